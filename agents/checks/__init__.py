@@ -1,0 +1,1 @@
+"""Pure functions that hold a draft against its evidence and its brief."""

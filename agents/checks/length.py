@@ -1,0 +1,68 @@
+"""Where a text can lose a sentence or gain a paragraph, and how platforms count characters."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+
+from agents.checks.repetition import ADDRESS
+from agents.text.prose import Sentence, leans_back, sentences, strip_cites
+from agents.text.words import count_words
+
+SHORTENED_LINK = 23
+OPENING_SENTENCES = 3
+ENDING_WORDS = 25
+
+
+def spare_sentence(
+    text: str, surplus: int, language: str, *, keep_facts: bool = False, keep_opening: bool = False
+) -> int | None:
+    """A sentence that nothing depends on, as near the surplus as may be, and at best a paragraph's last.
+
+    The text's last sentence is never spare: it ends the piece, or the next section follows on from it.
+    """
+    units = sentences(text)
+    spare = [
+        index
+        for index in range(OPENING_SENTENCES if keep_opening else 1, len(units) - 1)
+        if _is_spare(units, index, language) and not (keep_facts and units[index].cites)
+    ]
+    ends = [index for index in spare if units[index + 1].block != units[index].block]
+    inner = [index for index in spare if units[index - 1].block == units[index].block]
+    return min(ends or inner, key=lambda index: abs(count_words(units[index].text) - surplus), default=None)
+
+
+def _is_spare(units: Sequence[Sentence], index: int, language: str) -> bool:
+    before, unit, following = units[index - 1 : index + 2]
+    return (
+        unit.kind == "prose"
+        and not ADDRESS.search(unit.raw)
+        and not (_leads_on(before) or _leads_on(unit) or leans_back(following.text, language))
+        and (following.kind == "prose" or before.block == unit.block)
+    )
+
+
+def _leads_on(sentence: Sentence) -> bool:
+    return sentence.text.rstrip("*_ ").endswith((":", "：", "?", "？"))
+
+
+def gap_for_more(text: str, language: str) -> tuple[str, str]:
+    """The text before and after the place for a new paragraph, which is ahead of its ending."""
+    units = sentences(text)
+    starts = [
+        text.rfind("\n", 0, unit.start) + 1
+        for before, unit in pairwise(units)
+        if unit.kind == "prose"
+        and unit.block != before.block
+        and not (_leads_on(before) or leans_back(unit.text, language))
+    ]
+    # A last line of a few words is the close of the paragraph above it.
+    roomy = [start for start in starts if count_words(text[start:]) >= ENDING_WORDS]
+    start = max(roomy or starts, default=len(text))
+    return text[:start].rstrip(), text[start:]
+
+
+def characters(post: str) -> int:
+    """Its length by the strictest platform's rules: wide characters count twice, and a link at least 23."""
+    plain = re.sub(r"https?://\S+", lambda link: link[0].ljust(SHORTENED_LINK), strip_cites(post).strip())
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" or ord(c) > 0x2100 else 1 for c in plain)

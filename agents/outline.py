@@ -1,0 +1,172 @@
+"""The list of sections: making, numbering, budgeting and replacing them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+from agents.ports import Passage
+from agents.state import AgencyState, Format, Role, Section, Status
+from agents.text.words import count_words
+
+MOST_PARTS = 8
+"""Sections in one reply of the Planner. Longer pieces are split again."""
+ONE_CALL = 1.45
+"""A section may be this many times its format's usual length before it is split."""
+WRITING_ORDER = {"opening": 1}
+MOST_TOP_UPS = 2
+MOST_REPAIRS = 2
+
+
+def new_section(
+    id_: str, role: Role, heading: str = "", aim: str = "", queries: Sequence[str] = (), level: int = 2
+) -> Section:
+    return {
+        "id": id_,
+        "role": role,
+        "heading": one_line(heading),
+        "level": level,
+        "aim": one_line(aim),
+        "queries": [one_line(query) for query in queries if query.strip()][:3],
+        "words": 0,
+        "platform": "",
+        "status": "done" if role == "heading" else "planned",
+        "evidence": [],
+        "text": "",
+        "unsourced": False,
+        "note": "",
+        "verdicts": {},
+        "before": None,
+        "own": [],
+        "typed": [],
+        "mended": [],
+        "complaints": [],
+        "cuts": [],
+        "repairs": 0,
+        "rewrites": 0,
+        "top_ups": 0,
+    }
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def parts_for(words: int, form: Format) -> int:
+    """How many sections this length calls for."""
+    if words <= form["section_words"] * ONE_CALL:
+        return 1
+    return min(MOST_PARTS, max(2, round((words - opening_words(words)) / form["section_words"])))
+
+
+def opening_words(words: int) -> int:
+    return min(220, max(60, words // 11))
+
+
+def budgeted(sections: Sequence[Section], words: int, form: Format) -> list[Section]:
+    """Share `words` among the sections, and mark those that are too long for one call."""
+    left = words - sum(count_words(section["heading"]) for section in sections)
+    opening = opening_words(words) if any(s["role"] == "opening" for s in sections) else 0
+    bodies = sum(section["role"] not in ("opening", "heading") for section in sections)
+    share = max(30, math.ceil((left - opening) / max(1, bodies)))
+    status: Status = "pending" if share > form["section_words"] * ONE_CALL else "planned"
+
+    def with_budget(section: Section) -> Section:
+        if section["role"] == "heading":
+            return section
+        if section["role"] == "opening":
+            return {**section, "words": opening}
+        return {**section, "words": share, "status": status}
+
+    return [with_budget(section) for section in sections]
+
+
+def sent_back(section: Section, note: str) -> Section:
+    """To be rewritten to the note, once, at its present length."""
+    return {**section, "note": note, "status": "ready", "rewrites": 1, "words": count_words(section["text"])}
+
+
+def first_with(state: AgencyState, *statuses: Status) -> Section | None:
+    """The next section in one of these statuses. The opening comes last, when the rest is known."""
+    matching = (section for section in state["sections"] if section["status"] in statuses)
+    return min(matching, key=lambda section: WRITING_ORDER.get(section["role"], 0), default=None)
+
+
+def replaced(sections: Sequence[Section], *changed: Section) -> list[Section]:
+    by_id = {section["id"]: section for section in changed}
+    return [by_id.get(section["id"], section) for section in sections]
+
+
+def numbered(sections: Sequence[Section]) -> dict[int, Section]:
+    """Sections by the number that users know them by: 0 is the opening, and 1 the first heading or post."""
+    ahead = takewhile(lambda section: section["role"] in ("opening", "plan"), sections)
+    return dict(enumerate(sections, 1 - len(list(ahead))))
+
+
+def label(state: AgencyState, section: Section) -> str:
+    if section["role"] in ("opening", "whole"):
+        return "the opening" if section["role"] == "opening" else "the piece"
+    if section["role"] == "plan":
+        return f"“{section['heading']}”"
+    numbers = {other["id"]: number for number, other in numbered(state["sections"]).items()}
+    noun = "post" if section["role"] == "post" else "section"
+    return f"{noun} {numbers[section['id']]} of {max(numbers.values())}"
+
+
+def under(sections: Sequence[Section], parent: Section) -> list[Section]:
+    """The subsections of `parent`."""
+    following = sections[[section["id"] for section in sections].index(parent["id"]) + 1 :]
+    end = next((i for i, s in enumerate(following) if s["level"] <= parent["level"]), len(following))
+    return list(following[:end])
+
+
+def without_empty_headings(sections: Sequence[Section]) -> list[Section]:
+    return [section for section in sections if section["role"] != "heading" or under(sections, section)]
+
+
+def removed(sections: Sequence[Section], gone: Section) -> list[Section]:
+    """The rest. A neighbour inherits the record of what was cut, so that the report stays whole."""
+    rest = without_empty_headings([section for section in sections if section["id"] != gone["id"]])
+    return [*rest[:-1], {**rest[-1], "cuts": [*rest[-1]["cuts"], *gone["cuts"]]}] if rest else []
+
+
+def brief_text(state: AgencyState, notes: Mapping[str, Passage] | None = None) -> str:
+    """All that the user said. A fact or a link that stands here needs no other source."""
+    brief = state["brief"]
+    said = [brief["topic"], brief["audience"], brief["notes"], *state["direction"], *state["instructions"]]
+    return "\n".join(filter(None, [*said, *(passage.text for passage in (notes or {}).values())]))
+
+
+def evidence_of(state: AgencyState, section: Section) -> list[str]:
+    """Every passage that the section may cite."""
+    return [] if section["unsourced"] else list(dict.fromkeys([*state["shared"], *section["evidence"]]))
+
+
+def as_text(state: AgencyState) -> str:
+    """The outline in Markdown, as the user reviews and edits it."""
+    blocks = [f"# {state['title']}"]
+    for section in state["sections"]:
+        if section["heading"]:
+            blocks.append(f"{'#' * section['level']} {section['heading']}")
+        blocks.append(section["text"] if section["role"] == "plan" else section["aim"])
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def length(state: AgencyState) -> int:
+    """Words in the title, the headings and the body."""
+    parts = (f"{section['heading']}\n{section['text']}" for section in state["sections"])
+    return count_words(state["title"]) + sum(map(count_words, parts))
+
+
+def words_to_write(state: AgencyState, section: Section) -> int:
+    """The section's budget, with its share of what earlier sections ran over or under."""
+    if section["role"] == "post" or state["stage"] == "final":
+        return section["words"]
+    budgets = sum(s["words"] for s in state["sections"] if not s["text"] and s["status"] != "done")
+    share = (state["target"] - length(state)) / max(1, budgets)
+    return round(section["words"] * min(1.35, max(0.6, share)))
+
+
+def top_up_words(state: AgencyState) -> int:
+    """A little more than is missing, since trimming is free and another call is not."""
+    missing = state["target"] - length(state)
+    return max(30, min(state["brief"]["format"]["section_words"], round(missing * 1.1)))

@@ -1,0 +1,230 @@
+"""The Planner sizes up the brief, outlines the piece, and splits what is too long for one call."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from agents import outline, prompts, small
+from agents.handover import after, counted, hand_over, warned
+from agents.ports import Desk, Passage, Rejected, Reply, Tier
+from agents.replies import Calendar, Outline, Parts, PlannedSection, Scope, parsed, schema_of
+from agents.revision import plan_changes
+from agents.selection import main_language, query_languages, sample, search, subject_of
+from agents.state import AgencyState, Role, Section, Update
+from agents.surroundings import place_of, start_of
+from agents.text.language import detect_language, language_code, language_name
+from agents.text.words import count_words, words_to_tokens
+
+Plan = TypeVar("Plan", Outline, Parts, Calendar)
+WORDS_AN_ENTRY = 55
+
+
+def plan(state: AgencyState, desk: Desk) -> Update:
+    if state["stage"] == "scoping":
+        return size_up(state, desk)
+    if state["ask"] and any(s["text"] for s in state["sections"] if s["role"] != "plan"):
+        return plan_changes(state, state["ask"], desk)
+    if state["ask"] or state["stage"] == "outlining":
+        return draw_outline(state, desk)
+    return split_section(state, desk)
+
+
+def size_up(state: AgencyState, desk: Desk) -> Update:
+    brief = state["brief"]
+    language = brief["language"] or detect_language(f"{brief['topic']}\n{brief['notes']}")
+    if desk.model.is_small("fast"):
+        scope = Scope(language=language, subject="", web_queries=[], rating="routine", reason="not rated")
+    else:
+        scope = _ask_scope(state, desk)
+    language = brief["language"] or language_code(scope.language) or language
+    expert = desk.model.name("expert")
+    update: Update = {
+        "brief": {**brief, "language": language},
+        "stage": "surveying",
+        "tier": "expert" if expert and scope.rating == "complex" else "strong",
+        "subject": _subject(brief["topic"], scope, main_language(desk) or language),
+        "web_queries": [outline.one_line(query) for query in scope.web_queries if query.strip()][:3],
+    }
+    size = counted(brief["posts"], "post") if brief["posts"] else counted(brief["words"], "word")
+    summary = f"Read the brief: {size} in {language_name(language)}"
+    if banned := brief["voice"]["banned"]:
+        summary += f", without {', '.join(f'“{phrase}”' for phrase in banned)}"
+    if expert:
+        writer = desk.model.name(update["tier"])
+        summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
+    return hand_over(state, summary, update)
+
+
+def _subject(topic: str, scope: Scope, of_sources: str) -> str:
+    """A topic is too short for code to tell its language, so the model's word on that is taken."""
+    is_translated = language_code(scope.language) not in (None, of_sources)
+    keywords = outline.one_line(scope.subject)
+    return keywords if is_translated and keywords else subject_of(topic, keywords, of_sources)
+
+
+def _ask_scope(state: AgencyState, desk: Desk) -> Scope:
+    of_sources = main_language(desk) or state["brief"]["language"]
+    request = prompts.request(
+        "scope",
+        "fast",
+        state,
+        reply_tokens=150,
+        schema=schema_of(Scope),
+        source_language=of_sources and language_name(of_sources),
+    )
+    return desk.model.ask(request, lambda reply: parsed(Scope, reply))
+
+
+def draw_outline(state: AgencyState, desk: Desk) -> Update:
+    ask = state["ask"]
+    update: Update = {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
+    briefed = after(state, update)
+    if state["brief"]["format"]["kind"] == "posts":
+        update |= _calendar(briefed, desk)
+    elif desk.model.is_small(_tier(state)):
+        update |= small.draw_outline(briefed, desk)
+    else:
+        update |= _outline(briefed, desk)
+    update["stage"] = "drafting"
+    return hand_over(state, f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
+
+
+def _outline(state: AgencyState, desk: Desk) -> Update:
+    form = state["brief"]["format"]
+    count = outline.parts_for(state["target"], form)
+    reply = _ask_plan(Outline, "outline", state, desk, count, _glance(state, desk))
+    title = outline.one_line(reply.title).strip("#* ") or state["brief"]["topic"]
+    if count == 1:
+        queries = [query for entry in reply.sections for query in entry.queries]
+        sections = [outline.new_section("1", "whole", "", reply.sections[0].aim, queries)]
+    else:
+        opening = outline.new_section("0", "opening", "", reply.angle, [state["subject"], title])
+        sections = [opening, *_sections(reply.sections, "", 2, "closing")]
+    budget = state["target"] - count_words(title)
+    return {
+        "title": title,
+        "angle": outline.one_line(reply.angle),
+        "sections": outline.budgeted(sections, budget, form),
+    }
+
+
+def _calendar(state: AgencyState, desk: Desk) -> Update:
+    brief = state["brief"]
+    is_small = desk.model.is_small(_tier(state))
+    if is_small:
+        reply = small.calendar(state, desk)
+    else:
+        reply = _ask_plan(Calendar, "calendar", state, desk, brief["posts"], _glance(state, desk))
+    english = brief["language"] == "en"
+    themes = "\n".join(f"- {outline.one_line(theme)}" for theme in reply.themes if theme.strip())
+    sections = [
+        _plan_part("audience", "Audience" if english else reply.audience_heading, reply.audience),
+        _plan_part("themes", "Themes" if english else reply.themes_heading, themes),
+    ]
+    sections = [part for part in sections if part["text"]]
+    for index, entry in enumerate(reply.sections[: brief["posts"]]):
+        platform = brief["platforms"][index % len(brief["platforms"])]
+        heading = f"{index + 1}. {platform['name']}: {entry.heading}"
+        post = outline.new_section(str(index + 1), "post", heading, entry.aim, entry.queries)
+        # The embedded model cannot develop a fact, so each post gets one of the notes.
+        words = 1 if is_small and state["shared"] else platform["words"]
+        sections.append({**post, "platform": platform["name"], "words": words})
+    update: Update = {
+        "title": outline.one_line(reply.title) or brief["topic"],
+        "angle": "",
+        "sections": sections,
+    }
+    if len(reply.sections) < brief["posts"]:
+        fewer = f"The embedded model has material for {len(reply.sections)} of the {brief['posts']} posts."
+        update["warnings"] = warned(state, f"{fewer} Add notes, or set GROQ_API_KEY.")
+    return update
+
+
+def _plan_part(id_: str, heading: str, text: str) -> Section:
+    return {**outline.new_section(id_, "plan", heading), "text": text.strip(), "status": "drafted"}
+
+
+def split_section(state: AgencyState, desk: Desk) -> Update:
+    parent = next(section for section in state["sections"] if section["status"] == "pending")
+    form = state["brief"]["format"]
+    count = max(2, min(outline.MOST_PARTS, round(parent["words"] / form["section_words"])))
+    glance = sample(search(state, desk, [*parent["queries"], parent["heading"]]), count + 2)
+    evidence = dict(zip(desk.library.keep(glance), glance, strict=True))
+    place = place_of(state, parent)
+    reply = _ask_plan(Parts, "split", state, desk, count, evidence, section=parent, **place)
+    last: Role = "closing" if parent["role"] in ("closing", "whole") else "body"
+    parts = _sections(reply.sections, f"{parent['id']}.", 3 if parent["heading"] else 2, last)
+    # Two levels of heading are enough for a reader, so deeper parts take their parent's place.
+    if parent["level"] == 2 and parent["heading"]:
+        parts.insert(0, {**parent, "role": "heading", "status": "done", "words": 0})
+    at = state["sections"].index(parent)
+    parts = outline.budgeted(parts, parent["words"], form)
+    sections = [*state["sections"][:at], *parts, *state["sections"][at + 1 :]]
+    return hand_over(state, f"Split “{parent['heading']}” into {_size(parts)}", {"sections": sections})
+
+
+def _ask_plan(
+    shape: type[Plan],
+    name: str,
+    state: AgencyState,
+    desk: Desk,
+    count: int,
+    evidence: Mapping[str, Passage],
+    **values: object,
+) -> Plan:
+    # Feedback may well ask for another number of sections.
+    free = shape is Outline and bool(state["direction"]) and count > 1
+    least = count if shape is Calendar else min(count, 2)
+
+    def accept(reply: Reply) -> Plan:
+        planned = parsed(shape, reply)
+        planned.sections = [entry for entry in planned.sections if count == 1 or entry.heading.strip()]
+        if len(planned.sections) < least:
+            raise Rejected(f"It had too few sections. Give {count}, each with a heading.")
+        del planned.sections[2 * max(count, outline.MOST_PARTS) :]
+        return planned
+
+    if shape is not Parts:
+        values["previous"] = outline.as_text(state) if state["sections"] else ""
+    request = prompts.request(
+        name,
+        _tier(state),
+        state,
+        reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (count + 2), state["brief"]["language"]),
+        evidence={id_: _glimpse(state, id_, passage) for id_, passage in evidence.items()},
+        schema=schema_of(shape, None if free else count),
+        count=count,
+        query_languages=query_languages(state, desk),
+        **values,
+    )
+    return desk.model.ask(request, accept)
+
+
+def _glimpse(state: AgencyState, id_: str, passage: Passage) -> str:
+    return passage.text if id_ in state["shared"] else start_of(passage.text, 50)
+
+
+def _glance(state: AgencyState, desk: Desk) -> dict[str, Passage]:
+    return desk.library.passages([*state["shared"], *state["glance"]])
+
+
+def _tier(state: AgencyState) -> Tier:
+    # Planning on the fast model leaves the strong one's whole quota for prose.
+    return "expert" if state["tier"] == "expert" else "fast"
+
+
+def _sections(entries: list[PlannedSection], prefix: str, level: int, last: Role) -> list[Section]:
+    return [
+        outline.new_section(
+            f"{prefix}{number}",
+            last if number == len(entries) else "body",
+            entry.heading.strip("#* "),
+            entry.aim,
+            entry.queries,
+            level,
+        )
+        for number, entry in enumerate(entries, 1)
+    ]
+
+
+def _size(sections: list[Section]) -> str:
+    return counted(sum(s["role"] not in ("opening", "heading", "plan") for s in sections), "section")

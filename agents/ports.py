@@ -1,0 +1,146 @@
+"""What an agent may call. `agency` supplies the real things, wrapped in the journal."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeVar
+
+from agents.state import AgencyState, Update
+
+Tier = Literal["fast", "strong", "expert"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A few sentences of a source, with the place where a reader can find them."""
+
+    text: str
+    source: str
+    """An absolute path or a URL. Text from no file has a plain label, such as "notes" or "stdin"."""
+    title: str
+    heading: str = ""
+    page: int | None = None
+    language: str = "en"
+    position: int = 0
+    """Its index among the passages of its document."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One logical call to a model, before it is fitted to a quota."""
+
+    purpose: str
+    tier: Tier
+    system: str
+    context: str
+    task: str
+    reply_tokens: int
+    """How long a good reply is, reasoning aside."""
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    """Passage text by id, best first. Fitting to a quota drops passages from the end."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema with a title, every field required and no others allowed. None asks for prose."""
+
+    def prompt(self, sent: Sequence[str]) -> str:
+        """The user message, holding only the passages named in `sent`."""
+        passages = [f"[{id_}] {' '.join(self.evidence[id_].split())}" for id_ in sent]
+        material = ["<evidence>", *(p.replace("</evidence>", "") for p in passages), "</evidence>"]
+        return "\n\n".join(part for part in [self.context, *(material if sent else []), self.task] if part)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    sent: tuple[str, ...] = ()
+    """The ids of the passages that the model really saw."""
+
+
+class Rejected(Exception):
+    """An agent cannot use a reply. The message tells the model what to do differently."""
+
+
+class NoGoodReply(Exception):
+    """Every reply was empty, cut off or rejected."""
+
+
+class Model(Protocol):
+    def is_small(self, tier: Tier) -> bool:
+        """Whether the embedded model serves this tier. It can reword a passage, but not plan or judge."""
+
+    def name(self, tier: Tier) -> str | None:
+        """The model that serves this tier, if the user configured one."""
+
+    def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
+        """Return `accept(reply)`, asking again a few times while it raises `Rejected`."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document that the user named."""
+
+    source: str
+    title: str
+    language: str
+    words: int
+
+
+@dataclass(frozen=True)
+class WebResult:
+    urls: list[str]
+    problems: list[str]
+    answered: bool
+    """False when no service could be reached, which is not the same as finding nothing."""
+
+
+class Library(Protocol):
+    def named(self) -> list[Source]: ...
+
+    def notes(self, text: str) -> list[Passage]:
+        """The user's notes, cut into passages."""
+
+    def read(self, source: str) -> list[Passage]: ...
+
+    def search(self, query: str, limit: int, pages: Sequence[str]) -> list[Passage]:
+        """The best passages of the named sources and of these web pages."""
+
+    def search_web(self, queries: Sequence[str], language: str) -> WebResult: ...
+
+    def keep(self, passages: Sequence[Passage]) -> list[str]:
+        """Store passages with the thread and return their ids. The same passage gets the same id."""
+
+    def passages(self, ids: Iterable[str]) -> dict[str, Passage]: ...
+
+
+class Unsourced(Exception):
+    """The user forbade unsourced text, and nothing else can be written."""
+
+
+class NothingLeft(Exception):
+    """No sentence of the piece passed the checks."""
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Everything that an agent works with."""
+
+    model: Model
+    library: Library
+    strict: bool = False
+
+
+class Office(Protocol):
+    """What the graph needs from the thread that runs it."""
+
+    desk: Desk
+
+    def begin(self, state: AgencyState) -> None:
+        """A step is about to run, so `state` has been saved."""
+
+    def finish(self) -> None:
+        """A step's update is about to be saved."""
+
+    def answer(self, state: AgencyState) -> Update | None:
+        """What the user said at this very gate, about this very draft."""
+
+    def publish(self, state: AgencyState) -> str:
+        """Write the piece, and say where."""

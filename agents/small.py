@@ -1,0 +1,241 @@
+"""How the agents work with the embedded model, which can touch up a sentence but not plan, cite or judge.
+
+Code draws the outline from the sources' own headings, picks sentences that stand alone, and attaches
+the citations. From the first sentence whose wording code cannot confirm, the passage is quoted.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from agents import outline, prompts
+from agents.checks.claims import examine
+from agents.checks.repetition import repeated
+from agents.ports import Desk, NoGoodReply, Passage, Reply
+from agents.replies import Answer, Calendar, Headings, PlannedSection, parsed, prose, schema_of
+from agents.selection import search
+from agents.state import AgencyState, Section, Update
+from agents.text.prose import stands_alone, strip_cites, with_cites
+from agents.text.sentences import split_sentences
+from agents.text.words import count_words, terms, words_to_tokens
+
+SECTION_WORDS = 110
+OWN_SENTENCES = 2
+"""What passes the checks is close to the source's words, so the rest of a paragraph is marked as quoted."""
+LONGEST_SENTENCE, LONGEST_PARAGRAPH = 55, 100
+NUMBERING = re.compile(r"^(?:[\dA-Z](?:\.\d+)+\.?|\d+[.)]|Section \d+:)\s+(?:\d\s+)?")
+UNQUOTABLE = re.compile(
+    r":$|^\(|[“”]|\b(?:above|below|earlier|later)(?:[.,)]| sections?)|\b(?:section|steps?|figure|table) \d"
+    r"|\b(?:this|the) (?:above|article|chapter|diagram|document|figure|following|previous|section)\b"
+    r"|\b(?:we|our)\b",
+    re.I,
+)
+ARTICLES = re.compile(r"\b(?:an?|the) ", re.I)
+GENERIC = re.compile(r"|introduction|overview|summary|conclusions?|abstract|row \d+", re.I)
+LEAD_INS = ("As *{}* puts it: ", "*{}* explains: ", "In the words of *{}*: ")
+ASKS = re.compile(r"[?？]|^(?:who|what|when|where|why|how|which|does|did|is|are|tell)\b", re.I)
+
+
+def draw_outline(state: AgencyState, desk: Desk) -> Update:
+    whole: Section = {
+        **outline.new_section("1", "whole", queries=[state["subject"]]),
+        "words": state["target"],
+    }
+    sections = _from_the_sources(state, desk) if state["glance"] else _from_the_model(state, desk)
+    return {"title": outline.one_line(state["brief"]["topic"]), "angle": "", "sections": sections or [whole]}
+
+
+def calendar(state: AgencyState, desk: Desk) -> Calendar:
+    """A post for each sentence of the notes, or else for each heading that an article would have."""
+    brief = state["brief"]
+    notes = [s for p in desk.library.passages(state["shared"]).values() for s in split_sentences(p.text)]
+    if notes:
+        headings = [brief["topic"]] * len(notes)
+    else:
+        article = draw_outline({**state, "target": SECTION_WORDS * (brief["posts"] + 1)}, desk)
+        headings = [s["heading"] for s in article["sections"] if s["heading"]] or [brief["topic"]]
+    posts = [PlannedSection(heading=heading, aim="", queries=[heading]) for heading in headings]
+    return Calendar(
+        title="",
+        audience_heading="",
+        audience=brief["audience"],
+        themes_heading="",
+        themes=[],
+        sections=posts,
+    )
+
+
+def _from_the_sources(state: AgencyState, desk: Desk) -> list[Section]:
+    """The headings over the best passages, in their sources' order, until they can fill the length."""
+    found = search(state, desk, [state["subject"], *state["direction"]], limit=40 + state["target"] // 10)
+    ranked = [passage for passage in found if _paragraphs(passage)]
+    if not ranked:
+        return []
+    lead = _as_openings(ranked)[0]
+    groups: dict[str, list[Passage]] = {}
+    for passage in ranked:
+        if not GENERIC.fullmatch(_heading_of(passage)) and _heading_of(passage) != _heading_of(lead):
+            groups.setdefault(_heading_of(passage), []).append(passage)
+    opening: Section = {
+        **outline.new_section("0", "opening", queries=[state["subject"]]),
+        "words": _room([lead]),
+    }
+    chosen, lacking = [], state["target"] - opening["words"]
+    for heading in groups:
+        if lacking > 0 and _room(groups[heading]) >= 40:
+            chosen.append(heading)
+            lacking -= _room(groups[heading])
+    sources = list(dict.fromkeys(passage.source for passage in [lead, *ranked]))
+    chosen.sort(key=lambda heading: (sources.index(groups[heading][0].source), groups[heading][0].position))
+    bodies: list[Section] = [
+        {
+            **outline.new_section(str(number), "body", heading, queries=[heading]),
+            "words": _room(groups[heading]),
+        }
+        for number, heading in enumerate(chosen, 1)
+    ]
+    return [opening, *bodies] if len(bodies) > 1 else []
+
+
+def _from_the_model(state: AgencyState, desk: Desk) -> list[Section]:
+    count = min(outline.MOST_PARTS, round(state["target"] / SECTION_WORDS))
+    if count < 2 or state["shared"]:
+        return []
+    request = prompts.request(
+        "headings", "strong", state, reply_tokens=30 * count, schema=schema_of(Headings, count), count=count
+    )
+    try:
+        reply = desk.model.ask(request, lambda reply: parsed(Headings, reply))
+    except NoGoodReply:
+        return []
+    cleaned = (NUMBERING.sub("", outline.one_line(heading)).strip("#*. ") for heading in reply.sections)
+    headings = list(dict.fromkeys(heading for heading in cleaned if 0 < count_words(heading) <= 14))
+    return [
+        {**outline.new_section(str(number), "body", heading), "words": state["target"] // len(headings)}
+        for number, heading in enumerate(headings, 1)
+    ]
+
+
+def _room(passages: Sequence[Passage]) -> int:
+    return min(SECTION_WORDS, sum(count_words(" ".join(run)) for p in passages for run in _paragraphs(p)))
+
+
+def _heading_of(passage: Passage) -> str:
+    return NUMBERING.sub("", passage.heading or passage.title).strip()
+
+
+def _as_openings(ranked: Sequence[Passage]) -> list[Passage]:
+    """A document's first passage was written for a reader who knows nothing yet."""
+    return sorted(ranked, key=lambda passage: passage.position > 0 or passage not in ranked[:20])
+
+
+def preferred(section: Section, ranked: Sequence[Passage]) -> list[Passage]:
+    """Passages with something to quote. A section with a source's heading keeps to what stands under it."""
+    usable = [passage for passage in ranked if _paragraphs(passage)]
+    if section["role"] == "opening":
+        return _as_openings(usable)[:1] if section["status"] == "planned" else []
+    own = sorted((p for p in usable if _heading_of(p) == section["heading"]), key=lambda p: p.position)
+    return own or usable
+
+
+def _paragraphs(passage: Passage) -> list[list[str]]:
+    """Unbroken runs of sentences that can be read without the rest of the source."""
+    runs: list[list[str]] = [[]]
+    for sentence in split_sentences(passage.text):
+        fits = 4 <= count_words(sentence) <= LONGEST_SENTENCE and not UNQUOTABLE.search(sentence)
+        if not fits or count_words(" ".join([*runs[-1], sentence])) > LONGEST_PARAGRAPH:
+            runs.append([])
+        if fits and (runs[-1] or stands_alone(sentence, passage.language)):
+            runs[-1].append(sentence)
+    return [run for run in runs if count_words(" ".join(run)) >= 15]
+
+
+def draft(
+    state: AgencyState, desk: Desk, section: Section, evidence: Mapping[str, Passage], words: int
+) -> str:
+    if not evidence:
+        return _recall(state, desk, section, words)
+    written: list[str] = []
+    for id_, run in _unsaid(state, section, evidence):
+        lacking = words - count_words(" ".join(written))
+        if lacking < 10 and written:
+            break
+        while len(run) > 1 and count_words(" ".join(run[:-1])) >= lacking:
+            run = run[:-1]
+        turn = len(written) + state["step"] // 2
+        written.append(_paragraph(state, desk, section, {id_: evidence[id_]}, run, turn))
+    return "\n\n".join(written)
+
+
+def _unsaid(
+    state: AgencyState, section: Section, evidence: Mapping[str, Passage]
+) -> Iterator[tuple[str, list[str]]]:
+    brief = state["brief"]
+    said = [s["text"] for s in state["sections"] if s["id"] != section["id"] or s["status"] == "extend"]
+    said = [re.sub("[“”]", "", text) for text in said]
+    for id_, passage in evidence.items():
+        # Notes are the user's own, so each line of them is usable as it stands.
+        for run in (
+            [[s] for s in split_sentences(passage.text)] if id_ in state["shared"] else _paragraphs(passage)
+        ):
+            if not repeated(" ".join(run), said, {**brief["format"], "may_repeat": []}, brief["language"]):
+                yield id_, run
+
+
+def _paragraph(
+    state: AgencyState, desk: Desk, section: Section, evidence: dict[str, Passage], run: list[str], turn: int
+) -> str:
+    ((id_, passage),) = evidence.items()
+    own: list[str] = []
+    for sentence in run[:OWN_SENTENCES]:
+        worded = with_cites(_reword(state, desk, sentence, section["note"]), [id_])
+        if [f.verdict for f in examine(worded, evidence, language=passage.language)] != ["supported"]:
+            break
+        own.append(worded)
+    rest = " ".join(run[len(own) :])
+    if not rest or (id_ in state["shared"] and state["brief"]["citations"] == "none"):
+        return " ".join([*own, with_cites(rest, [id_])] if rest else own)
+    introduces = not own and passage.language == "en" and re.fullmatch(r"[\w' -]{3,60}", passage.title)
+    lead_in = LEAD_INS[turn % len(LEAD_INS)].format(passage.title) if introduces else ""
+    return " ".join([*own, with_cites(lead_in + _quoted(rest), [id_])])
+
+
+def _quoted(text: str) -> str:
+    return "“" + re.sub(r'"([^"]*)"', r"‘\1’", text).replace('"', "’") + "”"
+
+
+def _reword(state: AgencyState, desk: Desk, sentence: str, note: str) -> str:
+    room = words_to_tokens(count_words(sentence) + 10, state["brief"]["language"])
+    request = prompts.request("reword", "strong", state, reply_tokens=room, text=sentence, note=note)
+
+    def accept(reply: Reply) -> str:
+        # It often echoes the word that the prompt starts with.
+        text = strip_cites(prose(reply)).removeprefix("Copy-edit:").strip('"“” \n')
+        worded = next(iter(split_sentences(text)), "")
+        # Dropping an article passes the checks, and reads like a telegram.
+        return "" if len(ARTICLES.findall(worded)) < len(ARTICLES.findall(sentence)) else worded
+
+    try:
+        return desk.model.ask(request, accept)
+    except NoGoodReply:
+        # It decodes greedily, so asking again on a resume would fare no better. The sentence is quoted.
+        return ""
+
+
+def _recall(state: AgencyState, desk: Desk, section: Section, words: int) -> str:
+    words = min(words, 220)
+    room = words_to_tokens(words, state["brief"]["language"])
+    request = prompts.request("recall", "strong", state, reply_tokens=room, section=section, words=words)
+    return desk.model.ask(request, lambda reply: strip_cites(prose(reply, section["heading"])))
+
+
+def answer(question: str, evidence: Mapping[str, Passage]) -> Answer:
+    """A question is answered with the sentence that shares most words with it."""
+    if not ASKS.search(question):
+        return Answer(intent="request", text=question)
+    candidates = [
+        (len(set(terms(question, passage.language)) & set(terms(sentence, passage.language))), id_, sentence)
+        for id_, passage in evidence.items()
+        for sentence in split_sentences(passage.text)
+    ]
+    shared, id_, sentence = max(candidates, key=lambda candidate: candidate[0], default=(0, "", ""))
+    return Answer(intent="question", text=with_cites(_quoted(sentence), [id_]) if shared else "")

@@ -1,0 +1,87 @@
+"""The Researcher's first step: find out what there is to write from."""
+
+from agents.handover import after, counted, hand_over, warned
+from agents.ports import Desk, Passage, Unsourced
+from agents.relevance import off_topic
+from agents.selection import addresses, defused, sample, search, shared_terms
+from agents.state import AgencyState, Update
+from agents.text.language import detect_language
+
+NOTES_WORDS = 450
+"""Sources no longer than this, in all, are notes that every section may use."""
+GLANCE = 10
+
+
+def survey(state: AgencyState, desk: Desk) -> Update:
+    brief = state["brief"]
+    update: Update = {"stage": "outlining"}
+    if brief["web"]:
+        update |= search_web(state, desk, [state["subject"], *state["web_queries"]])
+    state = after(state, update)
+    short = _short_sources(desk)
+    glance = [] if short and not state["found"] else _glance(state, desk)
+    factual = brief["format"]["kind"] == "factual"
+    # Notes alone cannot carry a factual piece, and are often no more than directions.
+    notes = desk.library.notes(brief["notes"]) if short or glance or not factual else []
+    update |= {"glance": desk.library.keep(glance), "shared": desk.library.keep([*notes, *short])}
+    if not glance and not update["shared"]:
+        return _unsourced(state, desk, update)
+    sources = len(desk.library.named()) + len(state["found"])
+    words = sum(source.words for source in desk.library.named())
+    if factual and not state["found"] and words < state["target"]:
+        update["target"] = max(words, 80)
+    found = f"Surveyed {counted(sources, 'source')}" if sources else "Read the notes"
+    return hand_over(
+        state, found + (f", {len(state['found'])} from the web" if state["found"] else ""), update
+    )
+
+
+def search_web(state: AgencyState, desk: Desk, queries: list[str]) -> Update:
+    """Search, and keep the pages that both code and the model find to be about the subject."""
+    result = desk.library.search_web(list(dict.fromkeys(queries)), state["brief"]["language"])
+    pages = [defused(desk.library.read(url)) for url in result.urls if url not in state["found"]]
+    leads = [page[0] for page in pages if page and _is_about_the_subject(state, page)]
+    flagged = off_topic(state, desk, dict(zip(desk.library.keep(leads), leads, strict=True)), titled=True)
+    accepted = [lead.source for lead in leads if lead not in flagged.values()]
+    problems = list(result.problems)
+    if result.answered and not accepted and not state["found"]:
+        problems.append("The web search found nothing relevant to the topic.")
+    return {"found": [*state["found"], *accepted], "warnings": warned(state, *problems)}
+
+
+def _is_about_the_subject(state: AgencyState, page: list[Passage]) -> bool:
+    language = page[0].language
+    subjects = [state["subject"], state["brief"]["topic"]]
+    if all(detect_language(subject, language) != language for subject in subjects):
+        subjects += state["web_queries"]
+    return any(addresses(subject, page) for subject in subjects)
+
+
+def _short_sources(desk: Desk) -> list[Passage]:
+    named = desk.library.named()
+    if sum(source.words for source in named) > NOTES_WORDS:
+        return []
+    return defused(passage for source in named for passage in desk.library.read(source.source))
+
+
+def _glance(state: AgencyState, desk: Desk) -> list[Passage]:
+    about = f"{state['subject']} {state['brief']['topic']}"
+    ranked = search(state, desk, [state["subject"], state["brief"]["topic"]], limit=60)
+    found = [passage for passage in ranked if shared_terms(about, passage)]
+    if found or state["brief"]["format"]["kind"] == "factual":
+        return sample(found, GLANCE)
+    # "October newsletter" names no word of what it is to be written from.
+    named = desk.library.named()[:GLANCE]
+    return sample(
+        defused(passage for source in named for passage in desk.library.read(source.source)), GLANCE
+    )
+
+
+def _unsourced(state: AgencyState, desk: Desk, update: Update) -> Update:
+    cause = "Nothing in the sources addresses the topic" if desk.library.named() else "No source was found"
+    if desk.strict:
+        raise Unsourced(" ".join([*state["warnings"], f"{cause}, so the piece would be unsourced."]))
+    warning = f"{cause}: the piece is unsourced, written from the model's knowledge with no citations."
+    if state["brief"]["notes"]:
+        warning += " Notes alone do not carry this format: give their facts as a file with --source."
+    return hand_over(state, cause, {**update, "warnings": warned(state, warning)})

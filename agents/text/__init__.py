@@ -1,0 +1,1 @@
+"""Sentences, words, languages and cited Markdown, in any script."""

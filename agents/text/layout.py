@@ -1,0 +1,216 @@
+"""Markdown as a list of sentences that can be replaced or removed one by one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from agents.text.cites import CITE, CODE, cited_ids, strip_cites
+from agents.text.sentences import sentence_spans
+
+Kind = Literal["prose", "item", "row", "heading", "code"]
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
+_BULLET = re.compile(r"[ \t>]*(?:[-*+•]|(\d{1,3})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_MARGIN = re.compile(r"[ \t>]*")
+_RULE = re.compile(r"[ \t>]*(?:([-*_=])(?:[ \t]*\1){2,})?\s*")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+\s*")
+_UNBROKEN = re.compile(
+    r'(?<![\w"])"(?=\S)[^"]{1,600}(?<=\S)"(?!\w)|„[^“”]{1,600}[“”]|“[^“”]{1,600}”|«[^«»]{1,600}»'
+    r"|「[^「」]{1,300}」|\[[^\[\]]{1,200}\]\([^)\s]*\)|\*\*[^*]{1,300}\*\*|(?<![\w*])\*\w[^*]{1,300}(?<=\S)\*"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    raw: str
+    """As in the text, marks included. A bullet, a heading's `#` and a quote's `>` are left out."""
+    text: str
+    """Without its marks."""
+    cites: tuple[str, ...]
+    kind: Kind
+    block: int
+    """The index of its paragraph, list, table, heading or code block."""
+    start: int
+    end: int
+
+
+@dataclass
+class _Part:
+    """A paragraph, list item, table row, heading or code block: whole lines that go together."""
+
+    kind: Kind
+    block: int
+    first: int
+    """Where its first line starts."""
+    start: int
+    """Where its words start."""
+    last: int
+    """Where its last line ends, the line break included."""
+    in_table: bool = False
+
+
+def sentences(markdown: str) -> list[Sentence]:
+    """Every sentence, table row, heading and code block, in order."""
+    return list(_sentences(markdown))
+
+
+@lru_cache(256)
+def _sentences(markdown: str) -> tuple[Sentence, ...]:
+    # Every step reads the finished sections again.
+    return tuple(sentence for part in _parts(markdown) for sentence in _sentences_of(markdown, part))
+
+
+def rewrite(markdown: str, changes: Mapping[int, str | None]) -> str:
+    """Replace sentences by their index in `sentences`. None removes one, and any layout it leaves empty."""
+    parts = _parts(markdown)
+    written: list[str | None] = []
+    index = 0
+    for part in parts:
+        own = _sentences_of(markdown, part)
+        texts = [changes.get(index + i, sentence.raw) for i, sentence in enumerate(own)]
+        written.append(_rewritten(markdown, part, own, texts))
+        index += len(own)
+    _drop_broken_tables(parts, written)
+    return _assemble(markdown, parts, written)
+
+
+def _parts(markdown: str) -> list[_Part]:
+    parts: list[_Part] = []
+    lines = list(_LINE.finditer(markdown))
+    fence = ""
+    for i, line in enumerate(lines):
+        last = parts[-1] if parts else None
+        touching = last if last and last.last == line.start() else None
+        if fence and last:
+            last.last = line.end()
+            fence = "" if re.fullmatch(rf"[ \t>]*{fence}+\s*", line[0]) else fence
+        elif touching and touching.in_table and _TABLE_RULE.fullmatch(line[0]):
+            touching.last = line.end()
+        elif not _RULE.fullmatch(line[0]):
+            fence = opening[1] if (opening := _FENCE.match(line[0])) else ""
+            part = _open(line, lines[i + 1][0] if i + 1 < len(lines) else "", touching)
+            if touching and _continues(markdown, touching, part):
+                touching.last = line.end()
+            else:
+                part.block = last.block + (not _same_block(last, part)) if last else 0
+                parts.append(part)
+    return parts
+
+
+def _open(line: re.Match[str], next_line: str, touching: _Part | None) -> _Part:
+    text, in_table = line[0], False
+    lead = _MARGIN.match(text)
+    kind: Kind = "prose"
+    if _FENCE.match(text):
+        kind = "code"
+    elif heading := _HEADING.match(text):
+        kind, lead = "heading", heading
+    elif "|" in text and _TABLE_RULE.fullmatch(next_line):
+        kind, in_table = "heading", True
+    elif text.lstrip().startswith("|") or ("|" in text and touching and touching.in_table):
+        kind, in_table = "row", True
+    elif bullet := _BULLET.match(text):
+        kind, lead = "item", bullet
+    assert lead
+    return _Part(kind, 0, line.start(), line.start() + lead.end(), line.end(), in_table)
+
+
+def _continues(markdown: str, before: _Part, line: _Part) -> bool:
+    """Whether a line is the rest of a wrapped paragraph or item."""
+    quoted = [">" in markdown[part.first : part.start] for part in (before, line)]
+    hard_break = markdown.endswith(("  \n", "\\\n"), 0, before.last)
+    return (
+        line.kind == "prose"
+        and before.kind in ("prose", "item")
+        and quoted[0] == quoted[1]
+        and not hard_break
+    )
+
+
+def _same_block(before: _Part, part: _Part) -> bool:
+    if before.last == part.first and (part.kind == "row" or before.kind == part.kind == "prose"):
+        return before.in_table == part.in_table
+    return before.kind == part.kind == "item"
+
+
+def _sentences_of(markdown: str, part: _Part) -> list[Sentence]:
+    body = markdown[part.start : part.last].rstrip()
+    if part.kind in ("prose", "item"):
+        spans = list(_prose_spans(body))
+    else:
+        body = body.partition("\n")[0].rstrip() if part.in_table else body
+        spans = [(0, len(body))] if body else []
+    return [_sentence(body[start:end], part, part.start + start) for start, end in spans]
+
+
+def _sentence(raw: str, part: _Part, start: int) -> Sentence:
+    if part.kind == "code":
+        return Sentence(raw, raw, (), part.kind, part.block, start, start + len(raw))
+    text = re.sub(r"\r?\n[ \t>]*", " ", strip_cites(raw)).strip()
+    return Sentence(raw, text, cited_ids(raw), part.kind, part.block, start, start + len(raw))
+
+
+def _prose_spans(body: str) -> Iterator[tuple[int, int]]:
+    masked = CODE.sub(lambda code: "X" * len(code[0]), body)
+    masked = re.sub(r"(?<=\n)[ \t>]+", lambda margin: " " * len(margin[0]), masked)
+    whole = [match.span() for match in _UNBROKEN.finditer(masked) if not _cites_inside(match[0])]
+    opened = None
+    for start, end in sentence_spans(masked):
+        opened = start if opened is None else opened
+        if not any(low < end < high for low, high in whole):
+            yield opened, end
+            opened = None
+
+
+def _cites_inside(quotation: str) -> bool:
+    """A cited sentence has ended, so quotation marks around it were a stray pair."""
+    return any(quotation[mark.end() : mark.end() + 2] == ". " for mark in CITE.finditer(quotation))
+
+
+def _rewritten(markdown: str, part: _Part, own: list[Sentence], texts: list[str | None]) -> str | None:
+    if not own:
+        return markdown[part.first : part.last]
+    kept = [i for i, text in enumerate(texts) if text]
+    if not kept:
+        return None
+    pieces = [markdown[part.first : own[0].start]]
+    for i in kept:
+        gap = markdown[own[i].end : own[i + 1].start] if i != kept[-1] else ""
+        pieces += [texts[i] or "", gap]
+    return "".join([*pieces, markdown[own[-1].end : part.last]])
+
+
+def _drop_broken_tables(parts: list[_Part], written: list[str | None]) -> None:
+    """A header goes with its last row. Rows that lose their header keep a blank one, to stay a table."""
+    for i, part in enumerate(parts):
+        if part.in_table and part.kind == "heading":
+            rows = [written[j] for j, row in enumerate(parts) if row.block == part.block and j != i]
+            if rows and not any(rows):
+                written[i] = None
+            elif written[i] is None and (row := next(filter(None, rows), None)):
+                columns = row.strip().strip("|").count("|") + 1
+                written[i] = f"{'| ' * columns}|\n{'|---' * columns}|\n"
+
+
+def _assemble(markdown: str, parts: list[_Part], written: list[str | None]) -> str:
+    pieces: list[str] = []
+    gaps: list[str] = []
+    at = 0
+    for part, text in zip(parts, written, strict=True):
+        gaps.append(markdown[at : part.first])
+        at = part.last
+        if text is not None:
+            pieces += [max(gaps, key=_separation) if pieces else gaps[0], text]
+            gaps = []
+    if not gaps:
+        return "".join([*pieces, markdown[at:]])
+    ending = markdown[len(markdown.rstrip("\r\n")) :]
+    return "".join(pieces).rstrip("\r\n") + ending if pieces else ""
+
+
+def _separation(gap: str) -> tuple[bool, int]:
+    return ">" not in gap, len(gap)

@@ -1,0 +1,146 @@
+"""Sentences that depend on their neighbours, and cutting without leaving them dangling."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from agents.text.cites import strip_cites
+from agents.text.language import describe
+from agents.text.layout import Sentence, rewrite, sentences
+from agents.text.words import count_words, plain_words, stop_words
+
+_EMPHASIS = "*_ "
+_FINISHED = re.compile(r"(?:[.!。！।۔։።][\"'”’“»」)*_]*|[\u0e01-\u0e4e])\Z")
+_CODE_SIGNS = re.compile(r"[{}|=<>\\]|;\s*$|```", re.M)
+_ANNOUNCES = re.compile(r"[?？][*_]*\Z|\A\*\*[^*]{1,40}\*\*[.:]?\Z")
+_FEWEST_WORDS = 5
+
+_Changes = dict[int, str | None]
+
+
+def leans_back(sentence: str, language: str) -> bool:
+    """Whether a sentence opens by pointing at the one before, as "This…" and "That's why…" do."""
+    opening = _without_connective(strip_cites(sentence).lstrip(_EMPHASIS), language)
+    if opening[:2] == "IT":
+        return False
+    return bool(
+        _pattern(language, "leans").match(opening) and not _pattern(language, "unless").match(opening)
+    )
+
+
+@lru_cache(2048)
+def stands_alone(text: str, language: str) -> bool:
+    """Whether a sentence or passage is whole prose that makes sense out of context."""
+    text = " ".join(strip_cites(text).split())
+    opening = text.lstrip("\"'“‘„«¿¡*_`「")
+    return (
+        count_words(text) >= _FEWEST_WORDS
+        and opening[:1].isalnum()
+        and not re.match(r"[^\W\d_]+\s", opening[:30] if opening.split()[0].islower() else "")
+        and _is_prose(text, language)
+        and not leans_back(opening, language)
+        and not _pattern(language, "connectives").match(opening)
+        and not _pattern(language, "document").search(opening)
+    )
+
+
+def cut(markdown: str, indexes: Collection[int], language: str) -> str:
+    """Remove sentences by their index, and mend or remove whatever depended on them."""
+    units = sentences(markdown)
+    changes: _Changes = {i: None for i in indexes if 0 <= i < len(units)}
+    _mend_followers(units, changes, language)
+    _drop_stranded(units, changes)
+    _drop_lead_ins(units, changes)
+    _drop_empty_headings(markdown, units, changes)
+    return rewrite(markdown, changes)
+
+
+@cache
+def _patterns() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("leaning.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _pattern(language: str, name: str) -> re.Pattern[str]:
+    source = _patterns().get(describe(language).code, {}).get(name, "(?!)")
+    return re.compile(source.replace("\n", ""), re.I)
+
+
+def _without_connective(sentence: str, language: str) -> str:
+    connective = _pattern(language, "connectives").match(sentence)
+    if not connective or connective.end() == len(sentence):
+        return sentence
+    rest = sentence[connective.end() :]
+    keeps_its_case = re.match(r"[a-z]+[A-Z\d_(]", rest)
+    return rest if keeps_its_case else rest[0].upper() + rest[1:]
+
+
+def _is_prose(text: str, language: str) -> bool:
+    """Menus and code end without a full stop, or have none of a language's small words."""
+    if not _FINISHED.search(text) or len(_CODE_SIGNS.findall(text)) > 1 + len(text) // 200:
+        return False
+    if text.count("(") != text.count(")"):
+        return False
+    words = plain_words(text)
+    if describe(language).code != "en" or len(words) < 12:
+        return not text.istitle()
+    return sum(word in stop_words(language) for word in words) >= len(words) / 8
+
+
+def _is_gone(changes: _Changes, index: int) -> bool:
+    return changes.get(index, "") is None
+
+
+def _mend_followers(units: list[Sentence], changes: _Changes, language: str) -> None:
+    for i, unit in enumerate(units):
+        if i in changes or not _is_gone(changes, i - 1) or unit.kind not in ("prose", "item"):
+            continue
+        if leans_back(unit.text, language):
+            changes[i] = None
+        else:
+            changes[i] = _without_connective(unit.raw, language)
+
+
+def _drop_stranded(units: list[Sentence], changes: _Changes) -> None:
+    """A question or a bold label goes when all that followed it in its paragraph or item has gone."""
+    for i, unit in enumerate(units):
+        if unit.kind in ("prose", "item") and _ANNOUNCES.search(unit.text):
+            end = i + 1
+            # Only a space or a line break parts two sentences of one paragraph or item.
+            while (
+                end < len(units)
+                and units[end].block == unit.block
+                and units[end].start - units[end - 1].end < 2
+            ):
+                end += 1
+            if end > i + 1 and all(_is_gone(changes, j) for j in range(i + 1, end)):
+                changes[i] = None
+
+
+def _drop_lead_ins(units: list[Sentence], changes: _Changes) -> None:
+    for i, unit in enumerate(units[:-1]):
+        if unit.kind in ("prose", "item") and unit.text.rstrip(_EMPHASIS).endswith((":", "：")):
+            block = units[i + 1].block
+            led = [
+                j for j in range(i + 1, len(units)) if units[j].block == block and units[j].kind != "heading"
+            ]
+            if led and all(_is_gone(changes, j) for j in led):
+                changes[i] = None
+
+
+def _drop_empty_headings(markdown: str, units: list[Sentence], changes: _Changes) -> None:
+    levels = [_level(markdown, unit) for unit in units]
+    for i in reversed(range(len(units))):
+        if levels[i] > 1:
+            end = next((j for j in range(i + 1, len(units)) if 0 < levels[j] <= levels[i]), len(units))
+            # A table's header is not content: it goes with its rows.
+            under = [j for j in range(i + 1, end) if levels[j] or units[j].kind != "heading"]
+            if under and all(_is_gone(changes, j) for j in under):
+                changes[i] = None
+
+
+def _level(markdown: str, unit: Sentence) -> int:
+    line_start = markdown.rfind("\n", 0, unit.start) + 1
+    return markdown.count("#", line_start, unit.start) if unit.kind == "heading" else 0

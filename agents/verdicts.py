@@ -1,0 +1,30 @@
+"""How a section remembers the Editor's finding on each sentence, without holding the sentence twice."""
+
+import hashlib
+
+from agents.state import Section
+from agents.text.prose import Sentence, cut, sentences
+
+PASSED = ("code", "judge", "no_claim")
+
+
+def text_key(text: str) -> str:
+    return hashlib.blake2b(" ".join(text.split()).encode(errors="replace"), digest_size=5).hexdigest()
+
+
+def key(sentence: Sentence) -> str:
+    """A verdict holds for these words with these citations."""
+    return text_key(f"{sentence.text} {' '.join(sorted(sentence.cites))}")
+
+
+def without(section: Section, indexes: set[int], language: str) -> Section:
+    """Cut sentences. One that loses a leading "However," to the cut keeps its verdict."""
+    text = cut(section["text"], indexes, language)
+    known, before = section["verdicts"], sentences(section["text"])
+    verdicts = {}
+    for sentence in sentences(text):
+        ending = sentence.text.casefold()
+        origins = [sentence, *(old for old in before if old.text.casefold().endswith(ending))]
+        if origin := next((old for old in origins if key(old) in known), None):
+            verdicts[key(sentence)] = known[key(origin)]
+    return {**section, "text": text, "verdicts": verdicts}

@@ -1,0 +1,185 @@
+"""The Writer drafts one section from its passages, extends it, or repairs what the Editor queried."""
+
+import re
+from typing import Any
+
+from agents import outline, prompts, small
+from agents.checks.length import characters, gap_for_more
+from agents.handover import counted, hand_over
+from agents.ports import Desk, Passage, Reply
+from agents.replies import Repairs, adds_nothing, as_post, parsed, prose, schema_of
+from agents.state import AgencyState, Section, Update
+from agents.surroundings import place_of
+from agents.text.prose import CITE, Sentence, rewrite, sentences, strip_cites, tidy_cites, with_cites
+from agents.text.words import count_words, words_to_tokens
+from agents.verdicts import text_key
+
+CITATION_OVERHEAD = 1.2
+LIST_MARK = re.compile(r"\A(?:[-*+•>]|#+|\d{1,2}[.)]) ")
+
+
+def write(state: AgencyState, desk: Desk) -> Update:
+    section = outline.first_with(state, "returned") or outline.first_with(state, "extend", "ready")
+    assert section is not None
+    where = outline.label(state, section)
+    if section["status"] == "returned":
+        written = _repair(state, desk, section)
+        mended = len(written["mended"]) - len(section["mended"])
+        summary = f"Reworded {mended} of {counted(len(section['complaints']), 'sentence')} in {where}"
+    elif section["status"] == "extend":
+        written = {**section, "text": _extend(state, desk, section), "repairs": 0, "complaints": []}
+        added = count_words(written["text"]) - count_words(section["text"])
+        if not added:
+            written["top_ups"] = outline.MOST_TOP_UPS
+        summary = f"Added {counted(added, 'word')} to {where}"
+    else:
+        written = {**section, "text": _draft(state, desk, section), "note": "", "complaints": []}
+        if section["verdicts"] and not section["before"]:
+            written["before"] = {"text": section["text"], "verdicts": section["verdicts"]}
+        verb, heading = "Rewrote" if section["text"] else "Wrote", section["heading"]
+        summary = (
+            f"{verb} {where}{heading and f', “{heading}”'}: {counted(count_words(written['text']), 'word')}"
+        )
+    written["status"] = "drafted"
+    return hand_over(state, summary, {"sections": outline.replaced(state["sections"], written)})
+
+
+def _draft(state: AgencyState, desk: Desk, section: Section) -> str:
+    evidence = desk.library.passages(outline.evidence_of(state, section))
+    if section["text"]:
+        words = section["words"]
+    else:
+        words = _supportable(state, outline.words_to_write(state, section), evidence)
+    if desk.model.is_small(state["tier"]):
+        return small.draft(state, desk, section, evidence, words)
+    platform = next((p for p in state["brief"]["platforms"] if p["name"] == section["platform"]), None)
+    if platform and section["text"]:
+        words = min(words, words * platform["characters"] * 9 // (10 * characters(section["text"])))
+    values = {"platform": platform, **place_of(state, section)}
+    text = _ask_prose("section", state, desk, section, evidence, words, values)
+    return as_post(text) if platform else text
+
+
+def _extend(state: AgencyState, desk: Desk, section: Section) -> str:
+    everything = desk.library.passages(outline.evidence_of(state, section))
+    cited = {id_ for other in state["sections"] for id_ in CITE.findall(other["text"])}
+    evidence = {id_: passage for id_, passage in everything.items() if id_ not in cited} or everything
+    words = _supportable(state, outline.top_up_words(state), evidence)
+    before, following = gap_for_more(section["text"], state["brief"]["language"])
+    if desk.model.is_small(state["tier"]):
+        more = small.draft(state, desk, section, evidence, words)
+    else:
+        more = _ask_prose(
+            "extend", state, desk, section, evidence, words, {"before": before, "following": following}
+        )
+    return "\n\n".join(part for part in (before, more.replace("(GAP)", "").strip(), following) if part)
+
+
+def _supportable(state: AgencyState, words: int, evidence: dict[str, Passage]) -> int:
+    """Asking for more words than the facts can fill would be asking for padding."""
+    if not evidence or state["brief"]["format"]["kind"] != "factual":
+        return words
+    return min(words, max(30, sum(count_words(passage.text) for passage in evidence.values())))
+
+
+def _ask_prose(
+    name: str,
+    state: AgencyState,
+    desk: Desk,
+    section: Section,
+    evidence: dict[str, Passage],
+    words: int,
+    values: dict[str, Any],
+) -> str:
+    language = state["brief"]["language"]
+    request = prompts.request(
+        name,
+        state["tier"],
+        state,
+        reply_tokens=words_to_tokens(round(words * CITATION_OVERHEAD), language),
+        evidence=evidence,
+        section=section,
+        words=words,
+        by_character=language in ("zh", "ja"),
+        **values,
+    )
+    known = set(CITE.findall(section["text"]))
+
+    def accept(reply: Reply) -> str:
+        if name == "extend" and adds_nothing(reply):
+            return ""
+        return _citing_only(prose(reply, section["heading"] or state["title"]), known | set(reply.sent))
+
+    return desk.model.ask(request, accept)
+
+
+def _citing_only(text: str, given: set[str]) -> str:
+    """Drop citations of passages that the model never saw. The Editor then treats the sentence as uncited."""
+    guessed = {
+        index: with_cites(sentence.raw, [id_ for id_ in sentence.cites if id_ in given])
+        for index, sentence in enumerate(sentences(text))
+        if not given.issuperset(sentence.cites)
+    }
+    return rewrite(text, guessed)
+
+
+def _repair(state: AgencyState, desk: Desk, section: Section) -> Section:
+    evidence = desk.library.passages(outline.evidence_of(state, section))
+    fixes = _ask_fixes(state, desk, section, evidence)
+    units = sentences(section["text"])
+    placed = {
+        index: _in_place_of(unit, fixes[unit.raw]) for index, unit in enumerate(units) if unit.raw in fixes
+    }
+    changes = {index: fix for index, fix in placed.items() if fix}
+    mended = [text_key(sentences(fix)[0].text) for fix in changes.values() if sentences(fix)]
+    return {
+        **section,
+        "text": rewrite(section["text"], changes),
+        "mended": [*section["mended"], *mended],
+        "repairs": section["repairs"] + 1,
+    }
+
+
+def _ask_fixes(
+    state: AgencyState, desk: Desk, section: Section, evidence: dict[str, Passage]
+) -> dict[str, str]:
+    queried = dict(enumerate((complaint["sentence"] for complaint in section["complaints"]), 1))
+    cited = {id_ for sentence in queried.values() for id_ in CITE.findall(sentence)}
+    if all(CITE.search(sentence) for sentence in queried.values()):
+        evidence = {id_: passage for id_, passage in evidence.items() if id_ in cited}
+    words = sum(count_words(sentence) + 15 for sentence in queried.values())
+    request = prompts.request(
+        "repair",
+        state["tier"],
+        state,
+        reply_tokens=words_to_tokens(words + 40, state["brief"]["language"]),
+        evidence=dict(sorted(evidence.items(), key=lambda item: item[0] not in cited)),
+        schema=schema_of(Repairs),
+        section=section,
+        draft=_around(section),
+    )
+    reply = desk.model.ask(request, lambda reply: parsed(Repairs, reply))
+    fixes = {queried[fix.number]: fix.sentence for fix in reply.fixes if fix.number in queried}
+    return {old: new for old, new in fixes.items() if re.search(r"\w", strip_cites(new))}
+
+
+def _in_place_of(unit: Sentence, fix: str) -> str:
+    """The fix in the shape of what it replaces, or "" if it would break a table."""
+    lines = [outline.one_line(line) for line in fix.splitlines() if line.strip()]
+    fix = tidy_cites(("\n" if "\n" in unit.raw else " ").join(lines))
+    if unit.kind != "row":
+        return LIST_MARK.sub("", fix)
+    cells = fix.strip("| ")
+    return f"| {cells} |" if cells.count("|") == unit.raw.strip("| ").count("|") else ""
+
+
+def _around(section: Section) -> str:
+    """The queried sentences with their neighbours, which is all of the draft that a repair needs."""
+    units = sentences(section["text"])
+    queried = {complaint["sentence"] for complaint in section["complaints"]}
+    near = {i + step for i, unit in enumerate(units) if unit.raw in queried for step in (-1, 0, 1)}
+    shown = (
+        "…" if i not in near else f"{unit.text}\n" if unit.text.endswith("|") else unit.text
+        for i, unit in enumerate(units)
+    )
+    return re.sub(r"(?:… )+…", "…", " ".join(shown))

@@ -1,0 +1,283 @@
+"""The passages and sentences here are model-written, and their verdicts model-labelled."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents.checks.claims import copied_share, examine, examine_unsourced
+from agents.ports import Passage
+from agents.text.prose import sentences, tidy_cites, with_cites
+from agents.text.sentences import split_sentences
+
+EVIDENCE = {
+    "E1": Passage(
+        "The lock admits only one barge at a time. Barges do not delay ferries. "
+        "The keeper closes the upper gate before the chamber drains, which takes about 12 minutes. "
+        "The sluices sometimes freeze in winter. Night passage is allowed if the keeper is present.",
+        "https://canal.example/lock",
+        "Harlow Lock",
+    ),
+    "E2": Passage(
+        "Marta Oyelaran designed the canal in 1874. Piet Vos widened it on 21 July 1931. "
+        "It carries 3 million tonnes a year and cost 1,000 pounds a mile. "
+        'Oyelaran wrote that "water is the cheapest road we own". '
+        "Traffic rose 40 percent after the Inland Waterways Board took over. "
+        "Some 4,096 boats come from France.",
+        "/docs/history.md",
+        "A history of the canal",
+    ),
+}
+
+
+def verdict(text, **options):
+    [finding] = examine(text, EVIDENCE, **options)
+    return finding
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The lock admits only one barge at a time [E1].",
+        "Barges don’t delay ferries [E1].",
+        "The keeper closes the upper gate before the chamber drains [E1].",
+        "In 1874, Marta Oyelaran designed the canal [E2].",
+        "It carries three million tonnes a year and cost a thousand pounds a mile [E2].",
+        "Traffic rose 40\u202f% after the Inland Waterways Board took over [E2].",
+        'As the source puts it: "Barges do not delay ferries" [E1].',
+    ],
+)
+def test_copied_shortened_or_barely_reworded_text_is_supported(text):
+    assert verdict(text).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ferries do not delay barges [E1].",
+        "The keeper closes the upper gate after the chamber drains [E1].",
+        "The lock admits multiple barges at a time [E1].",
+        "The sluices always freeze in winter [E1].",
+        "The sluices sometimes freeze in summer [E1].",
+        "It carries 3 million tonnes a month and cost 1,000 pounds a mile [E2].",
+        "Marta Oyelaran designed the canal in 1931 [E2].",
+        "Traffic rose 40 percent because the Inland Waterways Board took over [E2].",
+    ],
+)
+def test_a_subtle_error_fails_even_with_no_judge(text):
+    assert verdict(text).fallback == "unsupported"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The sluices freeze in winter [E1].",
+        "Night passage is allowed [E1].",
+        "Piet Vos designed the canal in 1874 [E2].",
+        "The lock admits only one barge [E1].",
+    ],
+)
+def test_a_dropped_limit_or_a_moved_name_never_skips_the_judge(text):
+    assert verdict(text).verdict == "doubt"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("The lock has passed 74,211 barges [E1].", "the number 74,211 is in none of the passages"),
+        ("It carries 3 billion tonnes a year [E2].", "3 billion"),
+        ("It carries five million tonnes a year [E2].", "five million"),
+        ("Piet Vos widened it on 21 March 1931 [E2].", "March"),
+        ("The canal was designed by Edwin Thackeray [E2].", "Edwin Thackeray"),
+        ("The canal was widened by Jan Vos [E2].", "Jan Vos"),
+        ('Vos said that "a canal is never finished" [E2].', "a canal is never finished"),
+        ("Read [the study](https://canal.example/study).", "canal.example/study"),
+        ("Write to tolls@canal.example today.", "tolls@canal.example"),
+        ("## More at barges.org", "barges.org"),
+        ("```sh\ncurl https://tolls.invalid/pay\n```", "tolls.invalid"),
+        ("Did you know that 73% of skippers agree?", "73%"),
+        ("Join 5,000 happy customers today.", "5,000"),
+        ("Barges delay ferries [E1].", "negation"),
+        ("Barges delay ferries.", "negation"),
+        ("You'll save 17 hours a week.", "17"),
+        ("The lock opened in `1985` [E1].", "1985"),
+        ("The lock can't admit only one barge at a time [E1].", "negation"),
+        ("Think of the 2019 Stanford trial, in which 40 barges sank.", "Stanford"),
+        ("Try the method that NASA adopted in 1998.", "1998"),
+        ("Imagine saving hours, as our customer Acme Freight did.", "Acme Freight"),
+        ("Marta Oyelaran did not design the canal in 1874 [E2].", "negation"),
+    ],
+)
+def test_an_invention_is_unsupported_and_named(text, complaint):
+    finding = verdict(text)
+    assert finding.verdict == finding.fallback == "unsupported"
+    assert complaint in finding.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Harlow Lock is a bottleneck by design: barges queue and go through singly [E1].",
+        "Emptying the chamber is a twelve‑minute job [E1].",
+        "Oyelaran’s design dates from the 1870s, and Vos made it wider in July 1931 [E2].",
+        "Roughly 4,000 French boats use it [E2].",
+        "Under the IWB, traffic grew by 40% [E2].",
+        "Each mile cost £1000, and 3,000,000 tonnes now pass yearly [E2].",
+        'Winter can leave the sluices "on strike" for two reasons [E1].',
+        "**Cold Weather Trouble:** ice can jam the sluices [E1].",
+        "To her, water was “the cheapest road we own,” as she wrote [E2].",
+        "Details are at https://canal.example/lock [E1].",
+        "Our customers love the new booking app.",
+        "Imagine the surprise when Harvard proved it.",
+    ],
+)
+def test_free_paraphrase_and_uncited_facts_go_to_the_judge(text):
+    assert verdict(text).verdict == "doubt"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ever wondered how a boat climbs a hill?",
+        "Here are 3 tips for a first trip.",
+        "Try it on Monday.",
+        "Imagine a 10-person team with 500 crates to move.",
+        "Two things matter here.",
+        "Every town should look after its canal.",
+        "Book your trip today!",
+        "## 5 Ways To Enjoy Slow Travel",
+        "```python\nself.app.get('https://example.com', timeout=9000)\n```",
+    ],
+)
+def test_what_states_no_fact_survives(text):
+    finding = verdict(text)
+    assert (finding.verdict, finding.cites) == ("no_claim", ())
+
+
+def test_a_scenario_may_run_on_with_its_own_figures():
+    findings = examine("Picture a small firm. Maria loads 35 crates before lunch.", EVIDENCE)
+    assert [finding.fallback for finding in findings] == ["no_claim", "no_claim"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cites"),
+    [
+        ("Barges do not delay ferries [E2].", ("E1",)),
+        ("Barges do not delay ferries [E9].", ("E1",)),
+        ("In winter the sluices can freeze.", ("E1",)),
+        ("The keeper has closed the upper gate since 1874 [E1].", ("E1", "E2")),
+    ],
+)
+def test_citations_are_moved_dropped_and_attached(text, cites):
+    assert verdict(text).cites == cites
+
+
+def test_the_brief_vouches_for_its_own_facts():
+    text = "A day ticket is yours for $19 at tickets.example."
+    assert verdict(text).verdict == "unsupported"
+    assert verdict(text, brief="Day ticket: $19, from tickets.example").verdict == "doubt"
+
+
+@pytest.mark.parametrize(
+    ("language", "faithful", "invented"),
+    [
+        (
+            "de",
+            "Jede Meile kostete 1.000 Pfund, und es sind 3 Millionen Tonnen [E2].",
+            "Es sind 5.300 Boote [E2].",
+        ),
+        ("fr", "Chaque mille a coûté 1\u202f000 livres à la Commission [E2].", "Il y a 77 bateaux [E2]."),
+        ("zh", "运河每年运送300万吨货物，她说“水是我们最便宜的道路”[E2]。", "运河每年运送800万吨货物[E2]。"),
+    ],
+)
+def test_a_translation_is_in_doubt_but_its_digits_bind(language, faithful, invented):
+    assert (verdict(faithful, language=language).verdict, verdict(faithful).cites) == ("doubt", ("E2",))
+    assert verdict(invented, language=language).verdict == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("language", "passage", "reworded", "flipped"),
+    [
+        (
+            "de",
+            "Die Schleuse ist im Winter nicht geöffnet. Sie fasst zweitausend Tonnen.",
+            "Das Fassungsvermögen der Anlage beträgt 2.000 Tonnen [E1].",
+            "Die Schleuse ist im Winter geöffnet [E1].",
+        ),
+        (
+            "zh",
+            "船闸在冬天不开放。它能容纳两千吨货物。",
+            "这座船闸的容量是2000吨[E1]。",
+            "船闸在冬天开放[E1]。",
+        ),
+    ],
+)
+def test_other_languages_are_checked_in_their_own_terms(language, passage, reworded, flipped):
+    evidence = {"E1": Passage(passage, "notes", "", language=language)}
+    findings = examine(f"{reworded}\n\n{flipped}", evidence, language=language)
+    assert [finding.verdict for finding in findings] == ["doubt", "unsupported"]
+
+
+def test_every_copied_sentence_is_supported_however_odd():
+    odd = (
+        "Set x<=3 (see p. 4)! Why not? Use `a|b`, e.g. in v3.7.0 [2]. NEVER mail bob@old.example... OK then."
+    )
+    draft = " ".join(with_cites(sentence, ["E1"]) for sentence in split_sentences(odd))
+    assert {f.verdict for f in examine(draft, {"E1": Passage(odd, "notes", "")})} == {"supported"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The Romans built canals in Britain around 120.", "no_claim"),
+        ("Allow 20 minutes for each lock.", "no_claim"),
+        ("A ticket costs $19.", "no_claim"),
+        ("Canals carry 62% of all freight.", "unsupported"),
+        ('Brindley said "water is a giant to be laid flat".', "unsupported"),
+        ("See https://canals.invalid for more.", "unsupported"),
+    ],
+)
+def test_an_unsourced_section_allows_knowledge_but_no_statistic(text, expected):
+    assert [f.verdict for f in examine_unsourced(text, brief="Tickets are $19")] == [expected]
+
+
+def test_copied_share_counts_only_long_runs():
+    copied = "The lock admits only one barge at a time [E1]."
+    assert copied_share(f"{copied} Barges do not delay ferries, we are now told.", EVIDENCE.values()) > 0.5
+    assert copied_share(f"{copied} Nine more words of my own follow it here.", EVIDENCE.values()) == 0.5
+    assert copied_share("Barges do not delay ferries.", EVIDENCE.values()) == copied_share("", []) == 0
+
+
+PIECES = [
+    *'.,"\n|-#*`%()万三½٣0',
+    " ",
+    "[E1]",
+    "1,000",
+    "3.7.0",
+    "Vos",
+    "not",
+    "million",
+    "www.",
+    "```",
+    "\n\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=40))
+def test_any_text_gets_one_finding_a_sentence(text):
+    text = tidy_cites(text)
+    findings = examine(text, {**EVIDENCE, "E3": Passage(text[::-1], "notes", "")}, brief=text[:9])
+    assert [finding.sentence for finding in findings] == sentences(text)
+    assert all(finding.reason for finding in findings if finding.verdict in ("doubt", "unsupported"))
+
+
+@pytest.mark.parametrize(
+    ("text", "fallback"),
+    [
+        ("Set aside 15 minutes every Friday.", "no_claim"),
+        ("It also syncs with your BargeBook account.", "unsupported"),
+        ("Start your 60-day free trial.", "unsupported"),
+        ("In winter the sluices can freeze.", "supported"),
+    ],
+)
+def test_a_doubt_carries_the_better_guess(text, fallback):
+    assert (verdict(text).verdict, verdict(text).fallback) == ("doubt", fallback)
