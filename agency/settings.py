@@ -1,0 +1,97 @@
+"""Settings from the environment, then `.env` in the working folder, then `.env` in AGENCY_HOME."""
+
+import codecs
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from agency.errors import InputError
+
+ENVIRONMENT = "the environment"
+OWN = (
+    *("AGENCY_HOME", "AGENCY_STORE", "AGENCY_NOTIFY_URL", "AGENCY_CRASH_AT"),
+    *("AGENCY_FAST_MODEL", "AGENCY_STRONG_MODEL", "AGENCY_EXPERT_MODEL", "AGENCY_PRICES", "AGENCY_TIMEOUT"),
+    *("AGENCY_CONTACT", "AGENCY_WIKIPEDIA_URL", "AGENCY_TAVILY_URL", "AGENCY_ALLOW_HOSTS"),
+)
+
+
+class Settings:
+    """A read-only view. It never changes `os.environ`, so hand keys and URLs to clients yourself."""
+
+    def __init__(self, values: Mapping[str, str], origins: Mapping[str, str] | None = None) -> None:
+        self._values = {name: value.strip() for name, value in values.items()}
+        self._origins = origins or {}
+
+    @classmethod
+    def load(cls) -> "Settings":
+        values = dict(os.environ)
+        origins: dict[str, str] = {}
+
+        def fill_from(path: Path) -> None:
+            for name, value in _read_dotenv(path).items():
+                if name not in values:
+                    values[name], origins[name] = value, str(path)
+
+        fill_from(Path.cwd() / ".env")
+        fill_from(cls(values).home / ".env")
+        return cls(values, origins)
+
+    def get(self, name: str, default: str = "") -> str:
+        """The setting, or `default` when it is unset or empty."""
+        return self._values.get(name) or default
+
+    def number(self, name: str, default: float) -> float:
+        text = self.get(name)
+        try:
+            value = float(text) if text else default
+        except ValueError:
+            value = -1
+        if not 0 <= value < float("inf"):
+            raise InputError(f"{name} must be a number, not {text!r}. Correct it in {self.origin(name)}.")
+        return value
+
+    def unknown(self) -> list[str]:
+        """Settings that look like this program's, and have no effect."""
+        return sorted(name for name in self._values if name.startswith("AGENCY_") and name not in OWN)
+
+    def origin(self, name: str) -> str:
+        """Where the user would go to change this setting."""
+        return self._origins.get(name, ENVIRONMENT)
+
+    @property
+    def keeps_nothing(self) -> bool:
+        """Whether the store is in memory, for callers that have none open."""
+        return self.get("AGENCY_STORE").lower() == "memory"
+
+    @property
+    def home(self) -> Path:
+        if chosen := self.get("AGENCY_HOME"):
+            return Path(chosen).expanduser().absolute()
+        import platformdirs
+
+        return platformdirs.user_data_path("content-agency", appauthor=False)
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
+    """The file's settings. An empty one, as left by copying `.env.example`, hides nothing."""
+    try:
+        if not path.is_file():
+            return {}
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Fix its permissions.") from error
+    from dotenv.parser import parse_stream
+
+    # PowerShell's ">" writes UTF-16, and Notepad may add a BOM.
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    values = {}
+    for line in parse_stream(io.StringIO(text, newline=None)):
+        # A line that cannot be parsed may belong to another program that shares the file.
+        is_wrong = line.error or not (line.key or "_").isidentifier()
+        if is_wrong and any(word in line.original.string for word in ("AGENCY_", "_API_")):
+            raise InputError(f"Cannot read line {line.original.line} of {path}. Write it as NAME=value.")
+        if line.key and line.value:
+            values[line.key] = line.value.strip("“”‘’")
+    return values

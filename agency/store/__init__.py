@@ -1,0 +1,1 @@
+"""Where threads are kept: checkpointers, the ledger beside them, locks and migrations."""

@@ -1,0 +1,75 @@
+"""What every kind of store offers."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from agency.store.ledger import Ledger
+from agency.store.threads import Record
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+
+
+class Store(ABC):
+    """One connection. Closing it releases its locks, and nothing can be written through it afterwards."""
+
+    ledger: Ledger
+    where: str
+    """Its place, fit to print."""
+    durable = True
+    shared = False
+    """Whether machines with no disk in common may use it."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def saver(self) -> "BaseCheckpointSaver[Any]":
+        """Made on first use, since importing LangGraph takes longer than most commands."""
+        with self.faults():
+            return self._open_saver()
+
+    def has_foreign_snapshots(self, record: Record) -> bool:
+        """Whether its id is taken by another LangGraph program, or by a thread whose ledger was lost."""
+        last = self._last_snapshot(record)
+        return last is not None and not record.mark.items() <= last.metadata.items()
+
+    def has_lost_snapshots(self, record: Record) -> bool:
+        return record.step > 0 and self._last_snapshot(record) is None
+
+    def _last_snapshot(self, record: Record) -> "CheckpointTuple | None":
+        with self.faults():
+            return self.saver.get_tuple({"configurable": {"thread_id": record.id}})
+
+    @abstractmethod
+    def _open_saver(self) -> "BaseCheckpointSaver[Any]": ...
+
+    @abstractmethod
+    def faults(self) -> AbstractContextManager[None]:
+        """Turns the driver's errors into a `StoreError` with the cause and the cure."""
+
+    @abstractmethod
+    def try_lock(self, thread: str) -> bool:
+        """Become the thread's one owner, until `unlock`, `close` or the death of the process."""
+
+    @abstractmethod
+    def unlock(self, thread: str) -> None: ...
+
+    @abstractmethod
+    def is_owned(self, thread: str) -> bool: ...
+
+    @abstractmethod
+    def reclaim(self, *, shrink: bool) -> None:
+        """Leave no trace of deleted rows, and with `shrink` give their space back."""
+
+    @abstractmethod
+    def damage(self) -> list[str]:
+        """What an integrity check finds."""
+
+    @abstractmethod
+    def close(self) -> None: ...
