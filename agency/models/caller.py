@@ -1,0 +1,70 @@
+"""The one door to every model. It owns time-outs, retries and pacing."""
+
+import threading
+
+from agency.models import embedded, outlook, weights
+from agency.models.hosted import HostedModel
+from agency.models.lineup import is_embedded, require_engine
+from agency.models.ports import Completion, Forecast, Host, NoUsableReply, SharedLimits
+from agency.models.retries import Call
+from agency.settings import Settings
+from agents.ports import Request
+
+__all__ = ["Caller", "Completion", "Forecast", "Host", "NoUsableReply", "SharedLimits"]
+
+
+class Caller:
+    """Serves one thread, and may be used from several OS threads at once.
+
+    With `try_once`, each model is asked even if its daily quota is remembered as used up, since the
+    plan may have changed.
+    """
+
+    def __init__(
+        self, settings: Settings, limits: SharedLimits, host: Host, *, try_once: bool = False
+    ) -> None:
+        self._settings, self._limits, self._host, self._try_once = settings, limits, host, try_once
+        self._models: dict[str, HostedModel] = {}
+        self._lock = threading.Lock()
+
+    def prepare(self, model: str) -> None:
+        """Download and load the embedded model. Other models need nothing."""
+        if is_embedded(model):
+            embedded.load(model, self._settings, self._host.reporter)
+
+    def complete(self, model: str, request: Request, *, retry: int = 0) -> Completion:
+        """A whole, non-empty reply. `retry` counts the replies that an agent has rejected."""
+        if is_embedded(model):
+            return embedded.complete(model, request, retry, self._settings, self._host)
+        return Call(self._hosted(model), request, retry).complete()
+
+    def forecast(self, model: str, calls: int, tokens: int) -> Forecast:
+        if is_embedded(model):
+            return Forecast(outlook.working_seconds(model, calls, tokens), None, None)
+        pacer = self._hosted(model).pacer
+        return pacer.with_quota(lambda quota: outlook.forecast(quota, model, calls, tokens))
+
+    def available(self, model: str) -> list[str]:
+        """The models on offer at this model's provider, each as `provider:name`."""
+        if is_embedded(model):
+            require_engine()
+            return [model]
+        return self._hosted(model).available()
+
+    def quota(self, model: str) -> str:
+        if is_embedded(model):
+            return "no limits: it runs on this machine" + ("" if weights.find(model) else ", once downloaded")
+        return self._hosted(model).pacer.with_quota(lambda quota: outlook.describe(quota, model))
+
+    def close(self) -> None:
+        with self._lock:
+            for hosted in self._models.values():
+                hosted.close()
+
+    def _hosted(self, model: str) -> HostedModel:
+        with self._lock:
+            if model not in self._models:
+                self._models[model] = HostedModel(
+                    model, self._settings, self._limits, self._host, try_once=self._try_once
+                )
+            return self._models[model]

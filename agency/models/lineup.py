@@ -1,0 +1,115 @@
+"""Which model serves each tier, and whether this machine is set up to call it."""
+
+import platform
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from agency.errors import InputError, ModelError
+from agency.models import weights
+from agency.models.catalog import default_model, profile
+from agency.models.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for
+from agency.models.prices import stated_prices
+from agency.settings import Settings
+
+TIER_SETTINGS = {
+    "fast": "AGENCY_FAST_MODEL",
+    "strong": "AGENCY_STRONG_MODEL",
+    "expert": "AGENCY_EXPERT_MODEL",
+}
+
+
+def choose_models(settings: Settings, override: str | None = None) -> dict[str, str]:
+    """The model for each tier. There is an expert only when the user named one that is not also strong."""
+    if override is not None:
+        return dict.fromkeys(("fast", "strong"), _checked(override, "--model"))
+    named = {
+        tier: _checked(settings.get(setting), f"{setting} in {settings.origin(setting)}")
+        for tier, setting in TIER_SETTINGS.items()
+        if settings.get(setting)
+    }
+    spare = next(iter(named.values()), default_model("embedded"))
+    has_groq = bool(settings.get("GROQ_API_KEY"))
+    models = {tier: default_model(tier) if has_groq else spare for tier in ("fast", "strong")} | named
+    if models.get("expert") == models["strong"]:
+        del models["expert"]
+    return models
+
+
+def is_embedded(model: str) -> bool:
+    return model.startswith("local:")
+
+
+def require_ready(models: Mapping[str, str], settings: Settings) -> None:
+    """Raise now, with no network and no heavy import, what the first call would raise later."""
+    for model in dict.fromkeys(models.values()):
+        if is_embedded(model):
+            require_engine()
+            weights.find(model)
+        else:
+            endpoint_for(model, settings)
+            require_package(model)
+    stated_prices(settings)
+    settings.number("AGENCY_TIMEOUT", 0)
+
+
+def require_package(model: str) -> None:
+    provider = PROVIDERS[model.partition(":")[0]]
+    if find_spec(provider.package) is None:
+        target = f"'.[{provider.extra}]'" if provider.extra else "--reinstall ."
+        raise ModelError(
+            f"{model} needs {provider.package.replace('_', '-')}, which is not installed. "
+            f"In the project's folder, run: uv tool install {target}"
+        )
+
+
+def require_engine() -> None:
+    if find_spec("mistralrs") is not None:
+        return
+    cure = f"Set GROQ_API_KEY (free at {GROQ_KEYS_PAGE})"
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        raise ModelError(
+            f"The embedded model does not run on Intel Macs. {cure}, or use --model ollama:NAME."
+        )
+    raise ModelError(
+        f"The embedded model needs mistralrs, which is not installed. {cure}, "
+        "or run this in the project's folder: uv tool install --reinstall ."
+    )
+
+
+def preview_notice(model: str) -> str:
+    download = ""
+    if weights.find(model) is None:
+        size = profile(model).download_megabytes
+        download = f" It is downloaded once ({size} MB)." if size else " It is downloaded once."
+    return (
+        f"Writing with the embedded model {model.removeprefix('local:')}, at preview quality.{download} "
+        f"For better writing, set GROQ_API_KEY: a key is free at {GROQ_KEYS_PAGE}"
+    )
+
+
+def _checked(text: str, where: str) -> str:
+    provider, _, name = (part.strip() for part in text.partition(":"))
+    provider = provider.lower()
+    if provider == "local" and name:
+        return f"local:{_local_name(name, where)}"
+    if provider not in PROVIDERS or len(name.split()) != 1 or not name.isprintable():
+        raise InputError(
+            f"{text!r} ({where}) is not a model name. Write provider:name, such as "
+            f"{default_model('strong')}. The providers are {', '.join(PROVIDERS)} and local."
+        )
+    return f"{provider}:{name}"
+
+
+def _local_name(name: str, where: str) -> str:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        # A thread remembers its model, and may be resumed from another folder.
+        return str(folder.resolve())
+    if not weights.HUB_ID.fullmatch(name):
+        raise InputError(
+            f"{name!r} ({where}) is neither a folder nor a Hugging Face id. "
+            f"Write local:FOLDER, or an id such as {default_model('embedded')}."
+        )
+    return name

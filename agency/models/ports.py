@@ -1,0 +1,49 @@
+"""What a `Caller` needs from the thread that it serves, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from agency.errors import ModelError
+from agency.reporter import Reporter
+
+T = TypeVar("T")
+
+
+class NoUsableReply(ModelError):
+    """The model works, and had nothing usable to say to this request. Another request may fare better."""
+
+
+class SharedLimits(Protocol):
+    def update_limits(self, key: str, change: Callable[[dict[str, Any]], T]) -> T:
+        """Run `change` on the stored JSON dict in one transaction, save it, and return the result."""
+
+
+class Host(Protocol):
+    reporter: Reporter
+
+    def wait(self, seconds: float, reason: str) -> None:
+        """Sleep. May raise `Stopped`."""
+
+    def admit(self, model: str, prompt_tokens: int, max_tokens: int) -> None:
+        """Called before every attempt. May raise `Paused` or `Stopped`."""
+
+    def wasted(self, model: str, input_tokens: int, output_tokens: int, why: str) -> None:
+        """An attempt used tokens and gave nothing usable."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    sent: tuple[str, ...]
+    model: str
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Forecast:
+    seconds: float
+    warning: str | None
+    fits_at: float | None
+    """When the day's quota will cover the work, or as much of it as a day can. None if it does now."""

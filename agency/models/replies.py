@@ -1,0 +1,59 @@
+"""Telling a whole, usable reply from one that only looks like it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+_WHOLE = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "")
+_DECLINED = ("refusal", "content_filter")
+_TAG = "(?:think|thinking|reasoning)"
+# Some chat templates open the tag in the prompt, so that the reply only closes it.
+_REASONING = re.compile(rf"\A\s*(?:<{_TAG}>.*?(?:</{_TAG}>|\Z)|(?:(?!<think>).)*?</think>)", re.DOTALL)
+_FENCE = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
+
+CUT_OFF, EMPTY, NOT_JSON, DECLINED = "cut off", "empty", "not valid JSON", "declined"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came back from one attempt."""
+
+    text: str
+    finish: str
+    input_tokens: int
+    output_tokens: int
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+class Unusable(Exception):
+    """The message is one of CUT_OFF, EMPTY, NOT_JSON and DECLINED."""
+
+
+def usable_text(answer: Answer, schema: Mapping[str, Any] | None) -> str:
+    if answer.finish in _DECLINED:
+        raise Unusable(DECLINED)
+    text = without_reasoning(answer.text)
+    if not text:
+        raise Unusable(EMPTY)
+    if answer.finish not in _WHOLE:
+        raise Unusable(CUT_OFF)
+    return text if schema is None else _json_text(text, schema)
+
+
+def without_reasoning(text: str) -> str:
+    # A lone surrogate is legal in JSON, and cannot be saved as UTF-8.
+    return _REASONING.sub("", text).encode(errors="ignore").decode().strip()
+
+
+def _json_text(text: str, schema: Mapping[str, Any]) -> str:
+    if fenced := _FENCE.fullmatch(text):
+        text = fenced[1]
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unusable(NOT_JSON) from error
+    if schema.get("type") == "object" and not isinstance(value, dict):
+        raise Unusable(NOT_JSON)
+    return text

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.command import Command
+from tests.support.guard import sitecustomize
+from tests.support.scripted import Scripted
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+USER_SETTINGS = ("AGENCY_", "GROQ_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "LANGSMITH_")
+
+
+@pytest.fixture(autouse=True)
+def clean_room(tmp_path, monkeypatch):
+    """A home and a working folder of the test's own, none of the user's keys, and loopback only."""
+    for name in list(os.environ):
+        if name.startswith(USER_SETTINGS) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AGENCY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """The stand-in for Groq, which the API and subprocesses both use. Web search is off."""
+    with Scripted() as server:
+        for name, value in server.settings.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def cli():
+    command = Command()
+    yield command
+    command.close()

@@ -1,0 +1,186 @@
+"""Staying inside a quota, against the stand-in's plans."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from agency.errors import ModelError, Paused, Stopped
+from tests.models.rig import FAST, SCHEMA, STRONG, request
+from tests.support import standin
+from tests.support.providers import KEY, Say
+
+
+def job(caller, fast=FAST):
+    """Sixteen calls: about 13,000 tokens on the strong model and 9,000 on the fast one."""
+    texts = []
+    for _ in range(8):
+        texts.append(caller.complete(STRONG, request(passages=6, reply_tokens=330)).text)
+        texts.append(caller.complete(fast, request(passages=5, reply_tokens=120, schema=SCHEMA)).text)
+    return texts
+
+
+@pytest.mark.parametrize("tier", ["free", "tight"])
+def test_a_job_waits_instead_of_being_refused(stand_in, connect, clock, host, tier):
+    server = stand_in("--tier", tier)
+    job(connect(server))
+    assert server.statuses == [200] * 16
+    assert clock.now - clock.start < 60
+    assert set(host.reasons) == {"Groq's limit on tokens a minute for openai/gpt-oss-120b"}
+
+
+def test_a_large_plan_never_waits(stand_in, connect, host):
+    caller = connect(stand_in())
+    for _ in range(3):
+        job(caller)
+    assert host.waits == []
+
+
+def test_a_limit_with_no_header_is_learned_from_one_refusal(stand_in, connect):
+    server = stand_in("--tier", "tight")
+    for _ in range(25):
+        connect(server).complete(FAST, request(passages=0, reply_tokens=20))
+    assert server.statuses.count(429) == 1
+    assert "10 requests a minute," in connect(server).quota(FAST)
+
+
+def test_faults_change_nothing_that_is_returned(stand_in, connect):
+    expected = job(connect(stand_in()))
+    for seed in range(8):
+        server = stand_in("--tier", "free", "--faults", "0.25", "--seed", str(seed))
+        assert job(connect(server)) == expected
+        assert 413 not in server.statuses
+
+
+def test_evidence_is_fitted_to_the_plan_and_not_to_the_moment(stand_in, connect):
+    server, large = stand_in("--tier", "free"), request(passages=60)
+    on_a_new_key = connect(server).complete(STRONG, large)
+    with_the_bucket_empty = connect(server).complete(STRONG, large)
+    assert on_a_new_key == with_the_bucket_empty
+    assert 25 < len(on_a_new_key.sent) < 60
+    assert set(server.statuses) == {200}
+
+
+def test_a_large_plan_gets_all_the_evidence_from_the_first_call(stand_in, connect):
+    assert len(connect(stand_in()).complete(STRONG, request(passages=60)).sent) == 60
+
+
+def test_what_can_never_be_admitted_is_not_sent_until_the_plan_grows(stand_in, connect):
+    server, huge = stand_in("--tier", "free"), request(context="A long note. " * 3_000)
+    connect(server).complete(STRONG, request())
+    with pytest.raises(ModelError, match="too large"):
+        connect(server).complete(STRONG, huge)
+    assert server.statuses == [200]
+
+    server.quotas["openai/gpt-oss-120b"] = standin.Quota(standin.TIERS["developer"])
+    assert len(connect(server, try_once=True).complete(STRONG, huge).sent) == 3
+    assert "assumed" not in connect(server).quota(STRONG)
+
+
+def test_a_spent_day_pauses_without_asking_and_says_when_the_rest_fits(stand_in, connect, clock):
+    server = stand_in("--tier", "spent")
+    caller = connect(server)
+    with pytest.raises(Paused, match=r"Groq's daily quota for openai/gpt-oss-120b .* frees in 8 h") as paused:
+        job(caller)
+    assert server.statuses == [200] * 6
+    forecast = caller.forecast(STRONG, calls=2, tokens=3_000)
+    assert "2 requests" in forecast.warning
+    assert paused.value.retry_at < forecast.fits_at
+
+    clock.now = forecast.fits_at
+    for _ in range(2):
+        caller.complete(STRONG, request())
+    assert server.statuses == [200] * 8
+
+
+def test_a_reservation_left_by_a_killed_process_is_gone_with_the_next_response(
+    stand_in, connect, host, monkeypatch
+):
+    def die(*_):
+        raise Stopped("killed")
+
+    server = stand_in("--tier", "free")
+    with monkeypatch.context() as patch, pytest.raises(Stopped):
+        patch.setattr("agency.models.chat.Chat.send", die)
+        connect(server).complete(STRONG, request(passages=22))
+    for passages in (1, 25):
+        connect(server).complete(STRONG, request(passages))
+    assert host.waits == []
+
+
+def test_jobs_that_start_together_on_a_new_key_do_not_rush_it(serve, connect, host):
+    groq, outcomes = serve("groq"), threading.Semaphore(0)
+
+    def stop(*_):
+        raise Stopped("would wait")
+
+    def hold(_):
+        outcomes.release()
+        groq.closing.wait()
+        return Say("Done.")
+
+    def call():
+        try:
+            connect(groq).complete(FAST, request(passages=8))
+        except Stopped:
+            outcomes.release()
+
+    groq.default, host.wait = hold, stop
+    with ThreadPoolExecutor(8) as pool:
+        calls = [pool.submit(call) for _ in range(8)]
+        settled = all(outcomes.acquire(timeout=60) for _ in calls)
+        groq.closing.set()
+    assert settled and len(groq.requests) == 3
+
+
+def test_parallel_jobs_are_all_in_flight_at_once_when_the_plan_allows(serve, connect, host):
+    groq, together = serve("groq"), threading.Barrier(8, timeout=60)
+    large_plan = {"x-ratelimit-limit-tokens": 250_000, "x-ratelimit-remaining-tokens": 249_000}
+    groq.script = [Say("First.", headers=large_plan)]
+    groq.default = lambda _: Say(f"Reply {together.wait()}.", headers=large_plan)
+    caller = connect(groq)
+    caller.complete(FAST, request())
+    with ThreadPoolExecutor(8) as pool:
+        texts = set(pool.map(lambda _: caller.complete(FAST, request(passages=8)).text, range(8)))
+    assert len(texts) == 8 and host.waits == []
+
+
+@pytest.mark.parametrize(
+    ("format_", "header"),
+    [("anthropic", "anthropic-ratelimit-requests-{}"), ("openai", "x-ratelimit-{}-requests")],
+)
+def test_other_providers_headers_are_obeyed_too(serve, connect, host, format_, header):
+    server = serve(format_, Say("One.", headers={header.format("limit"): 6, header.format("remaining"): 0}))
+    for _ in range(2):
+        connect(server).complete(server.model, request())
+    assert host.waits == pytest.approx([10], abs=0.1)
+
+
+def test_each_key_has_a_quota_of_its_own_and_is_not_stored(serve, connect, limits):
+    groq = serve(
+        "groq", Say("One.", headers={"x-ratelimit-limit-tokens": 900, "x-ratelimit-remaining-tokens": 5})
+    )
+    connect(groq).complete(FAST, request())
+    assert connect(groq).quota(FAST).startswith("900 tokens a minute")
+    assert connect(groq, GROQ_API_KEY="another").quota(FAST).startswith("not known")
+    assert KEY not in str(limits.rows)
+
+
+def test_a_forecast_works_before_any_call(stand_in, connect):
+    server = stand_in("--tier", "free")
+    small, large = (connect(server).forecast(STRONG, 8, tokens) for tokens in (13_000, 300_000))
+    assert small.seconds > 0 and (small.warning, small.fits_at) == (None, None)
+    assert large.warning.startswith("On a free plan")
+    assert connect().forecast("local:some/model", 8, 3_000).seconds > 60
+    assert server.statuses == []
+
+
+@pytest.mark.parametrize(
+    ("tier", "warns", "least_seconds"), [("free", True, 40_000), ("developer", False, 0)]
+)
+def test_a_forecast_uses_the_daily_tokens_of_the_plan_seen(stand_in, connect, tier, warns, least_seconds):
+    caller = connect(stand_in("--tier", tier))
+    caller.complete(STRONG, request())
+    forecast = caller.forecast(STRONG, 200, 300_000)
+    assert bool(forecast.warning) == bool(forecast.fits_at) == warns
+    assert least_seconds < forecast.seconds < least_seconds + 5_000

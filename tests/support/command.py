@@ -1,0 +1,87 @@
+"""Runs the real command in real subprocesses."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BEES = str(ROOT / "data" / "honeybees")
+TOPIC = "How honeybees find their way"
+JOB = ("run", TOPIC, "--source", BEES, "--words", "700")
+PATIENCE = 120
+
+
+class Result:
+    def __init__(self, code, out, err):
+        self.code, self.out, self.err = code, out, err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def piece(self):
+        return Path(self.out.strip()).read_text(encoding="utf-8")
+
+
+class Running:
+    def __init__(self, process):
+        self.process = process
+
+    def wait(self, code=0, stdin=None):
+        """The result. The test fails unless the exit status is `code`; None accepts any."""
+        out, err = self.process.communicate(stdin, timeout=PATIENCE)
+        assert code in (None, self.process.returncode), f"exit {self.process.returncode}\n{err}"
+        return Result(self.process.returncode, out, err)
+
+    def kill(self):
+        self.process.kill()
+        return self.wait(None)
+
+    def kill_in_flight(self, provider):
+        """SIGKILL while the provider holds a request."""
+        assert provider.holding.wait(PATIENCE), self.kill().err
+        self.kill()
+        provider.release()
+
+
+class Command:
+    def __init__(self):
+        self.started = []
+
+    def __call__(self, *arguments, code=0, stdin=None, **options):
+        return self.start(*arguments, **options).wait(code, stdin)
+
+    def start(self, *arguments, env=None, cwd=None):
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "agency", *map(str, arguments)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+        )
+        self.started.append(process)
+        return Running(process)
+
+    def crash(self, point, *arguments):
+        """Run until a named crash point, where the process is killed."""
+        return self(*arguments, code=-9, env={"AGENCY_CRASH_AT": point})
+
+    def close(self):
+        for process in self.started:
+            with process:
+                process.kill()
+
+
+def eventually(condition, seconds=PATIENCE):
+    """Wait until the condition gives something true, and return that."""
+    give_up_at = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < give_up_at, "It never happened."
+        time.sleep(0.05)
+    return result
