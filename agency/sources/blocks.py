@@ -1,0 +1,114 @@
+"""What every reader produces: a document as a flat list of clean blocks of text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["heading", "paragraph", "item", "row"]
+
+HAN_AND_KANA = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+UNSPACED = re.compile(f"[{HAN_AND_KANA}]")
+THAI = re.compile("[\u0e00-\u0e7f]")
+SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።][\"'”’“»«)\]）」』]*$")
+BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·・✓✔➢\uf0b7\uf0a7]\s*|[-–*]\s+|\d{1,2}[.)]\s+)(?=\S)")
+CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5,}\s*(?:\d+|[ivxlc]+)$")
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ue000-\uf8ff\U000e0000-\U000e007f]")
+LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
+WRAP_COLUMNS = range(28, 133)
+
+
+@dataclass(frozen=True)
+class Block:
+    text: str
+    kind: Kind = "paragraph"
+    level: int = 0
+    """A heading's depth, from 1."""
+    page: int | None = None
+    place: str = ""
+    """Where a reader finds it, when that is not under a heading."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    """Empty when the file does not name itself."""
+    blocks: list[Block]
+
+
+def clean(text: str) -> str:
+    if not text.isascii():
+        text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = unicodedata.normalize("NFC", text)
+    return " ".join(INVISIBLE.sub("", text).split())
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(SENTENCE_END.search(text[-6:]))
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Lines or sentences as running text. Chinese and Japanese take no space at the joint."""
+    parts: list[str] = []
+    for line in filter(None, lines):
+        if parts and not _closes_up(parts[-1], line):
+            parts.append(" ")
+        parts.append(line)
+    return "".join(parts)
+
+
+def _closes_up(before: str, after: str) -> bool:
+    if before[-1] in "。，、；：！？" or (UNSPACED.match(before[-1]) and UNSPACED.match(after[0])):
+        return True
+    broken_compound = before[-1] == "-" and before[-2:-1].isalnum()
+    return broken_compound and not after.startswith(("and ", "or ", "und ", "oder "))
+
+
+def unwrap(lines: Sequence[str]) -> list[Block]:
+    """Blocks from adjacent lines, which may be one hard-wrapped paragraph or a note a line."""
+    lines = [line for line in lines if not CONTENTS_LINE.search(line[-40:])]
+    if len(lines) < 2:
+        return [_line_block(line, "paragraph") for line in lines]
+    width = max(map(_columns, lines))
+    wrapped = width >= WRAP_COLUMNS.start and any(
+        ends_sentence(line) or THAI.match(line) or line.endswith(":") for line in lines
+    )
+    groups = [[lines[0]]]
+    for line in lines[1:]:
+        if wrapped and _runs_on(groups[-1][-1], line, width):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    texts = [join_lines(group) for group in groups]
+    return [_line_block(text, "paragraph" if wrapped else "item") for text in texts]
+
+
+def _runs_on(line: str, following: str, width: int) -> bool:
+    if BULLET.match(following) and not (
+        following[0].isdigit() and not ends_sentence(line) and line[-1] != ":"
+    ):
+        return False
+    if not ends_sentence(line) and following[0].islower():
+        return True
+    if width not in WRAP_COLUMNS and (ends_sentence(line) or width > 4 * WRAP_COLUMNS.stop):
+        return False
+    return _columns(line) + min(len(following.split()[0]), 20) >= 0.7 * width
+
+
+def _line_block(text: str, kind: Kind) -> Block:
+    bullet = BULLET.match(text)
+    return Block(text[bullet.end() :], "item") if bullet and not text[0].isdigit() else Block(text, kind)
+
+
+def _columns(line: str) -> int:
+    return len(line) + len(UNSPACED.findall(line))
+
+
+def as_markdown(contents: Contents) -> str:
+    marks = {"heading": "#", "item": "-", "row": "-"}
+    return "\n\n".join(
+        f"{marks[block.kind] * max(block.level, 1)} {block.text}" if block.kind in marks else block.text
+        for block in contents.blocks
+        if block.text
+    )

@@ -1,0 +1,16 @@
+"""How much may be read. Each limit is far above what people bring."""
+
+MEGABYTE = 1024 * 1024
+
+MAX_FILES = 20_000
+MAX_WALKED = 200_000
+MAX_PACKED_BYTES = 200 * MEGABYTE
+MAX_TEXT_BYTES = 25 * MEGABYTE
+MAX_UNPACKED_BYTES = 400 * MEGABYTE
+MAX_XML_BYTES = 100 * MEGABYTE
+MAX_PAGES = 5_000
+MAX_DOWNLOAD_BYTES = 25 * MEGABYTE
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MEGABYTE:.0f} MB"

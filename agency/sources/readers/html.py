@@ -1,0 +1,96 @@
+"""The main text of a web page.
+
+trafilatura decides what belongs to it. The blocks come from the page's own tree, because
+trafilatura's copy loses headings, table headers and the spaces around inline tags.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+from agency.errors import SourceError
+from agency.sources.blocks import Block, Contents, clean
+from agency.sources.encoding import decode
+from agency.sources.readers.markdown import read_plain
+from agency.sources.readers.markup import Element, parse, read_blocks
+from agency.sources.readers.prose import drop_labels
+
+with warnings.catch_warnings():
+    # It probes for SOCKS support on import, and urllib3 warns when there is none.
+    warnings.filterwarnings("ignore", message="SOCKS support")
+    import trafilatura
+
+CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+FURNITURE = "//aside|//footer|//body/header[not(.//p)]|//*[@role='banner' or @role='contentinfo']"
+PROBE = 24
+
+
+def read_html(data: bytes, declared: str = "") -> Contents:
+    tag = CHARSET.search(data[:2048])
+    tree = parse(decode(data, declared or (tag[1].decode() if tag else "")))
+    title = _title(tree)
+    for element in tree.xpath(FURNITURE):
+        element.drop_tree()
+    body = tree.find("body")
+    if body is None:
+        raise SourceError("it has no text.")
+    preformatted = "\n\n".join(element.text_content() for element in body.iter("pre"))
+    if len(preformatted) > 0.9 * len(body.text_content()):
+        return Contents(title, read_plain(preformatted).blocks)
+    blocks = read_blocks(body)
+    if blocks:
+        _wrap_loose_text(body)
+        main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
+        if isinstance(main, trafilatura.settings.Document):
+            blocks = list(_within(blocks, _letters(" ".join(map(str, main.body.itertext())))))
+    return Contents(title, drop_labels(blocks))
+
+
+def _title(tree: Element) -> str:
+    """The <title>, less the site's name when the first heading shows where that starts."""
+    title = clean(tree.findtext(".//title") or "")
+    heading = clean(tree.xpath("string(//h1)"))
+    if not title or (heading and re.match(re.escape(heading) + r" [-|–—·»:]+ ", title)):
+        return heading
+    return title
+
+
+def _wrap_loose_text(body: Element) -> None:
+    """trafilatura overlooks text that follows a list or an example with no <p> of its own."""
+    for element in list(body.iter("ol", "ul", "dl", "pre", "blockquote", "table")):
+        if element.tail and element.tail.strip():
+            paragraph = body.makeelement("p")
+            paragraph.text, element.tail = element.tail, None
+            element.addnext(paragraph)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", clean(text))
+
+
+def _within(blocks: list[Block], main: str) -> Iterator[Block]:
+    """The blocks that are part of `main`, and the headings right above them."""
+    heading: list[Block] = []
+    cursor = 0
+    for block in blocks:
+        probes = _probes(block)
+        found = max(main.find(probe, cursor, cursor + 20_000) for probe in probes)
+        if found < 0:
+            found = next((at for probe in probes if (at := main.find(probe)) >= 0), -1)
+        if found >= 0:
+            yield from heading
+            yield block
+            cursor = found
+        heading = [block] if found < 0 and block.kind == "heading" else []
+
+
+def _probes(block: Block) -> list[str]:
+    if block.kind == "row":
+        return [
+            max((_letters(cell.partition(": ")[2] or cell) for cell in block.text.split("; ")), key=len)[
+                :PROBE
+            ]
+        ]
+    letters = _letters(block.text)
+    middle = max(0, (len(letters) - PROBE) // 2)
+    return [letters[:PROBE], letters[middle : middle + PROBE], letters[-PROBE:]]

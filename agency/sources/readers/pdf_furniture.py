@@ -1,0 +1,54 @@
+"""What a PDF prints around its text: running headers, page numbers, contents and indexes."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from agency.sources.blocks import CONTENTS_LINE, ends_sentence
+from agency.sources.readers.pdf_lines import Line
+
+PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?#(?: ?(?:/|of) ?#)?\W*")
+NUMERAL = re.compile(r"\d+|\b[ivxlc]+$|^[ivxlc]+\b")
+OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
+EDGE_LINES = 3
+
+
+def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+    """Drops page numbers, and lines that recur at the same height at a page's top or foot."""
+    edges = [{id(line): _marks(line, n) for line in _edge_lines(lines)} for n, lines in enumerate(pages)]
+    seen = Counter(mark for edge in edges for mark in set().union(*edge.values()))
+    enough = 2 if len(pages) <= 4 else 3
+
+    def is_running(marks: set[tuple[str, int]]) -> bool:
+        return any(seen[mark] >= enough or PAGE_NUMBER.fullmatch(mark[0]) for mark in marks)
+
+    return [
+        [line for line in lines if not is_running(edge.get(id(line), set()))]
+        for lines, edge in zip(pages, edges, strict=True)
+    ]
+
+
+def _marks(line: Line, page: int) -> set[tuple[str, int]]:
+    """What would recur: its words, or, when they change with the chapter, a number in step with the page."""
+    height = round(line.top / 3)
+    if ends_sentence(line.text):
+        return {(line.text, height)}
+    steps = {(f"offset {int(number) - page}", height) for number in OUTER_NUMBER.findall(line.text)}
+    return {(NUMERAL.sub("#", line.text), height), *steps}
+
+
+def _edge_lines(lines: list[Line]) -> list[Line]:
+    """The lines at the top and at the foot that a gap sets apart from the text."""
+    ordered = sorted(lines, key=lambda line: -line.top)
+    edges: list[Line] = []
+    for side in (ordered[: EDGE_LINES + 1], ordered[::-1][: EDGE_LINES + 1]):
+        gaps = (i for i, (a, b) in enumerate(pairwise(side), 1) if abs(a.top - b.top) > 1.6 * a.size)
+        edges += side[: next(gaps, 0)]
+    return edges
+
+
+def is_contents_page(lines: list[Line]) -> bool:
+    """A table of contents, or an index."""
+    leaders = sum(bool(CONTENTS_LINE.search(line.text[-40:])) for line in lines)
+    entries = sum(bool(re.search(r"[^\W\d], \d+(?:[,–-] ?\d+)*$", line.text)) for line in lines)
+    return leaders > max(2, len(lines) / 3) or entries > max(10, len(lines) / 2)

@@ -1,0 +1,141 @@
+"""The lines of a PDF's pages, with the geometry that shows what each one is."""
+
+import ctypes
+import math
+import re
+import threading
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from agency.errors import SourceError
+from agency.sources.blocks import BULLET, clean
+from agency.sources.limits import MAX_PAGES
+
+# PDFium is not thread-safe, even across documents.
+LOCK = threading.Lock()
+# PDFium joins the lines around a hyphen, and leaves this in its place.
+LINE_END_HYPHEN = "\ufffe"
+COLUMN_GAP = 1.15
+MONOSPACE = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
+BOLD = re.compile(rb"(?i)bold|black|cmbx")
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: list[tuple[float, str]]
+    """Its runs of text between wide gaps, each with its left edge."""
+    right: float
+    top: float
+    bottom: float
+    """The baselines of its first and last characters, measured upwards. A hyphen joins two lines."""
+    size: float
+    bold: bool
+    monospace: bool
+
+    @property
+    def left(self) -> float:
+        return self.cells[0][0]
+
+    @property
+    def text(self) -> str:
+        return " ".join(text for _, text in self.cells)
+
+
+@dataclass(frozen=True)
+class Layout:
+    title: str
+    pages: list[list[Line]]
+    bookmarks: dict[int, list[str]]
+    """Titles by page, from 1."""
+
+
+def read_layout(data: bytes) -> Layout:
+    with LOCK:
+        try:
+            with closing(pypdfium2.PdfDocument(data)) as pdf:
+                if len(pdf) > MAX_PAGES:
+                    raise SourceError(f"it has more than {MAX_PAGES:,} pages. Split it into smaller files.")
+                pages = [_page_lines(pdf, index) for index in range(len(pdf))]
+                return Layout(clean(pdf.get_metadata_value("Title")), pages, _bookmarks(pdf))
+        except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
+            if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+                raise SourceError("it is password-protected. Save a copy without the password.") from error
+            raise SourceError("it is damaged, or not a PDF. Export or download it again.") from error
+
+
+def _bookmarks(pdf: Any) -> dict[int, list[str]]:
+    titles: dict[int, list[str]] = {}
+    for bookmark in pdf.get_toc():
+        target = bookmark.get_dest()
+        if target and (index := target.get_index()) is not None:
+            titles.setdefault(index + 1, []).append(clean(bookmark.get_title()))
+    return titles
+
+
+def _page_lines(pdf: Any, index: int) -> list[Line]:
+    with closing(pdf[index]) as page, closing(page.get_textpage()) as letters:
+        text, count = letters.get_text_range(), letters.count_chars()
+        if len(text) != count:
+            # Positions in the text must be character indexes, and PDFium left some out.
+            codes = (pdfium.FPDFText_GetUnicode(letters.raw, i) for i in range(count))
+            text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
+        text = text.replace("\x02", LINE_END_HYPHEN)
+        lines = (_line(letters, text, *found.span()) for found in re.finditer(r"\S(?:[^\r\n]*\S)?", text))
+        return [line for line in lines if line.cells]
+
+
+def _line(letters: Any, text: str, start: int, end: int) -> Line:
+    samples = (start, (start + end) // 2, end - 1)
+    fonts = [_font(letters, index) for index in samples if not text[index].isspace()]
+    sizes = sorted(size for size, _ in fonts)
+    size = sizes[len(sizes) // 2]
+    edges = [start]
+    for gap in re.compile(" +").finditer(text, start, end):
+        width = _box(letters, gap.end())[0] - _box(letters, gap.start() - 1)[2]
+        if width > COLUMN_GAP * size and not _is_bullet(text[start : gap.end()]):
+            edges.append(gap.end())
+    cells = [(_box(letters, a)[0], _whole(text[a:b])) for a, b in zip(edges, [*edges[1:], end], strict=True)]
+    return Line(
+        [cell for cell in cells if cell[1]],
+        _box(letters, end - 1)[2],
+        _baseline(letters, start),
+        _baseline(letters, end - 1),
+        round(size, 1),
+        all(BOLD.search(name) for _, name in fonts),
+        all(MONOSPACE.search(name) for _, name in fonts),
+    )
+
+
+def _is_bullet(text: str) -> bool:
+    found = BULLET.match(text + "x")
+    return found is not None and found.end() == len(text)
+
+
+def _whole(text: str) -> str:
+    """Word's bullet is a private character, and one beyond the BMP may come in two halves."""
+    text = re.sub("^[\uf0b7\uf0a7]", "•", text)
+    return clean(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
+
+
+def _box(letters: Any, index: int) -> tuple[float, float, float, float]:
+    box = pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(letters.raw, index, box)
+    return box.left, box.bottom, box.right, box.top
+
+
+def _baseline(letters: Any, index: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    pdfium.FPDFText_GetCharOrigin(letters.raw, index, x, y)
+    return y.value
+
+
+def _font(letters: Any, index: int) -> tuple[float, bytes]:
+    matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+    pdfium.FPDFText_GetMatrix(letters.raw, index, matrix)
+    pdfium.FPDFText_GetFontInfo(letters.raw, index, name, len(name), None)
+    # Some producers set every font at size 1 and scale it by the matrix.
+    return abs(pdfium.FPDFText_GetFontSize(letters.raw, index)) * math.hypot(matrix.c, matrix.d), name.value

@@ -1,0 +1,53 @@
+"""CSV and TSV: a block for each row, which names its columns."""
+
+import html
+import re
+from itertools import zip_longest
+
+from agency.sources.blocks import Block, Contents, clean
+from agency.sources.tables import NUMBER, Row, describe_row, read_table
+
+TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
+ENTITY = re.compile(r"&#?\w+;")
+FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
+
+
+def read_spreadsheet(text: str) -> Contents:
+    table = read_table(text)
+    header = [_value(name) for name in table.header]
+    rows = [(number, [_value(cell) for cell in cells]) for number, cells in table.rows]
+    if rows and not table.title and _is_data(header):
+        header, rows = [], [(rows[0][0] - 1, header), *rows]
+    elif _continues_header(rows):
+        header, rows = _two_row_header(header, rows[0][1]), rows[1:]
+    blocks = [Block(describe_row(header, cells), "row", place=f"row {number}") for number, cells in rows]
+    return Contents(clean(table.title), blocks)
+
+
+def _value(cell: str) -> str:
+    """Exports from shops and help desks leave HTML in their cells."""
+    text = TAG.sub(lambda tag: " " if tag[1] else "", cell)
+    return "" if FORMULA_ERROR.fullmatch(cell) else clean(ENTITY.sub(lambda e: html.unescape(e[0]), text))
+
+
+def _is_data(first: list[str]) -> bool:
+    """Whether the file has no header. Taking data for one would label every row with it."""
+    figures = [cell for cell in first if NUMBER.fullmatch(cell)]
+    periods = len(figures) > 1 and all(figure[:2] in ("19", "20") and len(figure) > 3 for figure in figures)
+    return bool(figures and not periods) or any(len(cell) > 200 for cell in first)
+
+
+def _continues_header(rows: list[Row]) -> bool:
+    """Whether the first row holds units, in the columns where all the others hold numbers."""
+    if len(rows) < 2:
+        return False
+    first, *others = (cells for _, cells in rows[:20])
+    columns = zip(first, zip(*others, strict=False), strict=False)
+    over_numbers = [cell for cell, below in columns if all(map(NUMBER.fullmatch, below))]
+    return any(over_numbers) and all(map(UNIT.fullmatch, first))
+
+
+def _two_row_header(names: list[str], units: list[str]) -> list[str]:
+    pairs = zip_longest(names, (unit.strip("()[]-–") for unit in units), fillvalue="")
+    return [f"{name} ({unit})" if unit else name for name, unit in pairs]

@@ -1,0 +1,217 @@
+"""HTTP with limits on time and size, and the guard applied at every redirect."""
+
+import ssl
+import threading
+import time
+import urllib.request
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from typing import Any, TypeVar
+
+import httpx
+
+from agency.errors import SourceError
+from agency.sources.limits import MAX_DOWNLOAD_BYTES, megabytes
+from agency.sources.web.guard import Guard, is_public
+from agency.sources.web.outcomes import Passing
+
+T = TypeVar("T")
+
+PRODUCT = "content-agency"
+LOOKUP_SECONDS = 4.0
+CONNECT_SECONDS = 4.0
+SILENCE_SECONDS = 12.0
+TOTAL_SECONDS = 30.0
+RETRY_SECONDS = 0.5
+MAX_RETRY_SECONDS = 5
+MAX_REDIRECTS = 6
+OFFLINE = "Check the address and your connection."
+
+
+@dataclass(frozen=True)
+class Response:
+    url: httpx.URL
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+
+def parse_url(text: str | httpx.URL, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        url = (base.join(text) if base else httpx.URL(text)).copy_with(fragment=None)
+        valid = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 65536
+    except (httpx.InvalidURL, ValueError):
+        valid = False
+    if not valid:
+        raise SourceError("it is not a valid http or https address.")
+    return url
+
+
+def public_form(url: httpx.URL) -> str:
+    """Without a user name or password, so that it can be shown and saved."""
+    return str(url.copy_with(userinfo=b""))
+
+
+class Client:
+    def __init__(self, guard: Guard, contact: str) -> None:
+        self._guard = guard
+        contact = " ".join(contact.encode("ascii", "ignore").decode().split())
+        about = f"research for cited articles; {contact}" if contact else "research for cited articles"
+        self._headers = {
+            "User-Agent": f"{PRODUCT}/{_version()} ({about}) httpx/{httpx.__version__}",
+            "Accept-Encoding": "gzip",
+        }
+
+    def request(
+        self,
+        url: httpx.URL,
+        trusted_host: str | None,
+        *,
+        json: Any = None,
+        secret_headers: Mapping[str, str] | None = None,
+        before: Callable[[httpx.URL], None] | None = None,
+    ) -> Response:
+        """POSTs if there is `json`. `before` sees each address on the way, and may refuse it."""
+        first = url
+        for _ in range(MAX_REDIRECTS + 1):
+            if before:
+                before(url)
+            own = (url.scheme, url.netloc) == (first.scheme, first.netloc)
+            headers = {**self._headers, "Host": url.netloc.decode(), **((own and secret_headers) or {})}
+            response = self._with_retry(url, url.host == trusted_host, headers, json)
+            if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
+                return response
+            url = parse_url(response.headers["location"], base=url)
+        raise SourceError("it redirects in circles.")
+
+    def _with_retry(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Response:
+        def send() -> Response:
+            return _within(TOTAL_SECONDS, lambda: self._send(url, trusted, headers, json))
+
+        try:
+            response = send()
+            if (wait := _retry_delay(response)) is None:
+                return response
+            time.sleep(wait)
+            return send()
+        except (httpx.HTTPError, OSError) as error:
+            raise _explain(error, url.host) from error
+
+    def _send(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Response:
+        proxy = _proxy_for(url)
+        try:
+            addresses = _within(LOOKUP_SECONDS, lambda: self._guard.addresses(url, trusted))
+        except (OSError, UnicodeError) as error:
+            # Behind a proxy there may be no DNS. Only what the user named can go unchecked.
+            if not (proxy and trusted):
+                raise Passing(f"offline, or there is no host called {url.host}. {OFFLINE}") from error
+            addresses = []
+        if proxy and all(map(is_public, addresses)):
+            return _exchange(url, url, headers, json, proxy)
+        *earlier, last = addresses[:2]
+        for address in earlier:
+            try:
+                return _exchange(url, url.copy_with(host=address), headers, json)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        return _exchange(url, url.copy_with(host=last), headers, json)
+
+
+def _exchange(
+    url: httpx.URL, target: httpx.URL, headers: dict[str, str], json: Any, proxy: str | None = None
+) -> Response:
+    # A client for each request, or a connection verified for one name could serve another at that address.
+    timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+    extensions = {} if proxy else {"sni_hostname": url.raw_host.decode()}
+    method = "GET" if json is None else "POST"
+    with (
+        httpx.Client(verify=_tls(), trust_env=False, proxy=proxy, timeout=timeout) as client,
+        client.stream(method, target, headers=headers, json=json, extensions=extensions) as reply,
+    ):
+        return Response(url, reply.status_code, reply.headers, _body(reply))
+
+
+def _body(reply: httpx.Response) -> bytes:
+    too_large = f"it is larger than {megabytes(MAX_DOWNLOAD_BYTES)}. Download it and name the file instead."
+    length = reply.headers.get("content-length", "")
+    if length.isdecimal() and int(length) > MAX_DOWNLOAD_BYTES:
+        raise SourceError(too_large)
+    # Other codings, or several stacked, can unpack one chunk into gigabytes before it is counted.
+    if reply.headers.get("content-encoding", "").lower() not in (
+        "",
+        "identity",
+        "gzip",
+        "deflate",
+        "utf-8",
+        "none",
+    ):
+        raise SourceError("it is compressed in a way that was not asked for.")
+    deadline = time.monotonic() + TOTAL_SECONDS
+    body = bytearray()
+    for chunk in reply.iter_bytes():
+        body += chunk
+        if len(body) > MAX_DOWNLOAD_BYTES:
+            raise SourceError(too_large)
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return bytes(body)
+
+
+def _retry_delay(response: Response) -> float | None:
+    asked = response.headers.get("retry-after", "")
+    if response.status in (429, 503) and asked:
+        return int(asked) if asked.isdecimal() and int(asked) <= MAX_RETRY_SECONDS else None
+    return RETRY_SECONDS if response.status in (500, 502, 503, 504) else None
+
+
+def _explain(error: Exception, host: str) -> Passing:
+    """In our own words, since a library's message may quote a header or a URL with a key in it."""
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Passing(f"the certificate of {host} is not trusted. For a company's own, set SSL_CERT_FILE.")
+    if isinstance(error, httpx.ProxyError):
+        return Passing(f"blocked: the proxy refused to reach {host}. Check HTTPS_PROXY.")
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+        return Passing(f"offline, or {host} is down or blocked by a firewall. {OFFLINE}")
+    if isinstance(error, httpx.TimeoutException | TimeoutError):
+        return Passing(f"{host} took too long to answer. Try again later.")
+    return Passing(f"{host} broke off or garbled its answer ({type(error).__name__}). Try again later.")
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T:
+    """Neither a DNS look-up nor a server that drips its headers obeys a socket's timeout."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # noqa: BLE001 (raised again by result())
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future.result(seconds)
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(url.host):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not proxy.startswith(("http://", "https://")):
+        raise Passing("blocked: only an HTTP proxy can be used. Set HTTPS_PROXY and HTTP_PROXY to one.")
+    return proxy
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _version() -> str:
+    try:
+        return metadata.version(PRODUCT)
+    except metadata.PackageNotFoundError:
+        return "0"

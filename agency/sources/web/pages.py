@@ -1,0 +1,122 @@
+"""Reads a page or a file from the web, where robots.txt allows it."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from email.message import Message
+from pathlib import PurePosixPath
+
+import httpx
+from protego import Protego
+
+from agency.errors import SourceError
+from agency.sources.blocks import clean
+from agency.sources.documents import Document, from_contents
+from agency.sources.files import SUPPORTED, TYPES, read_contents
+from agency.sources.web.client import PRODUCT, Client, Response, public_form
+from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
+
+MEDIA_TYPES = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+    "text/markdown": "markdown",
+    "text/csv": "table",
+    "text/tab-separated-values": "table",
+}
+VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/download")
+ROBOTS_BYTES = 512_000
+MAX_CRAWL_DELAY = 10
+MAX_TITLE = 200
+SAVE_IT = "Save it from a browser and name the file instead."
+
+
+@dataclass
+class Site:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    rules: Protego | None = None
+    next_turn: float = 0
+
+
+class Pages:
+    def __init__(self, client: Client, remember: Remember) -> None:
+        self._client = client
+        self._remember = remember
+        self._sites: dict[str, Site] = {}
+
+    def read(self, url: httpx.URL, *, named: bool, title: str = "", language: str = "en") -> Document:
+        """`named` says that the user gave this URL, so that its host may be private."""
+        trusted = url.host if named else None
+
+        def fetch() -> Document:
+            response = self._client.request(url, trusted, before=lambda hop: self._ask_robots(hop, trusted))
+            _check_status(response)
+            return _document(response, title, language)
+
+        return remembered_document(self._remember, public_form(url), fetch)
+
+    def _ask_robots(self, url: httpx.URL, trusted: str | None) -> None:
+        address = url.copy_with(raw_path=b"/robots.txt")
+        key = public_form(address)
+        site = self._sites.setdefault(key, Site())
+        with site.lock:
+            if site.rules is None:
+                site.rules = Protego.parse(
+                    self._remember("robots", key, lambda: self._robots(address, trusted))
+                )
+            if not site.rules.can_fetch(public_form(url), PRODUCT):
+                raise SourceError(f"the site's robots.txt does not allow it. {SAVE_IT}")
+            time.sleep(max(0, site.next_turn - time.monotonic()))
+            site.next_turn = time.monotonic() + min(site.rules.crawl_delay(PRODUCT) or 0, MAX_CRAWL_DELAY)
+
+    def _robots(self, address: httpx.URL, trusted: str | None) -> str:
+        """By RFC 9309, a site with no robots.txt allows everything, and one whose server fails nothing."""
+        response = self._client.request(address, trusted)
+        if response.status == 429 or response.status >= 500:
+            _check_status(response)
+        text = response.body[:ROBOTS_BYTES].decode("utf-8-sig", errors="replace").replace("\0", "")
+        return text if response.status == 200 else ""
+
+
+def _check_status(response: Response) -> None:
+    status = response.status
+    if status == 429:
+        raise Passing(
+            "blocked for now: the site says there were too many requests (HTTP 429). Try again later."
+        )
+    if status >= 500 or status == 408:
+        raise Passing(f"the site has a fault (HTTP {status}). Try again later.")
+    if status in (401, 402, 403, 407, 451):
+        raise Blocked(f"blocked: the site wants a login or turns programs away (HTTP {status}). {SAVE_IT}")
+    if status in (404, 410):
+        raise SourceError(f"there is no such page (HTTP {status}). Check the address.")
+    if status not in (200, 203):
+        raise SourceError(f"the site gave no page (HTTP {status}). {SAVE_IT}")
+
+
+def _document(response: Response, title: str, language: str) -> Document:
+    header = Message()
+    header["content-type"] = response.headers.get("content-type", "application/octet-stream")
+    path = PurePosixPath(response.url.path)
+    type_ = _type(header.get_content_type(), path, response.body)
+    contents = read_contents(response.body, type_, header.get_content_charset() or "")
+    title = contents.title or title or clean(path.stem) or response.url.host
+    document = from_contents(
+        contents, source=public_form(response.url), title=title[:MAX_TITLE], language=language
+    )
+    if not document.passages:
+        raise SourceError(f"it has no prose to quote; it may need JavaScript. {SAVE_IT}")
+    return document
+
+
+def _type(media_type: str, path: PurePosixPath, body: bytes) -> str:
+    if body.startswith(b"%PDF-"):
+        return "pdf"
+    if media_type in MEDIA_TYPES:
+        return MEDIA_TYPES[media_type]
+    if media_type not in VAGUE_TYPES:
+        raise SourceError(f"it is {media_type}, not {SUPPORTED}.")
+    if body.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+        return "html"
+    return TYPES.get(path.suffix.lower(), "text")

@@ -1,0 +1,125 @@
+"""Wikipedia's Action API: a search, then each article's plain text."""
+
+import re
+import threading
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from agency.errors import SourceError
+from agency.settings import Settings
+from agency.sources.blocks import Block, Contents, clean
+from agency.sources.documents import Document, from_contents
+from agency.sources.readers.prose import drop_labels
+from agency.sources.web.client import Client, public_form
+from agency.sources.web.outcomes import Passing, Remember, remembered_document
+from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
+from agents.text.words import fold, stop_words
+
+SETTING = "AGENCY_WIKIPEDIA_URL"
+DEFAULT_URL = "https://{language}.wikipedia.org/w/api.php"
+RESULTS = 4
+EDITIONS = {"nb": "no"}
+HEADING = re.compile(r"(={2,6}) *(.*?) *\1")
+# A formula comes as indented lines, a symbol each, and then its TeX.
+FORMULA = re.compile(r"\n  \n(?: {4}[^\n]*\n){1,2000}? {4}\{\\(?:display|text)style ([^\n]*)\}\n *\n")
+APPENDICES = re.compile(
+    r"(?i)see also|references|notes|footnotes|citations|sources|further reading|external links|bibliography"
+    r"|siehe auch|literatur|weblinks|einzelnachweise|voir aussi|notes et références|liens externes"
+    r"|bibliograf[ií]a|انظر أيضًا|مراجع|وصلات خارجية"
+    r"|véase también|referencias|enlaces externos|см\. также|примечания|литература|ссылки"
+    r"|[参參][见見]|[参參]考(?:文[献獻]|[资資]料)|外部(?:链接|連結|リンク)|関連項目|脚注"
+)
+# Wikimedia asks each client to send one request at a time.
+ONE_AT_A_TIME = threading.Lock()
+
+
+class Wikipedia:
+    name = "Wikipedia"
+    side_by_side = 1
+
+    def __init__(self, settings: Settings, client: Client, remember: Remember) -> None:
+        self._settings = settings
+        self._client = client
+        self._remember = remember
+        self._api("en")
+
+    def search(self, query: str, language: str) -> list[Hit]:
+        # Quotes, colons, minus signs and capital AND, OR and NOT are operators to its search.
+        words = re.sub(r'["\\:*?~!()]|(?<!\S)[-+]', " ", query).lower().split()
+        titles = self._titles(" ".join(words), language) if words else []
+        telling = [word for word in words if fold(word) not in stop_words(language)]
+        if not titles and len(telling) > 2:
+            # An article must hold every word, so a long query often finds nothing.
+            titles = self._titles(" OR ".join(telling), language)
+        paths = (f"/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}" for title in titles)
+        return [Hit(public_form(self._api(language).join(p)), t) for p, t in zip(paths, titles, strict=True)]
+
+    def read(self, hit: Hit, language: str) -> Document:
+        def fetch() -> Document:
+            page = self._page(hit.title, language)
+            if "disambiguation" in (page.get("pageprops") or {}):
+                return from_contents(Contents("", []), source=hit.url, title=hit.title)
+            if not text_of(page, "extract"):
+                raise SourceError("the article is gone, or has no text.")
+            contents = Contents("", drop_labels(list(_blocks(text_of(page, "extract")))))
+            url, title = text_of(page, "fullurl"), clean(text_of(page, "title")) or hit.title
+            source = url if url.startswith(("http://", "https://")) else hit.url
+            return from_contents(contents, source=source, title=title, language=language)
+
+        return remembered_document(self._remember, f"{self.name} {language} {hit.title}", fetch)
+
+    def _titles(self, query: str, language: str) -> list[str]:
+        asked = {"list": "search", "srsearch": query, "srlimit": RESULTS, "srnamespace": 0, "srprop": ""}
+
+        def ask() -> list[str]:
+            return [text_of(r, "title") for r in records(self._query(asked, language).get("search"))]
+
+        # One search may take two requests, and a kill between them should not repeat the first.
+        titles = self._remember("search", f"{self.name} titles {language} {query}", ask)
+        return [title for title in titles if title][:RESULTS]
+
+    def _page(self, title: str, language: str) -> dict[str, Any]:
+        # The API gives only one whole article in a reply.
+        asked = {"titles": title, "redirects": 1, "prop": "extracts|info|pageprops", "inprop": "url"}
+        asked |= {"explaintext": 1, "exsectionformat": "wiki", "ppprop": "disambiguation"}
+        try:
+            pages = self._query(asked, language).get("pages")
+            return next(iter(records(list(pages.values()) if isinstance(pages, dict) else pages)), {})
+        except SourceError as error:
+            # That is the service's trouble, and says nothing final about the article.
+            raise Passing(str(error)) from error
+
+    def _query(self, asked: dict[str, Any], language: str) -> dict[str, Any]:
+        url = self._api(language).copy_merge_params(
+            {"action": "query", "format": "json", "formatversion": 2, **asked}
+        )
+        with ONE_AT_A_TIME:
+            response = self._client.request(url, url.host)
+        blocked = "blocked (HTTP {}). Set AGENCY_CONTACT to your email address, or try again later."
+        reply = reply_of(response, {status: blocked.format(status) for status in (403, 429)})
+        if isinstance(error := reply.get("error"), dict):
+            code = clean(text_of(error, "code"))[:40]
+            raise SourceError(
+                f"{'blocked' if code == 'ratelimited' else 'it failed'} ({code}). Try again later."
+            )
+        return reply["query"] if isinstance(reply.get("query"), dict) else {}
+
+    def _api(self, language: str) -> httpx.URL:
+        code = found[0] if (found := re.match(r"[a-z]{2,3}(?![a-z])", language.lower())) else "en"
+        text = self._settings.get(SETTING, DEFAULT_URL).replace("{language}", EDITIONS.get(code, code))
+        url = endpoint(self._settings, SETTING, text)
+        return url.copy_with(path="/w/api.php") if url.path == "/" else url
+
+
+def _blocks(extract: str) -> Iterator[Block]:
+    in_appendix = False
+    for line in map(clean, FORMULA.sub(r"\1", extract).split("\n")):
+        if heading := HEADING.fullmatch(line):
+            if len(heading[1]) == 2:
+                in_appendix = bool(APPENDICES.fullmatch(heading[2]))
+            yield Block(heading[2], "heading", len(heading[1]))
+        elif line and not in_appendix:
+            yield Block(line)

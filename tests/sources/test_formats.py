@@ -1,0 +1,165 @@
+import io
+import textwrap
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from agency.sources.files import read_contents
+from agency.sources.index import Index
+from tests.sources.samples import BEES, TIDES, Recorder, document, pdf, texts
+
+
+def column(text, x=72, y=720, width=80):
+    return [(x, y - 12 * number, line) for number, line in enumerate(textwrap.wrap(text, width))]
+
+
+def saved(word_document):
+    data = io.BytesIO()
+    word_document.save(data)
+    return data.getvalue()
+
+
+def test_html_gives_the_main_text_only(tmp_path):
+    read = document(
+        tmp_path / "a.html",
+        "<title>Bees | Hive Weekly</title><nav>Home Shop</nav><div class=sidebar><p>Subscribe now.</div>"
+        "<article><h1>Bees</h1><ul><li><a href=#a>Heat</a><li><a href=#b>Water</a></ul>"
+        f"<h2>Heat</h2><p>{BEES}<sup><a href=#n>[1]</a></sup></p><svg><text>fan</text></svg>"
+        "<p>Figure 1: A hive."
+        f"<h2>Water</h2><p>{TIDES}</article><footer>All our rights are reserved.</footer>",
+    )
+    assert read.entry.title == "Bees"
+    assert [(p.heading, p.text) for p in read.passages] == [("Heat", BEES), ("Water", TIDES)]
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        *("hidden", "aria-hidden=true", "class='x gone'", "id=away", "style='display: none'"),
+        *("style='font-size:0'", "style='opacity:0;'", "style='position:absolute;left:-9999px'"),
+    ],
+)
+def test_hidden_html_is_not_source_text(tmp_path, attribute):
+    sheet = "<style>.gone, #away {display:none} @media print {.shown {display:none}}</style>"
+    page = f"{sheet}<p class=shown>{BEES}<span {attribute}> Link to our shop.</span></p>"
+    assert texts(document(tmp_path / "a.html", page)) == [BEES]
+
+
+def test_html_rows_keep_their_headers(tmp_path):
+    page = (
+        f"<p>{BEES}</p><table><tr><th>Yard<th>Hive<th>Cells<tr><td rowspan=2>North<td>East<td>10<sup>5</sup>"
+        "<tr><td>West<td>900</table>"
+    )
+    rows = "Yard: North; Hive: East; Cells: 10^5. Yard: North; Hive: West; Cells: 900."
+    assert texts(document(tmp_path / "a.html", page)) == [BEES, rows]
+
+
+def test_html_is_read_in_its_declared_encoding(tmp_path):
+    page = "<meta charset=gb2312><p>蜂巢很暖。</p>".encode("gbk")
+    assert texts(document(tmp_path / "a.htm", page)) == ["蜂巢很暖。"]
+
+
+def test_word_reads_as_with_changes_accepted(tmp_path):
+    source = docx.Document()
+    source.add_heading("Hive log", 0)
+    source.add_heading("Harvest", 1)
+    paragraph = source.add_paragraph("We took ")
+    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>ten</w:delText></w:r></w:del>"))
+    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>twelve</w:t></w:r></w:ins>"))
+    paragraph.add_run(" frames.")
+    paragraph.add_run(" Do not tell.").font.hidden = True
+    for rows in ([("Hive", "Kilos", "Queen"), ("East", "18", "Old")], [("Keeper", "Ana"), ("Yard", "North")]):
+        table = source.add_table(0, len(rows[0]))
+        for row in rows:
+            for cell, text in zip(table.add_row().cells, row, strict=True):
+                cell.text = text
+    read = document(tmp_path / "a.DOCX", saved(source))
+    assert (read.entry.title, read.passages[0].heading) == ("Hive log", "Harvest")
+    assert texts(read) == [
+        "We took twelve frames.",
+        "Hive: East; Kilos: 18; Queen: Old. Keeper: Ana. Yard: North.",
+    ]
+
+
+def test_pdf_loses_its_furniture_and_keeps_its_pages(tmp_path):
+    contents = [(72, 700 - 14 * n, f"Chapter {n} . . . . . . . . . . . {n}") for n in range(5)]
+    bodies = [
+        contents,
+        [(72, 750, "Heat", 16), *column(BEES), (72, 640, "Ana lifts the lid and looks at the tempera-"),
+         (72, 628, "ture of the comb, and then she closes it again before the")],
+        [(72, 750, "bees take offence. She comes back a week later."), (72, 720, "Tides", 16),
+         *column(TIDES, y=700)],
+    ]  # fmt: skip
+    pages = [[(72, 800, "Coast Almanac"), *body, (290, 40, f"Page {n}")] for n, body in enumerate(bodies, 1)]
+    lid = "Ana lifts the lid and looks at the temperature of the comb, and then she closes it again"
+    assert [(p.page, p.heading, p.text) for p in document(tmp_path / "a.pdf", pdf(pages)).passages] == [
+        (2, "Heat", f"{BEES} {lid} before the bees take offence."),
+        (3, "Heat", "She comes back a week later."),
+        (3, "Tides", TIDES),
+    ]
+
+
+def test_pdf_headers_may_change_with_the_chapter(tmp_path):
+    chapters = enumerate(["Bees", "Wasps", "Ants"], 1)
+    pages = [[(72, 800, f"{name} {n + 40}"), (72, 700, f"Nest {n} is calm.")] for n, name in chapters]
+    assert texts(document(tmp_path / "a.pdf", pdf(pages))) == [f"Nest {n} is calm." for n in (1, 2, 3)]
+
+
+def test_pdf_columns_are_read_one_after_the_other(tmp_path):
+    page = column(BEES, width=45) + column(TIDES, x=320, width=45)
+    assert texts(document(tmp_path / "a.pdf", pdf([page]))) == [BEES, TIDES]
+
+
+def test_pdf_rows_keep_their_headers(tmp_path):
+    rows = [("Hive", "Kilos", "Queen"), ("East", "18", "Old"), ("West", "9", "New")]
+    table = [(72 + 100 * x, 600 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert texts(document(tmp_path / "a.pdf", pdf([column(BEES) + table]))) == [
+        BEES,
+        "Hive: East; Kilos: 18; Queen: Old. Hive: West; Kilos: 9; Queen: New.",
+    ]
+
+
+def test_threads_may_read_pdfs_at_once():
+    data = pdf([column(BEES)])
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: read_contents(data, "pdf").blocks[0].text, range(64))) == {BEES}
+
+
+def bomb():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("word/document.xml", b" " * 101 * 1024 * 1024)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("scan.pdf", lambda: pdf([[], []]), "scanned"),
+        ("locked.pdf", lambda: pdf([column(BEES)], locked=True), "password"),
+        ("torn.pdf", lambda: pdf([column(BEES)])[:60], "damaged"),
+        ("torn.docx", lambda: saved(docx.Document())[:900], "damaged"),
+        ("locked.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
+        ("bomb.docx", bomb, "unpacks to more than 100 MB"),
+        ("blank.docx", lambda: saved(docx.Document()), "no prose"),
+        ("empty.md", lambda: b" \n", "empty"),
+        ("noise.txt", lambda: bytes(range(256)) * 4, "binary"),
+        ("app.html", lambda: b"<div id=root></div><script>start()</script>", "no prose"),
+        ("deep.html", lambda: b"<font><p>A line. " * 2000, "nested too deeply"),
+        ("huge.txt", lambda: b"a" * 26 * 1024 * 1024, "limit of 25 MB"),
+        ("deck.key", lambda: b"x", "not a supported type"),
+    ],
+)
+def test_an_unusable_file_is_skipped_with_its_cause(tmp_path, name, make, cause):
+    (tmp_path / name).write_bytes(make())
+    with Index(None) as index:
+        for _ in ("fresh", "cached"):
+            reporter = Recorder()
+            assert index.read([tmp_path / name], reporter) == []
+            [warning] = reporter.warnings
+            assert name in warning
+            assert cause in warning.partition(name)[2]
