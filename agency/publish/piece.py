@@ -1,0 +1,70 @@
+"""A piece as every format receives it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from agents.ports import Passage
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One sentence and the Editor's finding on it."""
+
+    text: str
+    verdict: Literal["supported", "unsupported", "no_claim", "unchecked"]
+    """Only the user's own edits can be unsupported, and only a draft unchecked."""
+    checked_by: Literal["code", "judge", ""]
+    evidence: tuple[str, ...]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Cut:
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Part:
+    id: str
+    heading: str
+    """Empty for the opening, and for a part that runs on from the one before."""
+    level: int
+    """2 or 3."""
+    text: str
+    """Markdown that cites as [E12]. It may be empty under a heading that has subsections."""
+    unsourced: bool
+    claims: tuple[Claim, ...]
+    cuts: tuple[Cut, ...]
+    typed: tuple[str, ...] = ()
+    """Markup that the user typed, from `EditedPart.typed`. Markdown output leaves it live."""
+
+
+@dataclass(frozen=True)
+class Report:
+    claims: int
+    matched: int
+    judged: int
+    repaired: int
+    cut: int
+    flagged: int
+    """Unsupported claims in the user's own edits, which are kept."""
+    copied: float
+    """The share of words copied from sources in long runs."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    title: str
+    description: str
+    language: str
+    citations: Literal["numbered", "links", "none"]
+    parts: tuple[Part, ...]
+    passages: Mapping[str, Passage]
+    report: Report
+    warnings: tuple[str, ...]
+    draft: bool
+    front_matter: bool
+    own_front_matter: str = ""
+    """What the user typed there. It takes the place of the generated one."""
