@@ -1,0 +1,136 @@
+"""What is said when a thread ends, halts or is shown, and the exit status that goes with it."""
+
+import re
+import traceback
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import agency
+from agency.cli.flags import debugging
+from agency.cli.terminal import complain, print_table, print_text, say, warn
+from agency.settings import Settings
+
+if TYPE_CHECKING:
+    from agency.cli.live import View
+    from agency.runs.views import Thread
+
+EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused": 75, "stopped": 130}
+PLACEHOLDERS = {"--max-tokens": "N", "--max-cost": "USD", "--model": "M"}
+
+
+def followed(work: Callable[["View"], "Thread"], view: "View") -> "Thread":
+    """Do the work under the live view. A failure comes back as a failed thread."""
+    from agency.cli.live import watching
+
+    try:
+        with watching(view):
+            return work(view)
+    except agency.Failed as failure:
+        if failure.thread is None:
+            raise agency.AgencyError(
+                f"{failure}\nThen carry on with: agency resume --thread {failure.id}"
+            ) from failure
+        if debugging():
+            traceback.print_exc()
+        return failure.thread
+
+
+def close(thread: "Thread", *, as_json: bool, said: Collection[str] = ()) -> int:
+    """Sum up a run on stderr, print its result unless JSON is to follow, and return the exit status."""
+    for warning in thread.warnings:
+        if warning not in said:
+            warn(warning)
+    if thread.status == "done":
+        _say_done(thread)
+    elif thread.status == "failed":
+        complain(thread.reason or "It failed.")
+    elif thread.status == "paused":
+        say(f"Paused: {thread.reason}", "yellow")
+    if advice := what_next(thread):
+        say(advice)
+    if not as_json:
+        print_text(_result(thread))
+    return EXIT[thread.status]
+
+
+def _result(thread: "Thread") -> str:
+    """For a script: the piece, or its path, or the id of a thread that went into the background."""
+    if thread.status == "done" and thread.out == "-":
+        return agency.snapshot(thread.thread).text
+    line = {"done": thread.path, "running": thread.thread}.get(thread.status)
+    return f"{line}\n" if line else ""
+
+
+def _say_done(thread: "Thread") -> None:
+    say(f"Thread {thread.thread} is done: {thread.words:,} words.", "bold green")
+    if thread.report:
+        say(report_line(thread.report))
+    say(usage_line(thread))
+    print_spending(thread, stderr=True)
+
+
+def what_next(thread: "Thread") -> str:
+    resume = f"agency resume --thread {thread.thread}"
+    if thread.status == "done":
+        return ""
+    if Settings.load().keeps_nothing:
+        return f"Thread {thread.thread} ends here, since AGENCY_STORE=memory keeps nothing."
+    if thread.status == "running":
+        return (
+            f"Follow it with: agency show --thread {thread.thread}\nStop it with: "
+            f"agency kill --thread {thread.thread}"
+        )
+    if thread.status == "waiting" and thread.gate:
+        return (
+            f"Thread {thread.thread} waits for your review of the {thread.gate['name']}. "
+            "Answer with one of:\n"
+            f'  {resume} --approve\n  {resume} --feedback "what to change"'
+        )
+    if needed := re.search(r"(?:higher|resume) (--max-tokens|--max-cost|--model)", thread.reason or ""):
+        resume += f" {needed[1]} {PLACEHOLDERS[needed[1]]}"
+    fits = (
+        f"The rest of the job, or a day's worth of it, will fit at {local_time(thread.retry_at)}; "
+        "--wait sleeps until then.\n"
+        if thread.retry_at
+        else ""
+    )
+    return (
+        f"{fits}Thread {thread.thread} is saved at step {thread.step}, with {thread.words:,} words. "
+        f"Carry on with: {resume}"
+    )
+
+
+def report_line(report: dict[str, Any]) -> str:
+    flagged = f", {report['flagged']} of your own unsupported" if report["flagged"] else ""
+    return (
+        f"Claims: {report['claims']} ({report['matched']} matched by code, "
+        f"{report['judged']} judged by a model{flagged}).\n"
+        f"Sentences repaired: {report['repaired']}, cut: {report['cut']}. "
+        f"Words copied from sources in long runs: {report['copied']:.0%}."
+    )
+
+
+def usage_line(thread: "Thread") -> str:
+    usage = thread.usage
+    return f"Calls: {usage.calls}. Tokens: {usage.tokens:,}. Estimated cost: {dollars(usage.cost)}."
+
+
+def print_spending(thread: "Thread", *, stderr: bool) -> None:
+    if rows := [
+        (s.agent, s.model, s.calls, s.tokens, dollars(s.cost)) for s in thread.usage.by_agent_and_model
+    ]:
+        print_table(["Agent", "~Model", ">Calls", ">Tokens", ">Cost"], rows, stderr=stderr)
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:.4f}"
+
+
+def local_time(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+
+
+def worst(codes: Iterable[int]) -> int:
+    """One exit status for several threads: the one that most needs the user."""
+    return min(codes, key=[130, 1, 2, 75, 3, 0].index, default=0)

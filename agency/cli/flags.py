@@ -1,0 +1,75 @@
+"""The flags that several commands share."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+ThreadId = Annotated[str, Option("--thread", metavar="ID", help="The thread.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Sources = Annotated[
+    list[str] | None,
+    Option(
+        "--source",
+        metavar="PATH|URL",
+        help="A file, folder or page to write from; - reads stdin. Repeatable.",
+    ),
+]
+Web = Annotated[
+    bool | None, Option("--web/--no-web", help="Search the web. By default, only with no --source.")
+]
+Words = Annotated[
+    int | None, Option(metavar="N", help="The length, from 100 to 40000. Each format has a default.")
+]
+Format = Annotated[
+    str | None,
+    Option(
+        metavar="F", help="article, blog, report, opinion, announcement, newsletter, social, or a TOML file."
+    ),
+]
+Language = Annotated[str | None, Option(metavar="L", help="A name or a code. By default, the topic's own.")]
+Audience = Annotated[str | None, Option(metavar="TEXT", help="Who it is for.")]
+Voice = Annotated[
+    str | None, Option(metavar="FILE", help="A style guide. The phrases that it bans are enforced.")
+]
+Notes = Annotated[str | None, Option(metavar="TEXT", help="Facts and wishes that every section may use.")]
+Citations = Annotated[
+    str | None, Option(metavar="STYLE", help="numbered, links or none. Each format has a default.")
+]
+Platforms = Annotated[
+    list[str] | None,
+    Option(
+        "--platform",
+        metavar="P",
+        help="x, linkedin, instagram, facebook, threads, bluesky, mastodon. Repeatable.",
+    ),
+]
+Posts = Annotated[int | None, Option(metavar="N", help="How many social posts in all. By default, 7.")]
+Model = Annotated[str | None, Option(metavar="M", help="One model for every role, as provider:name.")]
+MaxCost = Annotated[
+    float | None, Option(metavar="USD", help="Pause before a call that could cross this cost.")
+]
+MaxTokens = Annotated[
+    int | None, Option(metavar="N", help="Pause before a call that could cross this many tokens.")
+]
+Wait = Annotated[bool, Option("--wait", help="Sleep through a daily quota instead of pausing.")]
+Strict = Annotated[
+    bool | None, Option("--strict/--no-strict", help="Fail rather than write an unsourced section.")
+]
+Review = Annotated[
+    bool, Option("--review", help="Stop for approval after the outline and before publishing.")
+]
+Out = Annotated[
+    str | None, Option(metavar="FILE", help="A .md, .html, .docx or .json file, or - for stdout.")
+]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that the thread did not write, or that you edited.")
+]
+FrontMatter = Annotated[
+    bool | None,
+    Option("--front-matter/--no-front-matter", help="Start Markdown with title, description and slug."),
+]
+
+
+def debugging() -> bool:
+    return "--debug" in sys.argv[1:]

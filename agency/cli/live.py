@@ -1,0 +1,172 @@
+"""Following a run: a live view on a terminal, and plain lines in a pipe."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from agency.cli.terminal import console, printable, say, warn
+from agency.runs.watching import Activity, Stop, Watcher
+
+AGENTS = {"wait_for_user": "Review", "notify_user": "Publish", "user": "You"}
+SHORTEST_WAIT_TOLD = 1.5
+LINE_EVERY_SECONDS = 5
+
+
+def agent_name(agent: str) -> str:
+    return AGENTS.get(agent, agent.capitalize())
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+class View(Watcher):
+    """With `many`, threads run side by side and only their ends get a line. With `quiet`, steps get none."""
+
+    def __init__(self, *, many: bool = False, quiet: bool = False) -> None:
+        self.stop = Stop()
+        self.said: set[str] = set()
+        self.under_way = False
+        self._many, self._quiet = many, quiet
+        self._lock = threading.Lock()
+        self._began = time.monotonic()
+        self._active: dict[str, Activity] = {}
+        self._ended: set[str] = set()
+        self._expected = 0
+        self._wait = (0.0, "")
+        self._bar: tuple[str, int, int] | None = None
+        self._bar_told = self._began
+        self._spinner = Spinner("dots")
+
+    def _is_news(self, message: str) -> bool:
+        with self._lock:
+            known = message in self.said
+            self.said.add(message)
+        return not known
+
+    def note(self, message: str) -> None:
+        if self._is_news(message):
+            say(message, "cyan")
+
+    def warn(self, message: str) -> None:
+        if self._is_news(message):
+            warn(message)
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        self._bar = (label, done, total) if done < total else None
+        if (
+            self._bar
+            and not console(stderr=True).is_terminal
+            and time.monotonic() > self._bar_told + LINE_EVERY_SECONDS
+        ):
+            self._bar_told = time.monotonic()
+            say(f"{label}: {done / total:.0%}")
+
+    def expecting(self, threads: int) -> None:
+        self._expected, self.under_way = threads, True
+
+    def started(self, thread: str) -> None:
+        self.under_way = True
+        self._ended.discard(thread)
+        if not self._expected and not self._quiet:
+            say(f"Thread {thread}", "bold")
+
+    def working(self, activity: Activity) -> None:
+        self.under_way = True
+        self._active[activity.thread] = activity
+
+    def estimated(self, line: str) -> None:
+        if not (self._many or self._quiet):
+            self.note(line)
+
+    def stepped(self, thread: str, step: int, agent: str, summary: str) -> None:
+        if not (self._many or self._quiet):
+            say(f"{step:>3}  {agent_name(agent):<10}  {summary}", "dim")
+
+    def waiting(self, seconds: float, reason: str) -> None:
+        if seconds >= SHORTEST_WAIT_TOLD:
+            self._wait = (time.monotonic() + seconds, reason)
+            if not console(stderr=True).is_terminal:
+                say(f"Waiting {clock(seconds)} for {reason}")
+
+    def ended(self, thread: str, status: str) -> None:
+        with self._lock:
+            self._active.pop(thread, None)
+            is_news = thread not in self._ended
+            self._ended.add(thread)
+            count = f" ({len(self._ended)} of {self._expected})" if self._expected else ""
+        if self._many and is_news:
+            say(f"Thread {thread}: {status}{count}")
+
+    def __rich__(self) -> RenderableType:
+        lines: list[RenderableType] = [self._activity(activity) for activity in list(self._active.values())]
+        if (left := self._wait[0] - time.monotonic()) > 0:
+            lines.append(Text(printable(f"  Waiting {clock(left)} for {self._wait[1]}"), "yellow"))
+        if bar := self._bar:
+            lines.append(_bar(*bar, f"{bar[1] / bar[2]:.0%}"))
+        if self._expected:
+            done = len(self._ended)
+            lines.append(_bar("Batch", done, self._expected, f"{done} of {self._expected}"))
+        return Group(*lines)
+
+    def _activity(self, now: Activity) -> RenderableType:
+        who = (f"{now.thread}: " if self._many else "") + agent_name(now.agent)
+        facts = [
+            f"{now.words:,} of {now.target:,} words",
+            f"{now.tokens:,} tokens",
+            clock(time.monotonic() - self._began),
+        ]
+        spinner = self._spinner.render(time.monotonic())
+        return Text.assemble(
+            str(spinner),
+            " ",
+            (who, "bold"),
+            now.section and f" on {now.section}",
+            ("  " + " · ".join(facts), "dim"),
+        )
+
+
+def _bar(label: str, done: int, total: int, count: str) -> RenderableType:
+    row = Table.grid(padding=(0, 1))
+    row.add_row(Text(printable(label)), ProgressBar(total, done, width=30), Text(count))
+    return row
+
+
+@contextmanager
+def watching(view: View) -> Iterator[View]:
+    """Show the view, and turn Ctrl-C, SIGTERM and a closed terminal into a request to stop."""
+
+    def on_signal(*_: object) -> None:
+        if not view.under_way:
+            raise KeyboardInterrupt
+        view.stop.request()
+
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # nohup ignores SIGHUP so that the run outlives its terminal.
+    wanted = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, on_signal) for number in wanted}
+    try:
+        if console(stderr=True).is_terminal:
+            with Live(
+                view,
+                console=console(stderr=True),
+                transient=True,
+                refresh_per_second=8,
+                redirect_stdout=False,
+            ):
+                yield view
+        else:
+            yield view
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

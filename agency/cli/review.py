@@ -1,0 +1,100 @@
+"""The prompts of a review."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import agency
+from agency.cli.closing import followed
+from agency.cli.live import View
+from agency.cli.terminal import complain, is_interactive, say, warn
+
+if TYPE_CHECKING:
+    from agency.runs.views import Thread
+
+CHOICES = {"a": "approve", "f": "feedback", "e": "edit", "l": "later"}
+
+
+def reviewed(work: Callable[[View], "Thread"], view: View, *, wait: bool, as_json: bool) -> "Thread":
+    """Do the work, and on a terminal see it through each review that it stops at."""
+    thread = followed(work, view)
+    while thread.status == "waiting" and thread.gate:
+        shown = agency.snapshot(thread.thread, thread.gate["step"])
+        say(f"\n{shown.text}")
+        for flag in shown.flags:
+            view.warn(flag)
+        answered = None if as_json or not is_interactive() else _answer(thread, shown.text, view, wait=wait)
+        if answered is None:
+            break
+        thread = answered
+    return thread
+
+
+def _answer(thread: "Thread", text: str, view: View, *, wait: bool) -> "Thread | None":
+    """None if the user leaves it for later."""
+    gate = thread.gate or {}
+
+    def send(**answer: Any) -> "Thread":
+        return followed(
+            lambda view: agency.resume(
+                thread.thread, shown=gate["digest"], wait=wait, watcher=view, stop=view.stop, **answer
+            ),
+            view,
+        )
+
+    while True:
+        match _choice(gate["name"]):
+            case "approve":
+                return send(approve=True)
+            case "feedback" if feedback := ask("What should change? "):
+                return send(feedback=feedback)
+            case "edit" if result := _edit(text, lambda edited: send(edited=edited)):
+                return result
+            case "later":
+                return None
+
+
+def _choice(gate: str) -> str:
+    typed = ask(f"The {gate}: [a]pprove, give [f]eedback, [e]dit it, or leave it for [l]ater? ")
+    choice = "later" if typed is None else CHOICES.get(typed.lower(), typed.lower())
+    if choice not in CHOICES.values():
+        say("Type a, f, e or l.")
+    return choice
+
+
+def ask(prompt: str) -> str | None:
+    """A line from the user, or None when they end the input."""
+    try:
+        print(prompt, end="", file=sys.stderr, flush=True)
+        return input().strip()
+    except (EOFError, KeyboardInterrupt):
+        say("")
+        return None
+
+
+def _edit(text: str, send: Callable[[str], "Thread"]) -> "Thread | None":
+    from agency.runs.catalogue import read_plain
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    descriptor, name = tempfile.mkstemp(".md", "agency-")
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(text)
+    try:
+        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), name], check=True)
+        edited = read_plain(Path(name))
+        result = send(edited) if edited != text else None
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+        complain(f"The editor {editor!r} failed ({error}). Set $EDITOR. Anything that you saved is in {name}")
+        return None
+    except agency.InputError as error:
+        complain(f"{error} Your version is in {name}")
+        return None
+    Path(name).unlink()
+    if result is None:
+        warn("Nothing was changed.")
+    return result

@@ -1,0 +1,87 @@
+"""Writing to the terminal. Whatever a user, a source or a model wrote stays text."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+PIPE_WIDTH = 200
+
+
+def printable(text: str) -> str:
+    """Without the control codes that would let text move the cursor or retitle the window."""
+    return CONTROL.sub("", text)
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    class Lasting(Console):
+        def on_broken_pipe(self) -> None:
+            # Rich would exit. A run must not fail because nobody reads its progress, as with `| head`.
+            self.quiet = True
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else PIPE_WIDTH
+    return Lasting(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def say(message: str, style: str = "") -> None:
+    """A message, on stderr. It is never wrapped, so a command in it can be copied."""
+    # When the terminal has been closed, the call in flight must still be saved.
+    with suppress(OSError):
+        console(stderr=True).print(printable(message), style=style, soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    say(f"Warning: {message}", "yellow")
+
+
+def complain(message: str) -> None:
+    say(f"Error: {message}", "red")
+
+
+def print_text(text: str) -> None:
+    """A result, on stdout. Into a pipe it goes as UTF-8, byte for byte."""
+    if sys.stdout.isatty():
+        print(printable(text), end="", flush=True)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+
+
+def print_json(value: object) -> None:
+    print_text(json.dumps(value, ensure_ascii=False, default=vars) + "\n")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:
+    """A column whose name starts with ">" is aligned right. One that starts with "~" may wrap."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for name in header:
+        table.add_column(
+            name.lstrip(">~"),
+            justify="right" if name[0] == ">" else "left",
+            no_wrap=name[0] != "~",
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(f"{cell:,}" if type(cell) is int else str(cell))) for cell in row))
+    console(stderr=stderr).print(table)
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()

@@ -1,0 +1,148 @@
+"""The model as an agent sees it: journalled, counted, and held to the user's budget."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import TypeVar
+
+from agency.crashpoints import crash_point
+from agency.errors import ModelError, Paused
+from agency.models.caller import Caller, NoUsableReply
+from agency.models.lineup import is_embedded
+from agency.models.prices import cost
+from agency.reporter import Reporter
+from agency.runs.job import Job
+from agency.runs.session import Session
+from agency.runs.watching import Stop, Watcher
+from agency.settings import Settings
+from agency.store.journal import Entry
+from agency.store.ledger import Ledger
+from agency.store.memory import scratch_ledger
+from agents.ports import NoGoodReply, Rejected, Reply, Request, Tier
+
+T = TypeVar("T")
+TRIES = 3
+
+
+class GaveUp(ModelError, NoGoodReply):
+    """Fails the thread, unless the agent has something to fall back on."""
+
+
+class Meter:
+    """Counts what each attempt uses. It is the `Host` that the provider layer reports to."""
+
+    def __init__(
+        self, ledger: Ledger, thread: str, job: Job, settings: Settings, watcher: Watcher, stop: Stop
+    ) -> None:
+        self.reporter: Reporter = watcher
+        self._ledger, self._thread, self._job = ledger, thread, job
+        self._settings, self._watcher, self._stop = settings, watcher, stop
+        spent = ledger.journal.spending(thread)
+        self.tokens: int = sum(row["tokens"] for row in spent)
+        self._cost: float = sum(row["cost"] or 0 for row in spent)
+        self.step, self.agent = 0, ""
+
+    def wait(self, seconds: float, reason: str) -> None:
+        self._watcher.waiting(seconds, reason)
+        self._stop.sleep(seconds)
+
+    def admit(self, model: str, prompt_tokens: int, max_tokens: int) -> None:
+        self._stop.sleep(0)
+        job, tokens = self._job, prompt_tokens + max_tokens
+        if job.max_tokens is not None and self.tokens + tokens > job.max_tokens:
+            raise Paused(
+                f"{self.tokens:,} of the {job.max_tokens:,} tokens allowed are used, and the next call may "
+                f"take {tokens:,}. Resume with a higher --max-tokens."
+            )
+        price = cost(model, prompt_tokens, max_tokens, self._settings) or 0
+        if job.max_cost is not None and self._cost + price > job.max_cost:
+            raise Paused(
+                f"${self._cost:.4f} of the ${job.max_cost:g} allowed is spent, and the next call may cost "
+                f"${price:.4f}. Resume with a higher --max-cost."
+            )
+
+    def wasted(self, model: str, input_tokens: int, output_tokens: int, why: str) -> None:
+        self.count(model, input_tokens, output_tokens)
+
+    def count(self, model: str, input_tokens: int, output_tokens: int) -> None:
+        price = cost(model, input_tokens, output_tokens, self._settings)
+        self._ledger.journal.spend(
+            self._thread, self.step, self.agent, model, (input_tokens, output_tokens), price
+        )
+        self.tokens += input_tokens + output_tokens
+        self._cost += price or 0
+
+
+def threadless(session: Session, models: dict[str, str]) -> tuple[Caller, "JournalledModel"]:
+    """For work that belongs to no thread. It shares the quota, and leaves nothing else in the store."""
+    ledger = scratch_ledger()
+    meter = Meter(ledger, "none", Job(models), session.settings, session.watcher, session.stop)
+    meter.agent = "editor"
+    caller = Caller(session.settings, session.store.ledger, meter)
+    return caller, JournalledModel(ledger, "none", models, caller, meter)
+
+
+class JournalledModel:
+    def __init__(
+        self, ledger: Ledger, thread: str, models: dict[str, str], caller: Caller, meter: Meter
+    ) -> None:
+        self._ledger, self._thread, self._models = ledger, thread, models
+        self._caller, self._meter = caller, meter
+        self._keys: list[tuple[int, str]] = []
+
+    def name(self, tier: Tier) -> str | None:
+        return self._models.get(tier)
+
+    def serving(self, tier: Tier) -> str:
+        # After `resume --model`, a thread that was routed to the expert no longer has one.
+        return self._models.get(tier) or self._models["strong"]
+
+    def is_small(self, tier: Tier) -> bool:
+        return is_embedded(self.serving(tier))
+
+    def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
+        key = _key(self._meter.step, request)
+        self._keys.append((self._meter.step, key))
+        for _ in range(TRIES):
+            entry = self._ledger.journal.latest(self._thread, key)
+            if entry is None or entry.rejected is not None:
+                entry = self._call(key, request, entry)
+            try:
+                return accept(Reply(entry.body["text"], tuple(entry.body["sent"])))
+            except Rejected as rejection:
+                problem = str(rejection)
+                self._ledger.journal.reject(self._thread, key, problem)
+        raise GaveUp(
+            f"{self.serving(request.tier)} gave the {self._meter.agent} {TRIES} replies that it "
+            "could not use "
+            f"(the last: {problem}) Resume to ask again, or add --model to use another model."
+        )
+
+    def reject_this_step(self, reason: str) -> None:
+        """The step went wrong with these replies, so a resume must not build on them again."""
+        for step, key in self._keys:
+            if step == self._meter.step:
+                self._ledger.journal.reject(self._thread, key, reason)
+
+    def _call(self, key: str, request: Request, last: Entry | None) -> Entry:
+        attempt = last.attempt + 1 if last else 0
+        if last:
+            complaint = f"Reply {attempt} to this was refused. {last.rejected}"
+            request = replace(request, context=f"{request.context}\n\n{complaint}".strip())
+        try:
+            reply = self._caller.complete(self.serving(request.tier), request, retry=min(attempt, TRIES))
+        except NoUsableReply as error:
+            raise GaveUp(str(error)) from error
+        body = {"text": reply.text.replace("\0", "").encode(errors="replace").decode(), "sent": reply.sent}
+        with self._ledger.transaction():
+            self._ledger.journal.add(self._thread, key, attempt, self._meter.step, body)
+            self._meter.count(reply.model, reply.input_tokens, reply.output_tokens)
+        crash_point("after-journal")
+        return Entry(attempt, body, None)
+
+
+def _key(step: int, request: Request) -> str:
+    """Names the logical call. The model and the room for its reply may change between tries."""
+    inputs = {name: value for name, value in asdict(request).items() if name not in ("tier", "reply_tokens")}
+    return f"{step} {request.purpose} {hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]}"

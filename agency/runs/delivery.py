@@ -1,0 +1,120 @@
+"""Puts a piece in a file, and never over one that is somebody else's."""
+
+import hashlib
+import itertools
+import os
+from pathlib import Path
+
+from agency.atomic import write_atomically
+from agency.crashpoints import crash_point
+from agency.errors import AgencyError, InputError
+from agency.publish.formats import SUFFIXES, render
+from agency.publish.names import slug
+from agency.publish.piece import Piece
+from agency.runs.job import STDOUT, Job
+from agency.store.ledger import Ledger
+
+
+def checked_out(out: str | os.PathLike[str] | None) -> str | None:
+    """`--out` as an absolute path that can be written."""
+    if out is None or out == STDOUT:
+        return None if out is None else STDOUT
+    path = Path(out).expanduser().absolute()
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give --out a file name, such as {path / 'piece.md'}.")
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"Cannot tell the format of {path.name}. End it in .md, .html, .docx or .json.")
+        require_writable(path.parent)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only. Choose another --out.")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from error
+    return str(path)
+
+
+def require_writable(folder: Path) -> None:
+    import tempfile
+
+    try:
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        cause = error.strerror if folder.exists() else "there is no such folder"
+        raise InputError(
+            f"Cannot write in {folder}: {cause}. Give --out a file in a folder that you can write in."
+        ) from error
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def is_foreign(ledger: Ledger, thread: str | None, path: Path) -> bool:
+    """Whether the file holds anything but what this thread wrote there."""
+    if not path.is_file():
+        return False
+    try:
+        found = digest_of(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Fix its permissions, or choose another --out."
+        ) from error
+    return found not in ledger.holdings.file_digests(str(path)).get(thread or "", ())
+
+
+def require_free(ledger: Ledger, thread: str | None, out: str | None, *, force: bool) -> None:
+    if out not in (None, STDOUT) and not force and is_foreign(ledger, thread, Path(str(out))):
+        raise InputError(_in_the_way(Path(str(out))))
+
+
+def _in_the_way(path: Path) -> str:
+    return (
+        f"{path} holds text that this thread did not write. Add --force to replace it, "
+        "or choose another --out."
+    )
+
+
+def deliver(
+    ledger: Ledger, thread: str, job: Job, piece: Piece, topic: str, last_path: str | None
+) -> str | None:
+    """Write the thread's piece where its job says, and return the path if there is one."""
+    if job.out == STDOUT or job.on_a_worker:
+        return None
+    # On another machine, or months later, the folder that the thread wrote in may not exist.
+    path = next((Path(p) for p in (job.out, last_path) if p and Path(p).parent.is_dir()), None)
+    if path is None:
+        wanted = Path(job.out or Path(job.folder, f"{slug(topic)}.md"))
+        path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
+    if not job.force and is_foreign(ledger, thread, path):
+        raise AgencyError(_in_the_way(path))
+    ledger.threads.update(thread, path=str(path))
+    write(ledger, thread, path, render(piece, path.suffix))
+    return str(path)
+
+
+def write(ledger: Ledger, thread: str, path: Path, data: bytes) -> None:
+    digest = digest_of(data)
+
+    def record() -> None:
+        # Before the rename, so that a kill cannot make the thread's own file look foreign.
+        ledger.holdings.add_file(thread, str(path), digest)
+        crash_point("before-rename")
+
+    try:
+        write_atomically(path, data, before_rename=record)
+    except OSError as error:
+        raise AgencyError(
+            f"Cannot write {path}: {error.strerror}. Mend that, or choose another file with --out."
+        ) from error
+    crash_point("after-rename")
+    # A user who puts an earlier version back has edited the file.
+    ledger.holdings.forget_earlier_files(thread, str(path), digest)
+
+
+def _claim_a_name(ledger: Ledger, thread: str, wanted: Path) -> Path:
+    for number in itertools.count(1):
+        path = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
+        if not os.path.lexists(path) and ledger.holdings.claim_path(thread, str(path)):
+            break
+    return path

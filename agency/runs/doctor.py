@@ -1,0 +1,159 @@
+"""Checks the settings, the models and the store, and prints no secret."""
+
+import difflib
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from agency.errors import AgencyError
+from agency.models.caller import Caller
+from agency.models.lineup import choose_models, is_embedded, preview_notice, require_ready
+from agency.runs.calls import threadless
+from agency.runs.session import Session
+from agency.runs.watching import Stop, Watcher
+from agency.settings import OWN, Settings
+from agency.store.base import Store
+from agency.store.memory import MemoryStore
+from agency.store.opening import open_store
+
+KEYS = ("GROQ_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY", "AGENCY_NOTIFY_URL")
+REMOTE_DISK = re.compile(
+    r"nfs|cifs|smb|fuse|9p|ceph|gluster|lustre|gpfs|afs|afp|davfs|webdav|vboxsf|virtiofs"
+)
+LEAST_FREE_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+
+
+def doctor() -> list[Finding]:
+    """No model is called: a provider is only asked for its list of models."""
+    try:
+        settings = Settings.load()
+    except AgencyError as error:
+        return [Finding("settings", "problem", str(error))]
+    found = [Finding("home", "ok", str(settings.home))]
+    found += [Finding(key, "ok", f"set in {settings.origin(key)}") for key in KEYS if settings.get(key)]
+    for name in settings.unknown():
+        nearest = difflib.get_close_matches(name, OWN, 1, 0)[0]
+        found.append(Finding(name, "warning", f"It has no effect. The nearest setting is {nearest}."))
+    try:
+        store = open_store(settings)
+    except AgencyError as error:
+        found.append(Finding("store", "problem", str(error)))
+        return [
+            *found,
+            *_models(Session(settings, MemoryStore(settings.home), Watcher(), Stop())),
+            _web(settings),
+        ]
+    with store:
+        session = Session(settings, store, Watcher(), Stop())
+        return [*found, _store(session), *_disk(session), *_models(session), _web(settings)]
+
+
+def _store(session: Session) -> Finding:
+    store = session.store
+    if not store.durable:
+        return Finding("store", "warning", "AGENCY_STORE=memory keeps nothing, so no thread will resume.")
+    try:
+        damage = store.damage() or _unreadable_threads(store)
+    except AgencyError as error:
+        return Finding("store", "problem", str(error))
+    if damage:
+        cause = " ".join(damage[0].split())
+        return Finding("store", "problem", f"{store.where} is damaged ({cause}). Restore it from a backup.")
+    return Finding("store", "ok", f"{store.where} passed its integrity check")
+
+
+def _unreadable_threads(store: Store) -> list[str]:
+    """A database checks its own pages, and not whether the snapshots in them can be loaded."""
+    records = store.ledger.threads.newest(None)
+    return [f"thread {r.id} has lost its snapshots" for r in records if store.has_lost_snapshots(r)]
+
+
+def _disk(session: Session) -> Iterator[Finding]:
+    if session.store.shared or not session.store.durable:
+        return
+    home = session.settings.home
+    kind = "smb" if home.drive.startswith("\\\\") else file_system_of(home, mounts())
+    if REMOTE_DISK.match(kind):
+        yield Finding(
+            "disk",
+            "warning",
+            f"The store is on a network or FUSE mount ({kind}), where SQLite's locks cannot be trusted. "
+            "Move AGENCY_HOME to a local disk, or set AGENCY_STORE to a Postgres URL.",
+        )
+    if (free := shutil.disk_usage(home).free) < LEAST_FREE_BYTES:
+        yield Finding(
+            "disk",
+            "warning",
+            f"Only {free / 1e6:.0f} MB are free. Make room, such as with: agency delete --older-than 30",
+        )
+
+
+def file_system_of(path: Path, table: str) -> str:
+    """The type of the innermost mount that holds the path, from /proc/mounts or the output of `mount`."""
+    linux = re.findall(r"^\S+ (/\S*) (\S+) \S+ \d+ \d+$", table, re.M)
+    others = re.findall(r" on (/.*?) \((?:osx|mac)?(\w+)", table)
+    points = {Path(point.replace("\\040", " ")): kind for point, kind in linux or others}
+    holding = [point for point in points if path.resolve().is_relative_to(point)]
+    return points[max(holding, key=lambda point: len(point.parts))] if holding else ""
+
+
+def mounts() -> str:
+    if Path("/proc/mounts").exists():
+        return Path("/proc/mounts").read_text(errors="replace")
+    if mount := shutil.which("mount"):
+        return subprocess.run([mount], capture_output=True, text=True, errors="replace", check=False).stdout
+    return ""
+
+
+def _models(session: Session) -> Iterator[Finding]:
+    try:
+        models = choose_models(session.settings)
+    except AgencyError as error:
+        yield Finding("models", "problem", str(error))
+        return
+    caller, _ = threadless(session, models)
+    with closing(caller):
+        for tier, model in models.items():
+            try:
+                require_ready({tier: model}, session.settings)
+                yield _model(caller, f"{tier} model", model)
+            except AgencyError as error:
+                yield Finding(f"{tier} model", "problem", str(error))
+
+
+def _model(caller: Caller, subject: str, model: str) -> Finding:
+    if is_embedded(model):
+        return Finding(subject, "warning", preview_notice(model))
+    offered = caller.available(model)
+    if not {model, f"{model}:latest"} & set(offered):
+        return Finding(subject, "problem", f"{model} is not on offer. This key can use: {', '.join(offered)}")
+    is_spent = caller.forecast(model, 1, 1).fits_at is not None
+    return Finding(subject, "warning" if is_spent else "ok", f"{model}; quota: {caller.quota(model)}")
+
+
+def _web(settings: Settings) -> Finding:
+    from agency.sources.web import Web
+
+    try:
+        services = Web(settings, lambda _kind, _key, do: do()).services()
+    except AgencyError as error:
+        return Finding("web search", "problem", str(error))
+    if "Wikipedia" in services and not settings.get("AGENCY_CONTACT"):
+        return Finding(
+            "web search",
+            "warning",
+            f"{', '.join(services)}. Wikipedia asks for a contact: set AGENCY_CONTACT.",
+        )
+    return Finding("web search", "ok", ", ".join(services) or "off")

@@ -1,0 +1,205 @@
+"""Runs a thread from its last snapshot until it is done or has to halt. The caller holds its lock."""
+
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, cast
+
+from agency.crashpoints import crash_point
+from agency.errors import AgencyError, Paused, Stopped, StoreError
+from agency.models.lineup import is_embedded, preview_notice
+from agency.reporter import Reporter
+from agency.runs.job import Job
+from agency.runs.library import NoUsableSource, ThreadLibrary, open_index
+from agency.runs.notices import notify
+from agency.runs.office import ThreadOffice, gate_digest
+from agency.runs.session import Session
+from agency.runs.views import Failed, Thread, thread_of
+from agency.runs.watching import Stop
+from agency.sources.index import Index
+from agency.store.threads import Record
+from agents.ports import NothingLeft, Unsourced
+from agents.state import AgencyState
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
+
+GRACE_SECONDS = 5
+POLL_SECONDS = 0.2
+MOST_STEPS = 10_000
+Outcome = dict[str, Any]
+
+
+def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = False) -> Thread:
+    """Returns the thread unless it failed. A KeyboardInterrupt stops it safely, and is raised again."""
+    threads, stop = session.store.ledger.threads, Stop()
+    threads.update(id_, status="running", stop=None, reason=None, retry_at=None, gate=None)
+    work: Future[Outcome] = Future()
+    if session.stop.asked:
+        stop.request()
+
+    def work_on_it() -> None:
+        try:
+            work.set_result(_work(session, id_, stop, wait=wait, try_once=try_once))
+        except BaseException as error:  # noqa: BLE001 - the supervisor raises it again
+            work.set_exception(error)
+
+    # On an OS thread of its own, so that a call which will not end can be left behind.
+    threading.Thread(target=work_on_it, daemon=True).start()
+    try:
+        interrupted = _supervise(session, id_, work, stop)
+        error = work.exception() if work.done() else Stopped("Stopped.")
+    except StoreError as lost:
+        interrupted, error = False, lost
+    finally:
+        stop.request(now=True)
+    if isinstance(error, NoUsableSource):
+        threads.update(id_, status="failed", reason=str(error))
+        raise error
+    if error is None or isinstance(error, Stopped):
+        thread = _settle(session, id_, work.result() if error is None else {"status": "stopped"})
+        if interrupted:
+            raise KeyboardInterrupt
+        return thread
+    raise _failure(session, id_, error) from error
+
+
+def _supervise(session: Session, id_: str, work: "Future[Outcome]", stop: Stop) -> bool:
+    """Wait for the work, passing on requests to stop. True if one of them was a KeyboardInterrupt."""
+    interrupted, give_up_at = False, float("inf")
+    finished = threading.Event()
+    work.add_done_callback(lambda _: finished.set())
+    while not stop.now and time.monotonic() < give_up_at:
+        try:
+            if finished.wait(POLL_SECONDS):
+                break
+            requested = session.store.ledger.threads.stop_request(id_)
+        except KeyboardInterrupt:
+            requested, interrupted = "now" if interrupted else "soon", True
+        if requested == "now" or session.stop.now:
+            stop.request(now=True)
+        elif (requested or session.stop.asked) and not stop.asked:
+            stop.request()
+            give_up_at = time.monotonic() + GRACE_SECONDS
+            session.watcher.note("Stopping: the call in flight has a few seconds to finish.")
+    return interrupted
+
+
+def _settle(session: Session, id_: str, outcome: Outcome) -> Thread:
+    crash_point("before-status")
+    session.store.ledger.threads.update(id_, stop=None, **outcome)
+    thread = thread_of(session.store, id_)
+    session.watcher.ended(id_, thread.status)
+    return notify(session, thread)
+
+
+def _failure(session: Session, id_: str, error: BaseException) -> AgencyError:
+    if isinstance(error, Unsourced):
+        reason = f"{error} --strict forbids that. Resume once a source can be reached, or with --no-strict."
+    elif isinstance(error, NothingLeft):
+        reason = f"{error} Start again with fuller sources or a stronger --model."
+    elif isinstance(error, AgencyError):
+        reason = str(error)
+    else:
+        reason = f"{type(error).__name__}: {error} This is a fault in agency; --debug shows where."
+    # A store that cannot take the status leaves the thread "stopped", and the first error is the one to tell.
+    with suppress(StoreError):
+        return Failed(reason, id_, _settle(session, id_, {"status": "failed", "reason": reason}))
+    session.watcher.ended(id_, "failed")
+    return Failed(reason, id_, None)
+
+
+def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool) -> Outcome:
+    store = session.store
+    with open_index(session.settings, durable=store.durable) as index:
+        for model in set(filter(is_embedded, Job(**session.record(id_).job).models.values())):
+            session.watcher.note(preview_notice(model))
+        record = gather(session, id_, index, stop)
+        office = ThreadOffice(
+            store, record, session.settings, index, session.watcher, stop, try_once=try_once
+        )
+        with closing(office.caller):
+            for model in set(Job(**record.job).models.values()):
+                office.caller.prepare(model)
+            while True:
+                try:
+                    return _run_graph(session, id_, office)
+                except Paused as pause:
+                    if not (wait and pause.retry_at):
+                        return _paused(office, pause)
+                    store.ledger.threads.update(id_, reason=f"Sleeping. {pause}", retry_at=pause.retry_at)
+                    try:
+                        office.meter.wait(max(1, pause.retry_at - time.time()), "the day's quota")
+                    finally:
+                        store.ledger.threads.update(id_, reason=None, retry_at=None)
+
+
+def gather(session: Session, id_: str, index: Index, stop: Stop) -> Record:
+    """Read the thread's named sources, unless that is done."""
+    job = Job(**session.record(id_).job)
+    if not job.gathered:
+        notices = list(job.notices)
+
+        class Noting(Reporter):
+            def warn(self, message: str) -> None:
+                notices.append(message)
+                session.watcher.warn(message)
+
+            def progress(self, label: str, done: int, total: int) -> None:
+                stop.sleep(0)
+                session.watcher.progress(label, done, total)
+
+        ThreadLibrary(session.store, id_, session.settings, index, stop).gather(job.sources, Noting())
+        gathered = replace(job, gathered=True, notices=notices)
+        session.store.ledger.threads.update(id_, job=asdict(gathered), warnings=notices)
+    return session.record(id_)
+
+
+def _paused(office: ThreadOffice, pause: Paused) -> Outcome:
+    retry_at = pause.retry_at
+    if retry_at and office.state:
+        retry_at = max(retry_at, office.estimate(office.state).fits_at or 0)
+    return {"status": "paused", "reason": str(pause), "retry_at": retry_at}
+
+
+def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:
+    from agency.workflow import Context, compile_graph
+    from agents.validation import InvalidUpdate
+
+    record = session.record(id_)
+    if session.store.has_foreign_snapshots(record):
+        raise AgencyError(
+            f"{session.store.where} holds snapshots under the id {id_} that this thread did not make. "
+            "They are untouched. Start again with another --thread, or in a store of its own."
+        )
+    graph = compile_graph(session.store.saver)
+    config: RunnableConfig = {
+        "configurable": {"thread_id": id_},
+        "metadata": record.mark,
+        "recursion_limit": MOST_STEPS,
+    }
+    order = session.store.ledger.threads.last_input(id_, at_a_gate=False)
+    try:
+        with session.store.faults():
+            is_new = order["step"] > graph.get_state(config).values.get("step", -1)
+            result = graph.invoke(
+                order if is_new else None, config, context=Context(office), durability="sync"
+            )
+            if result["next_action"] != "end" and "__interrupt__" not in result:
+                # An empty `next` proves nothing. The state knows who is next, so go in again from the top.
+                result = graph.invoke(
+                    cast(AgencyState, result), config, context=Context(office), durability="sync"
+                )
+    except InvalidUpdate as error:
+        office.model.reject_this_step("It led to an update of the wrong shape.")
+        raise AgencyError(str(error)) from error
+    state = cast(AgencyState, result)
+    office.saved(state)
+    if state["next_action"] == "end":
+        return {"status": "done"}
+    return {
+        "status": "waiting",
+        "gate": {"name": state["gates"][0], "step": state["step"], "digest": gate_digest(state)},
+    }

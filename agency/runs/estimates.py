@@ -1,0 +1,47 @@
+"""What the work that is left will take."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from agency.models.caller import Caller
+from agency.models.lineup import is_embedded
+from agency.models.outlook import OUTPUT_SHARE
+from agency.models.pacing import spell_duration
+from agency.models.prices import cost
+from agency.settings import Settings
+from agents.state import AgencyState
+from agents.workload import Work, remaining
+
+
+@dataclass(frozen=True)
+class Estimate:
+    line: str
+    warnings: list[str]
+    fits_at: float | None
+    """When the day's quotas will cover it. None if they do now."""
+
+
+def estimate(
+    threads: Iterable[tuple[AgencyState, Mapping[str, str]]], caller: Caller, settings: Settings
+) -> Estimate:
+    """For these states, each with the models of its thread."""
+    by_model: dict[str, Work] = {}
+    for state, models in threads:
+        for tier, work in remaining(state, small=is_embedded(models["strong"])).items():
+            model = models.get(tier) or models["strong"]
+            before = by_model.get(model, Work(0, 0))
+            by_model[model] = Work(before.calls + work.calls, before.tokens + work.tokens)
+    forecasts = [caller.forecast(model, work.calls, work.tokens) for model, work in by_model.items()]
+    prices = [
+        cost(model, round(work.tokens * (1 - OUTPUT_SHARE)), round(work.tokens * OUTPUT_SHARE), settings)
+        for model, work in by_model.items()
+    ]
+    calls, tokens = sum(w.calls for w in by_model.values()), sum(w.tokens for w in by_model.values())
+    seconds = max((forecast.seconds for forecast in forecasts), default=0)
+    price = "an unknown cost" if None in prices else f"${sum(filter(None, prices)):.3f}"
+    return Estimate(
+        f"Still to come: about {calls} calls, {round(tokens, -2):,} tokens, "
+        f"{spell_duration(seconds)} and {price}.",
+        [forecast.warning for forecast in forecasts if forecast.warning],
+        max((forecast.fits_at for forecast in forecasts if forecast.fits_at), default=None),
+    )

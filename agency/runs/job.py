@@ -1,0 +1,27 @@
+"""How a thread is run. Unlike the brief, this may change between one resume and the next."""
+
+from dataclasses import dataclass, field
+
+GRAPH_VERSION = 1
+STDOUT = "-"
+
+
+@dataclass(frozen=True)
+class Job:
+    models: dict[str, str]
+    sources: list[str] = field(default_factory=list)
+    """Absolute paths and URLs."""
+    gathered: bool = False
+    """Whether the sources have been read."""
+    notices: list[str] = field(default_factory=list)
+    """Warnings from before the first step."""
+    out: str | None = None
+    folder: str = ""
+    """Where a file named after the topic goes."""
+    on_a_worker: bool = False
+    """A worker writes no file: its disk is not the user's."""
+    force: bool = False
+    front_matter: bool = False
+    strict: bool = False
+    max_cost: float | None = None
+    max_tokens: int | None = None

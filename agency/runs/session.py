@@ -1,0 +1,69 @@
+"""What one command works with: the settings, an open store, and whoever is watching."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from agency.errors import InputError
+from agency.runs.job import GRAPH_VERSION
+from agency.runs.watching import Stop, Watcher
+from agency.settings import Settings
+from agency.store.base import Store
+from agency.store.opening import open_store
+from agency.store.threads import Record
+
+ThreadId = str | int
+LOCK_PATIENCE = 0.5
+"""`list` and `show` take a thread's lock for an instant, to see whether it is alive."""
+
+
+class Busy(InputError):
+    """Another process owns the thread."""
+
+
+@dataclass(frozen=True)
+class Session:
+    settings: Settings
+    store: Store
+    watcher: Watcher
+    stop: Stop
+
+    def record(self, thread: ThreadId) -> Record:
+        id_ = str(thread)
+        if id_.isprintable() and (record := self.store.ledger.threads.get(id_)):
+            return record
+        recent = ", ".join(f"{r.id} ({r.topic[:40]})" for r in reversed(self.store.ledger.threads.newest(5)))
+        cure = (
+            f"The recent ones are: {recent}"
+            if recent
+            else 'There are none yet: start one with agency run "TOPIC"'
+        )
+        raise InputError(f"There is no thread {id_!r} in {self.store.where}. {cure}")
+
+    def own(self, thread: ThreadId) -> Record:
+        """Take the thread's lock, which closing the store gives back."""
+        id_ = self.record(thread).id
+        give_up_at = time.monotonic() + LOCK_PATIENCE
+        while not self.store.try_lock(id_):
+            if time.monotonic() > give_up_at:
+                raise Busy(
+                    f"Thread {id_} is running in another process. Stop it with: agency kill --thread {id_}"
+                )
+            time.sleep(0.02)
+        record = self.record(id_)
+        if record.graph_version > GRAPH_VERSION:
+            raise InputError(f"Thread {id_} was made by a newer release. Upgrade agency to carry it on.")
+        return record
+
+    def log_of(self, id_: str) -> Path:
+        """Where a detached run of the thread writes its messages."""
+        return self.settings.home / "logs" / f"{id_}.log"
+
+
+@contextmanager
+def open_session(watcher: Watcher | None = None, stop: Stop | None = None) -> Iterator[Session]:
+    settings = Settings.load()
+    with open_store(settings) as store:
+        yield Session(settings, store, watcher or Watcher(), stop or Stop())

@@ -1,0 +1,146 @@
+"""What `show`, `list` and `history` tell. All of it comes from the ledger, with no snapshot loaded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from agency.errors import AgencyError
+from agency.runs.session import ThreadId, open_session
+from agency.store.base import Store
+from agency.store.database import Row
+from agency.store.threads import Record, Status
+
+
+@dataclass(frozen=True)
+class Spending:
+    agent: str
+    model: str
+    calls: int
+    tokens: int
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int
+    tokens: int
+    cost: float | None
+    """In US dollars at list prices. None when a price is unknown."""
+    by_agent_and_model: list[Spending]
+
+
+@dataclass(frozen=True)
+class Thread:
+    thread: str
+    topic: str
+    status: Status
+    next_action: str
+    step: int
+    words: int
+    path: str | None
+    warnings: list[str]
+    reason: str | None
+    """Why it is paused or has failed."""
+    retry_at: str | None
+    """When a quota will cover the rest of the job."""
+    usage: Usage
+    report: dict[str, Any] | None
+    """The Editor's counts, once the piece is finished."""
+    gate: dict[str, Any] | None
+    """The review that it waits at: its `name`, its `step` and the `digest` of what it shows."""
+    forked_from: dict[str, Any] | None
+    out: str | None
+    created_at: str
+    updated_at: str
+
+
+@dataclass(frozen=True)
+class Step:
+    step: int
+    agent: str
+    next_action: str
+    created_at: str
+    tokens: int
+    summary: str
+
+
+class Failed(AgencyError):
+    """A thread failed. It is saved, and `resume` carries it on."""
+
+    def __init__(self, message: str, id_: str, thread: Thread | None) -> None:
+        super().__init__(message)
+        self.id = id_
+        self.thread = thread
+        """None when the store itself is what failed."""
+
+
+def show(thread: ThreadId) -> Thread:
+    with open_session() as session:
+        return thread_of(session.store, session.record(thread).id)
+
+
+def list_threads(limit: int | None = None) -> list[Thread]:
+    """The newest `limit` threads, or all of them, oldest first."""
+    with open_session() as session:
+        journal, records = session.store.ledger.journal, session.store.ledger.threads.newest(limit)
+        spent: dict[str, list[Row]] = {}
+        for row in [row for r in records for row in journal.spending(r.id)] if limit else journal.spending():
+            spent.setdefault(row["thread"], []).append(row)
+        return [_view(session.store, record, spent.get(record.id, [])) for record in records]
+
+
+def history(thread: ThreadId) -> list[Step]:
+    with open_session() as session:
+        rows = session.store.ledger.threads.steps(session.record(thread).id)
+    return [
+        Step(
+            r["step"], r["agent"], r["next_action"], _moment(r["created_at"]), int(r["tokens"]), r["summary"]
+        )
+        for r in rows
+    ]
+
+
+def thread_of(store: Store, id_: str) -> Thread:
+    record = store.ledger.threads.get(id_)
+    if record is None:
+        raise AgencyError(f"Thread {id_} has just been deleted.")
+    return _view(store, record, store.ledger.journal.spending(id_))
+
+
+def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
+    status = record.status
+    if status == "running" and not store.is_owned(record.id):
+        # Its owner either died, or has finished since the record was read.
+        record = store.ledger.threads.get(record.id) or record
+        status = "stopped" if record.status == "running" else record.status
+    parts = [Spending(r["agent"], r["model"], r["calls"], r["tokens"], r["cost"]) for r in spent]
+    costs = [part.cost for part in parts]
+    return Thread(
+        thread=record.id,
+        topic=record.topic,
+        status=status,
+        next_action=record.next_action,
+        step=record.step,
+        words=record.words,
+        path=record.path,
+        warnings=record.warnings,
+        reason=record.reason,
+        retry_at=_moment(record.retry_at) if record.retry_at else None,
+        usage=Usage(
+            calls=sum(part.calls for part in parts),
+            tokens=sum(part.tokens for part in parts),
+            cost=None if None in costs else round(sum(filter(None, costs)), 6),
+            by_agent_and_model=sorted(parts, key=lambda part: (part.agent, part.model)),
+        ),
+        report=record.report,
+        gate=record.gate,
+        forked_from=record.parent,
+        out=record.job.get("out"),
+        created_at=_moment(record.created_at),
+        updated_at=_moment(record.updated_at),
+    )
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

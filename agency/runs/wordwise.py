@@ -1,0 +1,39 @@
+"""A word-by-word comparison of two drafts."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from agents.text.words import WIDE
+
+WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*|\s+")
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
+def compare(before: str, after: str) -> list[Difference]:
+    """Lines are matched first, which keeps a long piece quick."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    found = []
+    for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        was, now = "".join(old[i:j]), "".join(new[k:m])
+        found += [Difference("same", was)] if tag == "equal" else _by_word(was, now)
+    return found
+
+
+def _by_word(before: str, after: str) -> list[Difference]:
+    old, new = WORD.findall(before), WORD.findall(after)
+    found = []
+    for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=len(new) > 2000).get_opcodes():
+        was, now = "".join(old[i:j]), "".join(new[k:m])
+        found += (
+            [Difference("same", was)]
+            if tag == "equal"
+            else [Difference("removed", was), Difference("added", now)]
+        )
+    return [difference for difference in found if difference.text]

@@ -1,0 +1,113 @@
+"""Repetition, trimming, topping up and cutting."""
+
+import pytest
+
+from agency.runs.catalogue import load_format
+from agents.checks.length import characters, gap_for_more, spare_sentence
+from agents.checks.repetition import repeated
+from agents.text.prose import cut, sentences
+
+SUN = "A honeybee uses the sun as her main compass [E1]."
+CALL = "Start your free trial at https://example.com/start [E1]."
+ENDING = "So try it on your next hard decision, and write down what a good answer is before you meet."
+
+
+def repeats(text, elsewhere=(), form="article"):
+    return repeated(text, elsewhere, load_format(form), "en")
+
+
+def spare(text, **keep):
+    index = spare_sentence(text, 5, "en", **keep)
+    return None if index is None else sentences(text)[index].text
+
+
+def test_a_sentence_said_before_is_found_here_or_elsewhere_however_it_is_inflected():
+    assert repeats(f"{SUN} She has a clock too. {SUN}") == {2}
+    assert repeats("Honeybees use the sun as their main compass.", [SUN]) == {0}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("9", "24"),
+        ("nine", "twelve"),
+        ("up", "down"),
+        ("before", "after"),
+        ("always", "never"),
+        ("now", "not"),
+        ("iOS", "Android"),
+    ],
+)
+def test_sentences_that_differ_in_one_telling_word_are_not_repeats(one, other):
+    frame = "The mobile app quietly syncs {} draft invoices, client records, receipts, tax rates and notes."
+    assert repeats(frame.format(other), [frame.format(one)]) == set()
+
+
+def test_short_refrains_and_table_rows_may_recur():
+    row = "| yes it does | so it is |\n"
+    assert repeats(f"Not so.\n\nNot so.\n\n| a | b |\n|---|---|\n{row}{row}") == set()
+
+
+def test_the_format_says_what_may_repeat():
+    twice = f"{CALL}\n\nIt sends reminders. It works offline.\n\n{CALL}"
+    assert repeats(twice, form="article") == {3}
+    assert repeats(twice, form="announcement") == set()
+    assert repeats(f"{CALL} {CALL}", form="announcement") == {1}
+    assert repeats(f"It sends reminders.\n\n{CALL}\n\n{CALL}", form="announcement") == {2}
+    assert repeats("The client forgets to pay.", ["The client forgets to pay."], form="announcement") == {0}
+    assert repeats(SUN, [SUN], form="announcement") == {0}
+    assert repeats(SUN, [SUN], form="social") == set()
+
+
+def test_the_spare_sentence_ends_a_paragraph_and_is_nearest_the_surplus():
+    text = "Bees fly. Wasps do so too.\n\nAnts walk. Ants carry many heavy things all day.\n\nThe end."
+    assert spare(text) == "Wasps do so too."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bees fly. The end.",
+        "And the boss? The queen has no say.\n\nThe end.",
+        "Bees fly. Scouts find a hollow.\n\nIt must be dry.",
+        "Bees fly. Two things matter:\n\n- Sun\n- Wind",
+        "Bees fly. See https://example.com/bees today.\n\nThe end.",
+    ],
+)
+def test_an_ending_an_answer_an_antecedent_a_lead_in_and_a_link_are_not_spare(text):
+    assert spare(text) is None
+
+
+def test_facts_and_the_opening_can_be_kept():
+    text = "Meetings fail. Swarms decide better [E1].\n\nThe end."
+    assert spare(text) == "Swarms decide better."
+    assert spare(text, keep_facts=True) is None
+    assert spare(text, keep_opening=True) is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Bees fly.\n\nScouts dance.", f"{ENDING}\n\nAsk who has been to look."),
+        ("Bees fly.", f"Two things matter:\n\n- Sun\n- Wind\n\nThis is why. {ENDING}"),
+        ("Bees fly. Scouts dance.", ""),
+    ],
+)
+def test_new_text_goes_ahead_of_the_ending_and_parts_nothing_that_belongs_together(before, after):
+    assert gap_for_more(f"{before}\n\n{after}".strip(), "en") == (before, after)
+
+
+def test_a_cut_leaves_no_bare_label_or_unanswered_question():
+    assert (
+        cut("- **Colour.** Bees see red.\n- **Time.** Bees keep time.", {1}, "en")
+        == "- **Time.** Bees keep time."
+    )
+    assert cut("Bees fly. How far? Ten miles.\n\nWasps sting.", {2}, "en") == "Bees fly.\n\nWasps sting."
+    assert cut("- Do bees sleep?\n- Bees see red.", {1}, "en") == "- Do bees sleep?"
+
+
+@pytest.mark.parametrize(
+    ("post", "length"), [("Hello [E1].\n", 6), ("蜜蜂", 4), ("Hi 🐝", 5), ("See https://a.io", 27)]
+)
+def test_characters_are_counted_by_the_strictest_rules(post, length):
+    assert characters(post) == length

@@ -1,0 +1,67 @@
+"""The webhook."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+import agency
+from tests.support.command import BEES, JOB, TOPIC
+
+
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.notices.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        self.send_response(self.server.status)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+        server.notices, server.status = [], 200
+        monkeypatch.setenv("AGENCY_NOTIFY_URL", f"http://127.0.0.1:{server.server_port}/secret-token")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_each_halt_is_told_once(provider, hook):
+    with pytest.raises(agency.Failed):
+        agency.run(f"{TOPIC} <!channel>", sources=BEES, words=100, review=True, model="groq:retired")
+    for answer in [{"model": "groq:openai/gpt-oss-20b", "max_tokens": 0}, {}, {"max_tokens": 10**6}, {}]:
+        agency.resume(1, **answer)
+    for answer in [{"approve": True}, {"approve": True}, {}]:
+        agency.resume(1, **answer)
+
+    assert [notice["status"] for notice in hook.notices] == ["failed", "paused", "waiting", "waiting", "done"]
+    assert all(TOPIC in notice["text"] and "<!channel>" not in notice["text"] for notice in hook.notices)
+
+
+def test_a_failed_notice_fails_nothing_and_is_sent_again(cli, provider, hook):
+    hook.status = 500
+    result = cli(*JOB)
+    hook.status = 200
+
+    assert "HTTP 500" in result.err
+    assert "secret-token" not in result.err
+    agency.resume(1)
+    agency.resume(1)
+    assert len(hook.notices) == 2
+
+
+def test_a_kill_after_delivery_does_not_repeat_the_notice(cli, provider, hook):
+    cli.crash("after-notice", *JOB)
+
+    assert (agency.resume(1).status, len(hook.notices)) == ("done", 1)
+
+
+def test_answering_a_question_is_no_news(provider, hook):
+    agency.run(TOPIC, sources=BEES, words=100)
+    agency.chat(1, "What is their compass?")
+
+    assert len(hook.notices) == 1

@@ -1,0 +1,105 @@
+from pathlib import Path
+
+import pytest
+
+import agency
+from agency.runs import doctor
+from tests.store.short_piece import run
+
+LINUX = r"""/dev/sda1 / ext4 rw,relatime 0 0
+files:/home /home nfs4 rw 0 0
+/dev/sdb1 /home/ann/fast xfs rw 0 0
+drive: /mnt/My\040Drive fuse.rclone rw 0 0
+"""
+MAC = """/dev/disk3s1 on / (apfs, local, journaled)
+//ann@nas/share on /Volumes/Team Share (smbfs, nodev, nosuid)
+drive on /Volumes/Drive (macfuse, nodev)
+"""
+
+
+def findings():
+    return {finding.subject: finding for finding in agency.doctor()}
+
+
+def test_a_sound_set_up_passes_without_a_call_or_a_secret(store, provider):
+    found = findings()
+    assert {"home", "GROQ_API_KEY", "store", "fast model", "strong model", "web search"} <= set(found)
+    assert {finding.status for finding in found.values()} == {"ok"}
+    assert "integrity check" in found["store"].detail
+    assert provider.asked == []
+    assert "gsk_" not in str(found)
+
+
+def test_the_quota_is_shown_once_it_is_known(provider):
+    assert "not known until the first call" in findings()["strong model"].detail
+    run(words=100)
+    assert "250,000 tokens a minute" in findings()["strong model"].detail
+
+
+def test_it_says_where_a_secret_is_set_and_never_what_it_is(provider, cli):
+    Path(".env").write_text("ANTHROPIC_API_KEY=sk-Zq1\nAGENCY_NOTIFY_URL=http://127.0.0.1/Zq2\n")
+    result = cli("doctor", "--json")
+    assert {
+        "subject": "ANTHROPIC_API_KEY",
+        "status": "ok",
+        "detail": f"set in {Path.cwd() / '.env'}",
+    } in result.json
+    assert "Zq" not in result.out + result.err
+
+
+def test_a_problem_gives_exit_status_1(provider, cli):
+    result = cli("doctor", code=1, env={"AGENCY_STRONG_MODEL": "groq:llama-3.3-70b-versatile"})
+    assert "not on offer" in result.out
+    assert "groq:openai/gpt-oss-120b" in result.out
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "subject", "words"),
+    [
+        ("AGENCY_STORE", "mysql", "store", "must be sqlite, files, memory"),
+        ("AGENCY_FAST_MODEL", "gpt", "models", "not a model name"),
+        ("AGENCY_TIMEOUT", "soon", "fast model", "AGENCY_TIMEOUT must be a number"),
+        ("AGENCY_EXPERT_MODEL", "anthropic:claude-sonnet-5-5", "expert model", "ANTHROPIC_API_KEY"),
+    ],
+)
+def test_a_wrong_setting_is_a_problem_and_the_rest_is_still_checked(
+    provider, monkeypatch, name, value, subject, words
+):
+    monkeypatch.setenv(name, value)
+    found = findings()
+    assert found[subject].status == "problem"
+    assert words in found[subject].detail
+    assert found["web search"].status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("table", "path", "kind"),
+    [
+        (LINUX, "/var/agency", "ext4"),
+        (LINUX, "/home/ann/agency", "nfs4"),
+        (LINUX, "/home/ann/fast/agency", "xfs"),
+        (LINUX, "/homeless", "ext4"),
+        (LINUX, "/mnt/My Drive/agency", "fuse.rclone"),
+        (MAC, "/Users/ann", "apfs"),
+        (MAC, "/Volumes/Team Share/agency", "smbfs"),
+        (MAC, "/Volumes/Drive/agency", "fuse"),
+    ],
+)
+def test_the_innermost_mount_counts(table, path, kind):
+    assert doctor.file_system_of(Path(path), table) == kind
+
+
+def test_a_network_mount_gets_a_warning_unless_the_store_is_postgres(store, monkeypatch):
+    monkeypatch.setattr(doctor, "mounts", lambda: "files:/ / nfs4 rw 0 0\n")
+    warnings = [finding.detail for finding in agency.doctor() if finding.status == "warning"]
+    assert ["nfs4" in text and "Postgres" in text for text in warnings] == (
+        [] if store == "postgres" else [True]
+    )
+
+
+def test_a_mistyped_setting_is_named(provider):
+    Path(".env").write_text("AGENCY_STRONG_MODLE=groq:x")
+    assert "AGENCY_STRONG_MODEL" in next(f.detail for f in agency.doctor() if f.subject.endswith("MODLE"))
+
+    Path(".env").write_text('$env:GROQ_API_KEY="abc"')
+    assert "NAME=value" in agency.doctor()[0].detail
