@@ -151,7 +151,7 @@ def gather(session: Session, id_: str, index: Index, stop: Stop) -> Record:
                 stop.sleep(0)
                 session.watcher.progress(label, done, total)
 
-        ThreadLibrary(session.store, id_, session.settings, index, stop).gather(job.sources, Noting())
+        ThreadLibrary(session.store, id_, session.settings, index, Noting(), stop).gather(job.sources)
         gathered = replace(job, gathered=True, notices=notices)
         session.store.ledger.threads.update(id_, job=asdict(gathered), warnings=notices)
     return session.record(id_)

@@ -55,17 +55,18 @@ def kept_passages(store: Store, thread: str) -> dict[str, Passage]:
 
 
 class ThreadLibrary:
-    def __init__(self, store: Store, thread: str, settings: Settings, index: Index, stop: Stop) -> None:
+    def __init__(
+        self, store: Store, thread: str, settings: Settings, index: Index, reporter: Reporter, stop: Stop
+    ) -> None:
         self._store, self._holdings, self._thread = store, store.ledger.holdings, thread
-        self._settings, self._index, self._stop = settings, index, stop
+        self._settings, self._index, self._reporter, self._stop = settings, index, reporter, stop
         self._entries = [(Entry(**entry), named) for entry, named in self._holdings.entries(thread)]
         self._passages = kept_passages(store, thread)
         self._ids = {passage: id_ for id_, passage in self._passages.items()}
-        self._restored = False
 
-    def gather(self, sources: Sequence[str], reporter: Reporter) -> None:
+    def gather(self, sources: Sequence[str]) -> None:
         """Read the named sources, once in the thread's life."""
-        entries = read_sources(self._index, lambda: self._web, sources, reporter)
+        entries = read_sources(self._index, lambda: self._web, sources, self._reporter)
         self._hold(entries, named=True)
         if sources and not self._entries:
             raise NoUsableSource
@@ -77,13 +78,14 @@ class ThreadLibrary:
         return list(from_text(text, source="notes", title="Notes").passages) if text else []
 
     def read(self, source: str) -> list[Passage]:
-        self._restore()
+        if source in self._lost:
+            return []
         entry = next(entry for entry, _ in self._entries if entry.source == source)
         return list(self._index.document(entry).passages)
 
     def search(self, query: str, limit: int, pages: Sequence[str]) -> list[Passage]:
-        self._restore()
-        entries = [entry for entry, named in self._entries if named or entry.source in pages]
+        lost = self._lost
+        entries = [e for e, named in self._entries if (named or e.source in pages) and e.source not in lost]
         return self._index.search(entries, query, limit) if entries else []
 
     def search_web(self, queries: Sequence[str], language: str) -> WebResult:
@@ -131,13 +133,32 @@ class ThreadLibrary:
             for entry in sorted(new, key=lambda entry: entry.digest):
                 if entry.digest not in stored and (self._store.shared or is_url(entry.source)):
                     self._holdings.add_document(entry.digest, self._index.document(entry).to_json())
-            self._entries += [(entry, named) for entry in new]
-            self._holdings.set_entries(self._thread, [(asdict(e), is_named) for e, is_named in self._entries])
+            self._set_entries([*self._entries, *((entry, named) for entry in new)])
 
-    def _restore(self) -> None:
-        """The index is only a cache, and on another machine it starts empty."""
-        if not self._restored:
-            for entry in self._index.missing([entry for entry, _ in self._entries]):
-                if body := self._holdings.document(entry.digest):
-                    self._index.add(Document.from_json(body))
-            self._restored = True
+    def _set_entries(self, entries: list[tuple[Entry, bool]]) -> None:
+        self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in entries])
+        self._entries = entries
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        """Refill the index, which may be deleted or on another machine. Returns the sources that are gone."""
+        on_disk = []
+        for entry in self._index.missing([entry for entry, _ in self._entries]):
+            if body := self._holdings.document(entry.digest):
+                self._index.add(Document.from_json(body))
+            else:
+                on_disk.append(entry)
+        now = {entry: self._index.read_again(entry) for entry in on_disk}
+        lost = [entry.source for entry in on_disk if now[entry] is None]
+        if lost and len(lost) == len(self._entries) and not self._passages:
+            raise SourceError(f"{_some(lost)} can no longer be read. Put that back, or start a new thread.")
+        if lost:
+            self._reporter.warn(f"{_some(lost)} can no longer be read. The passages found so far are kept.")
+        if changed := [old.source for old, new in now.items() if new and new.digest != old.digest]:
+            self._reporter.warn(f"{_some(changed)} changed, so further research uses the new text.")
+            self._set_entries([(now.get(entry) or entry, named) for entry, named in self._entries])
+        return set(lost)
+
+
+def _some(sources: Sequence[str]) -> str:
+    return sources[0] + (f" and {len(sources) - 1} more" if sources[1:] else "")

@@ -60,7 +60,7 @@ class ThreadOffice:
         self.meter = Meter(store.ledger, record.id, self._job, settings, watcher, stop)
         self.caller = Caller(settings, store.ledger, self.meter, try_once=try_once)
         self.model = JournalledModel(store.ledger, record.id, self._job.models, self.caller, self.meter)
-        library = ThreadLibrary(store, record.id, settings, index, stop)
+        library = ThreadLibrary(store, record.id, settings, index, watcher, stop)
         self.desk = Desk(self.model, library, self._job.strict)
 
     def begin(self, state: AgencyState) -> None:

@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from agency.errors import SourceError
 
-# Raise this when a change to the schema, the readers or the tokens makes old caches wrong.
+# A cache of another version is discarded. Threads draw on documents here whose files have since changed or
+# gone, so a new schema or new tokens must carry those over. For new readers, see `intake.READERS`.
 VERSION = 4
 BUSY_SECONDS = 300
 # Terms are stemmed before they get here, so FTS5 only has to split them at spaces.

@@ -47,6 +47,11 @@ class Index:
                 distinct.setdefault(wording, entry)
         return list(distinct.values())
 
+    def read_again(self, entry: Entry) -> Entry | None:
+        """The entry's file as it is now, if it can still be read."""
+        path = Path(entry.source)
+        return _despite_damage(lambda: take(self._cache, path)).entry if path.is_absolute() else None
+
     def add(self, document: Document) -> None:
         _despite_damage(lambda: shelf.put(self._cache, document))
 
@@ -96,12 +101,11 @@ class Index:
             return work()
         except (KeyError, Rebuilt):
             for entry in self.missing(entries):
-                if Path(entry.source).is_absolute():
-                    take(self._cache, Path(entry.source))
+                self.read_again(entry)
         if lost := self.missing(entries):
             raise SourceError(
                 f"The index no longer holds {lost[0].source}, and it cannot be read again as it was. "
-                "Put the source back, or start a new thread."
+                "Resume to carry on without that version."
             )
         return work()
 

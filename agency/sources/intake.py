@@ -15,6 +15,8 @@ from agency.sources.documents import Entry, from_contents
 from agency.sources.files import read_bytes, read_contents, type_of, unreadable
 from agency.sources.folders import shown
 
+# Raise this when the readers give other passages. Files are then read anew, and threads keep the old reading.
+READERS = 1
 # Some file systems keep times to two seconds, so a fresh file could change again unnoticed.
 SETTLE_SECONDS = 2
 MAX_TITLE = 200
@@ -41,7 +43,7 @@ def take(cache: Cache, path: Path) -> Taken:
         data = read_bytes(path)
     except SourceError as error:
         return Taken(None, problem=str(error))
-    hash_ = f"{type_}:{hashlib.sha256(data).hexdigest()}"
+    hash_ = f"{READERS}:{type_}:{hashlib.sha256(data).hexdigest()}"
     while not (taken := _recall(cache, hash_, path)):
         _parse(cache, data, type_, hash_)
     if stamp:
@@ -60,7 +62,7 @@ def _stamp(path: Path) -> str:
         raise SourceError("it is not a regular file. Save its text to a file, or pipe it to --source -.")
     if time.time() - max(status.st_mtime, status.st_ctime) < SETTLE_SECONDS:
         return ""
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return f"{READERS}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def _recall(cache: Cache, hash_: str, path: Path) -> Taken | None:

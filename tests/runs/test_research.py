@@ -1,5 +1,6 @@
 """Finding sources on the web, and keeping out what does not belong."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -138,6 +139,34 @@ def test_a_named_url_is_fetched_once_and_outlives_the_index(cli, provider, web, 
 
     assert url in text_of(agency.resume(1))
     assert web.repeated() == []
+
+
+def test_without_the_index_a_changed_source_is_read_anew_and_a_lost_one_is_left_out(cli, provider, tmp_path):
+    sources = shutil.copytree(BEES, tmp_path / "sources")
+    agency.run(TOPIC, sources=sources, words=300)
+    shutil.rmtree(tmp_path / "home" / "index")
+    (sources / "swarms.html").unlink()
+    (sources / "foraging.txt").write_text("Honeybees in Quillfeather gather nectar from lime trees in June.")
+
+    first, second = (cli("chat", "--thread", 1, stdin="What of Quillfeather?\n").err for _ in range(2))
+
+    assert "swarms.html can no longer be read" in first
+    assert ("foraging.txt changed" in first, "foraging.txt changed" in second) == (True, False)
+    assert "lime trees" in provider.of_kind("Answer")[0].prompt
+    assert agency.show(1).status == "done"
+
+
+def test_a_thread_that_has_lost_every_source_before_its_research_waits_for_them(cli, provider, tmp_path):
+    sources = shutil.copytree(BEES, tmp_path / "sources")
+    cli.crash("after-journal:1", "run", TOPIC, "--source", sources, "--words", 200)
+    shutil.rmtree(tmp_path / "home" / "index")
+    sources.rename(tmp_path / "away")
+
+    with pytest.raises(agency.Failed, match="and 3 more can no longer be read"):
+        agency.resume(1)
+
+    (tmp_path / "away").rename(sources)
+    assert "## Sources" in text_of(agency.resume(1))
 
 
 def test_queries_are_asked_for_in_the_language_of_the_sources(provider):

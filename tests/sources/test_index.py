@@ -11,6 +11,7 @@ from agency.errors import AgencyError, InputError
 from agency.sources import folders, intake
 from agency.sources.documents import from_text
 from agency.sources.index import Index
+from agency.sources.readers.markdown import read_notes
 from tests.sources.samples import BEES, TIDES, Recorder
 
 SEARCH = """
@@ -147,6 +148,18 @@ def test_forgetting_leaves_no_text_on_disk(index, cache, folder):
     assert index.missing([bees, tides]) == [tides]
     with pytest.raises(AgencyError, match=r"no longer holds .*tides\.md"):
         index.search([bees, tides], "queen", 1)
+
+
+def test_new_readers_read_files_anew_and_keep_the_old_reading(index, folder, monkeypatch):
+    monkeypatch.setattr(intake, "SETTLE_SECONDS", 0)
+    old = index.read([folder / "tides.md"], Recorder())
+    monkeypatch.setattr(intake, "READERS", intake.READERS + 1)
+    monkeypatch.setattr(intake, "read_contents", lambda *_: read_notes("The neap tide is read anew."))
+
+    new = index.read([folder / "tides.md"], Recorder())
+
+    assert [passage.text for passage in index.search(new, "neap", 5)] == ["The neap tide is read anew."]
+    assert "lipway" in " ".join(passage.text for passage in index.document(old[0]).passages)
 
 
 def test_only_the_owner_can_read_the_cache(index, cache, folder):
