@@ -197,10 +197,10 @@ def _sound_heading(state: AgencyState, section: Section, evidence: dict[str, Pas
 
 def _settled(state: AgencyState, section: Section) -> Update:
     """Put a checked section back. One with nothing left goes, heading and all."""
-    warnings = []
+    warnings, caveats = [], list(state["caveats"])
     if not section["text"].strip() and (before := section["before"]):
         section = {**section, "text": before["text"], "verdicts": before["verdicts"]}
-        warnings.append(
+        caveats.append(
             f"No rewrite of {outline.label(state, section)} passed the checks, so it stays as it was."
         )
     sections = outline.replaced(state["sections"], {**section, "before": None})
@@ -215,4 +215,4 @@ def _settled(state: AgencyState, section: Section) -> Update:
         warnings.append(
             f"Some of the piece is not in {language_name(state['brief']['language'])}, as it should be."
         )
-    return {"sections": sections, "warnings": warned(state, *warnings)}
+    return {"sections": sections, "warnings": warned(state, *warnings), "caveats": caveats}

@@ -8,7 +8,7 @@ from agents.checks.length import spare_sentence
 from agents.checks.numerals import numbers
 from agents.checks.voice import phrase_in
 from agents.factcheck import foreign_link
-from agents.handover import after, counted, hand_over, warned
+from agents.handover import after, counted, hand_over
 from agents.ports import Desk, Passage
 from agents.replies import Reading, parsed, schema_of
 from agents.state import AgencyState, Section, Update
@@ -158,18 +158,18 @@ def _passed(state: AgencyState, desk: Desk) -> Update:
     brief, words = state["brief"], outline.length(state)
     evidence = all_evidence(state, desk)
     sound = state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
-    warnings = [f"The piece leaves out this from the notes: {fact}" for fact in _missing_facts(state, desk)]
+    caveats = [f"The piece leaves out this from the notes: {fact}" for fact in _missing_facts(state, desk)]
     if brief["format"]["kind"] != "posts" and words < brief["words"] * 0.93:
         cause = "the sources support no more" if evidence else "the model had no more to say"
         cure = "Add sources or notes" if evidence else "Give it sources"
-        warnings.append(
+        caveats.append(
             f"The piece has {words:,} of the {brief['words']:,} words asked for: {cause}. "
             f"{cure} for a longer one."
         )
     return {
         "stage": "final",
         "title": state["title"] if sound else brief["topic"],
-        "warnings": warned(state, *warnings),
+        "caveats": [*state["caveats"], *caveats],
     }
 
 

@@ -177,7 +177,7 @@ def _ask_plan(
 
     def accept(reply: Reply) -> Plan:
         planned = parsed(shape, reply)
-        planned.sections = [entry for entry in planned.sections if count == 1 or entry.heading.strip()]
+        planned.sections = [entry for entry in planned.sections if count == 1 or _is_a_section(entry)]
         if len(planned.sections) < least:
             raise Rejected(f"It had too few sections. Give {count}, each with a heading.")
         del planned.sections[2 * max(count, outline.MOST_PARTS) :]
@@ -197,6 +197,11 @@ def _ask_plan(
         **values,
     )
     return desk.model.ask(request, accept)
+
+
+def _is_a_section(entry: PlannedSection) -> bool:
+    """Code builds the source list, so one that a model plans would stand twice."""
+    return entry.heading.strip("#*: ").lower() not in ("", "sources", "references", "bibliography")
 
 
 def _glimpse(state: AgencyState, id_: str, passage: Passage) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents import outline, prompts
 from agents.finishing import all_evidence, is_sound
-from agents.handover import after, hand_over, warned
+from agents.handover import after, hand_over
 from agents.ports import Desk, Rejected, Reply
 from agents.replies import Change, Changes, parsed, schema_of
 from agents.selection import query_languages
@@ -27,17 +27,14 @@ SHORTER = re.compile(
     r"\b(?:shorter|shorten|briefer|condense)\b(?! (?:the )?(?:sen|para|word|head|title))", re.I
 )
 LONGER = re.compile(r"\b(?<!no )(?:longer|lengthen|expand)\b(?! (?:the )?(?:sen|para|word|head|title))", re.I)
-OF_THE_LAST_VERSION = re.compile(r"^(?:The piece has |There is no section |No rewrite of )|it is not used\.$")
-"""Warnings that a new revision outdates."""
 LEAST_WORDS, MOST_WORDS = 20, 800
 """For a section that is rewritten in one call, within a free quota."""
 
 
 def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
     numbers = outline.numbered(state["sections"])
-    state = {**state, "warnings": [w for w in state["warnings"] if not OF_THE_LAST_VERSION.search(w)]}
     if not ask["sections"] and (missing := no_such_section(state, targeted(ask["text"]))):
-        return hand_over(state, "Changed nothing", {"ask": None, "warnings": warned(state, missing)})
+        return hand_over(state, "Changed nothing", {"ask": None, "caveats": [missing]})
     chosen = ask["sections"] or [number for number in _plainly_named(ask["text"]) if number in numbers]
     changes = [] if desk.model.is_small("fast") else _ask_changes(state, ask, desk, chosen)
     if chosen:
@@ -49,7 +46,7 @@ def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
     update: Update = {
         "ask": None,
         "instructions": [*state["instructions"], ask["text"]],
-        "warnings": state["warnings"],
+        "caveats": [],
     }
     if any(not s["text"] and s["status"] != "done" for s in state["sections"]):
         update["direction"] = [*state["direction"], ask["text"]]
@@ -58,9 +55,7 @@ def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
         if change.action in ("retitle", "rename") and not is_sound(
             now, change.heading, all_evidence(now, desk)
         ):
-            update["warnings"] = warned(
-                now, f"“{change.heading}” did not pass the checks, so it is not used."
-            )
+            update["caveats"].append(f"“{change.heading}” did not pass the checks, so it is not used.")
         else:
             update |= _applied(now, change, numbers[change.section], ask["text"])
     listed = ", ".join(f"{change.action.replace('_', ' ')} section {change.section}" for change in changes)

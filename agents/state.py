@@ -151,6 +151,8 @@ class AgencyState(TypedDict):
     """Past requests for changes, and the user's own sentences once rewritten. They count as the brief."""
     conversation: list[Message]
     warnings: list[str]
+    caveats: list[str]
+    """Warnings about this version of the piece, which the next revision clears."""
     step: int
     agent_path: list[str]
     summary: str
@@ -181,6 +183,7 @@ class Update(TypedDict, total=False):
     instructions: list[str]
     conversation: list[Message]
     warnings: list[str]
+    caveats: list[str]
     summary: str
     next_action: NextAction
 
@@ -208,6 +211,7 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "instructions": [],
         "conversation": [],
         "warnings": [],
+        "caveats": [],
         "step": 0,
         "agent_path": [],
         "summary": "",

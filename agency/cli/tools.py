@@ -84,8 +84,10 @@ def delete(
     as_json: flags.AsJson = False,
 ) -> None:
     """Remove threads and their text from the store. Files that they wrote stay."""
-    deleted = agency.delete(thread, older_than=older_than)
-    say(f"Deleted: {', '.join(deleted)}" if deleted else "No finished thread is that old.")
+    from agency.cli.live import View
+
+    deleted = agency.delete(thread, older_than=older_than, watcher=View())
+    say(f"Deleted: {', '.join(deleted)}" if deleted else "No finished thread that old was there to delete.")
     if as_json:
         print_json({"deleted": deleted})
 

@@ -63,6 +63,12 @@ def is_foreign(ledger: Ledger, thread: str | None, path: Path) -> bool:
     return found not in ledger.holdings.file_digests(str(path)).get(thread or "", ())
 
 
+def may_be_stale(ledger: Ledger, thread: str, path: Path) -> bool:
+    """Whether the file is the thread's own, and another machine has written another version of it."""
+    versions = ledger.holdings.file_digests(str(path)).get(thread, set()) - {""}
+    return len(versions) > 1 and not is_foreign(ledger, thread, path)
+
+
 def require_free(ledger: Ledger, thread: str | None, out: str | None, *, force: bool) -> None:
     if out not in (None, STDOUT) and not force and is_foreign(ledger, thread, Path(str(out))):
         raise InputError(_in_the_way(Path(str(out))))

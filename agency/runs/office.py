@@ -94,7 +94,7 @@ class ThreadOffice:
                 step=state["step"],
                 next_action=state["next_action"],
                 words=outline.length(state),
-                warnings=[*self._job.notices, *state["warnings"], *flags_of(state)],
+                warnings=[*self._job.notices, *state["warnings"], *state["caveats"], *flags_of(state)],
             )
         self._recorded = state["step"]
         self._watcher.stepped(self._thread, state["step"], agent, state["summary"])

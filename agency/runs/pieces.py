@@ -26,7 +26,7 @@ def piece_of(
         parts=parts,
         passages=cited,
         report=_report(sections, parts, cited),
-        warnings=tuple(state["warnings"]),
+        warnings=(*state["warnings"], *state["caveats"]),
         draft=draft,
         front_matter=front_matter,
         own_front_matter=state["front_matter"],

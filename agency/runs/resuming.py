@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agency.crashpoints import crash_point
 from agency.models.lineup import choose_models, require_ready
-from agency.runs.delivery import checked_out, deliver, require_free
+from agency.runs.delivery import checked_out, deliver, may_be_stale, require_free
 from agency.runs.driver import drive
 from agency.runs.job import STDOUT, Job
 from agency.runs.notices import notify
@@ -73,8 +73,9 @@ def amended(session: Session, record: Record, *, model: str | None, out: StrPath
 
 
 def _already_done(session: Session, record: Record, job: Job, *, moved: bool) -> Thread:
-    """No call is made. The file is written only if another was asked for, or this machine has none."""
-    if moved or job.force or not (record.path and Path(record.path).exists()):
+    """No call is made. The file is written only if another was asked for, or this machine lacks it."""
+    path, ledger = Path(record.path or ""), session.store.ledger
+    if moved or job.force or not path.is_file() or may_be_stale(ledger, record.id, path):
         piece = piece_at(session, record)
-        deliver(session.store.ledger, record.id, job, piece, record.topic, record.path)
+        deliver(ledger, record.id, job, piece, record.topic, record.path)
     return notify(session, thread_of(session.store, record.id))

@@ -5,8 +5,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from agency.errors import AgencyError, InputError, StoreError
+from agency.runs.job import Job
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.views import Thread, thread_of
+from agency.runs.watching import Watcher
 
 if TYPE_CHECKING:
     from agency.sources.index import Index
@@ -35,7 +37,9 @@ def kill(thread: ThreadId, *, now: bool = False) -> Thread:
         return thread_of(store, id_)
 
 
-def delete(thread: ThreadId | None = None, *, older_than: float | None = None) -> list[str]:
+def delete(
+    thread: ThreadId | None = None, *, older_than: float | None = None, watcher: Watcher | None = None
+) -> list[str]:
     """Remove one thread, or the finished ones untouched for so many days. Written files stay."""
     from agency.runs.library import open_index
 
@@ -43,7 +47,10 @@ def delete(thread: ThreadId | None = None, *, older_than: float | None = None) -
         raise InputError("Give either --thread ID or --older-than DAYS.")
     if older_than is not None and not older_than >= 0:
         raise InputError(f"--older-than must be zero or more days, not {older_than}.")
-    with open_session() as session, open_index(session.settings, durable=session.store.durable) as index:
+    with (
+        open_session(watcher) as session,
+        open_index(session.settings, durable=session.store.durable) as index,
+    ):
         if thread is not None:
             deleted = [session.own(thread).id]
             _remove(session, index, deleted[0])
@@ -54,10 +61,17 @@ def delete(thread: ThreadId | None = None, *, older_than: float | None = None) -
 
 
 def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:
-    deleted = []
-    for record in session.store.ledger.threads.newest(None):
-        if record.status == "done" and record.updated_at <= moment and session.store.try_lock(record.id):
-            if session.store.ledger.threads.get(record.id) == record:
+    deleted, ledger = [], session.store.ledger
+    for record in ledger.threads.newest(None):
+        if record.status != "done" or record.updated_at > moment:
+            continue
+        if Job(**record.job).on_a_worker and not ledger.holdings.has_a_file(record.id):
+            session.watcher.warn(
+                f"Thread {record.id} is kept, since the store has the only copy of its piece. "
+                f"Fetch it with: agency resume --thread {record.id}"
+            )
+        elif session.store.try_lock(record.id):
+            if ledger.threads.get(record.id) == record:
                 _remove(session, index, record.id)
                 deleted.append(record.id)
             session.store.unlock(record.id)

@@ -1,6 +1,7 @@
 """A thread's own copy of its passages, the documents that it draws on, and the files that it wrote."""
 
 import json
+import platform
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,20 +70,28 @@ class Holdings:
             self._db.execute("DELETE FROM agency_documents WHERE digest = ?", digest)
 
     def file_digests(self, path: str) -> dict[str, set[str]]:
-        """By thread, the hashes of what it last wrote to this path, or is about to."""
+        """By thread, the hashes of what it last wrote to this path on each machine, or is about to."""
         written: dict[str, set[str]] = {}
         for row in self._db.execute("SELECT thread, digest FROM agency_files WHERE path = ?", path):
             written.setdefault(row["thread"], set()).add(row["digest"])
         return written
 
     def add_file(self, thread: str, path: str, digest: str) -> None:
-        row = {"path": path, "thread": thread, "digest": digest}
+        row = {"path": path, "thread": thread, "digest": digest, "machine": platform.node()}
         self._db.insert("agency_files", row, key=list(row))
 
     def forget_earlier_files(self, thread: str, path: str, digest: str) -> None:
+        """Another machine may still hold an earlier version at this path, and that is not an edit."""
         self._db.execute(
-            "DELETE FROM agency_files WHERE path = ? AND thread = ? AND digest != ?", path, thread, digest
+            "DELETE FROM agency_files WHERE path = ? AND thread = ? AND digest != ? AND machine = ?",
+            path,
+            thread,
+            digest,
+            platform.node(),
         )
+
+    def has_a_file(self, thread: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM agency_files WHERE thread = ? AND digest != ''", thread))
 
     def claim_path(self, thread: str, path: str) -> bool:
         """Reserve a file name, unless another thread has it."""

@@ -33,7 +33,9 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (thread, position))""",
         "CREATE INDEX agency_holdings_by_digest ON agency_holdings (digest)",
         "CREATE TABLE agency_documents (digest TEXT PRIMARY KEY, body TEXT NOT NULL)",
-        "CREATE TABLE agency_files (path TEXT, thread TEXT, digest TEXT, PRIMARY KEY (path, thread, digest))",
+        """CREATE TABLE agency_files (
+            path TEXT, thread TEXT, digest TEXT, machine TEXT,
+            PRIMARY KEY (path, thread, digest, machine))""",
         "CREATE TABLE agency_notices (thread TEXT, notice TEXT, PRIMARY KEY (thread, notice))",
         "CREATE TABLE agency_limits (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ],

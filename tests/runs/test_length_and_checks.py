@@ -131,3 +131,17 @@ def test_a_judge_rules_on_paraphrase_but_cannot_overrule_an_invented_number(prov
         ("unsupported", "code"),
     ]
     assert len(provider.asked) == 1
+
+
+def test_a_source_list_that_the_planner_outlines_does_not_stand_twice(provider):
+    headings = ["The sun as a compass", "The waggle dance", "Sources", "**References**"]
+    provider.scripts["Outline"] = {
+        "title": "Finding the way",
+        "angle": "Bees navigate.",
+        "sections": [{"heading": each, "aim": each, "queries": [f"honeybee {each}"]} for each in headings],
+    }
+
+    piece = Path(agency.run(TOPIC, sources=BEES, words=600).path).read_text(encoding="utf-8")
+
+    assert re.findall(r"^## (.*)", piece, re.M) == headings[:3]
+    assert piece.rpartition("## Sources\n\n")[2].startswith("1. ")

@@ -99,6 +99,35 @@ def test_three_workers_with_no_disk_in_common_outlive_the_death_of_one(provider,
     assert [Path(thread.path).read_text() for thread in enqueue(topics, sources=sources)] == expected
 
 
+def test_clearing_old_threads_keeps_a_piece_that_nobody_has_fetched(cli):
+    enqueue(TOPICS[:2])
+    with a_worker():
+        eventually(lambda: statuses() == ["done"] * 2)
+    agency.export(2, "fetched.md")
+
+    result = cli("delete", "--older-than", 0, "--json")
+
+    assert (result.json, "Thread 1 is kept" in result.err) == ({"deleted": ["2"]}, True)
+    agency.resume(1)
+    assert agency.delete(older_than=0) == ["1"]
+
+
+def test_a_copy_that_another_machine_has_outdated_is_no_edit(monkeypatch):
+    monkeypatch.setattr("platform.node", lambda: "laptop")
+    path = Path(agency.run(TOPICS[0], sources=BEES, words=600).path)
+    on_the_laptop = path.read_text()
+    monkeypatch.setattr("platform.node", lambda: "desktop")
+    assert agency.revise(1, "make section 1 shorter").changes
+    revised = path.read_text()
+
+    monkeypatch.setattr("platform.node", lambda: "laptop")
+    path.write_text(on_the_laptop)
+    agency.chat(1, "What does a bee use as a compass?")
+    assert "You edited the draft" not in [step.summary for step in agency.history(1)]
+    agency.resume(1)
+    assert path.read_text() == revised == agency.snapshot(1).text
+
+
 def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
     enqueue()
     provider.hold(after=2)
