@@ -1,4 +1,4 @@
-"""Measure the code layer of checking, with no model, on labelled claims.
+"""Measure `agency.check`, with no model, on labelled claims.
 
     python benchmarks/claims.py claims.jsonl
 
@@ -8,13 +8,12 @@ Each line holds a `claim`, its `evidence` as a list of sentences, and a `label`:
 
 import argparse
 import json
+import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.checks.claims import examine
-from agents.ports import Passage
-
-PASSAGE_WORDS = 150
+import agency
 
 
 @dataclass(frozen=True)
@@ -26,39 +25,28 @@ class Outcome:
     refuted: bool
 
 
-def passages(evidence: list[str]) -> dict[str, Passage]:
-    """Consecutive sentences, packed into passages."""
-    packed: list[list[str]] = []
-    for sentence in evidence:
-        words = sentence.split()
-        for start in range(0, len(words), PASSAGE_WORDS):
-            piece = words[start : start + PASSAGE_WORDS]
-            if not packed or len(packed[-1]) + len(piece) > PASSAGE_WORDS:
-                packed.append([])
-            packed[-1] += piece
-    return {
-        f"E{i + 1}": Passage(" ".join(words), "evidence", "", position=i) for i, words in enumerate(packed)
-    }
-
-
 def outcome(claim: str, evidence: list[str], label: str) -> Outcome:
-    findings = examine(claim, passages(evidence))
-    guesses, verdicts = {f.fallback for f in findings}, {f.verdict for f in findings}
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "evidence.txt")
+        source.write_text("\n".join(evidence), encoding="utf-8")
+        claims = agency.check(claim, source)
+    verdicts = {c.verdict for c in claims}
+    final = {c.verdict if c.checked_by == "code" else "doubt" for c in claims}
     # A false claim that is waved through as no claim has not been caught.
-    return Outcome(label, "unsupported" not in guesses, verdicts == {"supported"}, "unsupported" in verdicts)
+    return Outcome(label, "unsupported" not in verdicts, final == {"supported"}, "unsupported" in final)
 
 
 def share(flags: list[bool]) -> float:
     return sum(flags) / len(flags) if flags else float("nan")
 
 
-def report(name: str, outcomes: list[Outcome]) -> str:
+def report(outcomes: list[Outcome]) -> str:
     good = [o for o in outcomes if o.label == "supported"]
     bad = [o for o in outcomes if o.label != "supported"]
     balanced = (share([o.passed for o in good]) + share([not o.passed for o in bad])) / 2
     caught = [not o.passed for o in bad if o.label == "not_supported"]
     return (
-        f"{name}: {len(outcomes)} claims, balanced accuracy {balanced:.3f}, "
+        f"{len(outcomes)} claims, balanced accuracy {balanced:.3f}, "
         f"not_supported caught {share(caught):.1%} ({sum(caught)}/{len(caught)}); final verdicts: "
         f"{sum(o.matched for o in bad)}/{len(bad)} wrongly passed, "
         f"{sum(o.refuted for o in good)}/{len(good)} wrongly failed"
@@ -70,12 +58,11 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("claims", type=Path)
+    os.environ["AGENCY_STORE"] = "memory"
     lines = parser.parse_args().claims.read_text(encoding="utf-8").split("\n")
     rows = [json.loads(line) for line in lines if line.strip()]
     outcomes = [outcome(row["claim"], row["evidence"], row["label"]) for row in rows]
-    print(report("odd lines (tuning)", outcomes[::2]))
-    print(report("even lines (held out)", outcomes[1::2]))
-    print(report("all", outcomes))
+    print(report(outcomes))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ _LABEL = re.compile(r"^(?:\*\*[^*]{1,60}(?::\*\*|\*\*:)|\w+ \d+:) ")
 _ORNAMENT = re.compile(r"^[^\w\"“„«¿¡#@]+|[*_]")
 _SPECIFIC = re.compile(r"[A-Z\d]")
 _YEAR = re.compile(r"\b(?:in|the|since|of) (?:1[5-9]|20)\d\d\b(?![-,.]\w)", re.I)
+_SPEAKER = re.compile(r"\b(?!(?:We|It|This|That|You|Nobody|Your|Our)\b)[A-Z]\w+ $")
 _LONGEST_LEAD_IN = 12
 _LONGEST_OPINION = 22
 _LONGEST_FLOURISH = 4
@@ -39,7 +40,7 @@ def stance_of(sentence: Sentence, text: str, language: str, *, after_hypothetica
     is_lead_in = text.endswith(":") and length <= _LONGEST_LEAD_IN
     if _QUESTION.search(text) or has("advice") or is_lead_in:
         return "unclear" if has("asserts") or has("research") else "aside"
-    if sentence.cites or sentence.kind == "row" or has("research"):
+    if sentence.cites or sentence.kind == "row" or has("research") or _is_attributed(text, language):
         return "factual"
     if has("transition") or has("opinion"):
         return "aside" if length <= _LONGEST_OPINION and _is_bare(text, language) else "unclear"
@@ -49,6 +50,12 @@ def stance_of(sentence: Sentence, text: str, language: str, *, after_hypothetica
     if (after_hypothetical or has("reader") or has("command") or is_flourish) and not has("asserts"):
         return "unclear"
     return "factual"
+
+
+def _is_attributed(text: str, language: str) -> bool:
+    """That somebody else holds an opinion is a fact."""
+    speech = cue("speech", language).search(text)
+    return speech is not None and bool(_SPEAKER.search(text[: speech.start()]))
 
 
 def _is_bare(text: str, language: str) -> bool:

@@ -277,6 +277,10 @@ def test_any_text_gets_one_finding_a_sentence(text):
         ("It also syncs with your BargeBook account.", "unsupported"),
         ("Start your 60-day free trial.", "unsupported"),
         ("In winter the sluices can freeze.", "supported"),
+        ("The rest of the towpath collapsed under the spring floods.", "unsupported"),
+        ("In this way smugglers slipped past the customs house.", "unsupported"),
+        ("That the tunnel leaked became a national scandal.", "unsupported"),
+        ("Vos argues that narrow boats deserve a revival.", "unsupported"),
     ],
 )
 def test_a_doubt_carries_the_better_guess(text, fallback):
