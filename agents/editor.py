@@ -5,6 +5,7 @@ from agents.chat import converse
 from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import ADDRESS, repeated
 from agents.checks.voice import STOCK, phrase_in
+from agents.cleaning import not_for_readers
 from agents.factcheck import Checked, check, failed, foreign_link
 from agents.finishing import finish, is_sound
 from agents.handover import counted, hand_over, warned
@@ -140,12 +141,15 @@ def _faults(
     # The short file behind marketing copy is the client's own word. Any other may be a saved page.
     notes = {id_: p for id_, p in evidence.items() if id_ in state["shared"] and "://" not in p.source}
     trusted = outline.brief_text(state, notes if _is_selling(state) else {})
+    given = " ".join([trusted, *(passage.text for passage in evidence.values())])
     faults = {}
     for index, (sentence, outcome) in enumerate(zip(sentences(checked.text), checked.outcomes, strict=True)):
         if failed(outcome):
             faults[index] = outcome
         elif phrase := phrase_in(sentence.text, state["brief"]["voice"]["banned"]):
             faults[index] = f"the voice guide bans “{phrase}”"
+        elif sentence.kind != "code" and (reason := not_for_readers(sentence.text, given)):
+            faults[index] = reason
         elif section["role"] != "plan" and (link := foreign_link(sentence.raw, trusted)):
             faults[index] = f"the link {link} is not in the brief, and only the brief may add links"
     own = _own(section)
@@ -183,14 +187,20 @@ def _within_its_limit(state: AgencyState, section: Section) -> Section:
         units = sentences(section["text"])
         unlinked = [index for index, unit in enumerate(units) if not ADDRESS.search(unit.raw)]
         index = spare or max(unlinked, default=len(units) - 1)
-        section = _cut(state, section, {index: "the post was over its platform's limit"})
+        shorter = _cut(state, section, {index: "the post was over its platform's limit"})
+        if not shorter["text"].strip():
+            break
+        section = shorter
     return section
 
 
 def _sound_heading(state: AgencyState, section: Section, evidence: dict[str, Passage]) -> str:
     """A heading is held to the same facts and bans. If it fails, the section's own search words stand in."""
-    if section["role"] in ("post", "plan") or text_key(section["heading"]) in section["own"]:
+    if section["role"] == "plan" or text_key(section["heading"]) in section["own"]:
         return section["heading"]
+    if section["role"] == "post":
+        number_and_platform, _, subject = section["heading"].partition(": ")
+        return section["heading"] if is_sound(state, subject, evidence) else number_and_platform
     choices = [section["heading"], *(query[:1].upper() + query[1:] for query in section["queries"])]
     return next((heading for heading in choices if not heading or is_sound(state, heading, evidence)), "")
 
@@ -210,6 +220,10 @@ def _settled(state: AgencyState, section: Section) -> Update:
             raise NothingLeft("No sentence of the draft passed the checks.")
         warnings.append(
             f"Nothing in “{section['heading'] or 'the opening'}” passed the checks, so it is left out."
+        )
+    elif (over := _characters_over(state, section)) > 0:
+        caveats.append(
+            f"“{section['heading']}” is {over} characters over the platform's limit, and no sentence can go."
         )
     elif _in_another_language(state, section):
         warnings.append(

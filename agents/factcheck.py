@@ -156,11 +156,11 @@ def _ask_judge(
     model: Model,
     brief: str,
 ) -> tuple[set[str], dict[int, str]]:
-    shown = {id_: evidence[id_].text for finding in findings for id_ in finding.cites}
+    shown = {id_: evidence[id_] for finding in findings for id_ in finding.cites}
     if not all(finding.cites for finding in findings):
         for id_, passage in evidence.items():
-            if estimate_tokens(" ".join([*shown.values(), passage.text])) <= WINDOW_TOKENS:
-                shown.setdefault(id_, passage.text)
+            if estimate_tokens(" ".join(p.text for p in [*shown.values(), passage])) <= WINDOW_TOKENS:
+                shown.setdefault(id_, passage)
 
     def accept(reply: Reply) -> tuple[set[str], dict[int, str]]:
         objections = parsed(Judgement, reply).unsupported
@@ -182,9 +182,9 @@ def _ask_judge(
     return model.ask(request, accept)
 
 
-def _beyond(brief: str, passages: Iterable[str]) -> str:
+def _beyond(brief: str, passages: Iterable[Passage]) -> str:
     """The brief without the notes that the judge is shown as passages anyway."""
-    shown = " ".join(" ".join(passages).split())
+    shown = " ".join(" ".join(passage.text for passage in passages).split())
     topic, *rest = brief.splitlines() or [""]
     return "\n".join([topic, *(line for line in rest if " ".join(line.split()) not in shown)])
 

@@ -6,6 +6,7 @@ from agents import outline, prompts
 from agents.checks.claims import examine
 from agents.checks.length import spare_sentence
 from agents.checks.numerals import numbers
+from agents.checks.stance import facts_in
 from agents.checks.voice import phrase_in
 from agents.factcheck import foreign_link
 from agents.handover import after, counted, hand_over
@@ -13,7 +14,6 @@ from agents.ports import Desk, Passage
 from agents.replies import Reading, parsed, schema_of
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import strip_cites
-from agents.text.sentences import split_sentences
 from agents.text.words import count_words, estimate_tokens
 from agents.verdicts import without
 
@@ -87,7 +87,7 @@ def _missing_facts(state: AgencyState, desk: Desk) -> list[str]:
     text = strip_cites(" ".join([state["title"], *(section["text"] for section in state["sections"])]))
     language = state["brief"]["language"]
     figures = {value for number in numbers(text, language) for value in (*number.readings, *number.parts)}
-    notes = [s for p in desk.library.passages(state["shared"]).values() for s in split_sentences(p.text)]
+    notes = [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]
     return [
         s for s in notes if foreign_link(s, text) or not all(f & figures for f in _key_figures(s, language))
     ]

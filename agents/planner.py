@@ -1,6 +1,7 @@
 """The Planner sizes up the brief, outlines the piece, and splits what is too long for one call."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TypeVar
 
 from agents import outline, prompts, small
@@ -12,6 +13,7 @@ from agents.selection import main_language, query_languages, sample, search, sub
 from agents.state import AgencyState, Role, Section, Update
 from agents.surroundings import place_of, start_of
 from agents.text.language import detect_language, language_code, language_name
+from agents.text.varieties import full_name
 from agents.text.words import count_words, words_to_tokens
 
 Plan = TypeVar("Plan", Outline, Parts, Calendar)
@@ -36,16 +38,17 @@ def size_up(state: AgencyState, desk: Desk) -> Update:
     else:
         scope = _ask_scope(state, desk)
     language = brief["language"] or language_code(scope.language) or language
+    variety = brief["variety"] if brief["variety"].startswith(language) else ""
     expert = desk.model.name("expert")
     update: Update = {
-        "brief": {**brief, "language": language},
+        "brief": {**brief, "language": language, "variety": variety},
         "stage": "surveying",
         "tier": "expert" if expert and scope.rating == "complex" else "strong",
         "subject": _subject(brief["topic"], scope, main_language(desk) or language),
         "web_queries": [outline.one_line(query) for query in scope.web_queries if query.strip()][:3],
     }
     size = counted(brief["posts"], "post") if brief["posts"] else counted(brief["words"], "word")
-    summary = f"Read the brief: {size} in {language_name(language)}"
+    summary = f"Read the brief: {size} in {full_name(language, variety)}"
     if banned := brief["voice"]["banned"]:
         summary += f", without {', '.join(f'“{phrase}”' for phrase in banned)}"
     if expert:
@@ -204,8 +207,8 @@ def _is_a_section(entry: PlannedSection) -> bool:
     return entry.heading.strip("#*: ").lower() not in ("", "sources", "references", "bibliography")
 
 
-def _glimpse(state: AgencyState, id_: str, passage: Passage) -> str:
-    return passage.text if id_ in state["shared"] else start_of(passage.text, 50)
+def _glimpse(state: AgencyState, id_: str, passage: Passage) -> Passage:
+    return passage if id_ in state["shared"] else replace(passage, text=start_of(passage.text, 50))
 
 
 def _glance(state: AgencyState, desk: Desk) -> dict[str, Passage]:

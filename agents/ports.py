@@ -40,12 +40,18 @@ class Request:
     """Passage text by id, best first. Fitting to a quota drops passages from the end."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema with a title, every field required and no others allowed. None asks for prose."""
+    places: Mapping[str, str] = field(default_factory=dict)
+    """By id, what a passage stands under. A price list names each plan in a heading alone."""
 
     def prompt(self, sent: Sequence[str]) -> str:
         """The user message, holding only the passages named in `sent`."""
-        passages = [f"[{id_}] {' '.join(self.evidence[id_].split())}" for id_ in sent]
+        passages = map(self._passage, sent)
         material = ["<evidence>", *(p.replace("</evidence>", "") for p in passages), "</evidence>"]
         return "\n\n".join(part for part in [self.context, *(material if sent else []), self.task] if part)
+
+    def _passage(self, id_: str) -> str:
+        lines = [f"Under {self.places[id_]}:"] if id_ in self.places else []
+        return "\n".join(" ".join(line.split()) for line in [*lines, f"[{id_}] {self.evidence[id_]}"])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Search always returns something, so the fast model weeds what it returns."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from agents import prompts
 from agents.ports import Desk, Passage, Reply
@@ -44,5 +45,6 @@ def _accept(reply: Reply) -> tuple[tuple[str, ...], set[str]]:
     return reply.sent, {f"E{id_.strip('[]Ee ')}" for id_ in parsed(Relevance, reply).flagged}
 
 
-def _preview(passage: Passage, titled: bool) -> str:
-    return f"({passage.title[:60]}) {start_of(passage.text, 60 if titled else 25)[:400]}"
+def _preview(passage: Passage, titled: bool) -> Passage:
+    text = f"({passage.title[:60]}) {start_of(passage.text, 60 if titled else 25)[:400]}"
+    return replace(passage, text=text)

@@ -10,8 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from agents import outline, prompts
 from agents.checks.claims import examine
 from agents.checks.repetition import repeated
+from agents.checks.stance import facts_in
+from agents.cleaning import prose
 from agents.ports import Desk, NoGoodReply, Passage, Reply
-from agents.replies import Answer, Calendar, Headings, PlannedSection, parsed, prose, schema_of
+from agents.replies import Answer, Calendar, Headings, PlannedSection, parsed, schema_of
 from agents.selection import search
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import stands_alone, strip_cites, with_cites
@@ -47,7 +49,7 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
 def calendar(state: AgencyState, desk: Desk) -> Calendar:
     """A post for each sentence of the notes, or else for each heading that an article would have."""
     brief = state["brief"]
-    notes = [s for p in desk.library.passages(state["shared"]).values() for s in split_sentences(p.text)]
+    notes = [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]
     if notes:
         headings = [brief["topic"]] * len(notes)
     else:
@@ -173,10 +175,8 @@ def _unsaid(
     said = [s["text"] for s in state["sections"] if s["id"] != section["id"] or s["status"] == "extend"]
     said = [re.sub("[“”]", "", text) for text in said]
     for id_, passage in evidence.items():
-        # Notes are the user's own, so each line of them is usable as it stands.
-        for run in (
-            [[s] for s in split_sentences(passage.text)] if id_ in state["shared"] else _paragraphs(passage)
-        ):
+        # Notes are the user's own, so each fact in them is usable as it stands.
+        for run in [[s] for s in facts_in(passage.text)] if id_ in state["shared"] else _paragraphs(passage):
             if not repeated(" ".join(run), said, {**brief["format"], "may_repeat": []}, brief["language"]):
                 yield id_, run
 

@@ -55,6 +55,8 @@ class Brief(TypedDict):
     format: Format
     language: str
     """Empty until the Planner has read it off the topic."""
+    variety: str
+    """A tag such as "pt-BR", or empty for the plain language."""
     audience: str
     voice: Voice
     notes: str

@@ -5,12 +5,13 @@ from typing import Any
 
 from agents import outline, prompts, small
 from agents.checks.length import characters, gap_for_more
+from agents.cleaning import adds_nothing, as_post, declines, prose
 from agents.handover import counted, hand_over
 from agents.ports import Desk, Passage, Reply
-from agents.replies import Repairs, adds_nothing, as_post, parsed, prose, schema_of
+from agents.replies import Repairs, parsed, schema_of
 from agents.state import AgencyState, Section, Update
 from agents.surroundings import place_of
-from agents.text.prose import CITE, Sentence, rewrite, sentences, strip_cites, tidy_cites, with_cites
+from agents.text.prose import CITE, Sentence, rewrite, sentences, tidy_cites, with_cites
 from agents.text.words import count_words, words_to_tokens
 from agents.verdicts import text_key
 
@@ -108,7 +109,8 @@ def _ask_prose(
     def accept(reply: Reply) -> str:
         if name == "extend" and adds_nothing(reply):
             return ""
-        return _citing_only(prose(reply, section["heading"] or state["title"]), known | set(reply.sent))
+        text = prose(reply, section["heading"] or state["title"], level=section["level"] + 1)
+        return _citing_only(text, known | set(reply.sent))
 
     return desk.model.ask(request, accept)
 
@@ -160,7 +162,7 @@ def _ask_fixes(
     )
     reply = desk.model.ask(request, lambda reply: parsed(Repairs, reply))
     fixes = {queried[fix.number]: fix.sentence for fix in reply.fixes if fix.number in queried}
-    return {old: new for old, new in fixes.items() if re.search(r"\w", strip_cites(new))}
+    return {old: new for old, new in fixes.items() if not declines(new)}
 
 
 def _in_place_of(unit: Sentence, fix: str) -> str:

@@ -38,7 +38,7 @@ def to_html(piece: Piece) -> str:
             notices=notices_for_piece(piece),
             notice=partial(notice_for_part, piece=piece),
             heading=lambda part: prose.line(heading_text(part.heading)),
-            body=lambda part: prose.blocks(part.text),
+            body=lambda part: prose.blocks(part.to_set),
             sources=citations.listed,
             origin=partial(origin, words=words),
             in_link=False,

@@ -39,6 +39,13 @@ class Part:
     cuts: tuple[Cut, ...]
     typed: tuple[str, ...] = ()
     """Markup that the user typed, from `EditedPart.typed`. Markdown output leaves it live."""
+    keeps_lines: bool = False
+    """Each line of a post is a line on its platform."""
+
+    @property
+    def to_set(self) -> str:
+        """The text for a renderer, which runs lines together unless they end in two spaces."""
+        return self.text.replace("\n", "  \n") if self.keeps_lines else self.text
 
 
 @dataclass(frozen=True)

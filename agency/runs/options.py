@@ -17,7 +17,8 @@ from agency.runs.delivery import checked_out
 from agency.runs.job import Job
 from agency.settings import Settings
 from agents.state import AgencyState, Brief, Citations, Format, Voice, first_state
-from agents.text.language import language_code
+from agents.text.language import detect_language, language_code
+from agents.text.varieties import variety_of
 from agents.text.words import count_words
 
 LEAST_WORDS, MOST_WORDS = 100, 40_000
@@ -134,12 +135,14 @@ def _brief(topic: str, options: Options, voice: Voice, *, has_sources: bool) -> 
         platforms = [load_platform(name) for name in names]
     # Marketing notes are private documents, and the product in them may not be public yet.
     private = has_sources or (bool(notes) and form["kind"] in ("marketing", "posts"))
-    web = options.get("web")
+    web, typed = options.get("web"), options.get("language") or ""
+    language = _language(typed)
     return {
         "topic": topic,
         "words": _within("words", options.get("words"), form["words"], LEAST_WORDS, MOST_WORDS),
         "format": form,
-        "language": _language(options.get("language")),
+        "language": language,
+        "variety": variety_of(language or detect_language(topic), typed, topic),
         "audience": as_text(options.get("audience") or ""),
         "voice": voice,
         "notes": notes,
@@ -164,7 +167,7 @@ def _within(option: str, value: int | None, default: int, least: int, most: int)
     return number
 
 
-def _language(name: str | None) -> str:
+def _language(name: str) -> str:
     if name and (code := language_code(name)) is None:
         raise OptionError(
             "language", f"The language {name!r} is not known. Give its name or code, such as German or de."

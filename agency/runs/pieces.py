@@ -21,7 +21,7 @@ def piece_of(
     return Piece(
         title=state["title"] or state["brief"]["topic"],
         description=start_of(first, 40),
-        language=state["brief"]["language"] or "en",
+        language=state["brief"]["variety"] or state["brief"]["language"] or "en",
         citations=state["brief"]["citations"],
         parts=parts,
         passages=cited,
@@ -55,6 +55,7 @@ def _part(section: Section) -> Part:
         claims=tuple(claim_of(sentence, section["verdicts"].get(key(sentence))) for sentence in units),
         cuts=tuple(Cut(cut["sentence"], cut["reason"]) for cut in section["cuts"]),
         typed=tuple(section["typed"]),
+        keeps_lines=section["role"] == "post",
     )
 
 

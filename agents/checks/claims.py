@@ -43,7 +43,7 @@ def examine(
     """Hold each of `prose.sentences(markdown)` against the passages and the brief."""
     language = _language_of(markdown, language)
     examiner = _Examiner(evidence, brief, language)
-    return [examiner.examine(sentence, stance) for sentence, stance in _stances(markdown, language)]
+    return [examiner.examine(*each) for each in _stances(markdown, language)]
 
 
 def examine_unsourced(markdown: str, *, brief: str = "", language: str = "en") -> list[Finding]:
@@ -51,12 +51,14 @@ def examine_unsourced(markdown: str, *, brief: str = "", language: str = "en") -
     language = _language_of(markdown, language)
     record = record_of(Passage(brief, "brief", "", language=language))
     findings = []
-    for sentence, stance in _stances(markdown, language):
+    for sentence, stance, _ in _stances(markdown, language):
         # An aside is held to statistics and attributed quotations only, which is the rule here too.
         context = Context(language, "hypothetical" if stance == "hypothetical" else "aside", [record])
         invented = [p for p in _particulars(sentence, context) if p.binds and not p.is_in(record)]
         reason = _complaint(invented, "not in the brief, and this section has no sources")
-        findings.append(_settled(sentence, "unsupported" if invented else "no_claim", reason=reason))
+        if not reason and cue("finding", language).search(sentence.text) and not _says(record, sentence.text):
+            reason = "it reports a study, and this section has no sources"
+        findings.append(_settled(sentence, "unsupported" if reason else "no_claim", reason=reason))
     return findings
 
 
@@ -75,14 +77,16 @@ class _Examiner:
         self.brief = [record_of(Passage(brief, "brief", "", language=language))] if brief.strip() else []
         self.records = [*self.passages.values(), *self.brief]
 
-    def examine(self, sentence: Sentence, stance: Stance) -> Finding:
+    def examine(self, sentence: Sentence, stance: Stance, is_real: bool) -> Finding:
         cited = [id_ for id_ in sentence.cites if id_ in self.passages]
         relevant = [self.passages[id_] for id_ in cited] or self.passages.values()
         translated = any(record.language != self.language for record in relevant)
         is_claim = sentence.kind not in ("heading", "code")
         if is_claim and (match := self._match(sentence, cited)):
             return match
-        own = _particulars(sentence, Context(self.language, stance, self.records, translated))
+        # Advice that cites a passage says that its figures come from there.
+        strictness = "factual" if cited and is_real else stance
+        own = _particulars(sentence, Context(self.language, strictness, self.records, translated, is_real))
         absent = [p for p in own if not any(map(p.is_in, self.records))]
         if invented := [p for p in absent if p.binds]:
             return _settled(sentence, "unsupported", cited, _complaint(invented))
@@ -160,7 +164,8 @@ def _language_of(markdown: str, language: str) -> str:
     return detect_language(strip_cites(markdown), describe(language).code)
 
 
-def _stances(markdown: str, language: str) -> Iterator[tuple[Sentence, Stance]]:
+def _stances(markdown: str, language: str) -> Iterator[tuple[Sentence, Stance, bool]]:
+    """Each sentence, what it sets out to do, and whether it speaks of the real world."""
     imagined_block, imagined_until = -1, -1
     for i, sentence in enumerate(sentences(markdown)):
         in_scenario = sentence.block == imagined_block and i <= imagined_until
@@ -169,7 +174,8 @@ def _stances(markdown: str, language: str) -> Iterator[tuple[Sentence, Stance]]:
             imagined_block, imagined_until = sentence.block, i + _LONGEST_SCENARIO
         elif sentence.cites:
             imagined_until = i
-        yield sentence, "aside" if sentence.kind == "heading" else stance
+        is_real = sentence.kind != "heading" and stance != "hypothetical" and not in_scenario
+        yield sentence, "aside" if sentence.kind == "heading" else stance, is_real
 
 
 def _visible(sentence: Sentence) -> str:

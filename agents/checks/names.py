@@ -53,7 +53,8 @@ def names(text: str, language: str) -> list[Name]:
     words = list(_WORD.finditer(text))
     runs: list[list[re.Match[str]]] = []
     for word in words:
-        if word[0][0].isupper() or (word[0][0].isalpha() and _is_branded(word[0])):
+        is_capitalised = word[0][0].isupper() or (word[0][0].isalpha() and _is_branded(word[0]))
+        if is_capitalised and not text.startswith("$", word.end()):
             gap = text[runs[-1][-1].end() : word.start()] if runs else "?"
             after_title = gap == ". " and (
                 len(runs[-1][-1][0]) == 1 or _is_honorific(runs[-1][-1][0], language)

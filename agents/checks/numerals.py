@@ -183,6 +183,7 @@ def _readings(digits: str, language: str) -> tuple[float, ...]:
     decimal = float(f"{re.sub(r'[.,]', '', head)}.{tail}0")
     if _GROUPED.fullmatch(bare):
         is_point = marks[0] == ("." if language in _POINT_LANGUAGES else ",")
-        return (whole,) if len(marks) > 1 else (decimal, whole) if is_point else (whole, decimal)
+        # In English "1.000" may be a German source's thousand, but "5,000" is never five.
+        return (decimal, whole) if is_point and len(marks) == 1 else (whole,)
     is_list = marks[-1] == "," and language in ("zh", "ja")
     return (decimal,) if marks.count(marks[-1]) == 1 and not is_list else ()

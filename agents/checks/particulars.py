@@ -19,9 +19,20 @@ _SIGNED = re.compile(r"[\"”“»] ?[—–-] ?\w")
 _INLINE_CODE = re.compile(r"`[^`]*`")
 _PERCENT = re.compile(r" ?(?:%|per ?cent|prozent)", re.I)
 _CURRENCY = re.compile(r"[$€£¥] ?#|# ?(?:[$€£元]|dollars?|euros?|pounds)", re.I)
+_CURRENCIES = {
+    "dollar": re.compile(r"\$ ?#|# ?(?:\$|dollars?|USD)|USD ?#", re.I),
+    "euro": re.compile(r"€ ?#|# ?(?:€|euros?|EUR\b)|EUR ?#", re.I),
+    "pound": re.compile(r"£ ?#|# ?(?:£|pounds?|GBP)|GBP ?#", re.I),
+}
+_LABELLING = re.compile(
+    r"\b(?:(?-i:[A-Z]{2,})|port|error|code|status|call|dial|section|article) #"
+    r"|#(?: ?°|\(\w\)|p\b)|\bin #(?! \w)",
+    re.I,
+)
 _CONVERTED = re.compile(r"[ -]?(?:[KMGT]i?B\b|[kmg][a-z]{3}bytes?)", re.I)
 _LOOSE = re.compile(
-    r"#(?::\d\d| ?[ap]\.?m\b| Uhr|[/⁄]\d|'?s\b|er\b"
+    r"\b(?:ann[éi]e?s?|a[ñn]os|latach|jaren) '?#"
+    r"|#(?::\d\d| ?[ap]\.?m\b| ?h\b| Uhr| uur|[時时点]|[/⁄]\d|'?s\b|er\b"
     r"|(?:st|nd|rd|th|\.)[ -](?:century|Jahrh)| ?世[纪紀]| ?年代)|\d[:/⁄]#",
     re.I,
 )
@@ -53,6 +64,8 @@ class Context:
     stance: Stance
     records: Sequence[Record]
     translated: bool = False
+    is_real: bool = False
+    """Whether it speaks of the real world, even if only in passing. A scenario or a heading may not."""
 
 
 def address_particulars(text: str, *, code: bool = False) -> list[Particular]:
@@ -77,7 +90,9 @@ def _is_literal(context: Context) -> bool:
 
 
 def _name(name: Name, context: Context) -> Particular:
-    binds = name.is_sure and _is_literal(context) and not name.is_fuller_form(context.records)
+    # "Try it with Stripe" is advice, and still invents an integration. "Follow us on LinkedIn" does not.
+    in_passing = context.is_real and not context.translated and not cue("channel", "en").fullmatch(name.text)
+    binds = name.is_sure and (_is_literal(context) or in_passing) and not name.is_fuller_form(context.records)
     return Particular(f"the name {name.text}", name.is_in, binds, is_name=True)
 
 
@@ -137,12 +152,33 @@ def _figure(text: str, number: Number, context: Context) -> Particular | None:
     def is_in(record: Record) -> bool:
         if not number.readings:
             return _has_dotted(record, number)
-        return not record.values.isdisjoint(number.readings) and (record.has_shares or not is_percent)
+        if record.values.isdisjoint(number.readings) or _in_another_currency(record, number, setting):
+            return False
+        return record.has_shares or not is_percent
 
     is_exact = number.in_digits or _is_spelled_figure(number, after, context)
     binds = is_statistic or (context.stance == "factual" and is_exact and not _LOOSE.search(setting))
-    label = f"the number {number.text}{'%' if is_percent and number.in_digits else ''}"
+    sign = "".join(re.findall(r"[$€£]$", before))
+    label = f"the number {sign}{number.text}{'%' if is_percent and number.in_digits else ''}"
     return Particular(label, is_in, binds and not _may_be_derived(number, before, after, context))
+
+
+def _currencies(setting: str) -> set[str]:
+    return {name for name, pattern in _CURRENCIES.items() if pattern.search(setting)}
+
+
+def _in_another_currency(record: Record, number: Number, setting: str) -> bool:
+    """Whether the record has this sum only in other money."""
+    if not (own := _currencies(setting)):
+        return False
+    theirs = [
+        _currencies(
+            f"{record.text[max(0, other.start - 4) : other.start]}#{record.text[other.end : other.end + 9]}"
+        )
+        for other in record.numbers
+        if other.value == number.value
+    ]
+    return any(theirs) and not any(own & each for each in theirs)
 
 
 def _has_dotted(record: Record, number: Number) -> bool:
@@ -163,7 +199,11 @@ def _is_statistic(number: Number, before: str, after: str, context: Context) -> 
         return (bool(is_measure) and number.value > 2) or (number.value > 1_000 and len(number.parts) > 1)
     is_year = number.text.isdigit() and 1_000 < number.value < 2_100
     is_large = not is_year and (number.value >= 10_000 or (number.value > 100 and not is_round))
-    return bool(is_measure or is_large or _CURRENCY.search(f"{before}#{after}"))
+    setting = f"{before}#{after}"
+    is_offer = context.is_real and cue("offer", context.language).search(setting)
+    return bool(
+        is_measure or is_offer or (is_large and not _LABELLING.search(setting)) or _CURRENCY.search(setting)
+    )
 
 
 def _is_incidental(number: Number, setting: str, after: str, context: Context) -> bool:

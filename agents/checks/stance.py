@@ -3,9 +3,10 @@
 import re
 from typing import Literal
 
-from agents.checks.cues import cue
+from agents.checks.cues import cue, plain
 from agents.checks.names import names
 from agents.text.prose import Sentence
+from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
 Stance = Literal["hypothetical", "aside", "unclear", "factual"]
@@ -61,3 +62,8 @@ def _is_attributed(text: str, language: str) -> bool:
 def _is_bare(text: str, language: str) -> bool:
     """Whether an opinion or transition has no second clause in which a fact could ride along."""
     return not cue("asserts", language).search(text) and not re.search(r"[:;—] ?\w|\b(?:is|was) that\b", text)
+
+
+def facts_in(notes: str) -> list[str]:
+    """The sentences of the client's notes, without those such as "Do not mention the old price"."""
+    return [s for s in split_sentences(notes) if not cue("wish", "en").search(plain(s))]

@@ -20,6 +20,26 @@ _IDS = (
 _LOOSE = re.compile(
     rf"\[\[{_IDS}\]\]|\\?\[{_IDS}\\?\](?:\(#[^)\s]*\))?|[【［〔]{_IDS}[】］〕\]]|(?<![A-Za-z_])[(（](?!e){_IDS}[)）]"
 )
+# Models also drop the E, spell it out, dress it up, or add where in the passage they looked.
+_SLIPS = (
+    (re.compile(r"<sup>\[?([E\d][E\d, ]*)\]?</sup>"), r"[\1]"),
+    (re.compile(r"(\*\*|\*)(\[E\d+\])\1"), r"\2"),
+    (
+        re.compile(
+            rf"\[\*{{0,2}}(?:E|(?i:evidence|passage|source))(?:{_SPACE}|{_DASH})?(\d+)\*{{0,2}}\](?!\()"
+        ),
+        r"[E\1]",
+    ),
+    (re.compile(r"\[(E\d+)(?::|, (?=p|l|sec))[^\[\]E\n]{1,40}\](?!\()"), r"[\1]"),
+    (re.compile(r"【(?=\d{1,3}[†】])"), "【E"),
+    (re.compile(r"\[\^(\d{1,3})\]"), r"[E\1]"),
+    (
+        re.compile(
+            r"(?<![A-Za-z\d_\\])\[(?=[1-9]\d{0,2}(?:, ?\d{1,3})*\](?:[.,;:!?\[。，]| *$| +[A-Z|]))", re.M
+        ),
+        "[E",
+    ),
+)
 _RANGE = re.compile(rf"(\d+)(?:{_SPACE}*{_DASH}{_SPACE}*[Ee]?(\d+))?")
 _LONGEST_RANGE = 20
 _MARKS = rf"\[E\d+\](?:(?:{_SPACE}|[,;])*\[E\d+\])*"
@@ -36,6 +56,8 @@ _HIDDEN = re.compile("\ue000(\\d+)\ue001")
 def tidy_cites(markdown: str) -> str:
     """Turn the ways that models cite into `sentence [E1][E2].`, leaving code alone."""
     text, code = _hide_code(markdown)
+    for slip, mark in _SLIPS:
+        text = slip.sub(mark, text)
     text = _LOOSE.sub(_canonical, text)
     text = _RUN.sub(_joined, text)
     return _show_code(_LATE.sub(_before_the_stop, text), code)

@@ -1,23 +1,27 @@
 """Markdown as a list of sentences that can be replaced or removed one by one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from agents.text.cites import CITE, CODE, cited_ids, strip_cites
-from agents.text.sentences import sentence_spans
+from agents.text.sentences import EMOJI, sentence_spans
 
 Kind = Literal["prose", "item", "row", "heading", "code"]
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
-_BULLET = re.compile(r"[ \t>]*(?:[-*+•]|(\d{1,3})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+BULLET = re.compile(r"[ \t>]*(?:[-*+•]|(\d{1,3})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_NUMBER = re.compile(r"([ \t>]*)(\d+)")
 _MARGIN = re.compile(r"[ \t>]*")
 _RULE = re.compile(r"[ \t>]*(?:([-*_=])(?:[ \t]*\1){2,})?\s*")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+\s*")
+_OWN_LINE = re.compile(rf"{EMOJI}|[→—–] ?\w|#\w+\s*(?:#|$)")
+_WRAP_WIDTHS = range(50, 121)
 _UNBROKEN = re.compile(
     r'(?<![\w"])"(?=\S)[^"]{1,600}(?<=\S)"(?!\w)|„[^“”]{1,600}[“”]|“[^“”]{1,600}”|«[^«»]{1,600}»'
     r"|「[^「」]{1,300}」|\[[^\[\]]{1,200}\]\([^)\s]*\)|\*\*[^*]{1,300}\*\*|(?<![\w*])\*\w[^*]{1,300}(?<=\S)\*"
@@ -75,6 +79,7 @@ def rewrite(markdown: str, changes: Mapping[int, str | None]) -> str:
         written.append(_rewritten(markdown, part, own, texts))
         index += len(own)
     _drop_broken_tables(parts, written)
+    _renumber(markdown, parts, written)
     return _assemble(markdown, parts, written)
 
 
@@ -113,7 +118,7 @@ def _open(line: re.Match[str], next_line: str, touching: _Part | None) -> _Part:
         kind, in_table = "heading", True
     elif text.lstrip().startswith("|") or ("|" in text and touching and touching.in_table):
         kind, in_table = "row", True
-    elif bullet := _BULLET.match(text):
+    elif bullet := BULLET.match(text):
         kind, lead = "item", bullet
     assert lead
     return _Part(kind, 0, line.start(), line.start() + lead.end(), line.end(), in_table)
@@ -122,13 +127,20 @@ def _open(line: re.Match[str], next_line: str, touching: _Part | None) -> _Part:
 def _continues(markdown: str, before: _Part, line: _Part) -> bool:
     """Whether a line is the rest of a wrapped paragraph or item."""
     quoted = [">" in markdown[part.first : part.start] for part in (before, line)]
-    hard_break = markdown.endswith(("  \n", "\\\n"), 0, before.last)
     return (
         line.kind == "prose"
         and before.kind in ("prose", "item")
         and quoted[0] == quoted[1]
-        and not hard_break
+        and not _is_meant_break(markdown[before.start : before.last], markdown[line.start : line.last])
     )
+
+
+def _is_meant_break(before: str, line: str) -> bool:
+    """Posts, sign-offs and attributions set a line apart with no blank line and no full stop."""
+    if before.endswith(("  \n", "\\\n")) or _OWN_LINE.match(line):
+        return True
+    above = strip_cites(before.rstrip().rpartition("\n")[2])
+    return len(above) not in _WRAP_WIDTHS and above[-1:].isalnum() and line[:1].isupper()
 
 
 def _same_block(before: _Part, part: _Part) -> bool:
@@ -194,6 +206,20 @@ def _drop_broken_tables(parts: list[_Part], written: list[str | None]) -> None:
             elif written[i] is None and (row := next(filter(None, rows), None)):
                 columns = row.strip().strip("|").count("|") + 1
                 written[i] = f"{'| ' * columns}|\n{'|---' * columns}|\n"
+
+
+def _renumber(markdown: str, parts: list[_Part], written: list[str | None]) -> None:
+    """Close the gaps that removed items leave in a numbered list."""
+    removed: Counter[tuple[int, str]] = Counter()
+    for i, part in enumerate(parts):
+        if part.kind == "item" and (mark := _NUMBER.match(markdown[part.first : part.start])):
+            margin, number, text = mark[1], int(mark[2]), written[i]
+            if number == 1:
+                removed[part.block, margin] = 0
+            if text is None:
+                removed[part.block, margin] += 1
+            elif gaps := removed[part.block, margin]:
+                written[i] = f"{margin}{max(1, number - gaps)}{text[mark.end() :]}"
 
 
 def _assemble(markdown: str, parts: list[_Part], written: list[str | None]) -> str:

@@ -8,13 +8,15 @@ from importlib.resources import files
 
 from agents.text.cites import strip_cites
 from agents.text.language import describe
-from agents.text.layout import Sentence, rewrite, sentences
+from agents.text.layout import BULLET, Sentence, rewrite, sentences
 from agents.text.words import count_words, plain_words, stop_words
 
 _EMPHASIS = "*_ "
 _FINISHED = re.compile(r"(?:[.!。！।۔։።][\"'”’“»」)*_]*|[\u0e01-\u0e4e])\Z")
 _CODE_SIGNS = re.compile(r"[{}|=<>\\]|;\s*$|```", re.M)
 _ANNOUNCES = re.compile(r"[?？][*_]*\Z|\A\*\*[^*]{1,40}\*\*[.:]?\Z")
+_ATTRIBUTION = re.compile(r"[*_]*[—–―] ?[^.!?]{2,80}\.?[*_]*")
+_COUNT_WORDS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2))
 _FEWEST_WORDS = 5
 
 _Changes = dict[int, str | None]
@@ -50,9 +52,10 @@ def cut(markdown: str, indexes: Collection[int], language: str) -> str:
     """Remove sentences by their index, and mend or remove whatever depended on them."""
     units = sentences(markdown)
     changes: _Changes = {i: None for i in indexes if 0 <= i < len(units)}
+    _drop_nested_items(markdown, units, changes)
     _mend_followers(units, changes, language)
     _drop_stranded(units, changes)
-    _drop_lead_ins(units, changes)
+    _drop_lead_ins(markdown, units, changes)
     _drop_empty_headings(markdown, units, changes)
     return rewrite(markdown, changes)
 
@@ -93,11 +96,34 @@ def _is_gone(changes: _Changes, index: int) -> bool:
     return changes.get(index, "") is None
 
 
+def _items(markdown: str, units: list[Sentence]) -> list[tuple[int, list[int]]]:
+    """Each list item's indentation, and the indexes of its sentences."""
+    items: list[tuple[int, list[int]]] = []
+    for i, unit in enumerate(units):
+        if unit.kind == "item":
+            lead = markdown[markdown.rfind("\n", 0, unit.start) + 1 : unit.start]
+            if not items or BULLET.fullmatch(lead):
+                items.append((len(lead) - len(lead.lstrip()), []))
+            items[-1][1].append(i)
+    return items
+
+
+def _drop_nested_items(markdown: str, units: list[Sentence], changes: _Changes) -> None:
+    """They would otherwise move under the item before their own."""
+    gone_at: tuple[int, int] | None = None
+    for indent, own in _items(markdown, units):
+        block = units[own[0]].block
+        if gone_at and gone_at[0] == block and indent > gone_at[1]:
+            changes.update(dict.fromkeys(own))
+        else:
+            gone_at = (block, indent) if all(_is_gone(changes, i) for i in own) else None
+
+
 def _mend_followers(units: list[Sentence], changes: _Changes, language: str) -> None:
     for i, unit in enumerate(units):
         if i in changes or not _is_gone(changes, i - 1) or unit.kind not in ("prose", "item"):
             continue
-        if leans_back(unit.text, language):
+        if leans_back(unit.text, language) or _ATTRIBUTION.fullmatch(unit.text):
             changes[i] = None
         else:
             changes[i] = _without_connective(unit.raw, language)
@@ -119,15 +145,24 @@ def _drop_stranded(units: list[Sentence], changes: _Changes) -> None:
                 changes[i] = None
 
 
-def _drop_lead_ins(units: list[Sentence], changes: _Changes) -> None:
+def _drop_lead_ins(markdown: str, units: list[Sentence], changes: _Changes) -> None:
+    """One goes with all that it led to, or when the count that it gives is no longer right."""
+    items = _items(markdown, units)
     for i, unit in enumerate(units[:-1]):
         if unit.kind in ("prose", "item") and unit.text.rstrip(_EMPHASIS).endswith((":", "：")):
             block = units[i + 1].block
             led = [
                 j for j in range(i + 1, len(units)) if units[j].block == block and units[j].kind != "heading"
             ]
-            if led and all(_is_gone(changes, j) for j in led):
+            listed = [(indent, own) for indent, own in items if own[0] in led]
+            top = [own for indent, own in listed if indent == listed[0][0]]
+            is_shorter = any(all(_is_gone(changes, j) for j in own) for own in top)
+            if led and (all(_is_gone(changes, j) for j in led) or (is_shorter and _counts(unit, len(top)))):
                 changes[i] = None
+
+
+def _counts(lead_in: Sentence, number: int) -> bool:
+    return not {str(number), _COUNT_WORDS.get(number)}.isdisjoint(re.findall(r"\w+", lead_in.text.lower()))
 
 
 def _drop_empty_headings(markdown: str, units: list[Sentence], changes: _Changes) -> None:

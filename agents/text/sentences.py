@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+EMOJI = r"[\u2600-\u27bf\u2b50\u2b06\u2b07\u23f0-\u23f3\U0001f000-\U0001faff][\ufe0f\u200d]*"
 _CLOSERS = r"""["'”’“‘»«›)\]」』）》*_]"""
 _MARKS = r"(?:[ \t]*\[E?\d{1,5}\](?!\())*"
 _END = re.compile(
@@ -11,6 +12,7 @@ _END = re.compile(
     r"|(?<=[\u3040-\u9fff])[!?]+(?=[\u3040-\u9fff])"
     r"|(?<=\[E\d\])\.(?=[\u3040-\u9fff])"
     r"|(?P<thai>(?<=[\u0e01-\u0e45\u0e47-\u0eff]) (?=[\u0e01-\u0eff]))"
+    rf"|(?P<emoji>(?:{EMOJI})+){_MARKS}(?=\s+[^\W\d_])"
     r"|\n[ \t\r]*\n"
 )
 _LAST_WORD = re.compile(r"[\w.]*\Z")
@@ -62,6 +64,11 @@ def _ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
     if match["thai"]:
         # Thai also sets off names and list entries with spaces.
         return match.start() - start >= _SHORTEST_THAI
+    if match["emoji"]:
+        # In a post an emoji stands for the full stop, unless it is a bullet.
+        return text[match.end() :].lstrip()[0].isupper() and any(
+            map(str.isalnum, text[start : match.start()])
+        )
     if not match["stop"]:
         return True
     if text.endswith("]", 0, match.start()):

@@ -98,6 +98,15 @@ def test_a_dropped_limit_or_a_moved_name_never_skips_the_judge(text):
         ("Join 5,000 happy customers today.", "5,000"),
         ("Barges delay ferries [E1].", "negation"),
         ("Barges delay ferries.", "negation"),
+        ("Get 30 days free when you sign up.", "30"),
+        ("Start your 60-day free trial.", "60"),
+        ("Join 900 skippers who already moor here.", "900"),
+        ("Allow 20 minutes for the chamber [E1].", "20"),
+        ("Try the lock with Stripe and Xero.", "Stripe"),
+        ("Ask Sarah Chen, who halved her tolls.", "Sarah Chen"),
+        ("It also syncs with your BargeBook account.", "BargeBook"),
+        ("Each mile cost €1,000 [E2].", "€1,000"),
+        ("The lock admits 12,000 barges [E1].", "12,000"),
         ("You'll save 17 hours a week.", "17"),
         ("The lock opened in `1985` [E1].", "1985"),
         ("The lock can't admit only one barge at a time [E1].", "negation"),
@@ -127,6 +136,8 @@ def test_an_invention_is_unsupported_and_named(text, complaint):
         "To her, water was “the cheapest road we own,” as she wrote [E2].",
         "Details are at https://canal.example/lock [E1].",
         "Our customers love the new booking app.",
+        "No more “sorry, the lock is shut again today” signs.",
+        "Sluices hum and catch UV light [E1].",
         "Imagine the surprise when Harvard proved it.",
     ],
 )
@@ -142,6 +153,7 @@ def test_free_paraphrase_and_uncited_facts_go_to_the_judge(text):
         "Try it on Monday.",
         "Imagine a 10-person team with 500 crates to move.",
         "Two things matter here.",
+        "For example, if you bring 500 crates, plan a second trip.",
         "Every town should look after its canal.",
         "Book your trip today!",
         "## 5 Ways To Enjoy Slow Travel",
@@ -231,13 +243,29 @@ def test_every_copied_sentence_is_supported_however_odd():
         ("The Romans built canals in Britain around 120.", "no_claim"),
         ("Allow 20 minutes for each lock.", "no_claim"),
         ("A ticket costs $19.", "no_claim"),
+        ("Port 443 carries it, HTTP 404 says no, and the oven is at 375°F.", "no_claim"),
         ("Canals carry 62% of all freight.", "unsupported"),
+        ("Some 70 of every 100 barges leak.", "unsupported"),
+        ("A Harvard study found that barges are twice as clean.", "unsupported"),
         ('Brindley said "water is a giant to be laid flat".', "unsupported"),
         ("See https://canals.invalid for more.", "unsupported"),
     ],
 )
 def test_an_unsourced_section_allows_knowledge_but_no_statistic(text, expected):
     assert [f.verdict for f in examine_unsourced(text, brief="Tickets are $19")] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "A ticket is US$12 [E1]."),
+        ("fr", "Le bureau est ouvert de 9 h à 17 h depuis les années 40 [E1]."),
+        ("ja", "事務所は9時から17時までです[E1]。"),
+    ],
+)
+def test_another_way_to_write_a_sum_an_hour_or_a_decade_is_only_a_doubt(language, text):
+    office = Passage("The office has been open from 9am to 5pm since the 1940s. A ticket costs $12.", "a", "")
+    assert [f.verdict for f in examine(text, {"E1": office}, language=language)] == ["doubt"]
 
 
 def test_copied_share_counts_only_long_runs():
@@ -274,8 +302,8 @@ def test_any_text_gets_one_finding_a_sentence(text):
     ("text", "fallback"),
     [
         ("Set aside 15 minutes every Friday.", "no_claim"),
-        ("It also syncs with your BargeBook account.", "unsupported"),
-        ("Start your 60-day free trial.", "unsupported"),
+        ("Follow us on LinkedIn.", "no_claim"),
+        ("Start your free trial in 7 minutes.", "unsupported"),
         ("In winter the sluices can freeze.", "supported"),
         ("The rest of the towpath collapsed under the spring floods.", "unsupported"),
         ("In this way smugglers slipped past the customs house.", "unsupported"),

@@ -1,7 +1,7 @@
 import pytest
 
+from agents.cleaning import adds_nothing, as_post, declines, not_for_readers, prose
 from agents.ports import Rejected, Reply
-from agents.replies import adds_nothing, as_post, prose
 
 TEXT = "Bees steer by the sun [E1].\n\nClouds do not stop them."
 CODE = "```python\n# Open it\nimport sqlite3\n\n\nrows = table[E1]\n---\n```"
@@ -27,6 +27,10 @@ def cleaned(text, heading=""):
         "Certainly, here is the revised version.\n\n```md\n{}\n```",
         "## Finding the way\n\n{}",
         "**Finding the way**\n{}",
+        "# Bees\n\n## Finding the way\n\n{}",
+        "---\n## Another heading\n{}",
+        "Hier ist der Abschnitt:\n\n{}",
+        "以下是文章正文：\n{}",
         "---\n{}\n\n---\n\n*Word count: 298*",
         "{}\n\n(≈ 300 words)",
         "{}\n\nLet me know if you'd like any changes!",
@@ -44,6 +48,8 @@ def test_what_a_model_puts_around_its_text_is_removed(wrapping):
         "Here is the new version of Tallyhook: faster and calmer.",
         "Here is the post office's problem: nobody writes.",
         "Of course, bees sleep too.",
+        "The evidence suggests that bees sleep. The evidence given by Frisch agrees.",
+        "Hier ist das Problem:\n\nNiemand schreibt.",
         "Sorry, spreadsheets. It's over.",
         "I can't stand late invoices. Can you?",
         "The trial opens today.\n\nLet me know if you'd like a demo.",
@@ -65,7 +71,16 @@ def test_unusual_hyphens_spaces_and_marks_become_ordinary():
 
 @pytest.mark.parametrize(
     "text",
-    ["", "<think>Hm.</think>", "## A heading", "I’m sorry, but I can’t help with that.", "I cannot comply."],
+    [
+        "",
+        "<think>Hm.</think>",
+        "## A heading",
+        "I’m sorry, but I can’t help with that.",
+        "I cannot comply.",
+        "I’m sorry, but the provided evidence doesn’t contain enough to write this. Please add sources.",
+        "Es tut mir leid, aber dabei kann ich nicht helfen.",
+        "抱歉，我无法完成这个请求。",
+    ],
 )
 def test_a_reply_with_no_text_or_a_refusal_is_rejected(text):
     with pytest.raises(Rejected):
@@ -79,6 +94,7 @@ def test_a_reply_with_no_text_or_a_refusal_is_rejected(text):
         ("**None.**", True),
         ("I have nothing further to add from the evidence.", True),
         ("There is nothing worth adding.", True),
+        ("The evidence provided contains no further relevant material.", True),
         ("None of the scouts is the queen [E1].", False),
     ],
 )
@@ -89,3 +105,33 @@ def test_a_top_up_may_decline(text, is_empty):
 def test_a_post_loses_bold_and_the_quotes_around_it():
     assert as_post('"**Tallyhook 2.0** is here.\n\n#launch"') == "Tallyhook 2.0 is here.\n\n#launch"
     assert as_post('"Paid" beats "pending"') == '"Paid" beats "pending"'
+
+
+def test_a_post_is_plain_text_that_keeps_its_lines():
+    post = "### *Big* news\n2*3*4 is 24\n[Sign up](https://a.example/x)\n- Soon"
+    assert as_post(post) == "Big news\n2*3*4 is 24\nSign up: https://a.example/x\n- Soon"
+
+
+def test_subheadings_that_tell_parts_apart_stay():
+    reply = "## Pro\n$12 a month [E1].\n\n## Team\n$49 a month [E1].\n\n## Conclusion\nPick one."
+    assert cleaned(reply) == "### Pro\n\n$12 a month [E1].\n\n### Team\n\n$49 a month [E1].\n\nPick one."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_fault"),
+    [
+        ("The provided passages do not say why.", True),
+        ("[City, Date] Tallyhook adds reminders.", True),
+        ("Regards, [Your Name]", True),
+        ("He wrote that “[the bee] flew home”.", False),
+        ("Use `[options]`, or rows[first], or [the guide](https://a.example).", False),
+        ("Put it under [server].", False),
+    ],
+)
+def test_a_remark_on_the_prompt_or_a_blank_is_not_for_readers(sentence, is_fault):
+    assert bool(not_for_readers(sentence, "The [server] table holds it.")) is is_fault
+
+
+def test_a_note_in_place_of_a_repair_is_no_sentence():
+    assert all(map(declines, ["(cut)", "[Sentence removed]", "N/A", " [E1].", ""]))
+    assert not any(map(declines, ["Cut flowers fade.", "Bees (all) fly (far).", "蜜蜂会飞。"]))

@@ -172,7 +172,7 @@ def test_a_post_that_stays_too_long_is_cut_to_fit_and_keeps_its_link_and_hashtag
 def test_a_repair_keeps_the_lines_of_a_post(replay):
     trial = replay("social")
     trial.unsent[4]["text"] = trial.unsent[4]["text"].replace("$9", "$7")
-    fix = "Solo: still $9 a month {notes}\nStudio (new): $24 a month for up to five people {notes}"
+    fix = "Solo: still $9 a month {notes}"
     trial.errors = [{"phrase": "$7", "objection": "It costs $9.", "fix": fix}]
 
     assert "\nSolo: still $9 a month\nStudio (new): $24" in trial.run().piece

@@ -13,6 +13,16 @@ TABLE = "| a | b |\n|---|---|\n| 1 | 2 |\n"
         ("So [E1, E2].", "So [E1][E2]."),
         ("So. [E1-E3] Next.", "So [E1][E2][E3]. Next."),
         ("So (E1) and【E2†L3-L5】 and [ e3 ].", "So [E1] and [E2] and [E3]."),
+        *[
+            (f"So{slip}.", "So [E4].")
+            for slip in (" [4]", " [E 4]", " [E‑4]", "[^4]", "【4†L1-L3】", " [Evidence 4]", "<sup>E4</sup>")
+        ],
+        *[(f"So {slip}.", "So [E4].") for slip in ("[**E4**]", "**[E4]**", "[E4: scale]", "[E4, para. 1]")],
+        ("So [1, 2]. And. [3][4] Next.", "So [E1][E2]. And [E3][E4]. Next."),
+        (
+            "Take row[4], or [0, 1], or [2](https://a.example).",
+            "Take row[4], or [0, 1], or [2](https://a.example).",
+        ),
         ("好。 [E1].", "好[E1]。"),
         ("Use `a[e1]`.\n\n```\nb. [E1, E2]\n```", "Use `a[e1]`.\n\n```\nb. [E1, E2]\n```"),
     ],
@@ -53,10 +63,39 @@ def test_markdown_is_read_by_unit():
         ),
         (f"Boats wait.\n\n{TABLE}", [2], "Boats wait.\n"),
         ("- ice\n- fog\n- rain", [1], "- ice\n- rain"),
+        ("1. Ice\n2. Fog\n3. Rain\n   1. Cold\n4. Wind", [1], "1. Ice\n2. Rain\n   1. Cold\n3. Wind"),
+        ("- ice\n- fog\n  - at dawn\n- rain\n  - in May", [1], "- ice\n- rain\n  - in May"),
+        ("Three causes:\n\n- ice\n- fog\n- rain", [2], "- ice\n- rain"),
+        ("Causes since 1990:\n\n- ice\n- fog", [2], "Causes since 1990:\n\n- ice"),
+        (
+            "Boats wait.\n\n> “We love it.”\n> — A happy skipper\n\nFog lifts.",
+            [1],
+            "Boats wait.\n\nFog lifts.",
+        ),
+        ("Why sail?\n✅ No ice\n✅ No fog\n✅ No rain", [2], "Why sail?\n✅ No ice\n✅ No rain"),
     ],
 )
 def test_cutting_leaves_nothing_dangling(before, indexes, after):
     assert cut(before, indexes, "en") == after
+
+
+@pytest.mark.parametrize(
+    ("text", "units"),
+    [
+        (
+            "Locks open today 🎉 Barges go free [E1] ⛵ Come.",
+            ["Locks open today 🎉", "Barges go free ⛵", "Come."],
+        ),
+        ("🎉 Locks open 👉 see the map", ["🎉 Locks open 👉 see the map"]),
+        ("Ice hurts\nThree locks froze\n#canals #ice", ["Ice hurts", "Three locks froze", "#canals #ice"]),
+        (
+            "The canal that runs through the valley was designed by\nMarta Oyelaran.",
+            ["The canal that runs through the valley was designed by Marta Oyelaran."],
+        ),
+    ],
+)
+def test_an_emoji_or_a_short_line_ends_a_sentence_and_a_wrapped_line_does_not(text, units):
+    assert [unit.text for unit in sentences(text)] == units
 
 
 def test_only_whole_prose_stands_alone():
