@@ -118,9 +118,13 @@ def _table(path: Path, text: str, reporter: Reporter) -> list[tuple[int, dict[st
         if column in COLUMNS and columns.count(column) > 1 and column not in LISTS.values():
             raise InputError(f"{path.name} has two columns named {cell}. Remove one.")
         if column and column not in COLUMNS:
-            if near := difflib.get_close_matches(column, names, 1, 0.8):
+            # "Reviewer" and "Invoice" are words of their own.
+            if near := difflib.get_close_matches(
+                column, [n for n in names if abs(len(n) - len(column)) < 2], 1, 0.8
+            ):
                 raise InputError(
-                    f"{path.name} has the unknown column {cell!r}. Rename it, perhaps to {near[0]}."
+                    f"{path.name} has the unknown column {cell!r}. Rename it, perhaps to {near[0]}, "
+                    "or remove it."
                 )
             reporter.warn(f"The column {cell!r} is nothing that a row can set, so it is ignored.")
     for position, column in enumerate(columns):

@@ -44,6 +44,11 @@ def clean(text: str) -> str:
     return " ".join(INVISIBLE.sub("", text).split())
 
 
+def as_raised(text: str) -> str:
+    """A superscript. Run together with what it follows, 10⁶ would be quoted as 106."""
+    return re.sub(r"^(?=[-−]?\d)", "^", text)
+
+
 def ends_sentence(text: str) -> bool:
     return bool(SENTENCE_END.search(text[-6:]))
 

@@ -14,6 +14,8 @@ Row = tuple[int, list[str]]
 
 DELIMITERS = "\t;,|"
 LOOK_AHEAD = 200
+END = "\ue000"
+"""Read as a last row of its own, unless an open quote swallows it."""
 NUMBER = re.compile(r"[-+$€£]?\d[\d.,\s/:-]*[%€]?")
 
 
@@ -37,9 +39,11 @@ def read_table(text: str, known: Collection[str] = ()) -> Table:
     else:
         delimiter = _delimiter(text, known)
     try:
-        rows = list(_rows(text, delimiter))
+        *rows, last = _rows(f"{text}\n{END}", delimiter)
     except csv.Error as error:
         raise SourceError(f"it is not a valid table ({error}). Look for an unclosed quote.") from error
+    if last[1] != [END]:
+        raise SourceError(f"a quote in row {last[0]} is never closed. Close it, or take it out.")
     if not rows:
         return Table("", [], [])
     start = _header_index(rows, known)

@@ -163,3 +163,49 @@ def test_an_unusable_file_is_skipped_with_its_cause(tmp_path, name, make, cause)
             [warning] = reporter.warnings
             assert name in warning
             assert cause in warning.partition(name)[2]
+
+
+def test_word_sets_off_raised_numbers_and_drops_struck_ones(tmp_path):
+    word = docx.Document()
+    paragraph = word.add_paragraph("The tank holds 10")
+    for digit in "12":
+        paragraph.add_run(digit).font.superscript = True
+    paragraph.add_run(" litres, and costs ")
+    paragraph.add_run("$99 ").font.strike = True
+    paragraph.add_run("$79.")
+    assert texts(document(tmp_path / "a.docx", saved(word))) == [
+        "The tank holds 10^12 litres, and costs $79."
+    ]
+
+
+def test_pdf_sets_off_a_raised_number(tmp_path):
+    page = [(72, 700, "It employed 120"), (145, 703, "2", 6), (149, 700, " people at the harbour.")]
+    assert texts(document(tmp_path / "a.pdf", pdf([page]))) == ["It employed 120^2 people at the harbour."]
+
+
+def test_slides_keep_their_titles_and_figures_and_lose_their_footer(tmp_path):
+    slides = [
+        [
+            (72, 760, f"Q{n} results", 24),
+            (72, 600, f"Revenue: ${n + 4} million"),
+            (72, 560, f"Churn was {churn}%"),
+            (72, 30, f"Acme, slide {n} of 4, private"),
+        ]
+        for n, churn in enumerate((7, 5, 4, 9), 1)
+    ]
+    passages = document(tmp_path / "deck.pdf", pdf(slides)).passages
+    assert (passages[2].heading, "Churn was 4%" in passages[2].text) == ("Q3 results", True)
+    assert not any("Acme" in passage.text for passage in passages)
+
+
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [
+        ("Country,2023\nFrance,68.2", "Country: France; 2023: 68.2."),
+        ("Item,01/01/2024,01/02/2024\nRope,10,20", "Item: Rope; 01/01/2024: 10; 01/02/2024: 20."),
+        ("Question,1,2,3\nEase,3,5,10", "Question: Ease; 1: 3; 2: 5; 3: 10."),
+        ("Ada,1990\nBo,1985", "Ada: 1990."),
+    ],
+)
+def test_a_year_a_date_or_a_scale_may_name_a_column(tmp_path, table, row):
+    assert texts(document(tmp_path / "a.csv", table))[0] == row

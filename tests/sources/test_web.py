@@ -266,3 +266,8 @@ def test_services_follow_the_settings(web):
     assert "No search service" in web().find(["tides"], "en", 3).problems[0]
     with pytest.raises(InputError, match="SEARXNG_URL must be"):
         web(SEARXNG_URL="localhost:8888")
+
+
+def test_a_file_served_under_an_odd_type_is_known_by_its_name(server, web):
+    url = server.page("/plans.csv", b"Plan,Price\nSolo,9\n", type="application/vnd.ms-excel")
+    assert texts(web().fetch(url)) == ["Plan: Solo; Price: 9."]

@@ -149,3 +149,12 @@ def test_whatever_is_left_out_gets_a_warning():
 def test_a_file_that_cannot_be_used_is_refused_with_the_cure(name, content, words):
     with pytest.raises(InputError, match=words):
         read(content, name)
+
+
+def test_an_unclosed_quote_does_not_swallow_the_rows_after_it():
+    with pytest.raises(InputError, match="a quote in row 2 is never closed"):
+        read('topic,notes\nBees,"say ""hi\nAnts,\nWasps,\n')
+
+
+def test_a_column_with_a_name_of_its_own_is_no_misspelling():
+    assert values("Topic,Reviewer,Invoice,Resources\nBees,Ada,12,none\n") == values("topic\nBees\n")

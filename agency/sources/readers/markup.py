@@ -9,7 +9,7 @@ import lxml.etree
 import lxml.html
 
 from agency.errors import SourceError
-from agency.sources.blocks import Block, clean, ends_sentence, join_lines, unwrap
+from agency.sources.blocks import Block, as_raised, clean, ends_sentence, join_lines, unwrap
 from agency.sources.tables import describe_row
 
 # lxml's stubs leave out most of lxml.html.
@@ -55,8 +55,7 @@ def parse(text: str) -> Element:
     for element in [e for e in tree.iterfind("body//*") if _is_unseen(e, hiding)]:
         element.drop_tree()
     for raised in tree.iter("sup"):
-        # Run together, 10<sup>6</sup> would be quoted as 106.
-        raised.text = re.sub(r"^(?=[-−]?\d)", "^", raised.text or "")
+        raised.text = as_raised(raised.text or "")
     return tree
 
 

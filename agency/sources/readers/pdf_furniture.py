@@ -3,19 +3,25 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from statistics import median
 
 from agency.sources.blocks import CONTENTS_LINE, ends_sentence
 from agency.sources.readers.pdf_lines import Line
 
 PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?#(?: ?(?:/|of) ?#)?\W*")
-NUMERAL = re.compile(r"\d+|\b[ivxlc]+$|^[ivxlc]+\b")
+ROMAN = re.compile(r"\b[ivxlc]+$|^[ivxlc]+\b")
+NUMERAL = re.compile(rf"\d+|{ROMAN.pattern}")
 OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
 EDGE_LINES = 3
+TITLE_SIZE = 1.3
 
 
 def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """Drops page numbers, and lines that recur at the same height at a page's top or foot."""
-    edges = [{id(line): _marks(line, n) for line in _edge_lines(lines)} for n, lines in enumerate(pages)]
+    usual = median([line.size for lines in pages for line in lines] or [0])
+    edges = [
+        {id(line): _marks(line, n, usual) for line in _edge_lines(lines)} for n, lines in enumerate(pages)
+    ]
     seen = Counter(mark for edge in edges for mark in set().union(*edge.values()))
     enough = 2 if len(pages) <= 4 else 3
 
@@ -28,13 +34,17 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     ]
 
 
-def _marks(line: Line, page: int) -> set[tuple[str, int]]:
-    """What would recur: its words, or, when they change with the chapter, a number in step with the page."""
+def _marks(line: Line, page: int, usual_size: float) -> set[tuple[str, int]]:
+    """What would recur: its text, or a number in step with the page. "Churn was 4%" on a slide is neither."""
     height = round(line.top / 3)
-    if ends_sentence(line.text):
+    if ends_sentence(line.text) or line.size > TITLE_SIZE * usual_size:
         return {(line.text, height)}
-    steps = {(f"offset {int(number) - page}", height) for number in OUTER_NUMBER.findall(line.text)}
-    return {(NUMERAL.sub("#", line.text), height), *steps}
+    shape = NUMERAL.sub("#", line.text)
+    marks = [shape if PAGE_NUMBER.fullmatch(shape) else ROMAN.sub("#", line.text)]
+    marks += [f"{shape} at {int(number) - page}" for number in re.findall(r"\d{1,4}", line.text)]
+    # The words beside a page number may change with the chapter.
+    marks += [f"offset {int(number) - page}" for number in OUTER_NUMBER.findall(line.text)]
+    return {(mark, height) for mark in marks}
 
 
 def _edge_lines(lines: list[Line]) -> list[Line]:

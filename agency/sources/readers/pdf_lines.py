@@ -6,13 +6,14 @@ import re
 import threading
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from agency.errors import SourceError
-from agency.sources.blocks import BULLET, clean
+from agency.sources.blocks import BULLET, as_raised, clean
 from agency.sources.limits import MAX_PAGES
 
 # PDFium is not thread-safe, even across documents.
@@ -21,6 +22,7 @@ LOCK = threading.Lock()
 LINE_END_HYPHEN = "\ufffe"
 COLUMN_GAP = 1.15
 MONOSPACE = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
+AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
 BOLD = re.compile(rb"(?i)bold|black|cmbx")
 
 
@@ -98,7 +100,8 @@ def _line(letters: Any, text: str, start: int, end: int) -> Line:
         width = _box(letters, gap.end())[0] - _box(letters, gap.start() - 1)[2]
         if width > COLUMN_GAP * size and not _is_bullet(text[start : gap.end()]):
             edges.append(gap.end())
-    cells = [(_box(letters, a)[0], _whole(text[a:b])) for a, b in zip(edges, [*edges[1:], end], strict=True)]
+    spans = zip(edges, [*edges[1:], end], strict=True)
+    cells = [(_box(letters, a)[0], _whole(_with_superscripts(letters, text, a, b))) for a, b in spans]
     return Line(
         [cell for cell in cells if cell[1]],
         _box(letters, end - 1)[2],
@@ -108,6 +111,22 @@ def _line(letters: Any, text: str, start: int, end: int) -> Line:
         all(BOLD.search(name) for _, name in fonts),
         all(MONOSPACE.search(name) for _, name in fonts),
     )
+
+
+def _with_superscripts(letters: Any, text: str, start: int, end: int) -> str:
+    rises = [
+        digit.start()
+        for digit in AFTER_A_CHARACTER.finditer(text, start + 1, end)
+        if _is_raised(letters, digit.start())
+    ]
+    first, *raised = (text[a:b] for a, b in pairwise([start, *rises, end]))
+    return first + "".join(map(as_raised, raised))
+
+
+def _is_raised(letters: Any, index: int) -> bool:
+    rise = _baseline(letters, index) - _baseline(letters, index - 1)
+    # In text that runs up the page every character rises, but none is smaller.
+    return rise > 1 and _font(letters, index)[0] < 0.9 * _font(letters, index - 1)[0]
 
 
 def _is_bullet(text: str) -> bool:

@@ -10,6 +10,7 @@ from agency.sources.tables import NUMBER, Row, describe_row, read_table
 TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
 ENTITY = re.compile(r"&#?\w+;")
 FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d")
 UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
 
 
@@ -17,7 +18,7 @@ def read_spreadsheet(text: str) -> Contents:
     table = read_table(text)
     header = [_value(name) for name in table.header]
     rows = [(number, [_value(cell) for cell in cells]) for number, cells in table.rows]
-    if rows and not table.title and _is_data(header):
+    if rows and not table.title and _is_data(header, rows[0][1]):
         header, rows = [], [(rows[0][0] - 1, header), *rows]
     elif _continues_header(rows):
         header, rows = _two_row_header(header, rows[0][1]), rows[1:]
@@ -31,11 +32,13 @@ def _value(cell: str) -> str:
     return "" if FORMULA_ERROR.fullmatch(cell) else clean(ENTITY.sub(lambda e: html.unescape(e[0]), text))
 
 
-def _is_data(first: list[str]) -> bool:
+def _is_data(first: list[str], second: list[str]) -> bool:
     """Whether the file has no header. Taking data for one would label every row with it."""
-    figures = [cell for cell in first if NUMBER.fullmatch(cell)]
-    periods = len(figures) > 1 and all(figure[:2] in ("19", "20") and len(figure) > 3 for figure in figures)
-    return bool(figures and not periods) or any(len(cell) > 200 for cell in first)
+    figures = [pair for pair in zip(first, second, strict=False) if NUMBER.fullmatch(pair[0])]
+    are_periods = all(PERIOD.fullmatch(cell) for cell, _ in figures)
+    name_columns = are_periods and not (figures and all(PERIOD.fullmatch(below) for _, below in figures))
+    is_scale = len(figures) > 2 and [cell for cell, _ in figures] == [str(n + 1) for n in range(len(figures))]
+    return not (name_columns or is_scale) or any(len(cell) > 200 for cell in first)
 
 
 def _continues_header(rows: list[Row]) -> bool:

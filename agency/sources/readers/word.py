@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import docx
@@ -13,7 +14,7 @@ from docx.oxml.exceptions import XmlchemyError
 from docx.oxml.ns import qn
 
 from agency.errors import SourceError
-from agency.sources.blocks import Block, Contents, clean, unwrap
+from agency.sources.blocks import Block, Contents, as_raised, clean, unwrap
 from agency.sources.limits import MAX_UNPACKED_BYTES, MAX_XML_BYTES, megabytes
 from agency.sources.tables import describe_row, looks_like_header
 
@@ -35,7 +36,7 @@ DAMAGE = (
 )
 SHOWN_RUNS = (
     ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom"
-    " or w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])]"
+    " or w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')])]"
 )
 SPACING = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 HEADING_CHARACTERS = 80
@@ -89,10 +90,18 @@ def _runs(paragraph: Element) -> list[Element]:
 
 
 def _text(runs: list[Element]) -> str:
-    parts = (part for run in runs for part in run)
-    return "".join(
-        (part.text or "") if part.tag == qn("w:t") else SPACING.get(part.tag, "") for part in parts
-    )
+    pieces = []
+    for raised, group in groupby(runs, _is_raised):
+        parts = (part for run in group for part in run)
+        text = "".join(
+            (part.text or "") if part.tag == qn("w:t") else SPACING.get(part.tag, "") for part in parts
+        )
+        pieces.append(as_raised(text) if raised else text)
+    return "".join(pieces)
+
+
+def _is_raised(run: Element) -> bool:
+    return any(each.get(qn("w:val")) == "superscript" for each in run.iter(qn("w:vertAlign")))
 
 
 def _paragraph(paragraph: Element, styles: dict[str, str]) -> list[Block]:

@@ -115,7 +115,7 @@ def _type(media_type: str, path: PurePosixPath, body: bytes) -> str:
         return "pdf"
     if media_type in MEDIA_TYPES:
         return MEDIA_TYPES[media_type]
-    if media_type not in VAGUE_TYPES:
+    if media_type not in VAGUE_TYPES and (path.suffix.lower() not in TYPES or not path.suffix):
         raise SourceError(f"it is {media_type}, not {SUPPORTED}.")
     if body.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         return "html"
