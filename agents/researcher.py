@@ -120,7 +120,7 @@ def _settle(state: AgencyState, desk: Desk) -> Update:
     supplied = sum(bool(section["evidence"]) for section in sections)
     merge = supplied and (desk.strict or supplied >= len(bare))
     # What the user asked for by name, and a post that was promised, are not dropped.
-    merged = [s for s in bare if merge and not s["note"] and s["role"] != "post"]
+    merged = [s for s in bare if merge and not (s["note"] or s["own"]) and s["role"] != "post"]
     flagged = [section for section in bare if section not in merged]
     if flagged and desk.strict:
         raise Unsourced(f"No relevant passage was found for {_names(flagged)}, which would be unsourced.")

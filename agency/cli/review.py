@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,8 +71,13 @@ def _choice(gate: str) -> str:
 def ask(prompt: str) -> str | None:
     """A line from the user, or None when they end the input."""
     try:
-        print(prompt, end="", file=sys.stderr, flush=True)
-        return input().strip()
+        if not sys.stdout.isatty():
+            print(prompt, end="", file=sys.stderr, flush=True)
+            return input().strip()
+        # Importing it gives `input` the arrow keys. Windows has them without it.
+        with suppress(ImportError):
+            import readline  # noqa: F401
+        return input(prompt).strip()
     except (EOFError, KeyboardInterrupt):
         say("")
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from agency.publish.citations import Citations
+from agency.publish.citations import NUMBER, Citations
 from agency.publish.escaping import heading_text, live_markup, title_text
 from agency.publish.likeness import likeness
 from agency.publish.markdown import body, front_matter
@@ -43,6 +43,9 @@ def read_edits(markdown: str, piece: Piece) -> Edited:
     citations = Citations(piece)
     shown = {part.id: body(part, citations) for part in piece.parts}
     marks = Marks(piece, citations)
+    if citations.listed and not NUMBER.search(markdown):
+        # pandoc and some editors escape every bracket when they save.
+        markdown = re.sub(r"\\\[(\d+)\\?\]", r"[\1]", markdown)
     title, sections = split(markdown, piece, citations)
     runs = _match(sections, _runs(piece), shown)
     parts = [

@@ -13,7 +13,7 @@ from agency.publish.syntax import PARSER, code_block_lines, printable, trimmed
 from agency.publish.wording import Wording, wording
 
 FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
-ENTRY = re.compile(r"\d+[.)] +(.*)")
+ENTRY = re.compile(r"(?:\d+[.)]|[-*+]) +(.*)", re.DOTALL)
 SAME_ENTRY = 0.6
 
 
@@ -77,10 +77,10 @@ def _without_source_list(sections: list[Section], piece: Piece, citations: Citat
     written = {line for part in piece.parts for line in body(part, citations).split("\n")}
     own_headings = {part.heading for part in piece.parts}
     for index, section in reversed(list(enumerate(sections))):
-        lines = section.text.split("\n")
         labelled = section.heading == wording(piece.language).sources
+        lines = _unwrapped(section.text, entries) if labelled else section.text.split("\n")
         least = SAME_ENTRY if labelled else 1
-        listed = [line for line in lines if line not in written and _is_entry(line, entries, least)]
+        listed = [line for line in lines if line not in written and _nearness(line, entries) >= least]
         if listed or (entries and labelled and section.heading not in own_headings):
             text = trimmed("\n".join(line for line in lines if line not in listed))
             heads_the_list = labelled or (lines[0] in listed and section.heading not in own_headings)
@@ -90,6 +90,18 @@ def _without_source_list(sections: list[Section], piece: Piece, citations: Citat
     return sections
 
 
-def _is_entry(line: str, entries: list[str], least: float) -> bool:
+def _unwrapped(text: str, entries: list[str]) -> list[str]:
+    """Its lines, with an entry that an editor has wrapped as one."""
+    lines: list[str] = []
+    for line in text.split("\n"):
+        above = lines[-1] if lines and not ENTRY.match(line) else ""
+        if above and _nearness(f"{above}\n{line}", entries) > _nearness(above, entries):
+            lines[-1] += f"\n{line}"
+        else:
+            lines.append(line)
+    return lines
+
+
+def _nearness(line: str, entries: list[str]) -> float:
     item = ENTRY.fullmatch(line)
-    return item is not None and any(likeness(item[1], known) >= least for known in entries)
+    return max((likeness(item[1], known) for known in entries if item), default=0)

@@ -57,6 +57,9 @@ def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = Fa
         stop.request(now=True)
     if isinstance(error, NoUsableSource):
         threads.update(id_, status="failed", reason=str(error))
+        # `run` refuses such a job as wrong input, but a row of a batch stays, as failed.
+        if session.record(id_).batch_key:
+            notify(session, thread_of(session.store, id_))
         raise error
     if error is None or isinstance(error, Stopped):
         thread = _settle(session, id_, work.result() if error is None else {"status": "stopped"})

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from agency.errors import InputError
+from agency.runs.edited import edits_to_the_draft, take_edits
 from agency.runs.session import Session
 from agency.runs.snapshots import piece_at, state_at
 from agency.store.threads import Record
 from agents import steering
+from agents.handover import after
 from agents.state import AgencyState, Ask, Update
 
 
@@ -57,24 +59,25 @@ def _with_no_review_open(session: Session, record: Record, answer: Answer) -> No
 
 def _update(session: Session, record: Record, answer: Answer) -> Update:
     state = state_at(session, record)
-    if answer.feedback is not None:
-        return steering.asked(state, Ask(kind="change", text=answer.feedback, sections=[]))
     if answer.edited is None:
-        return steering.approved(state)
+        edits = _edits_to_an_export(session, record, state)
+        if answer.feedback is None:
+            # Their version is not the one that was shown, so it comes back for approval.
+            return edits or steering.approved(state)
+        ask = Ask(kind="change", text=answer.feedback, sections=[])
+        return edits | steering.asked(after(state, edits), ask)
     if state["gates"][0] == "draft":
-        return edits_to_the_draft(session, record, state, answer.edited)
+        return edits_to_the_draft(state, piece_at(session, record), answer.edited)
     try:
         return steering.with_edited_outline(state, answer.edited.replace("\r\n", "\n"))
     except ValueError as error:
         raise InputError(str(error)) from error
 
 
-def edits_to_the_draft(session: Session, record: Record, state: AgencyState, markdown: str) -> Update:
-    from agency.publish.edits import read_edits
-
-    edited = read_edits(markdown.replace("\0", ""), piece_at(session, record))
-    if not any(part.text.strip() for part in edited.parts):
-        raise InputError(
-            "Your version of the piece holds no text, so it was not taken. Put the text back first."
-        )
-    return steering.with_edited_draft(state, edited.title, edited.parts, edited.front_matter)
+def _edits_to_an_export(session: Session, record: Record, state: AgencyState) -> Update:
+    if state["gates"][0] != "draft" or not (
+        edits := take_edits(session, record, state, piece_at(session, record))
+    ):
+        return {}
+    session.store.ledger.holdings.add_file(record.id, edits.path, edits.digest)
+    return edits.update

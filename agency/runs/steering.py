@@ -8,16 +8,14 @@ from agency.crashpoints import crash_point
 from agency.errors import InputError
 from agency.models.lineup import require_ready
 from agency.publish.formats import MARKDOWN_SUFFIXES
-from agency.runs.catalogue import read_plain
-from agency.runs.delivery import checked_out, digest_of, is_foreign
+from agency.runs.delivery import checked_out, is_foreign
 from agency.runs.driver import drive
-from agency.runs.job import Job
+from agency.runs.edited import take_edits
 from agency.runs.library import kept_passages
 from agency.runs.options import StrPath, as_text, check_budget
 from agency.runs.resuming import amended
-from agency.runs.reviewing import edits_to_the_draft
 from agency.runs.session import Session, ThreadId, open_session
-from agency.runs.snapshots import state_at, text_of
+from agency.runs.snapshots import piece_at, state_at, text_of
 from agency.runs.starting import add_thread, require_somewhere_to_write
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
@@ -113,22 +111,30 @@ def _take_a_turn(
     job = amended(session, record, model=model, out=None, force=force)
     require_ready(job.models, session.settings)
     check_budget(job, session.settings)
-    state, edited_file = _with_the_users_edits(session, record, job)
+    # A question writes no file.
+    if ask["kind"] == "change" and not job.force:
+        _require_a_file_to_replace(session, record)
+    state = state_at(session, record)
+    if edits := None if job.force else take_edits(session, record, state, piece_at(session, record)):
+        state = after(state, validated("user", edits.update))
     before = text_of(session, record, {**state, "next_action": "end"})
+    if state["sections"][0]["role"] == "whole":
+        # A short piece is one section, which is also its opening.
+        ask = {**ask, "sections": list(dict.fromkeys(number or 1 for number in ask["sections"]))}
     if ask["text"]:
         named = ask["sections"] or (targeted(ask["text"]) if ask["kind"] == "change" else [])
         if missing := no_such_section(state, named):
             raise InputError(missing)
         state = after(state, validated("user", steering.asked(state, ask)))
-    elif edited_file is None:
+    elif edits is None:
         raise InputError(
             f'Say what to change: agency revise --thread {record.id} "make section 2 less formal"'
         )
     with ledger.transaction():
         ledger.threads.tell(record.id, state["step"] + 1, "", _as_a_step_of("user", state))
         ledger.threads.update(record.id, status="running", job=asdict(job))
-        if edited_file:
-            ledger.holdings.add_file(record.id, str(record.path), edited_file)
+        if edits:
+            ledger.holdings.add_file(record.id, edits.path, edits.digest)
     crash_point("after-answer")
     result = drive(session, record.id, wait=wait, try_once=True)
     if result.status != "done":
@@ -139,21 +145,13 @@ def _take_a_turn(
     return _with_answer(session, turn, state["conversation"][-1]["text"]) if ask["kind"] == "chat" else turn
 
 
-def _with_the_users_edits(session: Session, record: Record, job: Job) -> tuple[AgencyState, str | None]:
-    """The state with the file's version as its draft, and that file's hash, if the user has changed it."""
-    state, ledger = state_at(session, record), session.store.ledger
-    if job.force or not record.path or not is_foreign(ledger, record.id, path := Path(record.path)):
-        return state, None
-    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+def _require_a_file_to_replace(session: Session, record: Record) -> None:
+    path = Path(record.path or "")
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES and is_foreign(session.store.ledger, record.id, path):
         raise InputError(
             f"You have changed {path}, and only edits to Markdown can be read back. "
             "Move it aside, or use agency revise with --force to replace it."
         )
-    digest = digest_of(path.read_bytes())
-    session.watcher.note(f"Taking your edits to {path.name} as the draft.")
-    return after(
-        state, validated("user", edits_to_the_draft(session, record, state, read_plain(path)))
-    ), digest
 
 
 def _as_a_step_of(agent: str, state: AgencyState) -> AgencyState:

@@ -65,7 +65,7 @@ def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:
     for record in ledger.threads.newest(None):
         if record.status != "done" or record.updated_at > moment:
             continue
-        if Job(**record.job).on_a_worker and not ledger.holdings.has_a_file(record.id):
+        if Job(**record.job).on_a_worker and not ledger.holdings.files(record.id):
             session.watcher.warn(
                 f"Thread {record.id} is kept, since the store has the only copy of its piece. "
                 f"Fetch it with: agency resume --thread {record.id}"

@@ -90,8 +90,10 @@ class Holdings:
             platform.node(),
         )
 
-    def has_a_file(self, thread: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM agency_files WHERE thread = ? AND digest != ''", thread))
+    def files(self, thread: str) -> list[str]:
+        """Every path that the thread has written, its exports included."""
+        rows = self._db.execute("SELECT path FROM agency_files WHERE thread = ? AND digest != ''", thread)
+        return sorted({row["path"] for row in rows})
 
     def claim_path(self, thread: str, path: str) -> bool:
         """Reserve a file name, unless another thread has it."""

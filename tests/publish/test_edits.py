@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -140,3 +141,18 @@ def test_editing_a_part_does_not_bring_the_models_markup_to_life():
     original = saying("Run <script>x</script> now [E1]. Then rest.")
     text = to_markdown(published(edit(original, "rest", "<em>rest</em>"), original))
     assert "Run &lt;script>x&lt;/script> now [1]. Then <em>rest</em>." in text
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: re.sub(r"\[(\d+)\]", r"\\[\1\\]", text),
+        lambda text: re.sub(r"(?m)^(\d+\. .*) (\S+)$", r"\1\n   \2", text),
+        lambda text: re.sub(r"(?m)^\d+\. ", "- ", text),
+    ],
+    ids=["escaped", "wrapped", "bulleted"],
+)
+def test_an_editor_that_restyles_citations_or_their_list_changes_nothing(resave):
+    original = piece(part("one", "Wells", "Wells are deep [E1]. Springs are cold [E4]."))
+    assert resave(to_markdown(original)) != to_markdown(original)
+    assert outline(read_edits(resave(to_markdown(original)), original)) == [("one", False)]

@@ -28,7 +28,7 @@ def main():
         cli(*job, "finished", "--out", "finished.md", stdin=text)
         cli("chat", "--thread", "finished", stdin="What does a bee use as a compass?\n")
         cli(*job, "waiting", "--review", stdin=text, code=3)
-        cli(*job, "stopped", stdin=text, code=-9, env={"AGENCY_CRASH_AT": "after-journal:5"})
+        cli(*job, "stopped", stdin=text, code=-9, env={"AGENCY_CRASH_AT": "after-journal:7"})
         shutil.copy("finished.md", kept)
         with closing(sqlite3.connect("agency.sqlite")) as store:
             store.execute("VACUUM INTO ?", [str(kept / "agency.sqlite")])

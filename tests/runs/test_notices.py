@@ -8,6 +8,7 @@ import pytest
 
 import agency
 from tests.support.command import BEES, JOB, TOPIC
+from tests.support.web import FakeWeb
 
 
 class Hook(BaseHTTPRequestHandler):
@@ -65,3 +66,11 @@ def test_answering_a_question_is_no_news(provider, hook):
     agency.chat(1, "What is their compass?")
 
     assert len(hook.notices) == 1
+
+
+def test_a_row_whose_page_is_gone_is_told_as_failed(provider, hook, tmp_path):
+    (tmp_path / "plan.txt").write_text(TOPIC)
+    with FakeWeb() as web:
+        agency.batch(tmp_path / "plan.txt", sources=f"{web.url}/gone")
+
+    assert [notice["status"] for notice in hook.notices] == ["failed"]

@@ -167,3 +167,25 @@ def test_a_closed_terminal_still_saves_the_call_in_flight(provider):
 
     assert agency.resume(1).status == "done"
     assert provider.repeated_requests() == []
+
+
+def test_a_section_that_the_user_adds_to_the_outline_is_kept_without_a_source(provider):
+    agency.run(TOPIC, sources=BEES, words=700, review=True)
+    provider.scripts["Relevance"] = lambda asked: {
+        "flagged": [] if "Acme" in asked.prompt else list(asked.evidence)
+    }
+    agency.resume(1, edited=agency.snapshot(1).text + "\n## Acme tours\n\nInvite bookings.\n")
+    agency.resume(1, approve=True)
+
+    assert "## Acme tours\n\n*This section is unsourced.*" in agency.snapshot(1).text
+
+
+def test_the_arrow_keys_edit_a_message(provider):
+    agency.run(TOPIC, sources=BEES, words=200)
+    chat = terminal("chat", "--thread", "1")
+    chat.expect("You: ")
+    chat.sendline("How far do bes fly?" + "\x1b[D" * 6 + "e")
+    chat.sendline("exit")
+    chat.expect(pexpect.EOF)
+
+    assert agency.conversation(1)[0]["text"] == "How far do bees fly?"

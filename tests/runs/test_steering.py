@@ -304,3 +304,9 @@ def test_an_unfinished_thread_exports_as_a_draft(provider, tokens):
 
     assert "draft" in agency.export(1, "so far.md").read_text().lower()
     assert agency.resume(1, max_tokens=10**6).status == "done"
+
+
+def test_a_short_piece_is_its_own_opening(provider):
+    agency.run(TOPIC, sources=BEES, words=200)
+
+    assert agency.revise(1, "shorter", sections=[0]).changes

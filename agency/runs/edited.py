@@ -1,0 +1,69 @@
+"""Finds the file in which the user has edited a piece, and reads their version back."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agency.errors import InputError
+from agency.publish.formats import MARKDOWN_SUFFIXES, render
+from agency.publish.piece import Piece
+from agency.runs.catalogue import read_plain
+from agency.runs.delivery import digest_of, is_foreign
+from agency.runs.session import Session
+from agency.store.threads import Record
+from agents import steering
+from agents.state import AgencyState, Update
+
+
+@dataclass(frozen=True)
+class Edits:
+    update: Update
+    path: str
+    digest: str
+    """Record it with the update, so that the same edits are not taken twice."""
+
+
+def edited_files(session: Session, record: Record) -> list[Path]:
+    """The thread's Markdown files that hold the user's changes, with its own ahead of its exports."""
+    ledger = session.store.ledger
+    paths = map(Path, dict.fromkeys(filter(None, [record.path, *ledger.holdings.files(record.id)])))
+    return [
+        path
+        for path in paths
+        if path.suffix.lower() in MARKDOWN_SUFFIXES
+        and is_foreign(ledger, record.id, path)
+        and (str(path) == record.path or set(ledger.holdings.file_digests(str(path))) == {record.id})
+    ]
+
+
+def take_edits(session: Session, record: Record, state: AgencyState, piece: Piece) -> Edits | None:
+    """An export of an earlier version is not taken, since it would undo the revisions made since."""
+    taken = None
+    for path in edited_files(session, record):
+        if not taken and (str(path) == record.path or _was_current(session, record, piece, path)):
+            session.watcher.note(f"Taking your edits to {path.name} as the draft.")
+            digest = digest_of(path.read_bytes())
+            taken = Edits(edits_to_the_draft(state, piece, read_plain(path)), str(path), digest)
+        else:
+            session.watcher.warn(f"Your edits to {path} are not taken in: it is a copy of another version.")
+    return taken
+
+
+def _was_current(session: Session, record: Record, piece: Piece, path: Path) -> bool:
+    forms = [
+        piece,
+        replace(piece, front_matter=True),
+        replace(piece, front_matter=False, own_front_matter=""),
+    ]
+    written = session.store.ledger.holdings.file_digests(str(path))[record.id]
+    return any(digest_of(render(form, ".md")) in written for form in forms)
+
+
+def edits_to_the_draft(state: AgencyState, piece: Piece, markdown: str) -> Update:
+    from agency.publish.edits import read_edits
+
+    edited = read_edits(markdown.replace("\0", ""), piece)
+    if not any(part.text.strip() for part in edited.parts):
+        raise InputError(
+            "Your version of the piece holds no text, so it was not taken. Put the text back first."
+        )
+    return steering.with_edited_draft(state, edited.title, edited.parts, edited.front_matter)

@@ -1,0 +1,54 @@
+"""The user edits an export, and not the thread's own file."""
+
+from pathlib import Path
+
+import pytest
+
+import agency
+from tests.support.command import BEES, TOPIC
+
+pytestmark = pytest.mark.usefixtures("provider")
+
+OWN = "I keep two hives myself."
+
+
+def edit(path):
+    title, rest = path.read_text(encoding="utf-8").split("\n## ", 1)
+    path.write_text(f"{title}\n{OWN}\n\n## {rest}", encoding="utf-8")
+
+
+def test_edits_to_an_export_of_the_latest_version_are_taken_in():
+    agency.run(TOPIC, sources=BEES, words=600, out="piece.html")
+    edit(agency.export(1, "piece.md", front_matter=True))
+
+    agency.revise(1)
+
+    assert OWN in Path("piece.html").read_text(encoding="utf-8")
+
+
+def test_edits_to_an_export_of_an_earlier_version_undo_no_revision(cli):
+    agency.run(TOPIC, sources=BEES, words=600)
+    copy = agency.export(1, "copy.md")
+    agency.revise(1, "make section 1 shorter")
+    edit(copy)
+
+    assert "copy.md are not taken in" in cli("revise", "--thread", 1, "make section 2 shorter").err
+    assert (OWN in agency.snapshot(1).text, OWN in copy.read_text(encoding="utf-8")) == (False, True)
+
+
+@pytest.mark.parametrize("answer", [{"approve": True}, {"feedback": "make section 2 shorter"}])
+def test_an_exported_draft_that_was_edited_comes_back_for_approval(answer):
+    agency.run(TOPIC, sources=BEES, words=600, review=True, out="piece.md")
+    agency.resume(1, approve=True)
+    edit(agency.export(1, "piece.md"))
+
+    assert agency.resume(1, **answer).status == "waiting"
+    published = Path(agency.resume(1, approve=True).path).read_text(encoding="utf-8")
+    assert (OWN in published, "not finished" in published) == (True, False)
+
+
+def test_a_question_is_answered_though_the_word_file_was_changed():
+    Path(agency.run(TOPIC, sources=BEES, words=200, out="piece.docx").path).write_bytes(b"changed")
+
+    assert agency.chat(1, "What does a bee use as a compass?").answer
+    assert Path("piece.docx").read_bytes() == b"changed"
