@@ -6,6 +6,11 @@ class AgencyError(Exception):
 
     exit_code = 1
 
+    def __init__(self, message: str, *, needs: str = "") -> None:
+        super().__init__(message)
+        self.needs = needs
+        """The flag without which `resume` would meet the same error, such as "--model M"."""
+
 
 class InputError(AgencyError):
     """Wrong usage or input, found before any work was done."""
@@ -30,8 +35,8 @@ class Paused(AgencyError):
 
     exit_code = 75
 
-    def __init__(self, message: str, retry_at: float | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, retry_at: float | None = None, *, needs: str = "") -> None:
+        super().__init__(message, needs=needs)
         self.retry_at = retry_at
         """When the quota frees, in seconds since the epoch. None when waiting would not help."""
 

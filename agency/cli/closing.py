@@ -1,6 +1,5 @@
 """What is said when a thread ends, halts or is shown, and the exit status that goes with it."""
 
-import re
 import traceback
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from agency.runs.views import Thread
 
 EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused": 75, "stopped": 130}
-PLACEHOLDERS = {"--max-tokens": "N", "--max-cost": "USD", "--model": "M"}
 
 
 def followed(work: Callable[["View"], "Thread"], view: "View") -> "Thread":
@@ -71,7 +69,7 @@ def _say_done(thread: "Thread") -> None:
 
 
 def what_next(thread: "Thread") -> str:
-    resume = f"agency resume --thread {thread.thread}"
+    resume = thread.carry_on
     if thread.status == "done":
         return ""
     if Settings.load().keeps_nothing:
@@ -87,8 +85,6 @@ def what_next(thread: "Thread") -> str:
             "Answer with one of:\n"
             f'  {resume} --approve\n  {resume} --feedback "what to change"'
         )
-    if needed := re.search(r"(?:higher|resume) (--max-tokens|--max-cost|--model)", thread.reason or ""):
-        resume += f" {needed[1]} {PLACEHOLDERS[needed[1]]}"
     fits = (
         f"The rest of the job, or a day's worth of it, will fit at {local_time(thread.retry_at)}; "
         "--wait sleeps until then.\n"

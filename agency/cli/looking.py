@@ -132,6 +132,6 @@ def export(
             raise InputError(
                 "--out - prints the Markdown as it is. For --json or --front-matter, name a file."
             )
-        return print_text(agency.snapshot(thread).text)
+        return print_text(agency.snapshot(thread, watcher=View()).text)
     path = agency.export(thread, out, force=force, front_matter=front_matter, watcher=View())
     return print_json({"thread": thread, "path": str(path)}) if as_json else print_text(f"{path}\n")

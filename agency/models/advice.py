@@ -6,6 +6,7 @@ from agency.models.failures import Cause, Failure
 from agency.models.ports import NoUsableReply
 
 SWITCH = "resume --model"
+ANOTHER = "--model M"
 MOST_LISTED = 12
 _ADVICE = {
     Cause.KEY: "{label} refused the key. Set a valid {key_setting} in {key_origin}.",
@@ -36,7 +37,8 @@ def explain(failure: Failure, model: str, endpoint: Endpoint) -> ModelError:
             said=failure.message,
             switch=SWITCH,
             connection_cure=_connection_cure(endpoint),
-        )
+        ),
+        needs="" if failure.cause in _ADVICE else ANOTHER,
     )
 
 
@@ -47,13 +49,14 @@ def no_such_model(model: str, endpoint: Endpoint, usable: list[str]) -> ModelErr
         cause = f"Ollama has no model {name}; `ollama pull {name}` fetches it."
     more = f" and {len(usable) - MOST_LISTED} more" if len(usable) > MOST_LISTED else ""
     listed = f" You can use {', '.join(usable[:MOST_LISTED])}{more}." if usable else ""
-    return ModelError(f"{cause}{listed} Choose another with {SWITCH}.")
+    return ModelError(f"{cause}{listed} Choose another with {SWITCH}.", needs=ANOTHER)
 
 
 def too_large(model: str, purpose: str) -> ModelError:
     return ModelError(
         f"The request ({purpose}) is too large for {model}, even with the least evidence. Shorten the "
-        f"notes or the voice guide, or choose a model or plan with higher limits and use {SWITCH}."
+        f"notes or the voice guide, or choose a model or plan with higher limits and use {SWITCH}.",
+        needs=ANOTHER,
     )
 
 

@@ -53,13 +53,15 @@ class Meter:
         if job.max_tokens is not None and self.tokens + tokens > job.max_tokens:
             raise Paused(
                 f"{self.tokens:,} of the {job.max_tokens:,} tokens allowed are used, and the next call may "
-                f"take {tokens:,}. Resume with a higher --max-tokens."
+                f"take {tokens:,}. Resume with a higher --max-tokens.",
+                needs="--max-tokens N",
             )
         price = cost(model, prompt_tokens, max_tokens, self._settings) or 0
         if job.max_cost is not None and self._cost + price > job.max_cost:
             raise Paused(
                 f"${self._cost:.4f} of the ${job.max_cost:g} allowed is spent, and the next call may cost "
-                f"${price:.4f}. Resume with a higher --max-cost."
+                f"${price:.4f}. Resume with a higher --max-cost.",
+                needs="--max-cost USD",
             )
 
     def wasted(self, model: str, input_tokens: int, output_tokens: int, why: str) -> None:

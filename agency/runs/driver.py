@@ -16,7 +16,7 @@ from agency.runs.library import NoUsableSource, ThreadLibrary, open_index
 from agency.runs.notices import notify
 from agency.runs.office import ThreadOffice, gate_digest
 from agency.runs.session import Session
-from agency.runs.views import Failed, Thread, thread_of
+from agency.runs.views import Failed, Thread, resume_command, thread_of
 from agency.runs.watching import Stop
 from agency.sources.index import Index
 from agency.store.threads import Record
@@ -56,7 +56,7 @@ def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = Fa
     finally:
         stop.request(now=True)
     if isinstance(error, NoUsableSource):
-        threads.update(id_, status="failed", reason=str(error))
+        threads.update(id_, status="failed", reason=str(error), carry_on=None)
         # `run` refuses such a job as wrong input, but a row of a batch stays, as failed.
         if session.record(id_).batch_key:
             notify(session, thread_of(session.store, id_))
@@ -99,17 +99,23 @@ def _settle(session: Session, id_: str, outcome: Outcome) -> Thread:
 
 
 def _failure(session: Session, id_: str, error: BaseException) -> AgencyError:
+    carry_on = resume_command(id_, error.needs if isinstance(error, AgencyError) else "")
     if isinstance(error, Unsourced):
         reason = f"{error} --strict forbids that. Resume once a source can be reached, or with --no-strict."
     elif isinstance(error, NothingLeft):
-        reason = f"{error} Start again with fuller sources or a stronger --model."
+        reason = f"{error} Start again with fuller sources, or let a stronger model write it."
+        # A resume would hold the same draft against the same passages.
+        steps = session.store.ledger.threads.steps(id_)
+        researched = min((step["step"] for step in steps if step["agent"] == "writer"), default=1) - 1
+        carry_on = f"agency fork --thread {id_} --step {researched} --model M"
     elif isinstance(error, AgencyError):
         reason = str(error)
     else:
         reason = f"{type(error).__name__}: {error} This is a fault in agency; --debug shows where."
     # A store that cannot take the status leaves the thread "stopped", and the first error is the one to tell.
     with suppress(StoreError):
-        return Failed(reason, id_, _settle(session, id_, {"status": "failed", "reason": reason}))
+        outcome = {"status": "failed", "reason": reason, "carry_on": carry_on}
+        return Failed(reason, id_, _settle(session, id_, outcome))
     session.watcher.ended(id_, "failed")
     return Failed(reason, id_, None)
 
@@ -131,7 +137,7 @@ def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool)
                     return _run_graph(session, id_, office)
                 except Paused as pause:
                     if not (wait and pause.retry_at):
-                        return _paused(office, pause)
+                        return _paused(id_, office, pause)
                     store.ledger.threads.update(id_, reason=f"Sleeping. {pause}", retry_at=pause.retry_at)
                     try:
                         office.meter.wait(max(1, pause.retry_at - time.time()), "the day's quota")
@@ -160,11 +166,12 @@ def gather(session: Session, id_: str, index: Index, stop: Stop) -> Record:
     return session.record(id_)
 
 
-def _paused(office: ThreadOffice, pause: Paused) -> Outcome:
+def _paused(id_: str, office: ThreadOffice, pause: Paused) -> Outcome:
     retry_at = pause.retry_at
     if retry_at and office.state:
         retry_at = max(retry_at, office.estimate(office.state).fits_at or 0)
-    return {"status": "paused", "reason": str(pause), "retry_at": retry_at}
+    carry_on = resume_command(id_, pause.needs)
+    return {"status": "paused", "reason": str(pause), "retry_at": retry_at, "carry_on": carry_on}
 
 
 def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:

@@ -30,12 +30,11 @@ def notify(session: Session, thread: Thread) -> Thread:
 
 
 def _text(thread: Thread) -> str:
-    resume = f"agency resume --thread {thread.thread}"
     news = {
         "done": f"is done: {thread.words:,} words" + (f" in {thread.path}" if thread.path else ""),
-        "waiting": f"waits for your review: {resume}",
-        "paused": f"is paused. {thread.reason} Carry on with: {resume}",
-        "failed": f"failed. {thread.reason} Carry on with: {resume}",
+        "waiting": f"waits for your review: {thread.carry_on}",
+        "paused": f"is paused. {thread.reason} Carry on with: {thread.carry_on}",
+        "failed": f"failed. {thread.reason} Carry on with: {thread.carry_on}",
     }
     # Chat services read <…> as links and as mentions of whole channels.
     return f"Thread {thread.thread}, “{thread.topic}”, {news[thread.status]}".replace("<", "‹").replace(

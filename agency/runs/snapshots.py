@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, cast
 from agency.errors import InputError, StoreError
 from agency.publish.formats import render
 from agency.publish.piece import Piece
-from agency.runs.delivery import checked_out, is_foreign, require_free, write
+from agency.runs.delivery import checked_out, require_free, write
+from agency.runs.edited import warn_of_edits
 from agency.runs.job import STDOUT, Job
 from agency.runs.library import kept_passages
 from agency.runs.options import StrPath
@@ -40,10 +41,12 @@ class Snapshot:
     state: AgencyState
 
 
-def snapshot(thread: ThreadId, step: int | None = None) -> Snapshot:
+def snapshot(thread: ThreadId, step: int | None = None, *, watcher: Watcher | None = None) -> Snapshot:
     """The thread as a step left it. By default, the latest."""
-    with open_session() as session:
+    with open_session(watcher) as session:
         record = session.record(thread)
+        if watcher and step is None:
+            warn_of_edits(session, record, "this text")
         state = state_at(session, record, step)
         agent = state["agent_path"][-1] if state["agent_path"] else "user"
         text = text_of(session, record, state)
@@ -86,11 +89,8 @@ def export(
                 front_matter=front_matter,
                 own_front_matter=piece.own_front_matter if front_matter else "",
             )
-        if record.path and record.path != target and is_foreign(ledger, record.id, Path(record.path)):
-            session.watcher.warn(
-                f"Your edits to {record.path} are not in this export. Take them in first with: "
-                f"agency revise --thread {record.id}"
-            )
+        if record.path != target:
+            warn_of_edits(session, record, "this export")
         write(ledger, record.id, path, render(piece, path.suffix))
     return path
 

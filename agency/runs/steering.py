@@ -10,7 +10,7 @@ from agency.models.lineup import require_ready
 from agency.publish.formats import MARKDOWN_SUFFIXES
 from agency.runs.delivery import checked_out, is_foreign
 from agency.runs.driver import drive
-from agency.runs.edited import take_edits
+from agency.runs.edited import take_edits, warn_of_edits
 from agency.runs.library import kept_passages
 from agency.runs.options import StrPath, as_text, check_budget
 from agency.runs.resuming import amended
@@ -187,6 +187,8 @@ def fork(
         require_ready(job.models, session.settings)
         check_budget(job, session.settings)
         require_somewhere_to_write(session, job)
+        if step == parent.step:
+            warn_of_edits(session, parent, "this fork")
         with ledger.transaction():
             id_ = add_thread(session, as_thread, state, job, parent={"thread": parent.id, "step": step})
             ledger.holdings.copy(parent.id, id_)

@@ -42,6 +42,8 @@ class Thread:
     warnings: list[str]
     reason: str | None
     """Why it is paused or has failed."""
+    carry_on: str | None
+    """The command that carries it on. None when it is running or done."""
     retry_at: str | None
     """When a quota will cover the rest of the job."""
     usage: Usage
@@ -126,6 +128,7 @@ def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         path=record.path,
         warnings=record.warnings,
         reason=record.reason,
+        carry_on=_carry_on(record, status),
         retry_at=_moment(record.retry_at) if record.retry_at else None,
         usage=Usage(
             calls=sum(part.calls for part in parts),
@@ -140,6 +143,16 @@ def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         created_at=_moment(record.created_at),
         updated_at=_moment(record.updated_at),
     )
+
+
+def _carry_on(record: Record, status: Status) -> str | None:
+    if status in ("paused", "failed") and record.carry_on:
+        return record.carry_on
+    return None if status in ("running", "done") else resume_command(record.id)
+
+
+def resume_command(id_: str, flag: str = "") -> str:
+    return f"agency resume --thread {id_} {flag}".rstrip()
 
 
 def _moment(seconds: float) -> str:

@@ -13,7 +13,7 @@ MIGRATIONS: list[list[str]] = [
             created_at DOUBLE PRECISION NOT NULL, updated_at DOUBLE PRECISION NOT NULL, job TEXT NOT NULL,
             step INTEGER NOT NULL, next_action TEXT NOT NULL, words INTEGER NOT NULL, warnings TEXT NOT NULL,
             path TEXT, report TEXT, retry_at DOUBLE PRECISION, reason TEXT, stop TEXT, gate TEXT,
-            parent TEXT, batch_key TEXT UNIQUE)""",
+            carry_on TEXT, parent TEXT, batch_key TEXT UNIQUE)""",
         """CREATE TABLE agency_steps (
             thread TEXT, step INTEGER, agent TEXT NOT NULL, next_action TEXT NOT NULL, summary TEXT NOT NULL,
             created_at DOUBLE PRECISION NOT NULL, PRIMARY KEY (thread, step))""",

@@ -30,6 +30,8 @@ class Record:
     retry_at: float | None = None
     reason: str | None = None
     """Why it is paused or has failed."""
+    carry_on: str | None = None
+    """The command that gets past that reason."""
     stop: str | None = None
     """A request to stop, "soon" or "now", which the thread's owner polls."""
     gate: dict[str, Any] | None = None

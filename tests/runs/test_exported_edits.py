@@ -52,3 +52,13 @@ def test_a_question_is_answered_though_the_word_file_was_changed():
 
     assert agency.chat(1, "What does a bee use as a compass?").answer
     assert Path("piece.docx").read_bytes() == b"changed"
+
+
+@pytest.mark.parametrize("command", ["export --out -", "export --out copy.html", "fork --step {step}"])
+def test_a_copy_that_lacks_the_users_edits_says_so(cli, command):
+    thread = agency.run(TOPIC, sources=BEES, words=600)
+    edit(Path(thread.path))
+
+    said = cli(*command.format(step=thread.step).split(), "--thread", 1).err
+
+    assert "Take them in first with: agency revise --thread 1" in said

@@ -145,3 +145,18 @@ def test_a_source_list_that_the_planner_outlines_does_not_stand_twice(provider):
 
     assert re.findall(r"^## (.*)", piece, re.M) == headings[:3]
     assert piece.rpartition("## Sources\n\n")[2].startswith("1. ")
+
+
+def test_when_no_sentence_passes_the_printed_command_gives_a_piece(cli, provider):
+    provider.scripts["prose"] = (
+        "Honeybees fly 9,400 miles a day to reach Zanzibar, their only source of food."
+    )
+    provider.scripts["Repairs"] = {"fixes": []}
+    said = cli("run", TOPIC, "--source", BEES, "--words", 150, code=1).err
+    provider.scripts.clear()
+
+    command = said.rpartition("Carry on with: agency ")[2].replace(
+        "--model M", "--model groq:openai/gpt-oss-120b"
+    )
+
+    assert "## Sources" in cli(*command.split()).piece

@@ -41,6 +41,8 @@ def test_each_halt_is_told_once(provider, hook):
 
     assert [notice["status"] for notice in hook.notices] == ["failed", "paused", "waiting", "waiting", "done"]
     assert all(TOPIC in notice["text"] and "<!channel>" not in notice["text"] for notice in hook.notices)
+    flags = [notice["text"].rpartition("agency resume --thread 1")[2] for notice in hook.notices[:3]]
+    assert flags == [" --model M", " --max-tokens N", ""]
 
 
 def test_a_failed_notice_fails_nothing_and_is_sent_again(cli, provider, hook):
