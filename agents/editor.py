@@ -1,13 +1,13 @@
 """The Editor checks each section, sends sentences back a bounded number of times, and cuts the rest."""
 
-from agents import outline
+from agents import flow, outline
 from agents.chat import converse
 from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import ADDRESS, repeated
 from agents.checks.voice import STOCK, phrase_in
 from agents.cleaning import not_for_readers
 from agents.factcheck import Checked, check, failed, foreign_link
-from agents.finishing import finish, is_sound
+from agents.finishing import fit_length, is_sound
 from agents.handover import counted, hand_over, warned
 from agents.ports import Desk, NothingLeft, Passage
 from agents.selection import search
@@ -25,7 +25,7 @@ def edit(state: AgencyState, desk: Desk) -> Update:
         return converse(state, state["ask"], desk)
     if section := outline.first_with(state, "drafted"):
         return review(state, desk, section)
-    return finish(state, desk)
+    return flow.read_for_flow(state, desk) if flow.is_due(state, desk) else fit_length(state, desk)
 
 
 def report_on(state: AgencyState, desk: Desk, section: Section) -> Update:
@@ -88,6 +88,7 @@ def _check(state: AgencyState, desk: Desk, section: Section, evidence: dict[str,
         language=state["brief"]["language"],
         known=section["verdicts"],
         as_written=_own(section),
+        heading=section["heading"] if section["role"] != "post" else "",
         selling=bool(evidence) and _is_selling(state),
     )
 

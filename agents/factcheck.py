@@ -1,11 +1,12 @@
 """Checking in layers: code first, then the fast model for what code can neither pass nor fail."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agents import prompts
 from agents.checks.claims import Finding, examine, examine_unsourced
+from agents.checks.cues import cue, plain
 from agents.checks.numerals import numbers
 from agents.checks.record import Record, record_of
 from agents.ports import Model, Passage, Rejected, Reply
@@ -39,12 +40,10 @@ def check(
     language: str,
     known: Mapping[str, str],
     as_written: Collection[int] = (),
+    heading: str = "",
     selling: bool = False,
 ) -> Checked:
-    """Check each sentence that has no verdict in `known`. Those in `as_written` keep their citations.
-
-    When `selling`, the judge also reads what code takes for advice: "Get paid twice as fast" is a claim.
-    """
+    """Check each sentence that has no verdict in `known`. Those in `as_written` keep their citations."""
     if evidence:
         findings = examine(text, evidence, brief=brief, language=language)
     else:
@@ -57,12 +56,12 @@ def check(
         for index, finding in fresh.items()
         if finding.cites != finding.sentence.cites and index not in as_written
     }
-    doubts = {index: finding for index, finding in fresh.items() if finding.verdict == "doubt"}
     if model.is_small("fast"):
+        doubts = {index: finding for index, finding in fresh.items() if finding.verdict == "doubt"}
         ruled = {i: "no_claim" if not evidence else finding.reason for i, finding in doubts.items()}
     else:
-        pitches = {i: finding for i, finding in fresh.items() if selling and _may_be_a_pitch(finding)}
-        ruled = judge(dict(sorted((doubts | pitches).items())), evidence, model, brief, findings)
+        queried = {i: f for i, f in fresh.items() if is_for_the_judge(f, evidence, language, selling=selling)}
+        ruled = judge(queried, evidence, model, brief, findings, heading)
     outcomes = [
         known.get(key(finding.sentence)) or ruled.get(index) or _by_code(finding)
         for index, finding in enumerate(findings)
@@ -83,16 +82,36 @@ def _without_stray_cites(finding: Finding, evidence: Mapping[str, Passage], lang
     figures = {number.value for number in numbers(sentence.text, language) if number.in_digits}
 
     def is_echoed_by(record: Record) -> bool:
-        shared = max((len(own & stems) for stems in record.sentence_stems), default=0)
-        return shared >= max(LEAST_SHARED, len(own) / 3) or not figures.isdisjoint(record.values)
+        if _most_shared(own, record) >= max(LEAST_SHARED, len(own) / 3):
+            return True
+        words = {term for term in own if not term[0].isdigit()}
+        return bool(figures) and figures <= record.values and _most_shared(words, record) > 0
 
     echoed = any(is_echoed_by(record_of(evidence[id_])) for id_ in finding.cites)
     return finding if echoed else replace(finding, cites=())
 
 
-def _may_be_a_pitch(finding: Finding) -> bool:
-    words = count_words(re.sub(r"#\w+", "", finding.sentence.text))
-    return finding.verdict == "no_claim" and finding.sentence.kind in ("prose", "item") and words > 2
+def _most_shared(own: set[str], record: Record) -> int:
+    return max((len(own & stems) for stems in record.sentence_stems), default=0)
+
+
+def is_for_the_judge(
+    finding: Finding, evidence: Mapping[str, Passage], language: str, *, selling: bool = False
+) -> bool:
+    """A doubt, or a sentence that states no fact outright and can still go against its sources.
+
+    "Take 8 tablets" is advice and "Get paid twice as fast" is a pitch, and either may be false.
+    """
+    sentence = finding.sentence
+    if finding.verdict != "no_claim" or not evidence:
+        return finding.verdict == "doubt"
+    if sentence.kind not in ("prose", "item") or count_words(re.sub(r"#\w+", "", sentence.text)) <= 2:
+        return False
+    if selling or cue("advice", language).search(plain(sentence.text).lstrip("*_")):
+        return True
+    own = set(terms(sentence.text, language))
+    is_close = any(_most_shared(own, record_of(passage)) >= LEAST_SHARED for passage in evidence.values())
+    return is_close and not sentence.text.endswith(("?", "？"))
 
 
 def _by_code(finding: Finding) -> str:
@@ -104,13 +123,14 @@ def judge(
     evidence: Mapping[str, Passage],
     model: Model,
     brief: str,
-    whole: Sequence[Finding] = (),
+    whole: Sequence[Finding],
+    heading: str = "",
 ) -> dict[int, str]:
     """An outcome for each doubt, from as few calls as fit the quota. `whole` is the text that they index."""
     waiting, outcomes = dict(doubts), {}
     while waiting:
         window = _window(waiting, evidence)
-        contexts = [_context(whole, index) if whole and index - 1 not in window else "" for index in window]
+        contexts = list(_contexts(whole, list(window), heading))
         sent, objections = _ask_judge(list(window.values()), contexts, evidence, model, brief)
         for number, (index, finding) in enumerate(window.items(), 1):
             # A ruling made without the cited passage is no ruling. The first sentence's are sent first.
@@ -122,13 +142,25 @@ def judge(
     return outcomes
 
 
+def _contexts(whole: Sequence[Finding], indexes: list[int], heading: str) -> Iterator[str]:
+    """For each sentence, its heading unless the last one had the same, and what leads up to it."""
+    last = ""
+    for index in indexes:
+        above = (f.sentence.text for f in reversed(whole[:index]) if f.sentence.is_subheading)
+        own = next(above, heading)
+        parts = [f"under the heading “{own}”." if own != last else ""]
+        parts.append("" if index - 1 in indexes else _context(whole, index))
+        yield " ".join(filter(None, parts))
+        last = own
+
+
 def _context(whole: Sequence[Finding], index: int) -> str:
     """What a sentence cannot be judged without: its table's header, or what it answers or points back at."""
     sentence = whole[index].sentence
     if sentence.kind == "row":
         return next(f.sentence.text for f in whole if f.sentence.block == sentence.block)
     before = whole[index - 1].sentence if index else None
-    if not before or before.kind == "code":
+    if not before or before.kind == "code" or before.is_subheading:
         return ""
     language = detect_language(f"{before.text} {sentence.text}")
     is_needed = before.text.endswith((":", "：", "?", "？")) or leans_back(sentence.text, language)

@@ -1,86 +1,28 @@
-"""The Editor's last steps over the whole piece: a read for flow, then its length."""
+"""The Editor's last step over the whole piece: fit its length, and say what it lacks."""
 
 import re
 
-from agents import outline, prompts
+from agents import outline
 from agents.checks.claims import examine
 from agents.checks.length import spare_sentence
 from agents.checks.numerals import numbers
 from agents.checks.stance import facts_in
 from agents.checks.voice import phrase_in
 from agents.factcheck import foreign_link
-from agents.handover import after, counted, hand_over
+from agents.handover import after, hand_over
 from agents.ports import Desk, Passage
-from agents.replies import Reading, parsed, schema_of
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import strip_cites
-from agents.text.words import count_words, estimate_tokens
-from agents.verdicts import without
+from agents.text.words import count_words
+from agents.verdicts import text_key, without
 
-WINDOW_TOKENS = 3400
-NOTES_A_WINDOW = 2
 TOLERANCE = 0.04
 SHORTFALL = 0.06
 """A top-up costs a call and leaves a seam, so a piece may fall further under its length than over."""
 CURRENCY = re.compile(r"[$€£¥元]")
 
 
-def finish(state: AgencyState, desk: Desk) -> Update:
-    # Posts are read one at a time, days apart, and may repeat one another.
-    is_one_text = state["brief"]["format"]["kind"] != "posts"
-    if state["stage"] == "drafting" and is_one_text and not desk.model.is_small("fast"):
-        return read_for_flow(state, desk)
-    return fit_length(state, desk)
-
-
-def read_for_flow(state: AgencyState, desk: Desk) -> Update:
-    window = _window(state)
-    notes = _flow_notes(state, desk, window) if len(state["sections"]) > 1 else {}
-    read_to = state["read_to"] + len(window)
-    if read_to >= len(state["sections"]):
-        for id_, note in _facts_left_out(state, desk).items():
-            notes[id_] = f"{notes.get(id_, '')} {note}".strip()
-    returned: list[Section] = [
-        {**outline.sent_back(section, notes[section["id"]]), "repairs": 1}
-        for section in state["sections"]
-        if section["id"] in notes and section["text"] and section["role"] != "plan"
-    ]
-    update: Update = {
-        "sections": outline.replaced(state["sections"], *returned),
-        "read_to": read_to,
-        "stage": "fitting" if read_to >= len(state["sections"]) else "drafting",
-    }
-    remarks = "; ".join(f"{outline.label(state, s)}: {s['note']}" for s in returned) or "no notes"
-    return hand_over(state, f"Read {counted(len(window), 'section')} for flow: {remarks}", update)
-
-
-def _window(state: AgencyState) -> list[tuple[int, Section, str]]:
-    window: list[tuple[int, Section, str]] = []
-    for number, section in list(outline.numbered(state["sections"]).items())[state["read_to"] :]:
-        text = strip_cites(section["text"])
-        if window and sum(estimate_tokens(t) for *_, t in window) + estimate_tokens(text) > WINDOW_TOKENS:
-            break
-        window.append((number, section, text))
-    return window
-
-
-def _flow_notes(state: AgencyState, desk: Desk, window: list[tuple[int, Section, str]]) -> dict[str, str]:
-    request = prompts.request(
-        "flow", "fast", state, reply_tokens=200, schema=schema_of(Reading), window=window
-    )
-    problems = desk.model.ask(request, lambda reply: parsed(Reading, reply)).problems
-    ids = {number: section["id"] for number, section, _ in window}
-    named = [problem for problem in problems if problem.section in ids and problem.note.strip()]
-    return {ids[problem.section]: outline.one_line(problem.note) for problem in named[:NOTES_A_WINDOW]}
-
-
-def _facts_left_out(state: AgencyState, desk: Desk) -> dict[str, str]:
-    missing = _missing_facts(state, desk)
-    longest = max(state["sections"], key=lambda section: len(section["text"]), default=None)
-    return {longest["id"]: f"Work in these facts: {' '.join(missing)}"} if missing and longest else {}
-
-
-def _missing_facts(state: AgencyState, desk: Desk) -> list[str]:
+def missing_facts(state: AgencyState, desk: Desk) -> list[str]:
     """Marketing copy must carry the prices, dates and links of its notes."""
     if state["brief"]["format"]["kind"] != "marketing":
         return []
@@ -126,7 +68,7 @@ def _to_top_up(state: AgencyState, desk: Desk) -> Section | None:
     """The section furthest under its budget, among those that have been topped up least."""
     able = [s for s in state["sections"] if s["role"] in ("body", "closing", "whole") and s["text"]]
     most = 1 if desk.model.is_small(state["tier"]) else outline.MOST_TOP_UPS
-    able = [section for section in able if section["top_ups"] < most and not section["own"]]
+    able = [section for section in able if section["top_ups"] < most]
     return min(able, key=lambda s: (s["top_ups"], count_words(s["text"]) - s["words"]), default=None)
 
 
@@ -135,7 +77,7 @@ def _trimmed(state: AgencyState) -> list[Section]:
     sections = state["sections"]
     if surplus <= state["target"] * TOLERANCE:
         return sections
-    able = {s["id"]: s for s in sections if not s["own"]}
+    able = {s["id"]: s for s in sections}
     while able and surplus > state["target"] * TOLERANCE / 2:
         longest = max(able.values(), key=lambda section: count_words(section["text"]) - section["words"])
         spare = spare_sentence(
@@ -157,8 +99,9 @@ def _trimmed(state: AgencyState) -> list[Section]:
 def _passed(state: AgencyState, desk: Desk) -> Update:
     brief, words = state["brief"], outline.length(state)
     evidence = all_evidence(state, desk)
-    sound = state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
-    caveats = [f"The piece leaves out this from the notes: {fact}" for fact in _missing_facts(state, desk)]
+    is_own = any(text_key(state["title"]) in section["own"] for section in state["sections"])
+    sound = is_own or state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
+    caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state, desk)]
     if brief["format"]["kind"] != "posts" and words < brief["words"] * 0.93:
         cause = "the sources support no more" if evidence else "the model had no more to say"
         cure = "Add sources or notes" if evidence else "Give it sources"

@@ -15,6 +15,8 @@ ONE_CALL = 1.45
 WRITING_ORDER = {"opening": 1}
 MOST_TOP_UPS = 2
 MOST_REPAIRS = 2
+WORDS_A_SOURCE_WORD = 1.5
+"""How far an opening, transitions and explanation stretch the facts. Beyond it, a factual piece is padded."""
 
 
 def new_section(

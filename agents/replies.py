@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agents.ports import Rejected, Reply
 
@@ -80,8 +80,14 @@ class Problem(Shape):
     note: str
 
 
+class Renaming(Shape):
+    heading: str
+    instead: str
+
+
 class Reading(Shape):
     problems: list[Problem]
+    unsupported_headings: list[Renaming] = Field(default_factory=list)
 
 
 class Change(Shape):
@@ -103,6 +109,7 @@ class Answer(Shape):
 
 def schema_of(shape: type[Shape], sections: int | None = None) -> dict[str, Any]:
     schema = shape.model_json_schema()
+    schema["required"] = list(schema["properties"])
     if sections:
         schema["properties"]["sections"] |= {"minItems": sections, "maxItems": sections}
     return schema

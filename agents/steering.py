@@ -88,6 +88,8 @@ def with_edited_outline(state: AgencyState, markdown: str) -> Update:
         body = [_planned(state, entries, index) for index in range(len(entries))]
         kept = [] if first["heading"] else [opening]
         sections = outline.budgeted([*kept, *body], state["target"] - count_words(title), form)
+    if title != state["title"] or text_key(title) in first["own"]:
+        sections[0] = {**sections[0], "own": [*sections[0]["own"], text_key(title)]}
     return hand_over(state, "You edited the outline", {"title": title, "sections": sections})
 
 

@@ -1,6 +1,7 @@
 """The Researcher's first step: find out what there is to write from."""
 
 from agents.handover import after, counted, hand_over, warned
+from agents.outline import WORDS_A_SOURCE_WORD
 from agents.ports import Desk, Passage, Unsourced
 from agents.relevance import off_topic
 from agents.selection import addresses, defused, sample, search, shared_terms
@@ -27,7 +28,7 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     if not glance and not update["shared"]:
         return _unsourced(state, desk, update)
     sources = len(desk.library.named()) + len(state["found"])
-    words = sum(source.words for source in desk.library.named())
+    words = round(WORDS_A_SOURCE_WORD * sum(source.words for source in desk.library.named()))
     if factual and not state["found"] and words < state["target"]:
         update["target"] = max(words, 80)
     found = f"Surveyed {counted(sources, 'source')}" if sources else "Read the notes"

@@ -64,7 +64,9 @@ def _draft(state: AgencyState, desk: Desk, section: Section) -> str:
 def _extend(state: AgencyState, desk: Desk, section: Section) -> str:
     everything = desk.library.passages(outline.evidence_of(state, section))
     cited = {id_ for other in state["sections"] for id_ in CITE.findall(other["text"])}
-    evidence = {id_: passage for id_, passage in everything.items() if id_ not in cited} or everything
+    unused = {id_: passage for id_, passage in everything.items() if id_ not in cited}
+    is_enough = sum(count_words(passage.text) for passage in unused.values()) >= outline.top_up_words(state)
+    evidence = unused if is_enough else unused | everything
     words = _supportable(state, outline.top_up_words(state), evidence)
     before, following = gap_for_more(section["text"], state["brief"]["language"])
     if desk.model.is_small(state["tier"]):
@@ -80,7 +82,8 @@ def _supportable(state: AgencyState, words: int, evidence: dict[str, Passage]) -
     """Asking for more words than the facts can fill would be asking for padding."""
     if not evidence or state["brief"]["format"]["kind"] != "factual":
         return words
-    return min(words, max(30, sum(count_words(passage.text) for passage in evidence.values())))
+    facts = sum(count_words(passage.text) for passage in evidence.values())
+    return min(words, max(30, round(facts * outline.WORDS_A_SOURCE_WORD)))
 
 
 def _ask_prose(

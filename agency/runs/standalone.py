@@ -69,15 +69,17 @@ def check(
         for stretch in _stretches(text):
             evidence = _evidence(index, entries, stretch)
             findings = examine(stretch, evidence, language=language)
-            claims += _claims(findings, evidence, model)
+            claims += _claims(findings, evidence, model, language)
     return claims
 
 
-def _claims(findings: "list[Finding]", evidence: dict[str, Passage], model: Model | None) -> Iterator[Claim]:
-    from agents.factcheck import judge
+def _claims(
+    findings: "list[Finding]", evidence: dict[str, Passage], model: Model | None, language: str
+) -> Iterator[Claim]:
+    from agents.factcheck import is_for_the_judge, judge
 
-    doubts = {index: finding for index, finding in enumerate(findings) if finding.verdict == "doubt"}
-    rulings = judge(doubts, evidence, model, "none", findings) if model else {}
+    queried = {i: f for i, f in enumerate(findings) if model and is_for_the_judge(f, evidence, language)}
+    rulings = judge(queried, evidence, model, "none", findings) if model else {}
     for index, finding in enumerate(findings):
         verdict, reason = finding.fallback, finding.reason
         if ruling := rulings.get(index):
@@ -87,7 +89,7 @@ def _claims(findings: "list[Finding]", evidence: dict[str, Passage], model: Mode
             reason = ruling
         if finding.sentence.kind != "heading" or verdict == "unsupported":
             passages = tuple(evidence[id_] for id_ in finding.cites)
-            by: CheckedBy = "judge" if ruling else "guess" if index in doubts else "code"
+            by: CheckedBy = "judge" if ruling else "guess" if finding.verdict == "doubt" else "code"
             yield Claim(
                 finding.sentence.text, verdict, by, reason if verdict == "unsupported" else "", passages
             )

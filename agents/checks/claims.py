@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from agents.checks.addresses import without_addresses
@@ -76,14 +76,18 @@ class _Examiner:
         self.passages = {id_: record_of(passage) for id_, passage in evidence.items()}
         self.brief = [record_of(Passage(brief, "brief", "", language=language))] if brief.strip() else []
         self.records = [*self.passages.values(), *self.brief]
+        self.heading: tuple[str, ...] = ()
+        """The subheading that the sentence in hand stands under."""
 
     def examine(self, sentence: Sentence, stance: Stance, is_real: bool) -> Finding:
         cited = [id_ for id_ in sentence.cites if id_ in self.passages]
         relevant = [self.passages[id_] for id_ in cited] or self.passages.values()
         translated = any(record.language != self.language for record in relevant)
         is_claim = sentence.kind not in ("heading", "code")
+        if sentence.is_subheading:
+            self.heading = atoms(plain(sentence.text))
         if is_claim and (match := self._match(sentence, cited)):
-            return match
+            return self._in_its_place(match)
         # Advice that cites a passage says that its figures come from there.
         strictness = "factual" if cited and is_real else stance
         own = _particulars(sentence, Context(self.language, strictness, self.records, translated, is_real))
@@ -108,6 +112,16 @@ class _Examiner:
         if moved := next((id_ for id_, record in self.passages.items() if _says(record, text)), None):
             return _settled(sentence, "supported", [moved])
         return _settled(sentence, "supported") if any(_says(record, text) for record in self.brief) else None
+
+    def _in_its_place(self, match: Finding) -> Finding:
+        """The same words say something else under another plan's name, or taken from a list of myths."""
+        own = {self.passages[id_].heading for id_ in match.cites}
+        others = {record.heading for record in self.passages.values()} - own
+        is_moved = self.heading and all(own) and self.heading in others and self.heading not in own
+        is_myth = all(cue("myth", self.language).search(" ".join(heading)) for heading in own)
+        if not own or not (is_moved or is_myth):
+            return match
+        return replace(match, verdict="doubt", reason="its passage stands under another heading")
 
     def _contradicted(self, sentence: Sentence) -> str:
         text = plain(sentence.text)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from agents.checks.repetition import ADDRESS
+from agents.text.leaning import opens_with_connective
 from agents.text.prose import Sentence, leans_back, sentences, strip_cites
 from agents.text.words import count_words
 
@@ -37,6 +38,8 @@ def _is_spare(units: Sequence[Sentence], index: int, language: str) -> bool:
     return (
         unit.kind == "prose"
         and not ADDRESS.search(unit.raw)
+        # "But the cause was never found" keeps the sentence before it honest.
+        and not opens_with_connective(unit.text, language)
         and not (_leads_on(before) or _leads_on(unit) or leans_back(following.text, language))
         and (following.kind == "prose" or before.block == unit.block)
     )

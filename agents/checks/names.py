@@ -1,8 +1,9 @@
 """Proper names, told from other capitalised words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from agents.checks.cues import cue, groups
 from agents.checks.numerals import month_of
@@ -12,7 +13,9 @@ from agents.text.words import WIDE, fold, stems, stop_words
 _WORD = re.compile(rf"(?<![#@])(?:[A-Z]\.)+[A-Z]\b|[#@]?[^\W_{WIDE}\uac00-\ud7a3\u0e01-\u0e4e]+")
 _OPENING = re.compile(r"(?:^|[.!?:|—–\"“„«(\[]|(?<!\w)'|\*\*| - )[^\w,;`]*$")
 _EMPHASISED = re.compile(r"^\W*\*\*[^*]+\*\*|^[^:]{1,40}:")
+_PHRASE = re.compile(r"\b[A-Z][a-z]+(?: (?:(?:and|of|for|of the) )?[A-Z][a-z]+){2,9}")
 _SHORTEST_ROOT = 4
+_SHORTEST_ACRONYM = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Name:
     initials: str
     is_sure: bool
     """False where the capitals may have another cause."""
+    phrase: tuple[str, ...]
+    """Its words, and the capitalised ones that "and" or "of" joins to them."""
 
     def is_in(self, record: Record) -> bool:
         is_abbreviated = len(self.initials) > 1 and re.search(rf"\b{self.initials}\b", record.text)
@@ -39,10 +44,18 @@ class Name:
         other_end = known[-1] != own[-1] and re.search(rf"\b{known[-1]} [A-Z][a-z]", text)
         return not (other_start or other_end)
 
+    def _acronyms_with(self, word: str) -> Iterator[str]:
+        """Such as FDA for "Food and Drug Administration", or CFO for "Chief Financial Officer Dana Wu"."""
+        for start, end in combinations(range(len(self.phrase) + 1), 2):
+            if end - start >= _SHORTEST_ACRONYM and word in self.phrase[start:end]:
+                yield "".join(each[0] for each in self.phrase[start:end]).upper()
+
     def _has(self, record: Record, word: str) -> bool:
         if word in record.words or stems([word], record.language)[0] in record.stems:
             return True
         if word.upper() in self.text.replace(".", "") and _is_spelled_out(word, record):
+            return True
+        if any(re.search(rf"\b{acronym}\b", record.text) for acronym in self._acronyms_with(word)):
             return True
         kin = {other for group in groups("places", "en") if word in group for other in group}
         return not kin.isdisjoint(record.words - {"us"}) or any(_share_a_root(word, w) for w in record.words)
@@ -93,7 +106,10 @@ def _name(text: str, run: list[re.Match[str]], language: str, *, in_label: bool)
     is_shouted = all(word.isupper() and (len(word) > 5 or text.isupper()) for word in telling)
     initials = "".join(word[0][0] for word in run if fold(word[0]) not in stop_words(language))
     shown = run[1:] if len(run) > 1 and fold(run[0][0]) in stop_words(language) else run
-    return Name(text[shown[0].start() : run[-1].end()], tuple(map(fold, telling)), initials, not is_shouted)
+    around = next((p[0] for p in _PHRASE.finditer(text) if p.start() <= run[0].start() < p.end()), "")
+    phrase = tuple(fold(word) for word in around.split() if word.istitle())
+    written = text[shown[0].start() : run[-1].end()]
+    return Name(written, tuple(map(fold, telling)), initials, not is_shouted, phrase)
 
 
 def _is_branded(word: str) -> bool:

@@ -12,10 +12,16 @@ from agents.text.language import detect_language
 from agents.text.words import WIDE, plain_words, stems, stop_words, tokens
 
 _SHORT_YEAR = re.compile(r"\b(\d\d)\d\d ?[-–/] ?(\d\d)\b")
+_FISCAL_YEAR = re.compile(r"\bFY ?'?(\d\d)\b")
+_CENTS = re.compile(r"[$€£]0\.(\d\d)\b")
+_BASIS_POINTS = re.compile(r"\b(\d+) ?(?:bps|basis points)\b")
+_HALF_HOUR = re.compile(r"\bhalf(?: an |[ -])hour", re.I)
 _DOTTED = re.compile(r"(?:\b[A-Z]\. ?)+[A-Z]\b")
 _RANGE_GAP = re.compile(r" ?(?:[-–~]|to|and|or|bis|und|至|到) ?[$€£]?")
 _SHARE = re.compile(
-    r"%|per ?cent|prozent|ciento|pour cent|процент|百分|パーセント|\b(?:half|halved|quarter|hälfte)", re.I
+    r"%|per ?cent|prozent|ciento|pour cent|процент|百分|パーセント"
+    r"|\b(?:half|halved|quarter|hälfte|basis points)|\d ?bps",
+    re.I,
 )
 
 
@@ -24,6 +30,7 @@ class Record:
         self.language = detect_language(passage.text, passage.language)
         self.original = Original(passage.text, self.language)
         self.labels = plain(f"{passage.title}. {passage.heading}.")
+        self.heading = atoms(plain(passage.heading))
         self.text = f"{self.labels} {plain(passage.text)}"
         self._url = passage.source if "://" in passage.source else ""
 
@@ -37,7 +44,8 @@ class Record:
         # "SQLite3" vouches for "SQLite", and "U.S." for "US".
         letters = re.findall(r"[a-z]+", " ".join(words))
         dotted = [re.sub(r"\W", "", name).lower() for name in _DOTTED.findall(self.text)]
-        return frozenset(words + letters + dotted)
+        is_country = re.search(r"\bU\.?S\b", self.text)
+        return frozenset(words + letters + dotted + (["usa"] if is_country else []))
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -66,6 +74,10 @@ class Record:
     def values(self) -> frozenset[float]:
         values = hinted_values(self.text, self.language)
         values |= {float(century + year) for century, year in _SHORT_YEAR.findall(self.text)}
+        values |= {2_000.0 + int(year) for year in _FISCAL_YEAR.findall(self.text)}
+        values |= {round(float(part), 2) for part in _CENTS.findall(self.text)}
+        values |= {float(points) / 100 for points in _BASIS_POINTS.findall(self.text)}
+        values |= {30.0} if _HALF_HOUR.search(self.text) else set()
         for number, after in zip(self.numbers, [*self.numbers[1:], None], strict=False):
             values |= {*number.readings, *number.parts}
             if (

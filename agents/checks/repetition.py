@@ -29,23 +29,30 @@ def repeated(text: str, elsewhere: Iterable[str], form: Format, language: str) -
     """Indexes of the sentences that come earlier in `text`, or stand in another section."""
     units = sentences(text)
     others = [] if "facts" in form["may_repeat"] else elsewhere
-    outside = [_essence(s.text, language) for other in others for s in sentences(other) if _counts(s)]
-    inside: list[tuple[int, Essence]] = []
-    found = set()
+    outside = [(s, _essence(s.text, language)) for other in others for s in sentences(other) if _counts(s)]
+    inside: list[tuple[Sentence, Essence]] = []
+    found, parallel = set(), set()
     for index, sentence in enumerate(units):
         if not _counts(sentence):
             continue
         essence = _essence(sentence.text, language)
         excused = "call_to_action" in form["may_repeat"] and _is_call_to_action(units, index, language)
         earlier = [
-            said
-            for block, said in inside
-            if not excused or block == sentence.block or block != units[0].block
+            (other, said)
+            for other, said in inside
+            if not excused or other.block == sentence.block or other.block != units[0].block
         ]
-        if _among(essence, earlier) or (not excused and _among(essence, outside)):
+        alike = [other for other, said in earlier if _is_same(essence, said)]
+        in_its_block = any(other.block == sentence.block for other in alike)
+        alike += [other for other, said in outside if not excused and _is_same(essence, said)]
+        if alike:
             found.add(index)
-        inside.append((sentence.block, essence))
-    return found
+        if not in_its_block and all(unit.kind == "item" for unit in (sentence, *alike)):
+            parallel.add(index)
+        inside.append((sentence, essence))
+    # Two recipes share a step, and two plans a feature. Only a list with nothing new is a repeat.
+    with_news = {unit.block for index, unit in enumerate(units) if index not in found}
+    return found - {index for index in parallel if units[index].block in with_news}
 
 
 def _counts(sentence: Sentence) -> bool:
@@ -63,13 +70,12 @@ def _essence(text: str, language: str) -> Essence:
     return Essence(frozenset(terms(text, language) or plain_words(text)), frozenset(marks), frozenset(names))
 
 
-def _among(essence: Essence, said: Iterable[Essence]) -> bool:
+def _is_same(essence: Essence, other: Essence) -> bool:
     # "Plan A costs 10" and "Plan A costs 20" are alike, and are not the same thing.
-    return any(
+    return (
         len(essence.terms & other.terms) >= ALIKE * len(essence.terms | other.terms)
         and essence.marks == other.marks
         and not (essence.names - other.names and other.names - essence.names)
-        for other in said
     )
 
 

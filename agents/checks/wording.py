@@ -165,6 +165,10 @@ def _may_end(cut: re.Match[str], language: str) -> bool:
 
 def _limits(text: str, language: str) -> bool:
     words = wording(text, language)
+    if text.lstrip().startswith("(") and (
+        language != "en" or cue("scope", "en").fullmatch("".join(words[:1]))
+    ):
+        return True
     return bool(negations(words, language)) or any(cue("guard", language).fullmatch(word) for word in words)
 
 

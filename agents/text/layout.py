@@ -15,7 +15,11 @@ Kind = Literal["prose", "item", "row", "heading", "code"]
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
-BULLET = re.compile(r"[ \t>]*(?:[-*+•]|(\d{1,3})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_GERMAN_DATE = (
+    r"\d\d?\. (?:Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember)\b"
+    r"|(?:1[3-9]|[23]\d)\. (?:April|August|September|November) \d{4}"
+)
+BULLET = re.compile(rf"[ \t>]*(?!{_GERMAN_DATE})(?:[-*+•]|(\d{{1,3}})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
 _NUMBER = re.compile(r"([ \t>]*)(\d+)")
 _MARGIN = re.compile(r"[ \t>]*")
 _RULE = re.compile(r"[ \t>]*(?:([-*_=])(?:[ \t]*\1){2,})?\s*")
@@ -40,6 +44,11 @@ class Sentence:
     """The index of its paragraph, list, table, heading or code block."""
     start: int
     end: int
+
+    @property
+    def is_subheading(self) -> bool:
+        """A table's header is a "heading" too."""
+        return self.kind == "heading" and "|" not in self.raw
 
 
 @dataclass

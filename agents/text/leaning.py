@@ -17,6 +17,7 @@ _CODE_SIGNS = re.compile(r"[{}|=<>\\]|;\s*$|```", re.M)
 _ANNOUNCES = re.compile(r"[?？][*_]*\Z|\A\*\*[^*]{1,40}\*\*[.:]?\Z")
 _ATTRIBUTION = re.compile(r"[*_]*[—–―] ?[^.!?]{2,80}\.?[*_]*")
 _COUNT_WORDS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2))
+_ORDINAL = re.compile(r"\A(?:First|Second|Third|Fourth|Fifth)(?:ly)?, ")
 _FEWEST_WORDS = 5
 
 _Changes = dict[int, str | None]
@@ -30,6 +31,10 @@ def leans_back(sentence: str, language: str) -> bool:
     return bool(
         _pattern(language, "leans").match(opening) and not _pattern(language, "unless").match(opening)
     )
+
+
+def opens_with_connective(sentence: str, language: str) -> bool:
+    return bool(_pattern(language, "connectives").match(sentence.lstrip(_EMPHASIS)))
 
 
 @lru_cache(2048)
@@ -53,7 +58,9 @@ def cut(markdown: str, indexes: Collection[int], language: str) -> str:
     units = sentences(markdown)
     changes: _Changes = {i: None for i in indexes if 0 <= i < len(units)}
     _drop_nested_items(markdown, units, changes)
+    _drop_count(units, changes)
     _mend_followers(units, changes, language)
+    _drop_ordinals(units, changes)
     _drop_stranded(units, changes)
     _drop_lead_ins(markdown, units, changes)
     _drop_empty_headings(markdown, units, changes)
@@ -127,6 +134,25 @@ def _mend_followers(units: list[Sentence], changes: _Changes, language: str) -> 
             changes[i] = None
         else:
             changes[i] = _without_connective(unit.raw, language)
+
+
+def _ordered(units: list[Sentence], changes: _Changes) -> list[int]:
+    """The sentences that open with "First," and so on, if one of them has gone."""
+    ordered = [i for i, unit in enumerate(units) if _ORDINAL.match(unit.raw)]
+    return ordered if any(_is_gone(changes, i) for i in ordered) else []
+
+
+def _drop_count(units: list[Sentence], changes: _Changes) -> None:
+    ordered = _ordered(units, changes)
+    if ordered and ordered[0] and _counts(units[ordered[0] - 1], len(ordered)):
+        changes[ordered[0] - 1] = None
+
+
+def _drop_ordinals(units: list[Sentence], changes: _Changes) -> None:
+    for i in _ordered(units, changes):
+        if not _is_gone(changes, i):
+            rest = _ORDINAL.sub("", units[i].raw)
+            changes[i] = rest[:1].upper() + rest[1:]
 
 
 def _drop_stranded(units: list[Sentence], changes: _Changes) -> None:

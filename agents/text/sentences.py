@@ -33,7 +33,7 @@ _OPENS_SENTENCE = re.compile(
     r"|When|Then|So|However|After|Each|Der|Die|Das|Es|Er|Sie|Im|Ein|Eine|Le|La|Les|Il|El|Los"
 )
 _GERMAN_ORDINAL = re.compile(
-    r"(?:\b(?:[aAiI]m|vom|zum|zur|beim|[dD](?:e[rsnm]|ie|as)|seine[rsnm]?|ihre[rsnm]?) \d{1,3}\. )"
+    r"(?:\b(?:[aAiI]m|vom|zum|zur|beim|[dD](?:e[rsnm]|ie|as)|(?:seine|ihre|[jJ]ede)[rsnm]?) \d{1,3}\. )"
     r"|\b\d\d?\. (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|September|Oktober|November|Dezember|Jahrh)"
 )
 _SHORTEST_THAI = 40

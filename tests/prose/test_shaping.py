@@ -111,3 +111,35 @@ def test_a_cut_leaves_no_bare_label_or_unanswered_question():
 )
 def test_characters_are_counted_by_the_strictest_rules(post, length):
     assert characters(post) == length
+
+
+def test_two_lists_may_share_a_step_but_not_be_the_same():
+    green, black = (f"- Warm the pot with hot water first\n- Steep for {n} whole minutes" for n in (2, 5))
+    assert repeats(black, [green]) == repeats(f"{green}\n\n### Black\n\n{black}") == set()
+    assert repeats(green, [green]) == {0, 1}
+    assert repeats(f"{green}\n- Warm the pot with hot water first") == {2}
+
+
+def test_a_caveat_is_not_spare():
+    assert spare("The mill burned.\n\nA lamp was blamed. But no cause was found.\n\nThe end.") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "gone", "left"),
+    [
+        ("It was built. The new mill opened. Two years earlier, all was ash.", 1, "It was built."),
+        ('Ada led the strike. "We will not starve," she told them. Wages rose.', 0, "Wages rose."),
+        (
+            "Mills change. There were three turns. First, a fire. Second, a strike. Third, the end.",
+            2,
+            "Mills change. A strike. The end.",
+        ),
+    ],
+)
+def test_a_cut_leaves_no_date_speaker_or_count_that_depended_on_it(text, gone, left):
+    assert cut(text, {gone}, "en") == left
+
+
+@pytest.mark.parametrize("text", ["Sie läuft an jedem 1. Sonntag im Monat.", "27. Februar 1847: Es brennt."])
+def test_a_german_ordinal_stays_in_its_sentence(text):
+    assert [sentence.text for sentence in sentences(text)] == [text]

@@ -1,0 +1,121 @@
+"""The Editor's read of the whole draft: for flow, for headings that claim too much, for facts left out."""
+
+from agents import outline, prompts
+from agents.finishing import all_evidence, is_sound, missing_facts
+from agents.handover import after, counted, hand_over
+from agents.ports import Desk
+from agents.replies import Reading, parsed, schema_of
+from agents.state import AgencyState, Section, Update
+from agents.text.prose import rewrite, sentences, strip_cites
+from agents.text.words import count_words, estimate_tokens
+from agents.verdicts import text_key
+
+WINDOW_TOKENS = 3400
+NOTES_A_WINDOW = 2
+SHORTEST_CLAIM = 3
+Window = list[tuple[int, Section, str]]
+
+
+def is_due(state: AgencyState, desk: Desk) -> bool:
+    # Posts are read one at a time, days apart, and may repeat one another.
+    is_one_text = state["brief"]["format"]["kind"] != "posts"
+    return state["stage"] == "drafting" and is_one_text and not desk.model.is_small("fast")
+
+
+def read_for_flow(state: AgencyState, desk: Desk) -> Update:
+    window = _window(state)
+    reading = _read(state, desk, window)
+    notes = _notes(reading, window) if len(state["sections"]) > 1 else {}
+    renamed = _renamed(state, desk, reading)
+    state = after(state, _with_headings(state, renamed))
+    read_to = state["read_to"] + len(window)
+    if read_to >= len(state["sections"]):
+        for id_, note in _facts_left_out(state, desk).items():
+            notes[id_] = f"{notes.get(id_, '')} {note}".strip()
+    returned: list[Section] = [
+        {**outline.sent_back(section, notes[section["id"]]), "repairs": 1}
+        for section in state["sections"]
+        if section["id"] in notes and section["text"] and section["role"] != "plan"
+    ]
+    update: Update = {
+        "title": state["title"],
+        "sections": outline.replaced(state["sections"], *returned),
+        "read_to": read_to,
+        "stage": "fitting" if read_to >= len(state["sections"]) else "drafting",
+    }
+    remarks = [
+        *(f"“{old}” became “{new}”" for old, new in renamed.items()),
+        *(f"{outline.label(state, section)}: {section['note']}" for section in returned),
+    ]
+    summary = f"Read {counted(len(window), 'section')} for flow: {'; '.join(remarks) or 'no notes'}"
+    return hand_over(state, summary, update)
+
+
+def _window(state: AgencyState) -> Window:
+    window: Window = []
+    for number, section in list(outline.numbered(state["sections"]).items())[state["read_to"] :]:
+        text = strip_cites(section["text"])
+        if window and sum(estimate_tokens(t) for *_, t in window) + estimate_tokens(text) > WINDOW_TOKENS:
+            break
+        window.append((number, section, text))
+    return window
+
+
+def _read(state: AgencyState, desk: Desk, window: Window) -> Reading:
+    may_claim = any(count_words(heading) >= SHORTEST_CLAIM for heading in _models_headings(state))
+    if len(state["sections"]) == 1 and not may_claim:
+        return Reading(problems=[])
+    request = prompts.request(
+        "flow", "fast", state, reply_tokens=240, schema=schema_of(Reading), window=window
+    )
+    return desk.model.ask(request, lambda reply: parsed(Reading, reply))
+
+
+def _notes(reading: Reading, window: Window) -> dict[str, str]:
+    ids = {number: section["id"] for number, section, _ in window}
+    named = [problem for problem in reading.problems if problem.section in ids and problem.note.strip()]
+    return {ids[problem.section]: outline.one_line(problem.note) for problem in named[:NOTES_A_WINDOW]}
+
+
+def _models_headings(state: AgencyState) -> list[str]:
+    """The title, headings and subheadings, less those that the user wrote."""
+    sections = state["sections"]
+    inner = (unit.text for s in sections for unit in sentences(s["text"]) if unit.is_subheading)
+    own = {text_key(state["brief"]["topic"]), *(key for section in sections for key in section["own"])}
+    headings = [state["title"], *(section["heading"] for section in sections), *inner]
+    return [heading for heading in headings if heading and text_key(heading) not in own]
+
+
+def _renamed(state: AgencyState, desk: Desk, reading: Reading) -> dict[str, str]:
+    def bare(heading: str) -> str:
+        return outline.one_line(strip_cites(heading)).strip('#*"“” ')
+
+    known = {bare(heading).casefold(): heading for heading in _models_headings(state)}
+    proposed = {known.get(bare(h.heading).casefold()): bare(h.instead) for h in reading.unsupported_headings}
+    renamed = {state["title"]: state["brief"]["topic"]} if state["title"] in proposed else {}
+    for old, new in proposed.items():
+        if old and new and is_sound(state, new, all_evidence(state, desk)):
+            renamed[old] = new
+    return {old: new for old, new in renamed.items() if old != new}
+
+
+def _with_headings(state: AgencyState, renamed: dict[str, str]) -> Update:
+    def changed(section: Section) -> Section:
+        inner = {
+            index: renamed[unit.text]
+            for index, unit in enumerate(sentences(section["text"]))
+            if unit.is_subheading and unit.text in renamed
+        }
+        heading = renamed.get(section["heading"], section["heading"])
+        return {**section, "heading": heading, "text": rewrite(section["text"], inner)}
+
+    return {
+        "title": renamed.get(state["title"], state["title"]),
+        "sections": [changed(section) for section in state["sections"]],
+    }
+
+
+def _facts_left_out(state: AgencyState, desk: Desk) -> dict[str, str]:
+    missing = missing_facts(state, desk)
+    longest = max(state["sections"], key=lambda section: len(section["text"]), default=None)
+    return {longest["id"]: f"Work in these facts: {' '.join(missing)}"} if missing and longest else {}

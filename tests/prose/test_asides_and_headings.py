@@ -1,0 +1,93 @@
+"""What is no claim on its face, and can still be false. The replies are model-written."""
+
+from pathlib import Path
+
+import pytest
+
+import agency
+from tests.prose.replay import NUMBERED, task_of
+from tests.support.command import BEES, TOPIC
+
+DOSE = "Adults take 2 tablets every 4 hours. A pack holds 8 tablets."
+PLANS = "## Starter\n\nSupport is by email only.\n\n## Pro\n\nPhone support is included all day.\n"
+
+
+def write(provider, source, prose, objects_to="", **options):
+    def judge(asked):
+        numbers = [
+            int(n) for n, line in NUMBERED.findall(task_of(asked)) if objects_to and objects_to in line
+        ]
+        return {"unsupported": [{"number": n, "reason": "the passage differs"} for n in numbers]}
+
+    Path("source.md").write_text(source)
+    provider.scripts |= {
+        "prose": lambda asked: "NONE" if "(GAP)" in asked.prompt else prose,
+        "Judgement": judge,
+        "Repairs": {"fixes": []},
+    }
+    thread = agency.run("Tablets and support", sources="source.md", words=100, **options)
+    return Path(thread.path).read_text(encoding="utf-8")
+
+
+def test_advice_that_goes_against_its_source_is_cut(provider):
+    piece = write(provider, DOSE, "A pack holds 8 tablets [E1]. Take 8 tablets every 4 hours.", "Take 8")
+
+    assert ("A pack holds" in piece, "Take 8" in piece) == (True, False)
+    assert agency.check("Take 8 tablets every 4 hours.", "source.md", judge=True)[0].verdict == "unsupported"
+
+
+def test_a_sentence_copied_under_the_wrong_heading_is_judged_with_that_heading(provider):
+    prose = "Support is by email only [E1].\n\n### Starter\n\nPhone support is included all day [E2]."
+
+    assert "all day [" not in write(provider, PLANS, prose, "Phone support")
+    assert "under the heading “Starter”" in provider.of_kind("Judgement")[0].prompt
+
+
+def test_a_hook_gains_no_citation_from_a_digit(provider):
+    hook = "It's 8 on a Monday, and the kettle has just boiled."
+
+    assert f"{hook} A pack" in write(provider, DOSE, f"{hook} A pack holds 8 tablets [E1].")
+
+
+@pytest.mark.parametrize("title", ["What a pack holds", None])
+def test_a_title_that_claims_too_much_gives_way_to_a_sound_one(provider, title):
+    section = {"heading": "Dose", "aim": "", "queries": []}
+    provider.scripts["Outline"] = {"title": "The tablets cure colds", "angle": "", "sections": [section]}
+    renamings = [
+        ("the tablets cure colds", title or "It cures 90% of colds"),
+        ("They never fail", "The pack"),
+    ]
+    provider.scripts["Reading"] = {
+        "problems": [],
+        "unsupported_headings": [{"heading": old, "instead": new} for old, new in renamings],
+    }
+
+    piece = write(provider, DOSE, f"{DOSE[:36]}\n\n### They never fail\n\nA pack holds 8 tablets [E1].")
+
+    assert piece.startswith(f"# {title or 'Tablets and support'}\n")
+    assert ("### The pack\n" in piece, "never fail" in piece) == (True, False)
+
+
+def test_an_edited_outline_keeps_its_words_and_still_meets_its_length(provider):
+    own = ["Bees beat the Romans to it", "They never get lost", "The dance"]
+    provider.scripts["Reading"] = {
+        "problems": [],
+        "unsupported_headings": [{"heading": heading, "instead": "Bees"} for heading in own],
+    }
+    provider.scripts["prose"] = lambda asked: "Bees fly." if "the opening" in task_of(asked) else None
+    agency.run(TOPIC, sources=BEES, words=400, review=True)
+    agency.resume(1, edited="# {}\n\n## {}\n\nThe sun compass.\n\n## {}\n\nThe waggle dance.\n".format(*own))
+    while (thread := agency.resume(1, approve=True)).status == "waiting":
+        pass
+
+    assert all(f"# {heading}\n" in Path(thread.path).read_text(encoding="utf-8") for heading in own)
+    assert thread.words == pytest.approx(400, rel=0.07)
+
+
+def test_a_top_up_has_the_notes_to_develop(provider):
+    source = (
+        "# About\n\nFernway makes software.\n\n# News\n\nWaitlist Autofill fills a cancelled slot by text."
+    )
+    write(provider, source, "Waitlist Autofill fills a cancelled slot by text [E2].", format="newsletter")
+
+    assert len(next(asked for asked in provider.asked if "(GAP)" in asked.prompt).evidence) == 2
