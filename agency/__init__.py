@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from agency.runs.batches import batch
     from agency.runs.diagram import graph
     from agency.runs.doctor import doctor
+    from agency.runs.forking import fork
     from agency.runs.resuming import resume
     from agency.runs.snapshots import diff, export, snapshot
     from agency.runs.standalone import check, search
     from agency.runs.starting import run
-    from agency.runs.steering import chat, conversation, fork, revise
+    from agency.runs.steering import chat, conversation, revise
     from agency.runs.stopping import delete, kill
     from agency.runs.views import Failed, Thread, history, show
     from agency.runs.views import list_threads as list
@@ -57,11 +58,12 @@ _MODULES = {
     "runs.batches": ("batch",),
     "runs.diagram": ("graph",),
     "runs.doctor": ("doctor",),
+    "runs.forking": ("fork",),
     "runs.resuming": ("resume",),
     "runs.snapshots": ("diff", "export", "snapshot"),
     "runs.standalone": ("check", "search"),
     "runs.starting": ("run",),
-    "runs.steering": ("chat", "conversation", "fork", "revise"),
+    "runs.steering": ("chat", "conversation", "revise"),
     "runs.stopping": ("delete", "kill"),
     "runs.views": ("Failed", "Thread", "history", "list", "show"),
     "runs.watching": ("Stop", "Watcher"),

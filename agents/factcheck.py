@@ -62,6 +62,7 @@ def check(
     else:
         queried = {i: f for i, f in fresh.items() if is_for_the_judge(f, evidence, language, selling=selling)}
         ruled = judge(queried, evidence, model, brief, findings, heading)
+    ruled |= {i: why for i in as_written if i in fresh and (why := _miscited(fresh[i], evidence))}
     outcomes = [
         known.get(key(finding.sentence)) or ruled.get(index) or _by_code(finding)
         for index, finding in enumerate(findings)
@@ -69,6 +70,19 @@ def check(
     corrected = rewrite(text, moved)
     # A mark can change where a sentence seems to end, and then the outcomes would not line up.
     return Checked(corrected if len(sentences(corrected)) == len(findings) else text, outcomes)
+
+
+def _miscited(finding: Finding, evidence: Mapping[str, Passage]) -> str:
+    """The complaint, if a citation that may not be moved names none of the places that back its sentence."""
+
+    def places(ids: Iterable[str]) -> set[tuple[str, str, int | None]]:
+        return {(p.source, p.heading, p.page) for id_ in ids if (p := evidence.get(id_))}
+
+    cited, backing = places(finding.sentence.cites), places(finding.cites)
+    if not cited or not backing or cited & backing:
+        return ""
+    nearest = evidence[finding.cites[0]]
+    return f"it cites the wrong passage; the nearest is in “{nearest.heading or nearest.title}”"
 
 
 def _without_stray_cites(finding: Finding, evidence: Mapping[str, Passage], language: str) -> Finding:

@@ -3,7 +3,7 @@
 from agents import outline, prompts
 from agents.finishing import all_evidence, is_sound, missing_facts
 from agents.handover import after, counted, hand_over
-from agents.ports import Desk
+from agents.ports import Desk, TooLarge
 from agents.replies import Reading, parsed, schema_of
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import rewrite, sentences, strip_cites
@@ -23,8 +23,7 @@ def is_due(state: AgencyState, desk: Desk) -> bool:
 
 
 def read_for_flow(state: AgencyState, desk: Desk) -> Update:
-    window = _window(state)
-    reading = _read(state, desk, window)
+    window, reading = _read(state, desk, _window(state))
     notes = _notes(reading, window) if len(state["sections"]) > 1 else {}
     renamed = _renamed(state, desk, reading)
     state = after(state, _with_headings(state, renamed))
@@ -61,14 +60,20 @@ def _window(state: AgencyState) -> Window:
     return window
 
 
-def _read(state: AgencyState, desk: Desk, window: Window) -> Reading:
+def _read(state: AgencyState, desk: Desk, window: Window) -> tuple[Window, Reading]:
+    """As much of the window as the model can take, and what it found there."""
     may_claim = any(count_words(heading) >= SHORTEST_CLAIM for heading in _models_headings(state))
     if len(state["sections"]) == 1 and not may_claim:
-        return Reading(problems=[])
+        return window, Reading(problems=[])
     request = prompts.request(
         "flow", "fast", state, reply_tokens=240, schema=schema_of(Reading), window=window
     )
-    return desk.model.ask(request, lambda reply: parsed(Reading, reply))
+    try:
+        return window, desk.model.ask(request, lambda reply: parsed(Reading, reply))
+    except TooLarge:
+        if len(window) < 2:
+            raise
+        return _read(state, desk, window[: len(window) // 2])
 
 
 def _notes(reading: Reading, window: Window) -> dict[str, str]:

@@ -65,6 +65,10 @@ class Rejected(Exception):
     """An agent cannot use a reply. The message tells the model what to do differently."""
 
 
+class TooLarge(Exception):
+    """The model cannot take the request, even with the least evidence."""
+
+
 class NoGoodReply(Exception):
     """Every reply was empty, cut off or rejected."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 
 from agents import outline, prompts
 from agents.finishing import all_evidence, is_sound
@@ -164,7 +165,9 @@ def _scale(change: Change, instruction: str, words: int) -> float:
 
 
 def _added(state: AgencyState, change: Change, previous: Section, instruction: str) -> Section:
-    id_ = f"{state['step']}+{len(state['sections'])}"
+    taken = {section["id"] for section in state["sections"]}
+    ids = (f"{state['step']}+{number}" for number in count())
+    id_ = next(each for each in ids if each not in taken)
     role: Role = "post" if previous["role"] == "post" else "body"
     section = outline.new_section(
         id_, role, change.heading, instruction, [change.search, change.heading], previous["level"]

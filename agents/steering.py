@@ -9,7 +9,7 @@ from agents.handover import hand_over
 from agents.state import AgencyState, Ask, Section, Update
 from agents.text.prose import sentences
 from agents.text.words import count_words
-from agents.verdicts import text_key
+from agents.verdicts import key, text_key
 
 HEADING = re.compile(r"^(#{1,6})[ \t]+(.*\S)[ \t]*$", re.M)
 
@@ -48,13 +48,14 @@ def with_edited_draft(
     for number, part in enumerate(parts):
         old = known.get(part.id or "") or outline.new_section(f"{state['step']}~{number}", "body")
         sections.append(_edited(old, part) if part.changed or part.id is None else old)
-    update: Update = {"title": title, "front_matter": front_matter, "sections": sections}
+    update: Update = {"title": title, "front_matter": front_matter, "sections": sections, "caveats": []}
     return hand_over(state, "You edited the draft", update)
 
 
 def _edited(old: Section, part: EditedPart) -> Section:
-    before = {text_key(sentence.text) for sentence in sentences(old["text"])} - set(old["own"])
-    now = [text_key(sentence.text) for sentence in sentences(part.text)]
+    # A sentence with another citation is the user's too.
+    before = {key(unit) for unit in sentences(old["text"]) if text_key(unit.text) not in old["own"]}
+    own = [text_key(unit.text) for unit in sentences(part.text) if key(unit) not in before]
     role = old["role"]
     if role in ("heading", "body"):
         role = "body" if part.text.strip() else "heading"
@@ -65,7 +66,7 @@ def _edited(old: Section, part: EditedPart) -> Section:
         "level": part.level,
         "text": part.text,
         "words": count_words(part.text),
-        "own": [text_key(part.heading), *(key for key in now if key not in before)],
+        "own": [text_key(part.heading), *own],
         "typed": list(part.typed),
         "status": "edited" if part.text.strip() else "done",
     }
@@ -84,7 +85,8 @@ def with_edited_outline(state: AgencyState, markdown: str) -> Update:
     if form["kind"] == "posts":
         sections = [_post(state, number, heading, aim) for number, (_, heading, aim) in enumerate(entries)]
     else:
-        opening: Section = {**first, "aim": outline.one_line(lead), "role": "opening" if entries else "whole"}
+        opening: Section = {**first, "id": "0", "aim": outline.one_line(lead)}
+        opening["role"] = "opening" if entries else "whole"
         body = [_planned(state, entries, index) for index in range(len(entries))]
         kept = [] if first["heading"] else [opening]
         sections = outline.budgeted([*kept, *body], state["target"] - count_words(title), form)

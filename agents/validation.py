@@ -20,6 +20,9 @@ def validated(agent: str, update: Update) -> Update:
         raise InvalidUpdate(agent, ".".join(map(str, first["loc"])) or "update", first["msg"]) from error
     if "next_action" not in update:
         raise InvalidUpdate(agent, "next_action", "it is missing")
+    ids = [section["id"] for section in update.get("sections", [])]
+    if len(set(ids)) < len(ids):
+        raise InvalidUpdate(agent, "sections", "two have the same id")
     return update
 
 

@@ -12,7 +12,7 @@ Sources = Annotated[
     Option(
         "--source",
         metavar="PATH|URL",
-        help="A file, folder or page to write from; - reads stdin. Repeatable.",
+        help="A file, folder or web page; - reads stdin. Repeatable.",
     ),
 ]
 Web = Annotated[
@@ -45,7 +45,9 @@ Platforms = Annotated[
     ),
 ]
 Posts = Annotated[int | None, Option(metavar="N", help="How many social posts in all. By default, 7.")]
-Model = Annotated[str | None, Option(metavar="M", help="One model for every role, as provider:name.")]
+Model = Annotated[
+    str | None, Option(metavar="M", help="One model for every role, as provider:name, or default.")
+]
 MaxCost = Annotated[
     float | None, Option(metavar="USD", help="Pause before a call that could cross this cost.")
 ]

@@ -101,15 +101,16 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
     """In colour on a terminal, and otherwise as [-removed-] and {+added+}."""
     from rich.text import Text
 
+    from agency.runs.wordwise import without_renumbering
+
     if all(change.kind == "same" for change in changes):
         return say("The text is the same.")
     out, text = console(stderr=stderr), Text()
-    for change in changes:
+    for change in without_renumbering(changes):
         words = printable(change.text)
         if change.kind == "same":
-            text.append(
-                words if len(words) < 3 * CONTEXT else f"{words[:CONTEXT]}\n…\n{words[-CONTEXT:]}", "dim"
-            )
+            head, tail = words[:CONTEXT].rsplit(" ", 1)[0], words[-CONTEXT:].split(" ", 1)[-1]
+            text.append(words if len(words) < 3 * CONTEXT else f"{head}\n…\n{tail}", "dim")
         elif out.color_system and not out.no_color:
             text.append(words, "red strike" if change.kind == "removed" else "green underline")
         else:

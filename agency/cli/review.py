@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import agency
 from agency.cli.closing import followed
 from agency.cli.live import View
-from agency.cli.terminal import complain, is_interactive, say, warn
+from agency.cli.terminal import complain, is_interactive, say, warn, wrapped
 
 if TYPE_CHECKING:
     from agency.runs.views import Thread
@@ -26,9 +26,9 @@ def reviewed(work: Callable[[View], "Thread"], view: View, *, wait: bool, as_jso
     thread = followed(work, view)
     while thread.status == "waiting" and thread.gate:
         shown = agency.snapshot(thread.thread, thread.gate["step"])
-        say(f"\n{shown.text}")
-        for flag in shown.flags:
-            view.warn(flag)
+        say(wrapped(f"\n{shown.text}", stderr=True))
+        for warning in thread.warnings:
+            view.warn(warning)
         answered = None if as_json or not is_interactive() else _answer(thread, shown.text, view, wait=wait)
         if answered is None:
             break

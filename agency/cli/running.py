@@ -10,6 +10,7 @@ import agency
 from agency.cli import flags
 from agency.cli.closing import close, what_next, worst
 from agency.cli.terminal import complain, print_json, say
+from agency.cli.tools import with_places
 from agency.errors import AgencyError, InputError
 
 if TYPE_CHECKING:
@@ -73,7 +74,12 @@ def resume(
         raise InputError("--approve, --feedback and --out are for one thread. Name it with --thread.")
     if every:
         raise typer.Exit(_resume_all(options, as_json))
-    finish(*see_through(agency.resume, options, as_json=as_json), as_json=as_json)
+    result, code = see_through(agency.resume, options, as_json=as_json)
+    # Only an answer in a chat ends a thread without publishing.
+    if result.status == "done" and agency.history(result.thread)[-1].agent == "editor":
+        answer = agency.conversation(result.thread)[-1]
+        say(with_places(f"The answer to your last question: {answer['text']}", answer["passages"]))
+    finish(result, code, as_json=as_json)
 
 
 def finish(result: object, code: int, *, as_json: bool) -> NoReturn:

@@ -13,8 +13,8 @@ from agency.cli import flags
 from agency.cli.closing import close, followed
 from agency.cli.looking import print_changes
 from agency.cli.running import finish, see_through
-from agency.cli.terminal import is_interactive, print_json, print_text, say
-from agency.cli.tools import place_of
+from agency.cli.terminal import is_interactive, print_json, print_text, say, wrapped
+from agency.cli.tools import with_places
 
 if TYPE_CHECKING:
     from agency.cli.live import View
@@ -84,7 +84,10 @@ def chat(thread: flags.ThreadId, model: flags.Model = None, as_json: flags.AsJso
     earlier = agency.conversation(thread)
     if is_interactive():
         for message in earlier[-6:]:
-            say(f"{'You' if message['role'] == 'user' else 'Editor'}: {message['text']}", "dim")
+            speaker = "You" if message["role"] == "user" else "Editor"
+            say(
+                wrapped(with_places(f"{speaker}: {message['text']}", message["passages"]), stderr=True), "dim"
+            )
         say(
             "Ask about the piece, or ask for a change. Ctrl-D or “exit” leaves, and the conversation is kept."
         )
@@ -111,8 +114,7 @@ def _messages() -> Iterator[str]:
 
 
 def _print_turn(turn: "Turn") -> None:
-    places = [f"  [{number}] {place_of(passage)}" for number, passage in enumerate(turn.passages, 1)]
-    print_text("\n".join([turn.answer, *places]) + "\n")
+    print_text(wrapped(with_places(turn.answer, turn.passages), stderr=False) + "\n")
     if turn.changes:
         print_changes(turn.changes)
 

@@ -42,6 +42,16 @@ def say(message: str, style: str = "") -> None:
         console(stderr=True).print(printable(message), style=style, soft_wrap=True)
 
 
+def wrapped(text: str, *, stderr: bool) -> str:
+    """Prose broken between words to fit a terminal. In a pipe it stays as it is."""
+    import textwrap
+
+    if not (sys.stderr if stderr else sys.stdout).isatty():
+        return text
+    width = console(stderr=stderr).width - 1
+    return "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n"))
+
+
 def warn(message: str) -> None:
     say(f"Warning: {message}", "yellow")
 
@@ -54,10 +64,14 @@ def print_text(text: str) -> None:
     """A result, on stdout. Into a pipe it goes as UTF-8, byte for byte."""
     if sys.stdout.isatty():
         print(printable(text), end="", flush=True)
-    else:
+        return
+    try:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode(errors="replace"))
         sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # Its reader has seen enough, as with `| head`. The exit status is still the thread's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def print_json(value: object) -> None:

@@ -1,6 +1,7 @@
 """check, search, delete, doctor and graph."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,10 @@ from agency.errors import InputError
 
 if TYPE_CHECKING:
     from agents.ports import Passage
+
+
+def with_places(answer: str, passages: Sequence["Passage"]) -> str:
+    return "\n".join([answer, *(f"  [{number}] {place_of(p)}" for number, p in enumerate(passages, 1))])
 
 
 def place_of(passage: "Passage") -> str:

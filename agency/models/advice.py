@@ -3,7 +3,7 @@
 from agency.errors import ModelError
 from agency.models.endpoints import Endpoint
 from agency.models.failures import Cause, Failure
-from agency.models.ports import NoUsableReply
+from agency.models.ports import NoUsableReply, RequestTooLarge
 
 SWITCH = "resume --model"
 ANOTHER = "--model M"
@@ -53,7 +53,7 @@ def no_such_model(model: str, endpoint: Endpoint, usable: list[str]) -> ModelErr
 
 
 def too_large(model: str, purpose: str) -> ModelError:
-    return ModelError(
+    return RequestTooLarge(
         f"The request ({purpose}) is too large for {model}, even with the least evidence. Shorten the "
         f"notes or the voice guide, or choose a model or plan with higher limits and use {SWITCH}.",
         needs=ANOTHER,

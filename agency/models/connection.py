@@ -4,13 +4,15 @@ import importlib
 import ipaddress
 import re
 import threading
+import time
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
 from agency.errors import ModelError
 from agency.models.endpoints import Endpoint
-from agency.models.failures import Cause, Failure, read_failure
+from agency.models.failures import Cause, Failure, disguised_status, read_failure
 
 CONNECT_SECONDS = 10
 _LISTINGS = {"groq": "/openai/v1/models", "anthropic": "/v1/models?limit=1000"}
@@ -47,9 +49,10 @@ class Connection:
     def diagnose(self, error: BaseException) -> Failure | None:
         """What went wrong between here and the provider. None when the fault lies elsewhere."""
         if (response := self.take_response()) is not None:
-            if response.is_success:
+            status = disguised_status(response.text) if response.is_success else response.status_code
+            if status is None:
                 return Failure(Cause.TROUBLE, "a response that was not a model's reply", response.headers)
-            failure = read_failure(response.status_code, response.headers, response.text)
+            failure = read_failure(status, response.headers, response.text)
             failure.message = self._endpoint.redact(failure.message)
             return failure
         cause: BaseException | None = error
@@ -80,6 +83,19 @@ class Connection:
         return sorted(name for name in names if name.isprintable() and not _NOT_FOR_WRITING.search(name))
 
     def _keep(self, response: Any) -> None:
+        httpx, stream, give_up_at = self._httpx, response.stream, time.monotonic() + self._seconds
+
+        # The client's time-out is for each read, and some gateways send a space now and then for ever.
+        class Bounded(httpx.SyncByteStream):  # type: ignore[misc,name-defined]
+            close = stream.close
+
+            def __iter__(self) -> Iterator[bytes]:
+                for chunk in stream:
+                    if time.monotonic() > give_up_at:
+                        raise httpx.ReadTimeout("The reply never ended.")
+                    yield chunk
+
+        response.stream = Bounded()
         response.read()
         self._seen.response = response
 

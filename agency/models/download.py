@@ -14,7 +14,7 @@ from agency.settings import Settings
 
 # The download's own time-outs follow HF_HUB_*_TIMEOUT and may be hours, so a quick question comes first.
 FIRST_ANSWER_SECONDS = 8
-OTHER_CURE = f"set GROQ_API_KEY (a key is free at {GROQ_KEYS_PAGE})"
+OTHER_CURE = f"set GROQ_API_KEY (a key is free at {GROQ_KEYS_PAGE}) and resume with --model default"
 
 
 def download(repository: str, settings: Settings, reporter: Reporter) -> Path:

@@ -88,13 +88,25 @@ class Endpoint:
 def endpoint_for(model: str, settings: Settings) -> Endpoint:
     name = model.partition(":")[0]
     provider = PROVIDERS[name]
-    url_setting = next(filter(settings.get, provider.url_settings), provider.url_settings[0])
-    url = _base_url(name, url_setting, settings) if settings.get(url_setting) else provider.url
+    url, url_setting = _url(name, settings)
     self_hosted = name == "openai" and url != provider.url
     key = _key(model, provider, settings, required=name != "ollama" and not self_hosted)
     label = _address(url) if self_hosted else provider.label
     origin = settings.origin(provider.key_setting)
     return Endpoint(name, label, url, url_setting, key, provider.key_setting, origin)
+
+
+def server_of(model: str, settings: Settings) -> dict[str, str]:
+    """Its `address`, the `setting` that moves it, and the `origin` of that setting if it is set."""
+    url, setting = _url(model.partition(":")[0], settings)
+    origin = settings.origin(setting) if settings.get(setting) else ""
+    return {"address": _address(url), "setting": setting, "origin": origin}
+
+
+def _url(name: str, settings: Settings) -> tuple[str, str]:
+    provider = PROVIDERS[name]
+    setting = next(filter(settings.get, provider.url_settings), provider.url_settings[0])
+    return _base_url(name, setting, settings) if settings.get(setting) else provider.url, setting
 
 
 def _address(url: str) -> str:

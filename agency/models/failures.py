@@ -86,6 +86,13 @@ def read_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
     )
 
 
+def disguised_status(body: str) -> int | None:
+    """The status of an error that a gateway sent with status 200. None if the body holds no error."""
+    error = _error_fields(body) if re.match(r'\s*{\s*"error"', body) else {}
+    code = error.get("code")
+    return code if isinstance(code, int) and 400 <= code < 600 else 502 if error.get("message") else None
+
+
 def _error_fields(body: str) -> Mapping[str, object]:
     try:
         parsed = json.loads(body)

@@ -31,6 +31,8 @@ class HostedModel:
         self.endpoint = endpoint_for(model, settings)
         self.pacer = Pacer(model, self.endpoint, limits, host, try_once=try_once)
         self.dialect = Dialect.expected(model, self.endpoint)
+        self.context: float | None = None
+        """What the server said when a request overflowed its context."""
         # A server of the user's own may be on a laptop, and take minutes over one reply.
         usual = 60 if self.endpoint.provider == "groq" else 180 if self.endpoint.is_official else 600
         self._timeout = settings.number("AGENCY_TIMEOUT", usual) or usual
@@ -45,7 +47,7 @@ class HostedModel:
         by_plan = Ceilings().lowered(
             total=limits.get("TPM"), prompt=limits.get("ITPM"), reply=limits.get("OTPM")
         )
-        return by_plan.lowered(total=known.context, reply=known.max_output)
+        return by_plan.lowered(total=known.context, reply=known.max_output).lowered(total=self.context)
 
     def attempt(self, payload: Payload, dialect: Dialect, unstated_wait: float) -> Answer:
         """Wait for quota and send once. `unstated_wait` follows a 429 that does not say how long."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from agency.errors import InputError, ModelError
 from agency.models import weights
 from agency.models.catalog import default_model, profile
-from agency.models.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for
+from agency.models.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for, server_of
 from agency.models.prices import stated_prices
 from agency.settings import Settings
 
@@ -22,7 +22,7 @@ TIER_SETTINGS = {
 
 def choose_models(settings: Settings, override: str | None = None) -> dict[str, str]:
     """The model for each tier. There is an expert only when the user named one that is not also strong."""
-    if override is not None:
+    if override is not None and override.strip().lower() != "default":
         return dict.fromkeys(("fast", "strong"), _checked(override, "--model"))
     named = {
         tier: _checked(settings.get(setting), f"{setting} in {settings.origin(setting)}")
@@ -39,6 +39,10 @@ def choose_models(settings: Settings, override: str | None = None) -> dict[str, 
 
 def is_embedded(model: str) -> bool:
     return model.startswith("local:")
+
+
+def servers_of(models: Mapping[str, str], settings: Settings) -> dict[str, dict[str, str]]:
+    return {model: server_of(model, settings) for model in models.values() if not is_embedded(model)}
 
 
 def require_ready(models: Mapping[str, str], settings: Settings) -> None:

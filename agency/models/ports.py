@@ -6,12 +6,17 @@ from typing import Any, Protocol, TypeVar
 
 from agency.errors import ModelError
 from agency.reporter import Reporter
+from agents.ports import TooLarge
 
 T = TypeVar("T")
 
 
 class NoUsableReply(ModelError):
     """The model works, and had nothing usable to say to this request. Another request may fare better."""
+
+
+class RequestTooLarge(ModelError, TooLarge):
+    """Fails the thread, unless the agent can ask for less."""
 
 
 class SharedLimits(Protocol):

@@ -122,6 +122,8 @@ class Call:
             part, size = "prompt", prompt
         if failure.limit and failure.limit < int(size):
             ceiling = float(failure.limit)
+            if part == "total" and not failure.allowance:
+                self._hosted.context = ceiling
         elif failure.limit and failure.requested and failure.limit < failure.requested:
             # By our estimate it fitted, so the provider counts this text higher than we do.
             ceiling = size * failure.limit / failure.requested * 0.9

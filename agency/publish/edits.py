@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from agency.publish.citations import NUMBER, Citations
@@ -59,9 +59,11 @@ def read_edits(markdown: str, piece: Piece) -> Edited:
 
 def _own_front_matter(markdown: str, piece: Piece) -> str:
     typed = found[0].strip() if (found := FRONT_MATTER.match(printable(markdown))) else ""
-    if typed == front_matter(piece):
+    # An export may have front matter that the thread's own file lacks.
+    if typed in (front_matter(piece), front_matter(replace(piece, front_matter=True))):
         return piece.own_front_matter
-    return typed.replace("\ndraft: true\n", "\n") if piece.draft and piece.front_matter else typed
+    is_generated = piece.draft and not piece.own_front_matter and "\nslug: " in typed
+    return typed.replace("\ndraft: true\n", "\n") if is_generated else typed
 
 
 def _runs(piece: Piece) -> list[list[Part]]:

@@ -93,7 +93,7 @@ def deliver(
         wanted = Path(job.out or Path(job.folder, f"{slug(topic)}.md"))
         path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
     if not job.force and is_foreign(ledger, thread, path):
-        raise AgencyError(_in_the_way(path))
+        raise AgencyError(_in_the_way(path), needs="--out FILE")
     ledger.threads.update(thread, path=str(path))
     write(ledger, thread, path, render(piece, path.suffix))
     return str(path)

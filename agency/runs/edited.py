@@ -35,14 +35,13 @@ def edited_files(session: Session, record: Record) -> list[Path]:
     ]
 
 
-def warn_of_edits(session: Session, record: Record, missing_from: str) -> None:
-    if record.path and is_foreign(session.store.ledger, record.id, Path(record.path)):
-        is_markdown = Path(record.path).suffix.lower() in MARKDOWN_SUFFIXES
-        cure = f"Take them in first with: agency revise --thread {record.id}"
-        session.watcher.warn(
-            f"Your edits to {record.path} are not in {missing_from}. "
-            + (cure if is_markdown else "Only edits to Markdown can be read back.")
-        )
+def warn_of_edits(session: Session, record: Record, missing_from: str, *, but: Path | None = None) -> None:
+    for path in edited_files(session, record):
+        cure = f" Take them in first with: agency revise --thread {record.id}"
+        if path != but:
+            session.watcher.warn(
+                f"Your edits to {path} are not in {missing_from}.{cure if record.status == 'done' else ''}"
+            )
 
 
 def take_edits(session: Session, record: Record, state: AgencyState, piece: Piece) -> Edits | None:

@@ -9,6 +9,8 @@ STDOUT = "-"
 @dataclass(frozen=True)
 class Job:
     models: dict[str, str]
+    servers: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By model, where it was reached when it was chosen."""
     sources: list[str] = field(default_factory=list)
     """Absolute paths and URLs."""
     gathered: bool = False

@@ -67,9 +67,21 @@ class ThreadLibrary:
     def gather(self, sources: Sequence[str]) -> None:
         """Read the named sources, once in the thread's life."""
         entries = read_sources(self._index, lambda: self._web, sources, self._reporter)
-        self._hold(entries, named=True)
+        self._hold(self._without_own_pieces(entries, sources), named=True)
         if sources and not self._entries:
             raise NoUsableSource
+
+    def _without_own_pieces(self, entries: list[Entry], sources: Sequence[str]) -> list[Entry]:
+        """With `--source .`, a model's earlier words would come back as evidence for its next ones."""
+        written = self._holdings.all_files()
+        paths = {path for path, _ in written} - set(sources)
+        own = [e.source for e in entries if e.source in paths and (e.source, _digest(e.source)) in written]
+        if not own or len(own) == len(entries):
+            return entries
+        self._reporter.warn(
+            f"Skipped {_some(own)}, which agency wrote. To cite a piece, name it with --source."
+        )
+        return [entry for entry in entries if entry.source not in own]
 
     def named(self) -> list[Source]:
         return [Source(e.source, e.title, e.language, e.words) for e, named in self._entries if named]
@@ -158,6 +170,13 @@ class ThreadLibrary:
             self._reporter.warn(f"{_some(changed)} changed, so further research uses the new text.")
             self._set_entries([(now.get(entry) or entry, named) for entry, named in self._entries])
         return set(lost)
+
+
+def _digest(path: str) -> str | None:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return None
 
 
 def _some(sources: Sequence[str]) -> str:

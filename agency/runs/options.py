@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypedDict, cast, get_args
 
 from agency.errors import InputError, SourceError
-from agency.models.lineup import choose_models
+from agency.models.lineup import choose_models, servers_of
 from agency.models.prices import cost
 from agency.runs.catalogue import load_format, load_platform, load_voice
 from agency.runs.delivery import checked_out
@@ -83,10 +83,12 @@ def take_order(topic: str, options: Options, settings: Settings) -> Order:
         notices.append("--words is not used for social posts: each platform sets their length.")
     with blaming("model"):
         models = choose_models(settings, options.get("model"))
+        servers = servers_of(models, settings)
     with blaming("out"):
         out = checked_out(options.get("out"))
     job = Job(
         models=models,
+        servers=servers,
         sources=[source for source in sources if source != "-"],
         notices=notices,
         out=out,

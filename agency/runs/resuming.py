@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from agency.crashpoints import crash_point
-from agency.models.lineup import choose_models, require_ready
+from agency.models.lineup import choose_models, servers_of
 from agency.runs.delivery import checked_out, deliver, may_be_stale, require_free
 from agency.runs.driver import drive
 from agency.runs.job import STDOUT, Job
 from agency.runs.notices import notify
 from agency.runs.options import StrPath, as_text, check_budget
+from agency.runs.readiness import require_runnable
 from agency.runs.reviewing import Answer, record_answer
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import piece_at
@@ -51,7 +52,7 @@ def resume(
         job = replace(job, **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]
         check_budget(job, session.settings)
         if record.status != "done":
-            require_ready(job.models, session.settings)
+            require_runnable(session, record, job)
         with session.store.ledger.transaction():
             record_answer(session, record, answer)
             session.store.ledger.threads.update(record.id, job=asdict(job))
@@ -69,7 +70,10 @@ def amended(session: Session, record: Record, *, model: str | None, out: StrPath
     job = replace(job, out=checked_out(out) or job.out, force=force or keeps_force, on_a_worker=False)
     if out is not None:
         require_free(session.store.ledger, record.id, job.out, force=job.force)
-    return job if model is None else replace(job, models=choose_models(session.settings, model))
+    if model is None:
+        return job
+    models = choose_models(session.settings, model)
+    return replace(job, models=models, servers=servers_of(models, session.settings))
 
 
 def _already_done(session: Session, record: Record, job: Job, *, moved: bool) -> Thread:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agency.errors import InputError
-from agency.runs.edited import edits_to_the_draft, take_edits
+from agency.runs.edited import edits_to_the_draft, take_edits, warn_of_edits
 from agency.runs.session import Session
 from agency.runs.snapshots import piece_at, state_at
 from agency.store.threads import Record
@@ -75,9 +75,10 @@ def _update(session: Session, record: Record, answer: Answer) -> Update:
 
 
 def _edits_to_an_export(session: Session, record: Record, state: AgencyState) -> Update:
-    if state["gates"][0] != "draft" or not (
-        edits := take_edits(session, record, state, piece_at(session, record))
-    ):
+    if state["gates"][0] != "draft":
+        warn_of_edits(session, record, "the outline, which only a review on a terminal can edit")
+        return {}
+    if not (edits := take_edits(session, record, state, piece_at(session, record))):
         return {}
     session.store.ledger.holdings.add_file(record.id, edits.path, edits.digest)
     return edits.update

@@ -89,8 +89,7 @@ def export(
                 front_matter=front_matter,
                 own_front_matter=piece.own_front_matter if front_matter else "",
             )
-        if record.path != target:
-            warn_of_edits(session, record, "this export")
+        warn_of_edits(session, record, "this export", but=path)
         write(ledger, record.id, path, render(piece, path.suffix))
     return path
 
@@ -132,6 +131,8 @@ def text_of(session: Session, record: Record, state: AgencyState) -> str:
 
 
 def _piece(session: Session, record: Record, state: AgencyState) -> Piece:
-    finished = state["next_action"] in ("notify_user", "end")
+    # A question, or a request that no work has begun on, leaves a published piece as it was.
+    is_untouched = state["ask"] and state["agent_path"][-2:] in (["notify_user", "user"], ["editor", "user"])
+    finished = state["next_action"] in ("notify_user", "end") or bool(is_untouched)
     passages = kept_passages(session.store, record.id)
     return piece_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)

@@ -11,7 +11,7 @@ from agency.reporter import Reporter
 from agency.runs.library import NoUsableSource, open_index, read_sources
 from agency.runs.options import StrPath, located, read_stdin
 from agency.settings import Settings
-from agency.sources.documents import Entry, from_text
+from agency.sources.documents import Entry, from_pipe
 from agency.sources.index import Index
 from agents.ports import Model, Passage
 from agents.text.language import detect_language
@@ -132,10 +132,7 @@ def _indexed(sources: Sources, reporter: Reporter) -> Iterator[tuple[Index, list
 
     with open_index(settings, durable="-" not in named and not settings.keeps_nothing) as index:
         entries = read_sources(index, web, [source for source in named if source != "-"], reporter)
-        if (
-            "-" in named
-            and (piped := from_text(read_stdin(), source="stdin", title="Standard input")).passages
-        ):
+        if "-" in named and (piped := from_pipe(read_stdin())).passages:
             index.add(piped)
             entries.append(piped.entry)
         if not entries:

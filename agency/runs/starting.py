@@ -19,7 +19,7 @@ from agency.runs.options import Options, Order, take_order
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.views import Thread, thread_of
 from agency.runs.watching import Stop, Watcher
-from agency.sources.documents import from_text
+from agency.sources.documents import from_pipe
 from agency.store.threads import Record, Status
 from agents.state import AgencyState
 
@@ -68,7 +68,7 @@ def require_somewhere_to_write(session: Session, job: Job) -> None:
 
 def create(session: Session, order: Order, thread: ThreadId | None, **columns: Any) -> str:
     """A new thread, owned by this session, with all that it needs to start from any process."""
-    piped = None if order.piped is None else from_text(order.piped, source="stdin", title="Standard input")
+    piped = None if order.piped is None else from_pipe(order.piped)
     if piped and not piped.passages:
         raise InputError("Standard input held no text. Pipe a document in, or leave out --source -.")
     ledger = session.store.ledger

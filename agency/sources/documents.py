@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from agency.errors import InputError, SourceError
 from agency.sources.blocks import Contents, clean
 from agents.ports import Passage
 
@@ -53,6 +55,20 @@ def from_contents(contents: Contents, *, source: str, title: str, language: str 
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
     entry = Entry(digest, source, title, language, sum(count_words(row[0]) for row in rows))
     return Document(entry, tuple(passage_of(entry, i, *row) for i, row in enumerate(rows)))
+
+
+def from_pipe(text: str) -> Document:
+    """Standard input, which may be a page straight from curl."""
+    source, title = "stdin", "Standard input"
+    if not re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html)\b", text):
+        return from_text(text, source=source, title=title)
+    from agency.sources.files import read_contents
+
+    try:
+        contents = read_contents(text.encode(errors="replace"), "html", "utf-8")
+    except SourceError as error:
+        raise InputError(f"Cannot read standard input: {error}") from error
+    return from_contents(contents, source=source, title=contents.title or title)
 
 
 def from_text(text: str, *, source: str, title: str) -> Document:

@@ -95,6 +95,12 @@ class Holdings:
         rows = self._db.execute("SELECT path FROM agency_files WHERE thread = ? AND digest != ''", thread)
         return sorted({row["path"] for row in rows})
 
+    def all_files(self) -> set[tuple[str, str]]:
+        """The path and hash of what any thread has written."""
+        return {
+            (row["path"], row["digest"]) for row in self._db.execute("SELECT path, digest FROM agency_files")
+        }
+
     def claim_path(self, thread: str, path: str) -> bool:
         """Reserve a file name, unless another thread has it."""
         with self._db.transaction():

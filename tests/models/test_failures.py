@@ -8,7 +8,7 @@ import pytest
 from agency.errors import ModelError, Paused, Stopped
 from agency.models.caller import NoUsableReply
 from tests.models.rig import SCHEMA, request
-from tests.support.providers import DROP, HANG, KEY, ORGANISATION, TRUNCATE, Raw, Refuse, Say
+from tests.support.providers import DROP, HANG, KEY, ORGANISATION, TRICKLE, TRUNCATE, Raw, Refuse, Say
 
 VERDICT = '{"unsupported": []}'
 
@@ -129,8 +129,24 @@ def test_lasting_trouble_fails_within_a_bound(provider, connect, host):
     assert len(provider.requests) == 9 and sum(host.waits) < 60
 
 
-def test_a_silent_server_times_out(provider, connect):
-    provider.default = HANG
+def test_a_stated_context_is_not_overflowed_twice(provider, connect):
+    provider.script = [Refuse(400, "This model's maximum context length is 4096 tokens.")]
+    caller = connect(provider)
+    for _ in range(2):
+        caller.complete(provider.model, request(passages=20))
+    assert provider.requests[1] == provider.requests[2] != provider.requests[0]
+
+
+def test_an_error_sent_with_status_200_is_read_as_one(provider, connect):
+    provider.default = Raw('{"error": {"message": "No credit left", "code": 402}}', kind="application/json")
+    with pytest.raises(ModelError, match="No credit left"):
+        connect(provider).complete(provider.model, request())
+    assert len(provider.requests) == 1
+
+
+@pytest.mark.parametrize("silence", [HANG, TRICKLE])
+def test_a_silent_server_times_out(provider, connect, silence):
+    provider.default = silence
     with pytest.raises(ModelError, match="AGENCY_TIMEOUT"):
         connect(provider, AGENCY_TIMEOUT="0.1").complete(provider.model, request())
 

@@ -68,9 +68,9 @@ class Command:
         self.started.append(process)
         return Running(process)
 
-    def crash(self, point, *arguments):
+    def crash(self, point, *arguments, stdin=None):
         """Run until a named crash point, where the process is killed."""
-        return self(*arguments, code=-9, env={"AGENCY_CRASH_AT": point})
+        return self(*arguments, code=-9, stdin=stdin, env={"AGENCY_CRASH_AT": point})
 
     def close(self):
         for process in self.started:

@@ -51,6 +51,7 @@ class Raw:
 
 
 DROP, TRUNCATE, HANG = "close without a response", "close half way through the body", "never answer"
+TRICKLE = "send a space now and then, and never a reply"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -96,6 +97,10 @@ class Handler(BaseHTTPRequestHandler):
         else:
             if step == TRUNCATE:
                 self.send(200, '{"choices": [', headers={"content-length": 500})
+            elif step == TRICKLE:
+                self.send(200, " ", headers={"content-length": 100_000})
+                while not self.server.closing.wait(0.02):
+                    self.wfile.write(b" ")
             elif step == HANG:
                 self.server.closing.wait()
             self.close_connection = True
