@@ -36,6 +36,14 @@ def provider(monkeypatch):
         yield server
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from tests.support.browser import chromium
+
+    with chromium() as launched:
+        yield launched
+
+
 @pytest.fixture
 def cli():
     command = Command()

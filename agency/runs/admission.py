@@ -55,6 +55,12 @@ def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> di
     _refuse(mistakes)
     if known := len(rows) - len(orders):
         session.watcher.note(f"Rows that have a thread already, and keep its brief: {known} of {len(rows)}.")
+    elsewhere = {key.split()[0] for key in threads.batch_keys()}
+    if twins := sum(key.split()[0] in elsewhere for key in orders):
+        session.watcher.warn(
+            f"Rows that a batch file at another path has started already: {twins}. They are written again. "
+            "To carry those threads on instead, stop this and run that file."
+        )
     if orders:
         _say_what_is_ahead(session, list(orders.values()), queue=queue)
     # Rows that name their thread go first, so that no counted id can take the name.

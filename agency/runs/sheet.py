@@ -34,7 +34,7 @@ class Row:
     thread: str | None
     options: Options
     key: str
-    """The same for the same row of the same file, wherever in the file it stands."""
+    """The same for the same row of the same file, wherever it stands. Its first word is the row's alone."""
 
 
 class Mistake(NamedTuple):
@@ -70,14 +70,25 @@ def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]
             except ValueError as error:
                 mistakes.append(mistake(path, number, column, error))
         # A path counts as typed, since where it leads can change with the working folder.
-        named = {c: row[c] if _is_path(c, v) else v for c, v in values.items() if c not in MAY_CHANGE}
-        identity = json.dumps([str(path), named], sort_keys=True)
+        named = {
+            c: _as_typed(row[c]) if _is_path(c, v) else v for c, v in values.items() if c not in MAY_CHANGE
+        }
+        identity = json.dumps(named, sort_keys=True)
         seen[identity] += 1
-        key = hashlib.sha256(f"{identity} {seen[identity]}".encode()).hexdigest()[:32]
+        key = f"{_digest(f'{identity} {seen[identity]}')} {_digest(str(path))}"
         rows.append(
             Row(number, values.pop("topic", ""), values.pop("thread", None), cast(Options, values), key)
         )
     return rows, mistakes
+
+
+def _as_typed(cell: str) -> str:
+    """ "./docs/" and "docs" are one path."""
+    return re.sub(r"(?m)(?:^|(?<=[;|, ]))\./|/$", "", cell)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 
 
 def _has_a_header(lines: list[str]) -> bool:

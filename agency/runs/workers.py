@@ -142,4 +142,4 @@ async def _serve(app: "App", store: Store, jobs: int, stop: Stop) -> None:
             if not stop.asked:
                 stop.request()
             serving.cancel()
-        await asyncio.wait([serving], timeout=LEAVING_SECONDS)
+            await asyncio.wait([serving], timeout=LEAVING_SECONDS)

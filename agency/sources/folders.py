@@ -92,7 +92,9 @@ def _walk(top: Path, reporter: Reporter) -> Iterator[Path]:
             continue
         folders = {child for child in children if os.path.isdir(child)}  # noqa: PTH112 (never raises)
         yield from (child for child in children if child not in folders)
-        pending += sorted(folders, reverse=True)
+        # A browser puts a saved page's frames and scripts in a folder beside it.
+        saved = {f"{child.stem}_files" for child in children if child.suffix.lower() in (".html", ".htm")}
+        pending += sorted((child for child in folders if child.name not in saved), reverse=True)
 
 
 def _is_clutter(name: str) -> bool:

@@ -43,8 +43,8 @@ class Index:
         _report_skipped(files, taken, reporter)
         distinct: dict[str, Entry] = {}
         for entry, wording, _ in taken:
-            if entry:
-                distinct.setdefault(wording, entry)
+            if entry and _is_original(entry, distinct.setdefault(wording, entry)):
+                distinct[wording] = entry
         return list(distinct.values())
 
     def read_again(self, entry: Entry) -> Entry | None:
@@ -108,6 +108,12 @@ class Index:
                 "Resume to carry on without that version."
             )
         return work()
+
+
+def _is_original(entry: Entry, twin: Entry) -> bool:
+    """ "Plan - Copy.docx" and "Plan (1).docx" sort ahead of "Plan.docx"."""
+    one, other = Path(entry.source).stem, Path(twin.source).stem
+    return one != other and one in other
 
 
 def _despite_damage(work: Callable[[], T]) -> T:

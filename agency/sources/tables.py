@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from agency.errors import SourceError
 
@@ -17,6 +17,7 @@ LOOK_AHEAD = 200
 END = "\ue000"
 """Read as a last row of its own, unless an open quote swallows it."""
 NUMBER = re.compile(r"[-+$€£]?\d[\d.,\s/:-]*[%€]?")
+NO_VALUE = re.compile(r"(?i)|[-–?]|n/?a|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,30 @@ class Table:
 
 def read_table(text: str, known: Collection[str] = ()) -> Table:
     """The header is the first row with a `known` lower-case name, or else the first full row."""
+    return _table(_all_rows(text, known), known)
+
+
+def read_tables(text: str) -> list[Table]:
+    """A sheet may hold several. One starts where an empty row is followed by names over numbers."""
+    rows, starts = _all_rows(text, ()), [0]
+    for i in range(1, len(rows) - 1):
+        (number, cells), above = rows[i], rows[starts[-1] : i]
+        if number > rows[i - 1][0] + 1 and _names_numbers(cells, rows[i + 1][1]) and _holds_numbers(above):
+            starts.append(i)
+    return [_table(rows[start:end], ()) for start, end in pairwise([*starts, len(rows)])]
+
+
+def _names_numbers(cells: list[str], below: list[str]) -> bool:
+    is_names = len(cells) == len(below) > 1 and all(re.match(r"[^\W\d]", cell) for cell in cells)
+    return is_names and any(map(NUMBER.fullmatch, below)) and not any(map(NO_VALUE.fullmatch, cells))
+
+
+def _holds_numbers(rows: list[Row]) -> bool:
+    """Whether these are a table, and not the title and the date above one."""
+    return len(rows) > 2 and all(any(map(NUMBER.fullmatch, cells)) for _, cells in rows[-2:])
+
+
+def _all_rows(text: str, known: Collection[str]) -> list[Row]:
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("```"):
         # Pasted from a chat. The fences become empty rows, so that the others keep their numbers.
@@ -44,6 +69,10 @@ def read_table(text: str, known: Collection[str] = ()) -> Table:
         raise SourceError(f"it is not a valid table ({error}). Look for an unclosed quote.") from error
     if last[1] != [END]:
         raise SourceError(f"a quote in row {last[0]} is never closed. Close it, or take it out.")
+    return rows
+
+
+def _table(rows: list[Row], known: Collection[str]) -> Table:
     if not rows:
         return Table("", [], [])
     start = _header_index(rows, known)

@@ -82,6 +82,12 @@ class Threads:
     def with_batch_key(self, key: str) -> Record | None:
         return next(iter(self._select("WHERE batch_key = ?", key)), None)
 
+    def batch_keys(self) -> list[str]:
+        return [
+            row["batch_key"]
+            for row in self._db.execute("SELECT batch_key FROM agency_threads WHERE batch_key IS NOT NULL")
+        ]
+
     def newest(self, limit: int | None) -> list[Record]:
         """The newest threads, oldest first."""
         return self._select(

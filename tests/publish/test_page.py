@@ -1,18 +1,13 @@
-import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import lxml.html
 import pytest
-from playwright.sync_api import sync_playwright
 
 from agency.publish.formats import render
 from agency.publish.piece import Claim, Cut
 from agents.ports import Passage
 from tests.publish.pieces import PASSAGES, part, piece, saying
-
-OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 def parsed(piece):
@@ -66,15 +61,6 @@ def test_markup_stays_text_everywhere():
     assert page.xpath("//script | //img | //link | //*[@src]") == []
     assert page.xpath("//@href") == ["https://example.org"]
     assert "<script>x</script>" in page.findtext(".//title")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.mark.parametrize(("width", "language"), [(1280, "en"), (320, "en"), (320, "ar")])

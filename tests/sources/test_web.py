@@ -175,6 +175,7 @@ def test_a_named_url_may_be_private_and_gives_its_real_address(server, web, jour
     [
         ({"status": 404}, "no such page", True),
         ({"status": 403}, "blocked", True),
+        ({"body": "<p>Please sign in to go on.</p><input type=password>"}, "sign-in page", True),
         ({"type": "image/png"}, "image/png", True),
         ({"status": 302, "headers": {"Location": "/a"}}, "circles", True),
         ({"status": 302, "headers": {"Location": "file:///notes.txt"}}, "not a valid http", True),

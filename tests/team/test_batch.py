@@ -221,3 +221,12 @@ def test_a_stopped_row_can_be_killed_while_it_waits_its_turn(provider):
         agency.kill(2)
         provider.release()
     assert statuses(running.result()) == ["done", "stopped"]
+
+
+def test_a_path_typed_another_way_is_the_same_row_and_a_copied_file_is_warned_of(cli):
+    Path("notes").mkdir()
+    Path("notes/bees.md").write_text("Honeybees find their way by the sun.")
+    for source in ("notes", "./notes/"):
+        assert batch("topic,source", f"{TOPICS[0]},{source}")[0].thread.thread == "1"
+
+    assert "at another path" in cli("batch", Path("plan.csv").rename("copy.csv"), "--words", 100).err

@@ -242,3 +242,16 @@ def test_a_worker_needs_postgres(monkeypatch):
     monkeypatch.setenv("AGENCY_STORE", "sqlite")
     with pytest.raises(agency.InputError, match="postgresql://"):
         agency.worker()
+
+
+def test_a_busy_worker_that_loses_its_server_says_so_with_no_traceback(cli, provider, postgres):
+    enqueue(TOPICS[:2])
+    provider.hold(2)
+    worker = cli.start("worker", "--jobs", 2)
+    assert provider.holding.wait(PATIENCE)
+
+    postgres.stop()
+    postgres.start()
+    provider.release()
+
+    assert "Traceback" not in worker.wait(1).err

@@ -22,7 +22,9 @@ with warnings.catch_warnings():
 
 CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 FURNITURE = "//aside|//footer|//body/header[not(.//p)]|//*[@role='banner' or @role='contentinfo']"
+PRICE = re.compile(r"[$€£¥] ?\d|\d ?€")
 PROBE = 24
+CARD_BLOCKS = 30
 
 
 def read_html(data: bytes, declared: str = "") -> Contents:
@@ -69,19 +71,20 @@ def _letters(text: str) -> str:
 
 
 def _within(blocks: list[Block], main: str) -> Iterator[Block]:
-    """The blocks that are part of `main`, and the headings right above them."""
-    heading: list[Block] = []
-    cursor = 0
+    """The blocks that are part of `main`, the headings right above them, and prices in between."""
+    skipped: list[Block] = []
+    cursor = -1
     for block in blocks:
         probes = _probes(block)
-        found = max(main.find(probe, cursor, cursor + 20_000) for probe in probes)
+        found = max(main.find(probe, max(cursor, 0), cursor + 20_000) for probe in probes)
         if found < 0:
             found = next((at for probe in probes if (at := main.find(probe)) >= 0), -1)
         if found >= 0:
-            yield from heading
+            is_price_card = cursor >= 0 and any(PRICE.search(each.text) for each in skipped)
+            yield from skipped if is_price_card else (b for b in skipped[-1:] if b.kind == "heading")
             yield block
             cursor = found
-        heading = [block] if found < 0 and block.kind == "heading" else []
+        skipped = [*skipped[-CARD_BLOCKS:], block] if found < 0 else []
 
 
 def _probes(block: Block) -> list[str]:

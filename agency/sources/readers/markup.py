@@ -51,12 +51,33 @@ def parse(text: str) -> Element:
     if parser.error_log.filter_from_fatals():
         # The parser has stopped part of the way through.
         raise SourceError("its tags are nested too deeply to read. Print it to PDF from a browser.")
+    _move_into_the_body(tree)
+    _open_accordions(tree)
     hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
     for element in [e for e in tree.iterfind("body//*") if _is_unseen(e, hiding)]:
         element.drop_tree()
     for raised in tree.iter("sup"):
-        raised.text = as_raised(raised.text or "")
+        is_cents = re.fullmatch(r"\d\d", raised.text or "") and re.search(
+            r"[$€£] ?[\d,]+$", "".join(raised.xpath("preceding::text()[position() < 3]"))
+        )
+        raised.text = f".{raised.text}" if is_cents else as_raised(raised.text or "")
     return tree
+
+
+def _move_into_the_body(tree: Element) -> None:
+    """The <body> tag is optional, and the parser does not know that an <article> opens it."""
+    if stray := tree.xpath("head/*[self::article or self::main or self::section or self::header]"):
+        body = tree.find("body") if tree.find("body") is not None else lxml.etree.SubElement(tree, "body")
+        body[:0] = [stray[0], *stray[0].itersiblings()]
+
+
+def _open_accordions(tree: Element) -> None:
+    """A reader can open a question's panel, so its answer is not hidden text."""
+    for button in tree.xpath("//button[@aria-expanded][contains(., '?') or contains(., '？')]"):
+        panels = tree.xpath("//*[@id=$id]", id=button.get("aria-controls", ""))
+        for panel in panels or button.xpath("following-sibling::*[1]"):
+            panel.attrib.clear()
+        button.tag = "span" if button.getparent().tag in HEADINGS else "p"
 
 
 def _hiding_selectors(tree: Element) -> Iterator[str]:

@@ -35,7 +35,7 @@ def read_pdf(data: bytes) -> Contents:
     if not any(layout.pages):
         raise SourceError("it has no text layer, so it is probably scanned. Run OCR on it first.")
     pages = without_running_lines(layout.pages)
-    body = _body(layout)
+    body = _body(replace(layout, pages=pages) if any(pages) else layout)
     blocks: list[Block] = []
     for number, lines in enumerate(pages, 1):
         if is_contents_page(lines):
@@ -88,7 +88,12 @@ def _blocks(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Blo
 
 def _is_heading(line: Line, body: Body, bookmarks: list[str]) -> bool:
     text = line.text
-    if len(text) > HEADING_CHARACTERS or text[-1] in ".。," or not any(map(str.isalpha, text)):
+    if (
+        text[0] == "•"
+        or len(text) > HEADING_CHARACTERS
+        or text[-1] in ".。,"
+        or not any(map(str.isalpha, text))
+    ):
         return False
     if line.size >= HEADING_SCALE * body.size:
         return True

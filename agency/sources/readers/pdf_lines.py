@@ -5,8 +5,9 @@ import math
 import re
 import threading
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import pypdfium2
@@ -21,8 +22,11 @@ LOCK = threading.Lock()
 # PDFium joins the lines around a hyphen, and leaves this in its place.
 LINE_END_HYPHEN = "\ufffe"
 COLUMN_GAP = 1.15
+MOST_OBJECTS = 20_000
 MONOSPACE = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
 AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
+PLAIN_WORD = re.compile(r"\W?\w[\w'’./\ufffe-]*\W{0,2}")
+RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
 BOLD = re.compile(rb"(?i)bold|black|cmbx")
 
 
@@ -86,8 +90,37 @@ def _page_lines(pdf: Any, index: int) -> list[Line]:
             codes = (pdfium.FPDFText_GetUnicode(letters.raw, i) for i in range(count))
             text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
         text = text.replace("\x02", LINE_END_HYPHEN)
+        text = RIGHT_TO_LEFT_WORD.sub(lambda word: _in_reading_order(letters, word), text)
         lines = (_line(letters, text, *found.span()) for found in re.finditer(r"\S(?:[^\r\n]*\S)?", text))
-        return [line for line in lines if line.cells]
+        dots = _drawn_dots(page)
+        return [_with_bullet(line, dots) for line in lines if line.cells]
+
+
+def _in_reading_order(letters: Any, word: re.Match[str]) -> str:
+    """PDFium gives some Arabic words from left to right."""
+    is_backwards = _box(letters, word.start())[0] < _box(letters, word.end() - 1)[0]
+    return word[0][::-1] if is_backwards else word[0]
+
+
+def _drawn_dots(page: Any) -> list[tuple[float, float]]:
+    """The centres of small shapes. A browser draws its bullets, where other programs set a character."""
+    dots = []
+    for index in range(min(pdfium.FPDFPage_CountObjects(page.raw), MOST_OBJECTS)):
+        shape = pdfium.FPDFPage_GetObject(page.raw, index)
+        if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_PATH:
+            edges = [ctypes.c_float() for _ in range(4)]
+            pdfium.FPDFPageObj_GetBounds(shape, *edges)
+            left, bottom, right, top = (edge.value for edge in edges)
+            if 2 <= right - left <= 12 and abs((right - left) - (top - bottom)) < 0.5:
+                dots.append(((left + right) / 2, (bottom + top) / 2))
+    return dots
+
+
+def _with_bullet(line: Line, dots: list[tuple[float, float]]) -> Line:
+    if not any(0 < line.left - x < 1.6 * line.size and 0 < y - line.top < 0.6 * line.size for x, y in dots):
+        return line
+    (left, text), *rest = line.cells
+    return replace(line, cells=[(left, f"• {text}"), *rest])
 
 
 def _line(letters: Any, text: str, start: int, end: int) -> Line:
@@ -95,11 +128,15 @@ def _line(letters: Any, text: str, start: int, end: int) -> Line:
     fonts = [_font(letters, index) for index in samples if not text[index].isspace()]
     sizes = sorted(size for size, _ in fonts)
     size = sizes[len(sizes) // 2]
+    gaps = {
+        gap.end(): _box(letters, gap.end())[0] - _box(letters, gap.start() - 1)[2]
+        for gap in re.compile(" +").finditer(text, start, end)
+    }
     edges = [start]
-    for gap in re.compile(" +").finditer(text, start, end):
-        width = _box(letters, gap.end())[0] - _box(letters, gap.start() - 1)[2]
-        if width > COLUMN_GAP * size and not _is_bullet(text[start : gap.end()]):
-            edges.append(gap.end())
+    if not _is_justified(text[start:end], list(gaps.values()), size):
+        edges += [
+            at for at, width in gaps.items() if width > COLUMN_GAP * size and not _is_bullet(text[start:at])
+        ]
     spans = zip(edges, [*edges[1:], end], strict=True)
     cells = [(_box(letters, a)[0], _whole(_with_superscripts(letters, text, a, b))) for a, b in spans]
     return Line(
@@ -111,6 +148,18 @@ def _line(letters: Any, text: str, start: int, end: int) -> Line:
         all(BOLD.search(name) for _, name in fonts),
         all(MONOSPACE.search(name) for _, name in fonts),
     )
+
+
+def _is_justified(text: str, gaps: list[float], size: float) -> bool:
+    """In a narrow column every space is stretched alike, and may be as wide as the gap between cells."""
+    words = text.split()
+    if len(gaps) < 2 or not any(word[0].islower() for word in words):
+        return False
+    usual = median(gaps)
+    is_even = (
+        sum(abs(gap - usual) < 0.08 * size for gap in gaps) > 0.7 * len(gaps) and max(gaps) < 1.3 * usual
+    )
+    return is_even and sum(bool(PLAIN_WORD.fullmatch(word)) for word in words) > 0.7 * len(words)
 
 
 def _with_superscripts(letters: Any, text: str, start: int, end: int) -> str:

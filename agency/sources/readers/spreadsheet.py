@@ -5,7 +5,7 @@ import re
 from itertools import zip_longest
 
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.tables import NUMBER, Row, describe_row, read_table
+from agency.sources.tables import NO_VALUE, NUMBER, Row, Table, describe_row, read_tables
 
 TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
 ENTITY = re.compile(r"&#?\w+;")
@@ -15,15 +15,18 @@ UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|
 
 
 def read_spreadsheet(text: str) -> Contents:
-    table = read_table(text)
+    tables = read_tables(text)
+    return Contents(clean(tables[0].title), [block for table in tables for block in _blocks(table)])
+
+
+def _blocks(table: Table) -> list[Block]:
     header = [_value(name) for name in table.header]
     rows = [(number, [_value(cell) for cell in cells]) for number, cells in table.rows]
-    if rows and not table.title and _is_data(header, rows[0][1]):
+    if rows and not table.title and (_is_data(header, rows[0][1]) or _is_fact_sheet(header, rows)):
         header, rows = [], [(rows[0][0] - 1, header), *rows]
     elif _continues_header(rows):
         header, rows = _two_row_header(header, rows[0][1]), rows[1:]
-    blocks = [Block(describe_row(header, cells), "row", place=f"row {number}") for number, cells in rows]
-    return Contents(clean(table.title), blocks)
+    return [Block(describe_row(header, cells), "row", place=f"row {number}") for number, cells in rows]
 
 
 def _value(cell: str) -> str:
@@ -39,6 +42,13 @@ def _is_data(first: list[str], second: list[str]) -> bool:
     name_columns = are_periods and not (figures and all(PERIOD.fullmatch(below) for _, below in figures))
     is_scale = len(figures) > 2 and [cell for cell, _ in figures] == [str(n + 1) for n in range(len(figures))]
     return not (name_columns or is_scale) or any(len(cell) > 200 for cell in first)
+
+
+def _is_fact_sheet(first: list[str], rows: list[Row]) -> bool:
+    """Names and values, as in "Founded,2011": a real column would not mix numbers and words."""
+    values = [cells[1] for _, cells in rows if len(first) == 2 and not NO_VALUE.fullmatch(cells[1])]
+    figures = sum(any(map(str.isdigit, value[:2])) for value in values)
+    return 2 < len(values) < 40 and 0.2 < figures / len(values) < 0.8 and max(map(len, values)) < 60
 
 
 def _continues_header(rows: list[Row]) -> bool:

@@ -1,5 +1,6 @@
 """Reads a page or a file from the web, where robots.txt allows it."""
 
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -29,6 +30,12 @@ VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-strea
 ROBOTS_BYTES = 512_000
 MAX_CRAWL_DELAY = 10
 MAX_TITLE = 200
+GATE = re.compile(
+    rb"(?i)<input[^>]*type=.?password|<title>\s*(?:just a moment|attention required|access denied)"
+    rb"|verify(?:ing)? (?:that )?you are (?:a )?human"
+)
+GATE_WORDS = 60
+"""A page with more to read is an article that also has a sign-in form."""
 SAVE_IT = "Save it from a browser and name the file instead."
 
 
@@ -105,6 +112,8 @@ def _document(response: Response, title: str, language: str) -> Document:
     document = from_contents(
         contents, source=public_form(response.url), title=title[:MAX_TITLE], language=language
     )
+    if type_ == "html" and document.entry.words < GATE_WORDS and GATE.search(response.body):
+        raise Blocked(f"blocked: the site shows a sign-in page or a check for robots. {SAVE_IT}")
     if not document.passages:
         raise SourceError(f"it has no prose to quote; it may need JavaScript. {SAVE_IT}")
     return document
