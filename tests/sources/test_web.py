@@ -186,7 +186,7 @@ def test_a_named_url_may_be_private_and_gives_its_real_address(server, web, jour
     ],
 )
 def test_only_a_final_failure_of_a_page_is_remembered(server, web, reply, cause, final):
-    url = server.page("/a", html("Tides", TIDES), **reply)
+    url = server.page("/a", **{"body": html("Tides", TIDES), **reply})
     with pytest.raises(SourceError, match=cause):
         web().fetch(url)
     server.page("/a", html("Tides", TIDES))
