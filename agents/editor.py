@@ -45,7 +45,7 @@ def report_on(state: AgencyState, desk: Desk, section: Section) -> Update:
     update: Update = {"sections": outline.replaced(state["sections"], reported)}
     if (over := _characters_over(state, section)) > 0:
         too_long = f"Your version of “{section['heading']}” is {over} characters over the platform's limit."
-        update["warnings"] = warned(state, too_long)
+        update["caveats"] = [*state["caveats"], too_long]
     return hand_over(state, summary, update)
 
 

@@ -62,7 +62,7 @@ def check(
     else:
         queried = {i: f for i, f in fresh.items() if is_for_the_judge(f, evidence, language, selling=selling)}
         ruled = judge(queried, evidence, model, brief, findings, heading)
-    ruled |= {i: why for i in as_written if i in fresh and (why := _miscited(fresh[i], evidence))}
+    ruled |= {i: why for i in as_written if i in fresh and (why := _miscited(fresh[i], evidence, language))}
     outcomes = [
         known.get(key(finding.sentence)) or ruled.get(index) or _by_code(finding)
         for index, finding in enumerate(findings)
@@ -72,7 +72,7 @@ def check(
     return Checked(corrected if len(sentences(corrected)) == len(findings) else text, outcomes)
 
 
-def _miscited(finding: Finding, evidence: Mapping[str, Passage]) -> str:
+def _miscited(finding: Finding, evidence: Mapping[str, Passage], language: str) -> str:
     """The complaint, if a citation that may not be moved names none of the places that back its sentence."""
 
     def places(ids: Iterable[str]) -> set[tuple[str, str, int | None]]:
@@ -80,6 +80,9 @@ def _miscited(finding: Finding, evidence: Mapping[str, Passage]) -> str:
 
     cited, backing = places(finding.sentence.cites), places(finding.cites)
     if not cited or not backing or cited & backing:
+        return ""
+    own = {id_: passage for id_, passage in evidence.items() if places([id_]) <= cited}
+    if all(each.fallback != "unsupported" for each in examine(finding.sentence.raw, own, language=language)):
         return ""
     nearest = evidence[finding.cites[0]]
     return f"it cites the wrong passage; the nearest is in “{nearest.heading or nearest.title}”"

@@ -84,7 +84,7 @@ def _trimmed(state: AgencyState) -> list[Section]:
             longest["text"],
             surplus,
             state["brief"]["language"],
-            keep_facts=state["brief"]["format"]["kind"] == "marketing",
+            keep_citing=state["shared"] if state["brief"]["format"]["kind"] == "marketing" else (),
             keep_opening=longest["role"] in ("opening", "whole"),
         )
         shorter = longest if spare is None else without(longest, {spare}, state["brief"]["language"])

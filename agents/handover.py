@@ -9,6 +9,7 @@ BEFORE_THE_OUTLINE: dict[Stage, NextAction] = {
     "surveying": "researcher",
     "outlining": "planner",
 }
+UNSOURCED = "so that is unsourced."
 WORK: list[tuple[set[Status], NextAction]] = [
     ({"planned", "thin", "short"}, "researcher"),
     ({"drafted"}, "editor"),
@@ -47,6 +48,12 @@ def next_action(state: AgencyState) -> NextAction:
 
 def warned(state: AgencyState, *warnings: str) -> list[str]:
     return list(dict.fromkeys([*state["warnings"], *warnings]))
+
+
+def standing_warnings(state: AgencyState) -> list[str]:
+    """Less those about unsourced sections, once the last of them has gone."""
+    any_left = any(section["unsourced"] for section in state["sections"])
+    return [w for w in [*state["warnings"], *state["caveats"]] if any_left or not w.endswith(UNSOURCED)]
 
 
 def counted(number: int, noun: str) -> str:

@@ -122,7 +122,7 @@ def under(sections: Sequence[Section], parent: Section) -> list[Section]:
 
 
 def without_empty_headings(sections: Sequence[Section]) -> list[Section]:
-    return [section for section in sections if section["role"] != "heading" or under(sections, section)]
+    return [s for s in sections if s["role"] != "heading" or s["own"] or under(sections, s)]
 
 
 def removed(sections: Sequence[Section], gone: Section) -> list[Section]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from agents import outline, prompts, small
+from agents import outline, posts, prompts, small
 from agents.handover import after, counted, hand_over, warned
 from agents.ports import Desk, Passage, Rejected, Reply, Tier
 from agents.replies import Calendar, Outline, Parts, PlannedSection, Scope, parsed, schema_of
@@ -13,8 +13,10 @@ from agents.selection import main_language, query_languages, sample, search, sub
 from agents.state import AgencyState, Role, Section, Update
 from agents.surroundings import place_of, start_of
 from agents.text.language import detect_language, language_code, language_name
+from agents.text.prose import sentences
 from agents.text.varieties import full_name
 from agents.text.words import count_words, words_to_tokens
+from agents.verdicts import text_key
 
 Plan = TypeVar("Plan", Outline, Parts, Calendar)
 WORDS_AN_ENTRY = 55
@@ -87,8 +89,20 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
         update |= small.draw_outline(briefed, desk)
     else:
         update |= _outline(briefed, desk)
-    update["stage"] = "drafting"
+    update |= {"stage": "drafting", "sections": _still_own(state, update)}
     return hand_over(state, f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
+
+
+def _still_own(state: AgencyState, update: Update) -> list[Section]:
+    """What the user typed into the last outline stays theirs where the new one keeps it."""
+    own = {key for section in state["sections"] for key in section["own"]}
+
+    def marked(section: Section) -> Section:
+        texts = [section["heading"], *(unit.text for unit in sentences(section["text"]))]
+        texts += [update["title"]] if section is update["sections"][0] else []
+        return {**section, "own": [key for key in map(text_key, texts) if key in own]}
+
+    return [marked(section) for section in update["sections"]]
 
 
 def _outline(state: AgencyState, desk: Desk) -> Update:
@@ -126,7 +140,7 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
     sections = [part for part in sections if part["text"]]
     for index, entry in enumerate(reply.sections[: brief["posts"]]):
         platform = brief["platforms"][index % len(brief["platforms"])]
-        heading = f"{index + 1}. {platform['name']}: {entry.heading}"
+        heading = posts.heading(index + 1, platform["name"], entry.heading)
         post = outline.new_section(str(index + 1), "post", heading, entry.aim, entry.queries)
         # The embedded model cannot develop a fact, so each post gets one of the notes.
         words = 1 if is_small and state["shared"] else platform["words"]

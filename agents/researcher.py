@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents import outline, small
-from agents.handover import after, counted, hand_over, warned
+from agents.handover import UNSOURCED, after, counted, hand_over, warned
 from agents.ports import Desk, Passage, Unsourced
 from agents.relevance import off_topic
 from agents.selection import deal, deferring, search, serves, shared_terms
@@ -131,7 +131,7 @@ def _settle(state: AgencyState, desk: Desk) -> Update:
     if any(section["heading"] for section in merged):
         warnings.append(f"No relevant passage was found for {_names(merged)}, so that is left out.")
     if flagged and (state["glance"] or state["found"]):
-        warnings.append(f"No relevant passage was found for {_names(flagged)}, so that is unsourced.")
+        warnings.append(f"No relevant passage was found for {_names(flagged)}, {UNSOURCED}")
     return {"sections": outline.without_empty_headings(kept), "warnings": warned(state, *warnings)}
 
 

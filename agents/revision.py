@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from agents import outline, prompts
+from agents import outline, posts, prompts
 from agents.finishing import all_evidence, is_sound
 from agents.handover import after, hand_over
 from agents.ports import Desk, Rejected, Reply
 from agents.replies import Change, Changes, parsed, schema_of
 from agents.selection import query_languages
-from agents.state import AgencyState, Ask, Role, Section, Update
+from agents.state import AgencyState, Ask, Section, Update
 from agents.surroundings import gist
 from agents.text.prose import sentences
 from agents.text.words import count_words, terms
@@ -51,7 +51,9 @@ def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
     }
     if any(not s["text"] and s["status"] != "done" for s in state["sections"]):
         update["direction"] = [*state["direction"], ask["text"]]
-    for change in changes:
+    # Additions go in while their neighbours are still there, and the last first, to keep their order.
+    added = [change for change in reversed(changes) if change.action == "add_after"]
+    for change in [*added, *(change for change in changes if change.action != "add_after")]:
         now = after(state, update)
         if change.action in ("retitle", "rename") and not is_sound(
             now, change.heading, all_evidence(now, desk)
@@ -59,6 +61,7 @@ def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
             update["caveats"].append(f"“{change.heading}” did not pass the checks, so it is not used.")
         else:
             update |= _applied(now, change, numbers[change.section], ask["text"])
+    update["sections"] = posts.relabelled(after(state, update)["sections"])
     listed = ", ".join(f"{change.action.replace('_', ' ')} section {change.section}" for change in changes)
     return hand_over(state, f"Planned the change: {listed}", update)
 
@@ -138,7 +141,11 @@ def _applied(state: AgencyState, change: Change, target: Section, instruction: s
     family = [current, *outline.under(sections, current)] if current["heading"] else [current]
     if change.action == "remove":
         rest = outline.without_empty_headings([section for section in sections if section not in family])
-        return {"sections": rest if any(section["text"] for section in rest) else sections}
+        if any(s["role"] != "plan" and (s["text"] or s["status"] != "done") for s in rest):
+            return {"sections": rest}
+        return {
+            "caveats": [*state["caveats"], "That would leave nothing of the piece, so it is not removed."]
+        }
     if change.action == "rename":
         renamed: Section = {**current, "heading": heading}
         return {"sections": outline.replaced(sections, renamed)}
@@ -146,6 +153,15 @@ def _applied(state: AgencyState, change: Change, target: Section, instruction: s
         at = sections.index(family[-1]) + 1
         return {"sections": [*sections[:at], _added(state, change, current, instruction), *sections[at:]]}
     written = [section for section in family if section["text"]]
+    if family == [current] and current["role"] == "heading":
+        # The user typed a heading, and asks for its text.
+        named = change.model_copy(update={"heading": current["heading"]})
+        filled: Section = {
+            **_added(state, named, current, instruction),
+            "id": current["id"],
+            "own": current["own"],
+        }
+        return {"sections": outline.replaced(sections, filled)}
     scale = _scale(change, instruction, sum(count_words(section["text"]) for section in written))
     # What the user wrote there stays their word when the Writer puts it another way.
     own = [unit.text for s in written for unit in sentences(s["text"]) if text_key(unit.text) in s["own"]]
@@ -168,19 +184,18 @@ def _added(state: AgencyState, change: Change, previous: Section, instruction: s
     taken = {section["id"] for section in state["sections"]}
     ids = (f"{state['step']}+{number}" for number in count())
     id_ = next(each for each in ids if each not in taken)
-    role: Role = "post" if previous["role"] == "post" else "body"
     section = outline.new_section(
-        id_, role, change.heading, instruction, [change.search, change.heading], previous["level"]
+        id_, "body", change.heading, instruction, [change.search, change.heading], previous["level"]
     )
+    if state["brief"]["format"]["kind"] == "posts":
+        names = [platform["name"] for platform in state["brief"]["platforms"]]
+        turn = names.index(previous["platform"]) if previous["platform"] in names else 0
+        return {**posts.as_post(state, section, turn), "note": instruction}
     usual = state["brief"]["format"]["section_words"]
-    words = (
-        previous["words"]
-        if previous["role"] in ("body", "closing", "post")
-        else min(usual, state["target"] // 2)
-    )
+    words = previous["words"] if previous["role"] in ("body", "closing") else min(usual, state["target"] // 2)
     if change.length >= LEAST_WORDS:
         words = min(change.length, MOST_WORDS)
-    return {**section, "words": words, "note": instruction, "platform": previous["platform"]}
+    return {**section, "words": words, "note": instruction}
 
 
 def _reopened(section: Section, instruction: str, search: str, scale: float) -> Section:

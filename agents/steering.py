@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from agents import outline
+from agents import outline, posts
 from agents.handover import hand_over
 from agents.state import AgencyState, Ask, Section, Update
 from agents.text.prose import sentences
@@ -48,8 +48,24 @@ def with_edited_draft(
     for number, part in enumerate(parts):
         old = known.get(part.id or "") or outline.new_section(f"{state['step']}~{number}", "body")
         sections.append(_edited(old, part) if part.changed or part.id is None else old)
+    sections = [_in_its_role(state, sections, index) for index in range(len(sections))]
     update: Update = {"title": title, "front_matter": front_matter, "sections": sections, "caveats": []}
     return hand_over(state, "You edited the draft", update)
+
+
+def _in_its_role(state: AgencyState, sections: Sequence[Section], index: int) -> Section:
+    """Sections are numbered by their roles, so these must follow what the file now shows."""
+    section = sections[index]
+    if state["brief"]["format"]["kind"] == "posts":
+        if section["role"] == "body" and posts.is_labelled(state, section["heading"]):
+            return posts.as_post(state, section, index)
+        is_ahead = not any(
+            s["role"] == "post" or posts.is_labelled(state, s["heading"]) for s in sections[: index + 1]
+        )
+        return {**section, "role": "plan"} if is_ahead else section
+    if index == 0 and not section["heading"]:
+        return {**section, "role": "opening" if sections[1:] else "whole"}
+    return {**section, "role": "body"} if section["role"] in ("opening", "whole") else section
 
 
 def _edited(old: Section, part: EditedPart) -> Section:
@@ -83,7 +99,7 @@ def with_edited_outline(state: AgencyState, markdown: str) -> Update:
     if not entries and first["role"] != "whole":
         raise ValueError("The outline has no sections. Start each with a line such as: ## Heading")
     if form["kind"] == "posts":
-        sections = [_post(state, number, heading, aim) for number, (_, heading, aim) in enumerate(entries)]
+        sections = _calendar(state, entries)
     else:
         opening: Section = {**first, "id": "0", "aim": outline.one_line(lead)}
         opening["role"] = "opening" if entries else "whole"
@@ -107,12 +123,23 @@ def _planned(state: AgencyState, entries: Sequence[tuple[int, str, str]], index:
     return {**section, "level": 2 if level <= 2 else 3, "own": [text_key(heading)]}
 
 
-def _post(state: AgencyState, number: int, heading: str, aim: str) -> Section:
-    if part := next((s for s in state["sections"] if s["role"] == "plan" and s["heading"] == heading), None):
-        own = [text_key(sentence.text) for sentence in sentences(aim)] if aim != part["text"] else []
-        return {**part, "text": aim, "own": own}
-    platforms = state["brief"]["platforms"]
-    named = (p for p in platforms if re.search(rf"\b{re.escape(p['name'])}\b", heading, re.I))
-    platform = next(named, platforms[number % len(platforms)])
-    post = outline.new_section(str(number + 1), "post", heading, aim, [heading, aim])
-    return {**post, "platform": platform["name"], "words": platform["words"]}
+def _calendar(state: AgencyState, entries: Sequence[tuple[int, str, str]]) -> list[Section]:
+    """What stands ahead of the first labelled post belongs to the plan, whatever it is called."""
+    old = {section["heading"]: section for section in state["sections"]}
+    written = {text_key(unit.text) for s in state["sections"] for unit in sentences(s["text"])}
+    own = {key for section in state["sections"] for key in section["own"]}
+    first = next((i for i, (_, heading, _) in enumerate(entries) if posts.is_labelled(state, heading)), 0)
+    sections: list[Section] = []
+    for index, (_, heading, body) in enumerate(entries):
+        section = outline.new_section(str(index), "plan", heading, body, [heading, body])
+        typed = [text_key(heading)] if heading not in old or text_key(heading) in own else []
+        if index < first or (heading in old and old[heading]["role"] == "plan"):
+            keys = (text_key(unit.text) for unit in sentences(body))
+            typed += [key for key in keys if key in own or key not in written]
+            section |= {"text": body, "aim": "", "status": "drafted" if body else "done"}
+        else:
+            section = posts.as_post(state, section, index - first)
+        sections.append({**section, "own": typed})
+    if all(section["role"] == "plan" for section in sections):
+        raise ValueError("The plan has no posts. Start each with a line such as: ## 1. X: Subject")
+    return posts.relabelled(sections)

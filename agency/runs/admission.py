@@ -23,6 +23,7 @@ from agency.runs.options import (
     is_url,
     take_order,
 )
+from agency.runs.readiness import require_runnable
 from agency.runs.resuming import amended
 from agency.runs.session import Session
 from agency.runs.sheet import Mistake, Row, mistake, read_rows
@@ -102,7 +103,7 @@ class _Checker:
                 options["out"] = self._file(out, row.number)
         if record := session.store.ledger.threads.with_batch_key(row.key):
             if record.status != "done":
-                self._require_models(job_for(session, record, row))
+                self._require_models(job_for(session, record, row), record)
             return None
         order = take_order(row.topic, options, session.settings)
         job = replace(order.job, folder=str(self._folder))
@@ -122,9 +123,11 @@ class _Checker:
             raise InputError(f"Row {twin} writes to the same file. Give each its own.")
         return path
 
-    def _require_models(self, job: Job) -> None:
+    def _require_models(self, job: Job, record: Record | None = None) -> None:
         with blaming("model"):
-            if not self._queue:
+            if record and not self._queue:
+                require_runnable(self._session, record, job)
+            elif not self._queue:
                 require_ready(job.models, self._session.settings)
 
     def _require_a_usable_source(self, sources: tuple[str, ...]) -> None:

@@ -63,8 +63,15 @@ def _was_current(session: Session, record: Record, piece: Piece, path: Path) -> 
         replace(piece, front_matter=True),
         replace(piece, front_matter=False, own_front_matter=""),
     ]
+    forms += [replace(form, draft=True) for form in forms]
     written = session.store.ledger.holdings.file_digests(str(path))[record.id]
     return any(digest_of(render(form, ".md")) in written for form in forms)
+
+
+def mark_as_current(session: Session, record: Record, path: str, piece: Piece) -> None:
+    """An export whose edits were all that changed is still this version, however its lines are set."""
+    if path != record.path:
+        session.store.ledger.holdings.add_file(record.id, path, digest_of(render(piece, ".md")))
 
 
 def edits_to_the_draft(state: AgencyState, piece: Piece, markdown: str) -> Update:

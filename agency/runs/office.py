@@ -20,7 +20,7 @@ from agency.sources.index import Index
 from agency.store.base import Store
 from agency.store.threads import Record
 from agents import outline
-from agents.handover import counted
+from agents.handover import counted, standing_warnings
 from agents.ports import Desk
 from agents.state import AgencyState, Status, Update
 from agents.text.prose import CITE
@@ -94,7 +94,7 @@ class ThreadOffice:
                 step=state["step"],
                 next_action=state["next_action"],
                 words=outline.length(state),
-                warnings=[*self._job.notices, *state["warnings"], *state["caveats"], *flags_of(state)],
+                warnings=[*self._job.notices, *standing_warnings(state), *flags_of(state)],
             )
         self._recorded = state["step"]
         self._watcher.stepped(self._thread, state["step"], agent, state["summary"])

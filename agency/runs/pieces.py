@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from agency.publish.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.claims import copied_share
+from agents.handover import standing_warnings
 from agents.ports import Passage
 from agents.state import AgencyState, Section
 from agents.surroundings import start_of
@@ -26,7 +27,7 @@ def piece_of(
         parts=parts,
         passages=cited,
         report=_report(sections, parts, cited),
-        warnings=(*state["warnings"], *state["caveats"]),
+        warnings=tuple(standing_warnings(state)),
         draft=draft,
         front_matter=front_matter,
         own_front_matter=state["front_matter"],

@@ -10,6 +10,7 @@ from agency.store.threads import Record
 from agents import steering
 from agents.handover import after
 from agents.state import AgencyState, Ask, Update
+from agents.validation import validated
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def record_answer(session: Session, record: Record, answer: Answer) -> None:
         )
     if gate is None:
         return _with_no_review_open(session, record, answer)
-    threads.tell(record.id, gate["step"], gate["digest"], _update(session, record, answer))
+    # A wrong answer must be refused here. Once saved, every resume would meet it again.
+    update = validated("user", _update(session, record, answer))
+    threads.tell(record.id, gate["step"], gate["digest"], update)
     return threads.update(record.id, status="running", gate=None)
 
 

@@ -121,16 +121,16 @@ def state_at(session: Session, record: Record, step: int | None = None) -> Agenc
 
 
 def piece_at(session: Session, record: Record) -> Piece:
-    return _piece(session, record, state_at(session, record))
+    return piece_in(session, record, state_at(session, record))
 
 
 def text_of(session: Session, record: Record, state: AgencyState) -> str:
     if not any(section["text"] for section in state["sections"] if section["role"] != "plan"):
         return outline.as_text({**state, "title": state["title"] or record.topic})
-    return render(_piece(session, record, state), ".md").decode()
+    return render(piece_in(session, record, state), ".md").decode()
 
 
-def _piece(session: Session, record: Record, state: AgencyState) -> Piece:
+def piece_in(session: Session, record: Record, state: AgencyState) -> Piece:
     # A question, or a request that no work has begun on, leaves a published piece as it was.
     is_untouched = state["ask"] and state["agent_path"][-2:] in (["notify_user", "user"], ["editor", "user"])
     finished = state["next_action"] in ("notify_user", "end") or bool(is_untouched)

@@ -9,20 +9,20 @@ from agency.errors import InputError
 from agency.publish.formats import MARKDOWN_SUFFIXES
 from agency.runs.delivery import is_foreign
 from agency.runs.driver import drive
-from agency.runs.edited import Edits, take_edits
+from agency.runs.edited import Edits, mark_as_current, take_edits
 from agency.runs.job import Job
 from agency.runs.library import kept_passages
 from agency.runs.options import as_text, check_budget
 from agency.runs.readiness import require_runnable
 from agency.runs.resuming import amended
 from agency.runs.session import Session, ThreadId, open_session
-from agency.runs.snapshots import piece_at, state_at, text_of
+from agency.runs.snapshots import piece_at, piece_in, state_at, text_of
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.runs.wordwise import Difference, compare
 from agency.store.threads import Record
 from agents import steering
-from agents.handover import after
+from agents.handover import after, hand_over
 from agents.ports import Passage
 from agents.revision import no_such_section, targeted
 from agents.state import AgencyState, Ask, Message
@@ -118,16 +118,19 @@ def _take_a_turn(
     wait: bool = False,
     force: bool = False,
 ) -> Turn:
-    _finished(record)
+    state = _to_build_on(session, record, ask)
     job = amended(session, record, model=model, out=None, force=force)
     require_runnable(session, record, job)
     check_budget(job, session.settings)
     # A question writes no file.
     if ask["kind"] == "change" and not job.force:
         _require_a_file_to_replace(session, record)
-    state = state_at(session, record)
-    before = text_of(session, record, state)
-    if edits := None if job.force else take_edits(session, record, state, piece_at(session, record)):
+    before = text_of(session, record, {**state, "next_action": "end"})
+    if (
+        edits := None
+        if job.force
+        else take_edits(session, record, state, piece_in(session, record, {**state, "next_action": "end"}))
+    ):
         state = after(state, validated("user", edits.update))
     if edits and ask["text"]:
         before = text_of(session, record, {**state, "next_action": "end"})
@@ -138,7 +141,7 @@ def _take_a_turn(
         record, state, edits = session.record(record.id), state_at(session, record), None
     if ask["text"]:
         state = _asked(state, ask)
-    elif edits is None:
+    elif edits is None and record.status == "done":
         raise InputError(
             f'Say what to change: agency revise --thread {record.id} "make section 2 less formal"'
         )
@@ -152,6 +155,18 @@ def _take_a_turn(
         return turn
     said = _said(state["conversation"][-1], kept_passages(session.store, record.id))
     return replace(turn, answer=said["text"], passages=said["passages"])
+
+
+def _to_build_on(session: Session, record: Record, ask: Ask) -> AgencyState:
+    """The finished piece. A revision that failed half way gives way to the next one."""
+    has_failed = record.status == "failed" and record.next_action != "notify_user" and ask["kind"] == "change"
+    begun = [row["step"] for row in session.store.ledger.threads.steps(record.id) if row["agent"] == "user"]
+    if not (has_failed and begun):
+        return state_at(session, _finished(record))
+    session.watcher.note("The request that failed is withdrawn.")
+    latest, state = state_at(session, record), state_at(session, record, begun[-1])
+    state = {**state, "ask": None, "step": latest["step"], "agent_path": latest["agent_path"]}
+    return after(state, hand_over(state, "You withdrew the request that failed", {}))
 
 
 def _asked(state: AgencyState, ask: Ask) -> AgencyState:
@@ -174,7 +189,10 @@ def _run(
         if edits:
             ledger.holdings.add_file(record.id, edits.path, edits.digest)
     crash_point("after-answer")
-    return drive(session, record.id, wait=wait, try_once=True)
+    result = drive(session, record.id, wait=wait, try_once=True)
+    if edits and not state["ask"] and result.status == "done":
+        mark_as_current(session, record, edits.path, piece_at(session, record))
+    return result
 
 
 def _require_a_file_to_replace(session: Session, record: Record) -> None:

@@ -38,20 +38,19 @@ def read_tables(text: str) -> list[Table]:
     """A sheet may hold several. One starts where an empty row is followed by names over numbers."""
     rows, starts = _all_rows(text, ()), [0]
     for i in range(1, len(rows) - 1):
-        (number, cells), above = rows[i], rows[starts[-1] : i]
-        if number > rows[i - 1][0] + 1 and _names_numbers(cells, rows[i + 1][1]) and _holds_numbers(above):
+        # Two rows are more likely a title and a date than a table.
+        if rows[i][0] > rows[i - 1][0] + 1 and i - starts[-1] > 2 and _heads_a_table(*rows[i - 1 : i + 2]):
             starts.append(i)
     return [_table(rows[start:end], ()) for start, end in pairwise([*starts, len(rows)])]
 
 
-def _names_numbers(cells: list[str], below: list[str]) -> bool:
-    is_names = len(cells) == len(below) > 1 and all(re.match(r"[^\W\d]", cell) for cell in cells)
-    return is_names and any(map(NUMBER.fullmatch, below)) and not any(map(NO_VALUE.fullmatch, cells))
-
-
-def _holds_numbers(rows: list[Row]) -> bool:
-    """Whether these are a table, and not the title and the date above one."""
-    return len(rows) > 2 and all(any(map(NUMBER.fullmatch, cells)) for _, cells in rows[-2:])
+def _heads_a_table(above: Row, row: Row, below: Row) -> bool:
+    """In a table of the same width, one word among numbers is only a cell such as "On leave"."""
+    cells = row[1]
+    is_names = all(re.match(r"[^\W\d]", cell) and not NO_VALUE.fullmatch(cell) for cell in cells)
+    figures = sum(bool(NUMBER.fullmatch(cell)) for cell in below[1])
+    is_whole = len(cells) == len(below[1]) > 1 and any(map(NUMBER.fullmatch, above[1]))
+    return is_names and is_whole and figures > (len(cells) == len(above[1]))
 
 
 def _all_rows(text: str, known: Collection[str]) -> list[Row]:

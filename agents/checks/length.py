@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from agents.checks.repetition import ADDRESS
@@ -16,7 +16,7 @@ ENDING_WORDS = 25
 
 
 def spare_sentence(
-    text: str, surplus: int, language: str, *, keep_facts: bool = False, keep_opening: bool = False
+    text: str, surplus: int, language: str, *, keep_citing: Collection[str] = (), keep_opening: bool = False
 ) -> int | None:
     """A sentence that nothing depends on, as near the surplus as may be, and at best a paragraph's last.
 
@@ -26,7 +26,7 @@ def spare_sentence(
     spare = [
         index
         for index in range(OPENING_SENTENCES if keep_opening else 1, len(units) - 1)
-        if _is_spare(units, index, language) and not (keep_facts and units[index].cites)
+        if _is_spare(units, index, language) and set(units[index].cites).isdisjoint(keep_citing)
     ]
     ends = [index for index in spare if units[index + 1].block != units[index].block]
     inner = [index for index in spare if units[index - 1].block == units[index].block]

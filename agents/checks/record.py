@@ -15,7 +15,6 @@ _SHORT_YEAR = re.compile(r"\b(\d\d)\d\d ?[-–/] ?(\d\d)\b")
 _FISCAL_YEAR = re.compile(r"\bFY ?'?(\d\d)\b")
 _CENTS = re.compile(r"[$€£]0\.(\d\d)\b")
 _BASIS_POINTS = re.compile(r"\b(\d+) ?(?:bps|basis points)\b")
-_HALF_HOUR = re.compile(r"\bhalf(?: an |[ -])hour", re.I)
 _DOTTED = re.compile(r"(?:\b[A-Z]\. ?)+[A-Z]\b")
 _RANGE_GAP = re.compile(r" ?(?:[-–~]|to|and|or|bis|und|至|到) ?[$€£]?")
 _SHARE = re.compile(
@@ -77,7 +76,6 @@ class Record:
         values |= {2_000.0 + int(year) for year in _FISCAL_YEAR.findall(self.text)}
         values |= {round(float(part), 2) for part in _CENTS.findall(self.text)}
         values |= {float(points) / 100 for points in _BASIS_POINTS.findall(self.text)}
-        values |= {30.0} if _HALF_HOUR.search(self.text) else set()
         for number, after in zip(self.numbers, [*self.numbers[1:], None], strict=False):
             values |= {*number.readings, *number.parts}
             if (

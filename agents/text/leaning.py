@@ -82,9 +82,12 @@ def _without_connective(sentence: str, language: str) -> str:
     connective = _pattern(language, "connectives").match(sentence)
     if not connective or connective.end() == len(sentence):
         return sentence
-    rest = sentence[connective.end() :]
+    return _capitalised(sentence[connective.end() :])
+
+
+def _capitalised(rest: str) -> str:
     keeps_its_case = re.match(r"[a-z]+[A-Z\d_(]", rest)
-    return rest if keeps_its_case else rest[0].upper() + rest[1:]
+    return rest if keeps_its_case else rest[:1].upper() + rest[1:]
 
 
 def _is_prose(text: str, language: str) -> bool:
@@ -144,15 +147,15 @@ def _ordered(units: list[Sentence], changes: _Changes) -> list[int]:
 
 def _drop_count(units: list[Sentence], changes: _Changes) -> None:
     ordered = _ordered(units, changes)
-    if ordered and ordered[0] and _counts(units[ordered[0] - 1], len(ordered)):
+    lead_in = units[ordered[0] - 1] if ordered and ordered[0] else None
+    if lead_in and not lead_in.cites and _counts(lead_in, len(ordered)):
         changes[ordered[0] - 1] = None
 
 
 def _drop_ordinals(units: list[Sentence], changes: _Changes) -> None:
     for i in _ordered(units, changes):
         if not _is_gone(changes, i):
-            rest = _ORDINAL.sub("", units[i].raw)
-            changes[i] = rest[:1].upper() + rest[1:]
+            changes[i] = _capitalised(_ORDINAL.sub("", units[i].raw))
 
 
 def _drop_stranded(units: list[Sentence], changes: _Changes) -> None:

@@ -19,7 +19,6 @@ def verdict(source, sentence, heading=""):
         ("Sales doubled in FY25.", "Sales doubled in fiscal 2025."),
         ("EPS was $0.45.", "It earned 45 cents a share."),
         ("The margin rose 150 bps.", "The margin rose 1.5 percentage points."),
-        ("The tour takes half an hour.", "The tour takes 30 minutes."),
         ("The shop is in NYC.", "The shop is in New York."),
     ],
 )
@@ -48,3 +47,4 @@ def test_a_bracket_that_limits_a_claim_is_not_dropped_unjudged(aside, expected):
 
 def test_a_sentence_copied_from_a_list_of_myths_is_judged():
     assert verdict("The app sells your data.", "The app sells your data.", "Common myths") == "doubt"
+    assert verdict("Zeus ruled the gods.", "Zeus ruled the gods.", "Greek myths") == "supported"

@@ -81,7 +81,7 @@ def test_an_ending_an_answer_an_antecedent_a_lead_in_and_a_link_are_not_spare(te
 def test_facts_and_the_opening_can_be_kept():
     text = "Meetings fail. Swarms decide better [E1].\n\nThe end."
     assert spare(text) == "Swarms decide better."
-    assert spare(text, keep_facts=True) is None
+    assert spare(text, keep_citing=["E1"]) is None
     assert spare(text, keep_opening=True) is None
 
 
@@ -128,6 +128,12 @@ def test_a_caveat_is_not_spare():
     ("text", "gone", "left"),
     [
         ("It was built. The new mill opened. Two years earlier, all was ash.", 1, "It was built."),
+        ("All are tired. Teenagers sleep two hours later.", 0, "Teenagers sleep two hours later."),
+        (
+            "It has two shops [E1]. First, rent rose. Second, iPods fell.",
+            1,
+            "It has two shops [E1]. iPods fell.",
+        ),
         ('Ada led the strike. "We will not starve," she told them. Wages rose.', 0, "Wages rose."),
         (
             "Mills change. There were three turns. First, a fire. Second, a strike. Third, the end.",

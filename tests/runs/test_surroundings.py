@@ -19,13 +19,16 @@ pytestmark = pytest.mark.usefixtures("provider")
 def test_a_thread_does_not_follow_the_user_to_another_server(provider, monkeypatch, tmp_path):
     monkeypatch.delenv("GROQ_API_BASE")
     Path(".env").write_text(f"GROQ_API_BASE={provider.url}\n")
-    agency.run(TOPIC, sources=BEES, words=200, max_tokens=0)
+    (plan := Path("plan.txt").absolute()).write_text(TOPIC)
+    agency.batch(plan, sources=BEES, words=200, max_tokens=0)
     monkeypatch.chdir(tmp_path)
     with Scripted() as other:
         (tmp_path / "home" / ".env").write_text(f"GROQ_API_BASE={other.url}\n")
 
         with pytest.raises(agency.InputError, match="GROQ_API_BASE"):
             agency.resume(1, max_tokens=10**6)
+        with pytest.raises(agency.InputError, match="GROQ_API_BASE"):
+            agency.batch(plan, max_tokens=10**6)
 
         assert other.asked == []
         assert agency.resume(1, max_tokens=10**6, model="default").status == "done"

@@ -44,6 +44,11 @@ def test_a_narrow_justified_column_is_no_table(printed, width):
     assert ";" not in printed(f"<p style='width:{width}em;text-align:justify'>{PROSE} {PROSE}</p>")
 
 
+def test_evenly_spaced_figures_are_still_a_table(printed):
+    rows = "<tr><th>Item<th>Q1<th>Q2<th>Q3<th>Q4<tr><td>Net sales<td>120<td>130<td>140<td>150"
+    assert "Q2: 130" in printed(f"<p>{PROSE}</p><table style='border-spacing:3em 0'>{rows}</table>")
+
+
 def test_arabic_words_read_forwards(printed):
     assert "يعيش النحل في خلايا كبيرة" in printed(
         "<p dir=rtl lang=ar>يعيش النحل في خلايا كبيرة قرب النهر.</p>"
@@ -54,6 +59,7 @@ def test_arabic_words_read_forwards(printed):
     ("html", "expected"),
     [
         ("<p>It does not cover:</p><p>Accidental damage</p><p>Book early.</p>", "cover: Accidental damage."),
+        ("<p>The fine was $4,500<sup>12</sup> in all.</p>", "$4,500^12"),
         ("<p>4,000 clinics served</p>", "4,000 clinics served"),
         ("<p>Starter is <span>$</span>29<sup>99</sup> a month.</p>", "$29.99 a month"),
         (
@@ -72,6 +78,8 @@ def test_a_page_with_no_body_tag_keeps_its_short_facts(tmp_path, html, expected)
     [
         ("Area,Units\nNorth,9\nSouth,8\n\nPlan,Price,Seats\nPro,79,5", "Area: North; Units: 9.", "Plan: Pro"),
         ("Area,Units\nNorth,9\nSouth,8\n\nEast,n/a\nWest,7", "Area: North; Units: 9.", "Area: West"),
+        ("Name,Area,Sales\nA,X,9\nB,X,8\n\nDee,Y,On leave\nE,Y,4", "Name: A; Area: X; Sales: 9.", "Name: E"),
+        ("Plan,Price\nSolo,9\nTeam,29\nFirm,Ask us", "Plan: Solo; Price: 9.", "Plan: Firm"),
         ("Company,Acme\nFounded,2011\nStaff,240\nBased in,Leeds", "Company: Acme.", "Based in: Leeds"),
     ],
 )

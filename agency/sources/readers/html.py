@@ -22,9 +22,9 @@ with warnings.catch_warnings():
 
 CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 FURNITURE = "//aside|//footer|//body/header[not(.//p)]|//*[@role='banner' or @role='contentinfo']"
-PRICE = re.compile(r"[$€£¥] ?\d|\d ?€")
+PRICE = re.compile(r"[$€£¥] ?\d|[\d.,]+ ?€")
 PROBE = 24
-CARD_BLOCKS = 30
+CARD_BLOCKS, CARD_CHARACTERS = 30, 80
 
 
 def read_html(data: bytes, declared: str = "") -> Contents:
@@ -71,20 +71,30 @@ def _letters(text: str) -> str:
 
 
 def _within(blocks: list[Block], main: str) -> Iterator[Block]:
-    """The blocks that are part of `main`, the headings right above them, and prices in between."""
+    """The blocks that are part of `main`, the headings right above them, and a price list's first card."""
     skipped: list[Block] = []
-    cursor = -1
+    last: list[Block] = []
+    cursor = 0
     for block in blocks:
         probes = _probes(block)
-        found = max(main.find(probe, max(cursor, 0), cursor + 20_000) for probe in probes)
+        found = max(main.find(probe, cursor, cursor + 20_000) for probe in probes)
         if found < 0:
             found = next((at for probe in probes if (at := main.find(probe)) >= 0), -1)
         if found >= 0:
-            is_price_card = cursor >= 0 and any(PRICE.search(each.text) for each in skipped)
-            yield from skipped if is_price_card else (b for b in skipped[-1:] if b.kind == "heading")
-            yield block
-            cursor = found
+            kept = [skipped.pop(), block] if skipped and skipped[-1].kind == "heading" else [block]
+            yield from (each for each in _price_card([*last, *skipped], kept[0]) if each not in last)
+            yield from kept
+            cursor, last = found, [block]
         skipped = [*skipped[-CARD_BLOCKS:], block] if found < 0 else []
+
+
+def _price_card(skipped: list[Block], following: Block) -> list[Block]:
+    """A heading, a price and short lines, right before a card like it."""
+    start = max((i for i, block in enumerate(skipped) if block.kind == "heading"), default=len(skipped))
+    card = skipped[start:]
+    is_sibling = len(card) > 1 and (card[0].kind, card[0].level) == (following.kind, following.level)
+    is_short = all(len(block.text) < CARD_CHARACTERS for block in card)
+    return card if is_sibling and is_short and PRICE.match(card[1].text) else []
 
 
 def _probes(block: Block) -> list[str]:

@@ -57,11 +57,16 @@ def parse(text: str) -> Element:
     for element in [e for e in tree.iterfind("body//*") if _is_unseen(e, hiding)]:
         element.drop_tree()
     for raised in tree.iter("sup"):
-        is_cents = re.fullmatch(r"\d\d", raised.text or "") and re.search(
-            r"[$€£] ?[\d,]+$", "".join(raised.xpath("preceding::text()[position() < 3]"))
-        )
-        raised.text = f".{raised.text}" if is_cents else as_raised(raised.text or "")
+        raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
     return tree
+
+
+def _is_cents(raised: Element) -> bool:
+    """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
+    parent = raised.getparent()
+    if not re.fullmatch(r"\d\d", raised.text or "") or len(parent) > 4:
+        return False
+    return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
 
 
 def _move_into_the_body(tree: Element) -> None:

@@ -25,7 +25,7 @@ COLUMN_GAP = 1.15
 MOST_OBJECTS = 20_000
 MONOSPACE = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
 AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
-PLAIN_WORD = re.compile(r"\W?\w[\w'’./\ufffe-]*\W{0,2}")
+PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
 RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
 BOLD = re.compile(rb"(?i)bold|black|cmbx")
 

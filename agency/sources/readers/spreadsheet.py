@@ -5,12 +5,16 @@ import re
 from itertools import zip_longest
 
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.tables import NO_VALUE, NUMBER, Row, Table, describe_row, read_tables
+from agency.sources.tables import NUMBER, Row, Table, describe_row, read_tables
 
 TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
 ENTITY = re.compile(r"&#?\w+;")
 FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d")
+FACT = re.compile(
+    r"(?i)(?:founded|founders?|employees|staff|headquarters|ceo|website|address|phone|e-?mail|industry"
+    r"|launch date|price|weight|dimensions):?"
+)
 UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
 
 
@@ -45,10 +49,8 @@ def _is_data(first: list[str], second: list[str]) -> bool:
 
 
 def _is_fact_sheet(first: list[str], rows: list[Row]) -> bool:
-    """Names and values, as in "Founded,2011": a real column would not mix numbers and words."""
-    values = [cells[1] for _, cells in rows if len(first) == 2 and not NO_VALUE.fullmatch(cells[1])]
-    figures = sum(any(map(str.isdigit, value[:2])) for value in values)
-    return 2 < len(values) < 40 and 0.2 < figures / len(values) < 0.8 and max(map(len, values)) < 60
+    """Names and values, as in "Founded,2011". Nothing but those names tells it from a table."""
+    return len(first) == 2 and sum(bool(FACT.fullmatch(cells[0])) for _, cells in rows[:40]) > 1
 
 
 def _continues_header(rows: list[Row]) -> bool:

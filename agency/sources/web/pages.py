@@ -30,10 +30,9 @@ VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-strea
 ROBOTS_BYTES = 512_000
 MAX_CRAWL_DELAY = 10
 MAX_TITLE = 200
-GATE = re.compile(
-    rb"(?i)<input[^>]*type=.?password|<title>\s*(?:just a moment|attention required|access denied)"
-    rb"|verify(?:ing)? (?:that )?you are (?:a )?human"
-)
+PASSWORD = re.compile(rb"(?i)<input[^>]*type=.?password")
+SIGN_IN = re.compile(r"(?i)\b(?:sign|log)[ -]?[io]n\b|password|anmeld|connexion|iniciar sesi|登录|ログイン")
+ROBOT_CHECK = re.compile(r"(?i)^(?:just a moment|attention required|access denied)|you are (?:a )?human")
 GATE_WORDS = 60
 """A page with more to read is an article that also has a sign-in form."""
 SAVE_IT = "Save it from a browser and name the file instead."
@@ -112,11 +111,17 @@ def _document(response: Response, title: str, language: str) -> Document:
     document = from_contents(
         contents, source=public_form(response.url), title=title[:MAX_TITLE], language=language
     )
-    if type_ == "html" and document.entry.words < GATE_WORDS and GATE.search(response.body):
+    if type_ == "html" and _is_a_gate(document, response.body):
         raise Blocked(f"blocked: the site shows a sign-in page or a check for robots. {SAVE_IT}")
     if not document.passages:
         raise SourceError(f"it has no prose to quote; it may need JavaScript. {SAVE_IT}")
     return document
+
+
+def _is_a_gate(document: Document, body: bytes) -> bool:
+    text = " ".join([document.entry.title, *(f"{p.heading} {p.text}" for p in document.passages[:9])])
+    is_sign_in = SIGN_IN.search(text) and PASSWORD.search(body)
+    return document.entry.words < GATE_WORDS and bool(is_sign_in or ROBOT_CHECK.search(text))
 
 
 def _type(media_type: str, path: PurePosixPath, body: bytes) -> str:
