@@ -17,6 +17,18 @@ def key(sentence: Sentence) -> str:
     return text_key(f"{sentence.text} {' '.join(sorted(sentence.cites))}")
 
 
+def passed_part(section: Section, language: str) -> Section:
+    """Without what has failed or was never checked, unless the user wrote it."""
+    unsound = {
+        index
+        for index, unit in enumerate(sentences(section["text"]))
+        if unit.kind != "heading"
+        and section["verdicts"].get(key(unit)) not in PASSED
+        and text_key(unit.text) not in section["own"]
+    }
+    return without(section, unsound, language) if unsound else section
+
+
 def without(section: Section, indexes: set[int], language: str) -> Section:
     """Cut sentences. One that loses a leading "However," to the cut keeps its verdict."""
     text = cut(section["text"], indexes, language)

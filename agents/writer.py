@@ -13,7 +13,7 @@ from agents.state import AgencyState, Section, Update
 from agents.surroundings import place_of
 from agents.text.prose import CITE, Sentence, rewrite, sentences, tidy_cites, with_cites
 from agents.text.words import count_words, words_to_tokens
-from agents.verdicts import text_key
+from agents.verdicts import passed_part, text_key
 
 CITATION_OVERHEAD = 1.2
 LIST_MARK = re.compile(r"\A(?:[-*+•>]|#+|\d{1,2}[.)]) ")
@@ -35,8 +35,8 @@ def write(state: AgencyState, desk: Desk) -> Update:
         summary = f"Added {counted(added, 'word')} to {where}"
     else:
         written = {**section, "text": _draft(state, desk, section), "note": "", "complaints": []}
-        if section["verdicts"] and not section["before"]:
-            written["before"] = {"text": section["text"], "verdicts": section["verdicts"]}
+        if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
+            written["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}
         verb, heading = "Rewrote" if section["text"] else "Wrote", section["heading"]
         summary = (
             f"{verb} {where}{heading and f', “{heading}”'}: {counted(count_words(written['text']), 'word')}"

@@ -121,3 +121,20 @@ def test_a_revision_that_failed_can_be_withdrawn(provider):
 def test_marketing_copy_from_long_sources_is_trimmed_to_length():
     thread = agency.run(TOPIC, sources=BEES, words=200, format="announcement")
     assert thread.words == pytest.approx(200, rel=0.07)
+
+
+def test_a_rewrite_that_fails_falls_back_on_checked_sentences_only(provider):
+    fact, lie = "A honeybee uses the sun as her main compass.", "Honeybees fly 9,400 miles a day."
+    provider.scripts["prose"] = f"{fact} {lie}"
+    provider.scripts["Repairs"] = {"fixes": []}
+    agency.run(TOPIC, sources=BEES, words=100)
+    queried = next(
+        step.step for step in agency.history(1) if step.next_action == "writer" and step.agent == "editor"
+    )
+    provider.scripts["prose"] = lie
+
+    agency.fork(1, queried, feedback="For beginners")
+
+    checked = next(step.step for step in agency.history(2) if step.summary.startswith("Checked"))
+    text = agency.snapshot(2, checked).text
+    assert ("main compass" in text, "9,400" in text) == (True, False)
