@@ -206,7 +206,7 @@ def embedded(docs):
         citations = len(re.findall(r"\[\d+\]", run.body))
         print(
             f"embedded model: {run.thread['words']} words, {citations} citations, "
-            f"{run.seconds:.0f} s, {run.megabytes:.0f} MB"
+            f"{run.thread['report']['copied']:.0%} copied, {run.seconds:.0f} s, {run.megabytes:.0f} MB"
         )
 
 
