@@ -74,14 +74,11 @@ def check(
 
 def _miscited(finding: Finding, evidence: Mapping[str, Passage], language: str) -> str:
     """The complaint, if a citation that may not be moved names none of the places that back its sentence."""
-
-    def places(ids: Iterable[str]) -> set[tuple[str, str, int | None]]:
-        return {(p.source, p.heading, p.page) for id_ in ids if (p := evidence.get(id_))}
-
-    cited, backing = places(finding.sentence.cites), places(finding.cites)
+    cited = {evidence[id_].place for id_ in finding.sentence.cites if id_ in evidence}
+    backing = {evidence[id_].place for id_ in finding.cites}
     if not cited or not backing or cited & backing:
         return ""
-    own = {id_: passage for id_, passage in evidence.items() if places([id_]) <= cited}
+    own = {id_: passage for id_, passage in evidence.items() if passage.place in cited}
     if all(each.fallback != "unsupported" for each in examine(finding.sentence.raw, own, language=language)):
         return ""
     nearest = evidence[finding.cites[0]]

@@ -99,7 +99,7 @@ def _trimmed(state: AgencyState) -> list[Section]:
 def _passed(state: AgencyState, desk: Desk) -> Update:
     brief, words = state["brief"], outline.length(state)
     evidence = all_evidence(state, desk)
-    is_own = any(text_key(state["title"]) in section["own"] for section in state["sections"])
+    is_own = text_key(state["title"]) in outline.own_keys(state)
     sound = is_own or state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
     caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state, desk)]
     if brief["format"]["kind"] != "posts" and words < brief["words"] * 0.93:

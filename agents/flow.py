@@ -62,8 +62,7 @@ def _window(state: AgencyState) -> Window:
 
 def _read(state: AgencyState, desk: Desk, window: Window) -> tuple[Window, Reading]:
     """As much of the window as the model can take, and what it found there."""
-    may_claim = any(count_words(heading) >= SHORTEST_CLAIM for heading in _models_headings(state))
-    if len(state["sections"]) == 1 and not may_claim:
+    if len(state["sections"]) == 1 and all(count_words(h) < SHORTEST_CLAIM for h in _models_headings(state)):
         return window, Reading(problems=[])
     request = prompts.request(
         "flow", "fast", state, reply_tokens=240, schema=schema_of(Reading), window=window
@@ -86,7 +85,7 @@ def _models_headings(state: AgencyState) -> list[str]:
     """The title, headings and subheadings, less those that the user wrote."""
     sections = state["sections"]
     inner = (unit.text for s in sections for unit in sentences(s["text"]) if unit.is_subheading)
-    own = {text_key(state["brief"]["topic"]), *(key for section in sections for key in section["own"])}
+    own = {text_key(state["brief"]["topic"]), *outline.own_keys(state)}
     headings = [state["title"], *(section["heading"] for section in sections), *inner]
     return [heading for heading in headings if heading and text_key(heading) not in own]
 

@@ -138,6 +138,11 @@ def brief_text(state: AgencyState, notes: Mapping[str, Passage] | None = None) -
     return "\n".join(filter(None, [*said, *(passage.text for passage in (notes or {}).values())]))
 
 
+def own_keys(state: AgencyState) -> set[str]:
+    """The keys of every title, heading and sentence that the user wrote."""
+    return {key for section in state["sections"] for key in section["own"]}
+
+
 def evidence_of(state: AgencyState, section: Section) -> list[str]:
     """Every passage that the section may cite."""
     return [] if section["unsourced"] else list(dict.fromkeys([*state["shared"], *section["evidence"]]))

@@ -95,7 +95,7 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
 
 def _still_own(state: AgencyState, update: Update) -> list[Section]:
     """What the user typed into the last outline stays theirs where the new one keeps it."""
-    own = {key for section in state["sections"] for key in section["own"]}
+    own = outline.own_keys(state)
 
     def marked(section: Section) -> Section:
         texts = [section["heading"], *(unit.text for unit in sentences(section["text"]))]

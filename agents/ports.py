@@ -24,6 +24,11 @@ class Passage:
     position: int = 0
     """Its index among the passages of its document."""
 
+    @property
+    def place(self) -> tuple[str, str, int | None]:
+        """What one citation stands for."""
+        return self.source, self.heading, self.page
+
 
 @dataclass(frozen=True)
 class Request:

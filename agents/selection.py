@@ -100,8 +100,8 @@ def sample(ranked: Sequence[Passage], count: int) -> list[Passage]:
     seen: Counter[tuple[str, str, int | None]] = Counter()
     turns = []
     for passage in ranked:
-        turns.append(seen[passage.source, passage.heading, passage.page])
-        seen[passage.source, passage.heading, passage.page] += 1
+        turns.append(seen[passage.place])
+        seen[passage.place] += 1
     return [ranked[index] for index in sorted(range(len(ranked)), key=turns.__getitem__)[:count]]
 
 

@@ -127,7 +127,7 @@ def _calendar(state: AgencyState, entries: Sequence[tuple[int, str, str]]) -> li
     """What stands ahead of the first labelled post belongs to the plan, whatever it is called."""
     old = {section["heading"]: section for section in state["sections"]}
     written = {text_key(unit.text) for s in state["sections"] for unit in sentences(s["text"])}
-    own = {key for section in state["sections"] for key in section["own"]}
+    own = outline.own_keys(state)
     first = next((i for i, (_, heading, _) in enumerate(entries) if posts.is_labelled(state, heading)), 0)
     sections: list[Section] = []
     for index, (_, heading, body) in enumerate(entries):

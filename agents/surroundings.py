@@ -1,7 +1,9 @@
 """What a model is told about the rest of the piece. It stays short however long the piece grows."""
 
+from collections.abc import Iterable
+
 from agents.state import AgencyState, Section
-from agents.text.prose import sentences, strip_cites
+from agents.text.prose import Sentence, sentences, strip_cites
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
@@ -35,19 +37,18 @@ def _first_line(post: str) -> str:
 
 def _facts(text: str) -> str:
     """A paragraph often opens on a hook, which says nothing of what it covers."""
-    firsts: dict[int, str] = {}
-    for sentence in sentences(text):
-        if sentence.cites and sentence.kind == "prose":
-            firsts.setdefault(sentence.block, sentence.text)
-    return start_of(" ".join(firsts.values()), 35) or gist(text, 35)
+    return _firsts((s for s in sentences(text) if s.cites and s.kind == "prose"), 35) or gist(text, 35)
 
 
 def gist(text: str, words: int) -> str:
     """The first sentence of each paragraph, up to about so many words."""
+    return _firsts((s for s in sentences(text) if s.kind in ("prose", "item")), words)
+
+
+def _firsts(units: Iterable[Sentence], words: int) -> str:
     firsts: dict[int, str] = {}
-    for sentence in sentences(text):
-        if sentence.kind in ("prose", "item"):
-            firsts.setdefault(sentence.block, sentence.text)
+    for sentence in units:
+        firsts.setdefault(sentence.block, sentence.text)
     return start_of(" ".join(firsts.values()), words)
 
 

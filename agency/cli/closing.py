@@ -119,6 +119,10 @@ def print_spending(thread: "Thread", *, stderr: bool) -> None:
         print_table(["Agent", "~Model", ">Calls", ">Tokens", ">Cost"], rows, stderr=stderr)
 
 
+def short_topic(thread: "Thread") -> str:
+    return thread.topic if len(thread.topic) <= 80 else f"{thread.topic[:79]}…"
+
+
 def dollars(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:.4f}"
 

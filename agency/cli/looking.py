@@ -7,7 +7,15 @@ from typer import Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import dollars, local_time, print_spending, report_line, usage_line, what_next
+from agency.cli.closing import (
+    dollars,
+    local_time,
+    print_spending,
+    report_line,
+    short_topic,
+    usage_line,
+    what_next,
+)
 from agency.cli.terminal import console, print_json, print_table, print_text, printable, say
 from agency.errors import InputError
 
@@ -42,8 +50,7 @@ def list_(
 
 
 def _topic(thread: "Thread") -> str:
-    topic = thread.topic if len(thread.topic) <= 80 else f"{thread.topic[:79]}…"
-    origin = thread.forked_from
+    topic, origin = short_topic(thread), thread.forked_from
     return f"{topic} (fork of {origin['thread']} at step {origin['step']})" if origin else topic
 
 

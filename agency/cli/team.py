@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import EXIT, dollars, local_time, what_next, worst
+from agency.cli.closing import EXIT, dollars, local_time, short_topic, what_next, worst
 from agency.cli.running import finish
 from agency.cli.terminal import print_table, say
 
@@ -95,7 +95,7 @@ def _name(thread: "Thread") -> str:
     if thread.path and thread.status == "done":
         path = Path(thread.path)
         return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return thread.topic if len(thread.topic) <= 80 else f"{thread.topic[:79]}…"
+    return short_topic(thread)
 
 
 def _say_remarks(threads: Sequence["Thread"], said: Collection[str]) -> None:

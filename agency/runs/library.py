@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from agency.errors import InputError, SourceError
 from agency.reporter import Reporter
+from agency.runs.delivery import digest_of
 from agency.runs.options import is_url
 from agency.runs.watching import Stop
 from agency.settings import Settings
@@ -174,7 +175,7 @@ class ThreadLibrary:
 
 def _digest(path: str) -> str | None:
     try:
-        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        return digest_of(Path(path).read_bytes())
     except OSError:
         return None
 

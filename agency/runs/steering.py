@@ -125,15 +125,12 @@ def _take_a_turn(
     # A question writes no file.
     if ask["kind"] == "change" and not job.force:
         _require_a_file_to_replace(session, record)
-    before = text_of(session, record, {**state, "next_action": "end"})
-    if (
-        edits := None
-        if job.force
-        else take_edits(session, record, state, piece_in(session, record, {**state, "next_action": "end"}))
-    ):
+    published = _as_finished(state)
+    edits = None if job.force else take_edits(session, record, state, piece_in(session, record, published))
+    if edits:
         state = after(state, validated("user", edits.update))
-    if edits and ask["text"]:
-        before = text_of(session, record, {**state, "next_action": "end"})
+    # The diff shows what a request changed, or with no request, what the user did.
+    before = text_of(session, record, _as_finished(state) if ask["text"] else published)
     if edits and ask["kind"] == "chat" and edits.path != record.path:
         # An answer writes no file, and the thread's own must not fall behind the draft.
         if (taken := _run(session, record, job, state, edits, wait=wait)).status != "done":
@@ -160,13 +157,18 @@ def _take_a_turn(
 def _to_build_on(session: Session, record: Record, ask: Ask) -> AgencyState:
     """The finished piece. A revision that failed half way gives way to the next one."""
     has_failed = record.status == "failed" and record.next_action != "notify_user" and ask["kind"] == "change"
-    begun = [row["step"] for row in session.store.ledger.threads.steps(record.id) if row["agent"] == "user"]
-    if not (has_failed and begun):
+    steps = session.store.ledger.threads.steps(record.id) if has_failed else []
+    if not (begun := [row["step"] for row in steps if row["agent"] == "user"]):
         return state_at(session, _finished(record))
     session.watcher.note("The request that failed is withdrawn.")
     latest, state = state_at(session, record), state_at(session, record, begun[-1])
     state = {**state, "ask": None, "step": latest["step"], "agent_path": latest["agent_path"]}
     return after(state, hand_over(state, "You withdrew the request that failed", {}))
+
+
+def _as_finished(state: AgencyState) -> AgencyState:
+    """So that it renders with no draft notice."""
+    return {**state, "next_action": "end"}
 
 
 def _asked(state: AgencyState, ask: Ask) -> AgencyState:

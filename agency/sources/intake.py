@@ -14,12 +14,12 @@ from agency.sources.cache import Cache
 from agency.sources.documents import Entry, from_contents
 from agency.sources.files import read_bytes, read_contents, type_of, unreadable
 from agency.sources.folders import shown
+from agency.sources.limits import MAX_TITLE
 
 # Raise this when the readers give other passages. Files are then read anew, and threads keep the old reading.
 READERS = 1
 # Some file systems keep times to two seconds, so a fresh file could change again unnoticed.
 SETTLE_SECONDS = 2
-MAX_TITLE = 200
 
 
 class Taken(NamedTuple):

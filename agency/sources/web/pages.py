@@ -14,6 +14,7 @@ from agency.errors import SourceError
 from agency.sources.blocks import clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import SUPPORTED, TYPES, read_contents
+from agency.sources.limits import MAX_TITLE
 from agency.sources.web.client import PRODUCT, Client, Response, public_form
 from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
 
@@ -29,7 +30,6 @@ MEDIA_TYPES = {
 VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/download")
 ROBOTS_BYTES = 512_000
 MAX_CRAWL_DELAY = 10
-MAX_TITLE = 200
 PASSWORD = re.compile(rb"(?i)<input[^>]*type=.?password")
 SIGN_IN = re.compile(r"(?i)\b(?:sign|log)[ -]?[io]n\b|password|anmeld|connexion|iniciar sesi|登录|ログイン")
 ROBOT_CHECK = re.compile(r"(?i)^(?:just a moment|attention required|access denied)|you are (?:a )?human")
