@@ -147,7 +147,11 @@ def test_a_call_that_hangs_is_left_behind(cli, provider, how):
     assert provider.repeated_requests() == [provider.asked[3]]
 
 
-def test_a_keyboard_interrupt_in_a_program_saves_the_thread_and_is_raised(provider):
+def test_a_keyboard_interrupt_in_a_program_saves_the_thread_and_is_raised(provider, request):
+    # A shell starts a background job with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupt(asked):
         os.kill(os.getpid(), signal.SIGINT)
         time.sleep(0.5)
