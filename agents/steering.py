@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from agents import outline, posts
-from agents.handover import hand_over
+from agents.draft import outline, posts
+from agents.draft.verdicts import key, text_key
+from agents.router import hand_over
 from agents.state import AgencyState, Ask, Section, Update
 from agents.text.prose import sentences
 from agents.text.words import count_words
-from agents.verdicts import key, text_key
 
 HEADING = re.compile(r"^(#{1,6})[ \t]+(.*\S)[ \t]*$", re.M)
 

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from agents import outline
+from agents.draft import outline
 from agents.ports import Tier
-from agents.researcher import EVIDENCE_A_WORD, SECTIONS_A_STEP
+from agents.researcher.reading import EVIDENCE_A_WORD, SECTIONS_A_STEP
 from agents.state import AgencyState
 from agents.text.words import words_to_tokens
 

@@ -6,8 +6,8 @@ from typing import Any, cast, get_args, get_type_hints
 
 from agency.errors import InputError, SourceError
 from agents.checks.voice import banned_in
+from agents.draft.excerpts import start_of
 from agents.state import Format, Platform, Voice
-from agents.surroundings import start_of
 from agents.text.words import count_words
 
 BUILT_IN = Path(__file__).with_name("formats")

@@ -16,7 +16,7 @@ from agency.runs.steering import as_a_step_of, checked_message
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agents import steering
-from agents.handover import after, hand_over
+from agents.router import after, hand_over
 from agents.state import AgencyState, Ask
 
 

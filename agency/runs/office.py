@@ -19,9 +19,10 @@ from agency.settings import Settings
 from agency.sources.index import Index
 from agency.store.base import Store
 from agency.store.threads import Record
-from agents import outline
-from agents.handover import counted, standing_warnings
+from agents.draft import outline
+from agents.draft.outline import counted
 from agents.ports import Desk
+from agents.router import standing_warnings
 from agents.state import AgencyState, Status, Update
 from agents.text.prose import CITE
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from agency.publish.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.claims import copied_share
-from agents.handover import standing_warnings
+from agents.draft.excerpts import start_of
+from agents.draft.verdicts import key, text_key
 from agents.ports import Passage
+from agents.router import standing_warnings
 from agents.state import AgencyState, Section
-from agents.surroundings import start_of
 from agents.text.prose import CITE, Sentence, sentences
-from agents.verdicts import key, text_key
 
 
 def piece_of(

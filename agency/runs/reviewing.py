@@ -8,7 +8,7 @@ from agency.runs.session import Session
 from agency.runs.snapshots import piece_at, state_at
 from agency.store.threads import Record
 from agents import steering
-from agents.handover import after
+from agents.router import after
 from agents.state import AgencyState, Ask, Update
 from agents.validation import validated
 

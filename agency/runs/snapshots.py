@@ -19,7 +19,7 @@ from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.watching import Watcher
 from agency.runs.wordwise import Difference, compare
 from agency.store.threads import Record
-from agents import outline
+from agents.draft import outline
 from agents.state import AgencyState
 
 if TYPE_CHECKING:

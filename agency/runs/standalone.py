@@ -76,7 +76,7 @@ def check(
 def _claims(
     findings: "list[Finding]", evidence: dict[str, Passage], model: Model | None, language: str
 ) -> Iterator[Claim]:
-    from agents.factcheck import is_for_the_judge, judge
+    from agents.editor.factcheck import is_for_the_judge, judge
 
     queried = {i: f for i, f in enumerate(findings) if model and is_for_the_judge(f, evidence, language)}
     rulings = judge(queried, evidence, model, "none", findings) if model else {}

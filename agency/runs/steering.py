@@ -22,9 +22,9 @@ from agency.runs.watching import Stop, Watcher
 from agency.runs.wordwise import Difference, compare
 from agency.store.threads import Record
 from agents import steering
-from agents.handover import after, hand_over
+from agents.planner.revision import no_such_section, targeted
 from agents.ports import Passage
-from agents.revision import no_such_section, targeted
+from agents.router import after, hand_over
 from agents.state import AgencyState, Ask, Message
 from agents.text.prose import CITE
 from agents.text.words import count_words

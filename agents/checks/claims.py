@@ -7,7 +7,7 @@ from typing import Literal
 
 from agents.checks.addresses import without_addresses
 from agents.checks.cues import cue, plain
-from agents.checks.likeness import Likeness
+from agents.checks.overlap import Likeness
 from agents.checks.particulars import Context, Particular, address_particulars, particulars
 from agents.checks.record import Record, record_of
 from agents.checks.stance import Stance, stance_of

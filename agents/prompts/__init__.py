@@ -53,7 +53,7 @@ def _place(passage: Passage, *, titled: bool) -> str:
 
 
 def _source(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.md").read_text(encoding="utf-8")
+    return files(__name__).joinpath("templates", f"{name}.md").read_text(encoding="utf-8")
 
 
 _environment = Environment(

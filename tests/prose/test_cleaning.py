@@ -1,7 +1,7 @@
 import pytest
 
-from agents.cleaning import adds_nothing, as_post, declines, not_for_readers, prose
 from agents.ports import Rejected, Reply
+from agents.prompts.cleaning import adds_nothing, as_post, declines, not_for_readers, prose
 
 TEXT = "Bees steer by the sun [E1].\n\nClouds do not stop them."
 CODE = "```python\n# Open it\nimport sqlite3\n\n\nrows = table[E1]\n---\n```"

@@ -1,21 +1,23 @@
 """The Editor checks each section, sends sentences back a bounded number of times, and cuts the rest."""
 
-from agents import flow, outline
-from agents.chat import converse
 from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import ADDRESS, repeated
 from agents.checks.voice import STOCK, phrase_in
-from agents.cleaning import not_for_readers
-from agents.factcheck import Checked, check, failed, foreign_link
-from agents.finishing import fit_length, is_sound
-from agents.handover import counted, hand_over, warned
+from agents.draft import outline
+from agents.draft.outline import counted
+from agents.draft.verdicts import key, text_key, without
+from agents.editor import last_read
+from agents.editor.chat import converse
+from agents.editor.factcheck import Checked, check, failed, foreign_link
+from agents.editor.fit import fit_length, is_sound
 from agents.ports import Desk, NothingLeft, Passage
-from agents.selection import search
+from agents.prompts.cleaning import not_for_readers
+from agents.retrieval import search
+from agents.router import hand_over, warned
 from agents.state import AgencyState, Complaint, Section, Update
 from agents.text.language import detect_language, language_name
 from agents.text.prose import sentences
 from agents.text.words import count_words
-from agents.verdicts import key, text_key, without
 
 
 def edit(state: AgencyState, desk: Desk) -> Update:
@@ -25,7 +27,7 @@ def edit(state: AgencyState, desk: Desk) -> Update:
         return converse(state, state["ask"], desk)
     if section := outline.first_with(state, "drafted"):
         return review(state, desk, section)
-    return flow.read_for_flow(state, desk) if flow.is_due(state, desk) else fit_length(state, desk)
+    return last_read.read_for_flow(state, desk) if last_read.is_due(state, desk) else fit_length(state, desk)
 
 
 def report_on(state: AgencyState, desk: Desk, section: Section) -> Update:

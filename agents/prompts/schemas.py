@@ -57,24 +57,6 @@ class Relevance(Shape):
     flagged: list[str]
 
 
-class Objection(Shape):
-    number: int
-    reason: str
-
-
-class Judgement(Shape):
-    unsupported: list[Objection]
-
-
-class Fix(Shape):
-    number: int
-    sentence: str
-
-
-class Repairs(Shape):
-    fixes: list[Fix]
-
-
 class Problem(Shape):
     section: int
     note: str
@@ -90,19 +72,7 @@ class Reading(Shape):
     unsupported_headings: list[Renaming] = Field(default_factory=list)
 
 
-class Change(Shape):
-    action: Literal["rewrite", "add_after", "remove", "rename", "retitle"]
-    section: int
-    heading: str
-    search: str
-    length: int
-
-
-class Changes(Shape):
-    changes: list[Change]
-
-
-class Answer(Shape):
+class ChatReply(Shape):
     intent: Literal["question", "request"]
     text: str
 

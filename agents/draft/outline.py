@@ -177,3 +177,7 @@ def top_up_words(state: AgencyState) -> int:
     """A little more than is missing, since trimming is free and another call is not."""
     missing = state["target"] - length(state)
     return max(30, min(state["brief"]["format"]["section_words"], round(missing * 1.1)))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,14 +1,16 @@
 """The Editor's read of the whole draft: for flow, for headings that claim too much, for facts left out."""
 
-from agents import outline, prompts
-from agents.finishing import all_evidence, is_sound, missing_facts
-from agents.handover import after, counted, hand_over
+from agents import prompts
+from agents.draft import outline
+from agents.draft.outline import counted
+from agents.draft.verdicts import text_key
+from agents.editor.fit import all_evidence, is_sound, missing_facts
 from agents.ports import Desk, TooLarge
-from agents.replies import Reading, parsed, schema_of
+from agents.prompts.schemas import Reading, parsed, schema_of
+from agents.router import after, hand_over
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import rewrite, sentences, strip_cites
 from agents.text.words import count_words, estimate_tokens
-from agents.verdicts import text_key
 
 WINDOW_TOKENS = 3400
 NOTES_A_WINDOW = 2

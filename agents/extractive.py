@@ -7,14 +7,15 @@ the citations. From the first sentence whose wording code cannot confirm, the pa
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from agents import outline, prompts
+from agents import prompts
 from agents.checks.claims import examine
 from agents.checks.repetition import repeated
 from agents.checks.stance import facts_in
-from agents.cleaning import prose
+from agents.draft import outline
 from agents.ports import Desk, NoGoodReply, Passage, Reply
-from agents.replies import Answer, Calendar, Headings, PlannedSection, parsed, schema_of
-from agents.selection import search
+from agents.prompts.cleaning import prose
+from agents.prompts.schemas import Calendar, ChatReply, Headings, PlannedSection, parsed, schema_of
+from agents.retrieval import search
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import stands_alone, strip_cites, with_cites
 from agents.text.sentences import split_sentences
@@ -228,14 +229,14 @@ def _recall(state: AgencyState, desk: Desk, section: Section, words: int) -> str
     return desk.model.ask(request, lambda reply: strip_cites(prose(reply, section["heading"])))
 
 
-def answer(question: str, evidence: Mapping[str, Passage]) -> Answer:
+def answer(question: str, evidence: Mapping[str, Passage]) -> ChatReply:
     """A question is answered with the sentence that shares most words with it."""
     if not ASKS.search(question):
-        return Answer(intent="request", text=question)
+        return ChatReply(intent="request", text=question)
     candidates = [
         (len(set(terms(question, passage.language)) & set(terms(sentence, passage.language))), id_, sentence)
         for id_, passage in evidence.items()
         for sentence in split_sentences(passage.text)
     ]
     shared, id_, sentence = max(candidates, key=lambda candidate: candidate[0], default=(0, "", ""))
-    return Answer(intent="question", text=with_cites(_quoted(sentence), [id_]) if shared else "")
+    return ChatReply(intent="question", text=with_cites(_quoted(sentence), [id_]) if shared else "")

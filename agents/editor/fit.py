@@ -2,19 +2,19 @@
 
 import re
 
-from agents import outline
 from agents.checks.claims import examine
 from agents.checks.length import spare_sentence
 from agents.checks.numerals import numbers
 from agents.checks.stance import facts_in
 from agents.checks.voice import phrase_in
-from agents.factcheck import foreign_link
-from agents.handover import after, hand_over
+from agents.draft import outline
+from agents.draft.verdicts import text_key, without
+from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
+from agents.router import after, hand_over
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import strip_cites
 from agents.text.words import count_words
-from agents.verdicts import text_key, without
 
 TOLERANCE = 0.04
 SHORTFALL = 0.06

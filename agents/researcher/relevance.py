@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from agents import prompts
+from agents.draft.excerpts import start_of
 from agents.ports import Desk, Passage, Reply
-from agents.replies import Relevance, parsed, schema_of
+from agents.prompts.schemas import Relevance, parsed, schema_of
 from agents.state import AgencyState
-from agents.surroundings import start_of
 
 AT_ONCE = 45
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from agents import outline, prompts, small
-from agents.factcheck import check, failed, foreign_link
-from agents.handover import hand_over
+from agents import extractive, prompts
+from agents.draft import outline
+from agents.draft.excerpts import gist, start_of
+from agents.editor.factcheck import check, failed, foreign_link
 from agents.ports import Desk, Passage, Rejected, Reply
-from agents.replies import Answer, parsed, schema_of
-from agents.selection import search, shared_terms
+from agents.prompts.schemas import ChatReply, parsed, schema_of
+from agents.retrieval import search, shared_terms
+from agents.router import hand_over
 from agents.state import AgencyState, Ask, Message, Update
-from agents.surroundings import gist, start_of
 from agents.text.prose import CITE, cut, sentences, strip_cites, tidy_cites
 from agents.text.words import estimate_tokens
 
@@ -21,7 +22,7 @@ NO_ANSWER = "The sources of this piece do not answer that."
 def converse(state: AgencyState, ask: Ask, desk: Desk) -> Update:
     evidence = _evidence(state, desk, ask["text"])
     if desk.model.is_small(state["tier"]):
-        answer = small.answer(ask["text"], evidence)
+        answer = extractive.answer(ask["text"], evidence)
     else:
         answer = _ask_answer(state, ask, desk, evidence)
     said = [*state["conversation"], Message(role="user", text=ask["text"])]
@@ -47,9 +48,9 @@ def _evidence(state: AgencyState, desk: Desk, question: str) -> dict[str, Passag
     return dict(zip(desk.library.keep(chosen), chosen, strict=True))
 
 
-def _ask_answer(state: AgencyState, ask: Ask, desk: Desk, evidence: dict[str, Passage]) -> Answer:
-    def accept(reply: Reply) -> Answer:
-        answer = parsed(Answer, reply)
+def _ask_answer(state: AgencyState, ask: Ask, desk: Desk, evidence: dict[str, Passage]) -> ChatReply:
+    def accept(reply: Reply) -> ChatReply:
+        answer = parsed(ChatReply, reply)
         if not answer.text.strip():
             raise Rejected("Its `text` was empty.")
         return answer
@@ -62,7 +63,7 @@ def _ask_answer(state: AgencyState, ask: Ask, desk: Desk, evidence: dict[str, Pa
         state,
         reply_tokens=300,
         evidence=evidence,
-        schema=schema_of(Answer),
+        schema=schema_of(ChatReply),
         sections=[(n, s, gist(s["text"], room) if room > 15 else "") for n, s in numbers.items()],
         history=_recent(state["conversation"]),
         ask=ask,
@@ -86,7 +87,7 @@ def _checked(state: AgencyState, ask: Ask, desk: Desk, text: str, evidence: dict
     headings = [f"Section {n}: {s['heading']}" for n, s in outline.numbered(state["sections"]).items()]
     recent = [message["text"] for message in _recent(state["conversation"])]
     # The premise of a question is what is in doubt.
-    stated = [] if small.ASKS.search(ask["text"]) else [ask["text"]]
+    stated = [] if extractive.ASKS.search(ask["text"]) else [ask["text"]]
     given = "\n".join([outline.brief_text(state), state["title"], *headings[:40], *recent, *stated])
     language = state["brief"]["language"]
     checked = check(tidy_cites(text), evidence, desk.model, brief=given, language=language, known={})

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from agents import outline
+from agents.draft import outline
+from agents.draft.verdicts import text_key
 from agents.state import AgencyState, Platform, Section
-from agents.verdicts import text_key
 
 NUMBER = re.compile(r"\d+\. ")
 

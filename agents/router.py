@@ -54,7 +54,3 @@ def standing_warnings(state: AgencyState) -> list[str]:
     """Less those about unsourced sections, once the last of them has gone."""
     any_left = any(section["unsourced"] for section in state["sections"])
     return [w for w in [*state["warnings"], *state["caveats"]] if any_left or not w.endswith(UNSOURCED)]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

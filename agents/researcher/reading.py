@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from agents import outline, small
-from agents.handover import UNSOURCED, after, counted, hand_over, warned
+from agents import extractive
+from agents.draft import outline
+from agents.draft.outline import counted
 from agents.ports import Desk, Passage, Unsourced
-from agents.relevance import off_topic
-from agents.selection import deal, deferring, search, serves, shared_terms
+from agents.researcher.relevance import off_topic
+from agents.researcher.survey import search_web, survey
+from agents.retrieval import deal, deferring, search, serves, shared_terms
+from agents.router import UNSOURCED, after, hand_over, warned
 from agents.state import AgencyState, Section, Update
-from agents.survey import search_web, survey
 from agents.text.prose import CITE
 from agents.text.words import count_words
 
@@ -84,7 +86,7 @@ def _ranking(state: AgencyState, desk: Desk, section: Section) -> list[Passage]:
     if section["role"] in ("body", "closing"):
         own = " ".join([section["heading"], section["aim"], *section["queries"]])
         ranked = [passage for passage in ranked if serves(own, state["subject"], passage)]
-    return small.preferred(section, ranked) if desk.model.is_small(state["tier"]) else ranked
+    return extractive.preferred(section, ranked) if desk.model.is_small(state["tier"]) else ranked
 
 
 def _lacking(state: AgencyState, desk: Desk, section: Section) -> int:

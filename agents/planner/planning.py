@@ -4,19 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from agents import outline, posts, prompts, small
-from agents.handover import after, counted, hand_over, warned
+from agents import extractive, prompts
+from agents.draft import outline, posts
+from agents.draft.excerpts import place_of, start_of
+from agents.draft.outline import counted
+from agents.draft.verdicts import text_key
+from agents.planner.revision import plan_changes
+from agents.planner.scope import size_up
 from agents.ports import Desk, Passage, Rejected, Reply, Tier
-from agents.replies import Calendar, Outline, Parts, PlannedSection, Scope, parsed, schema_of
-from agents.revision import plan_changes
-from agents.selection import main_language, query_languages, sample, search, subject_of
+from agents.prompts.schemas import Calendar, Outline, Parts, PlannedSection, parsed, schema_of
+from agents.retrieval import query_languages, sample, search
+from agents.router import after, hand_over, warned
 from agents.state import AgencyState, Role, Section, Update
-from agents.surroundings import place_of, start_of
-from agents.text.language import detect_language, language_code, language_name
 from agents.text.prose import sentences
-from agents.text.varieties import full_name
 from agents.text.words import count_words, words_to_tokens
-from agents.verdicts import text_key
 
 Plan = TypeVar("Plan", Outline, Parts, Calendar)
 WORDS_AN_ENTRY = 55
@@ -32,53 +33,6 @@ def plan(state: AgencyState, desk: Desk) -> Update:
     return split_section(state, desk)
 
 
-def size_up(state: AgencyState, desk: Desk) -> Update:
-    brief = state["brief"]
-    language = brief["language"] or detect_language(f"{brief['topic']}\n{brief['notes']}")
-    if desk.model.is_small("fast"):
-        scope = Scope(language=language, subject="", web_queries=[], rating="routine", reason="not rated")
-    else:
-        scope = _ask_scope(state, desk)
-    language = brief["language"] or language_code(scope.language) or language
-    variety = brief["variety"] if brief["variety"].startswith(language) else ""
-    expert = desk.model.name("expert")
-    update: Update = {
-        "brief": {**brief, "language": language, "variety": variety},
-        "stage": "surveying",
-        "tier": "expert" if expert and scope.rating == "complex" else "strong",
-        "subject": _subject(brief["topic"], scope, main_language(desk) or language),
-        "web_queries": [outline.one_line(query) for query in scope.web_queries if query.strip()][:3],
-    }
-    size = counted(brief["posts"], "post") if brief["posts"] else counted(brief["words"], "word")
-    summary = f"Read the brief: {size} in {full_name(language, variety)}"
-    if banned := brief["voice"]["banned"]:
-        summary += f", without {', '.join(f'“{phrase}”' for phrase in banned)}"
-    if expert:
-        writer = desk.model.name(update["tier"])
-        summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
-    return hand_over(state, summary, update)
-
-
-def _subject(topic: str, scope: Scope, of_sources: str) -> str:
-    """A topic is too short for code to tell its language, so the model's word on that is taken."""
-    is_translated = language_code(scope.language) not in (None, of_sources)
-    keywords = outline.one_line(scope.subject)
-    return keywords if is_translated and keywords else subject_of(topic, keywords, of_sources)
-
-
-def _ask_scope(state: AgencyState, desk: Desk) -> Scope:
-    of_sources = main_language(desk) or state["brief"]["language"]
-    request = prompts.request(
-        "scope",
-        "fast",
-        state,
-        reply_tokens=150,
-        schema=schema_of(Scope),
-        source_language=of_sources and language_name(of_sources),
-    )
-    return desk.model.ask(request, lambda reply: parsed(Scope, reply))
-
-
 def draw_outline(state: AgencyState, desk: Desk) -> Update:
     ask = state["ask"]
     update: Update = {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
@@ -86,7 +40,7 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
     if state["brief"]["format"]["kind"] == "posts":
         update |= _calendar(briefed, desk)
     elif desk.model.is_small(_tier(state)):
-        update |= small.draw_outline(briefed, desk)
+        update |= extractive.draw_outline(briefed, desk)
     else:
         update |= _outline(briefed, desk)
     update |= {"stage": "drafting", "sections": _still_own(state, update)}
@@ -128,7 +82,7 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     is_small = desk.model.is_small(_tier(state))
     if is_small:
-        reply = small.calendar(state, desk)
+        reply = extractive.calendar(state, desk)
     else:
         reply = _ask_plan(Calendar, "calendar", state, desk, brief["posts"], _glance(state, desk))
     english = brief["language"] == "en"

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from itertools import count
+from typing import Literal
 
-from agents import outline, posts, prompts
-from agents.finishing import all_evidence, is_sound
-from agents.handover import after, hand_over
+from agents import prompts
+from agents.draft import outline, posts
+from agents.draft.excerpts import gist
+from agents.draft.verdicts import text_key
+from agents.editor.fit import all_evidence, is_sound
 from agents.ports import Desk, Rejected, Reply
-from agents.replies import Change, Changes, parsed, schema_of
-from agents.selection import query_languages
+from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.retrieval import query_languages
+from agents.router import after, hand_over
 from agents.state import AgencyState, Ask, Section, Update
-from agents.surroundings import gist
 from agents.text.prose import sentences
 from agents.text.words import count_words, terms
-from agents.verdicts import text_key
 
 NUMBERED = re.compile(r"\b(?:section|post) (\d+)\b", re.I)
 TARGET = re.compile(
@@ -30,6 +32,18 @@ SHORTER = re.compile(
 LONGER = re.compile(r"\b(?<!no )(?:longer|lengthen|expand)\b(?! (?:the )?(?:sen|para|word|head|title))", re.I)
 LEAST_WORDS, MOST_WORDS = 20, 800
 """For a section that is rewritten in one call, within a free quota."""
+
+
+class Change(Shape):
+    action: Literal["rewrite", "add_after", "remove", "rename", "retitle"]
+    section: int
+    heading: str
+    search: str
+    length: int
+
+
+class Changes(Shape):
+    changes: list[Change]
 
 
 def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:

@@ -9,18 +9,27 @@ from agents.checks.claims import Finding, examine, examine_unsourced
 from agents.checks.cues import cue, plain
 from agents.checks.numerals import numbers
 from agents.checks.record import Record, record_of
+from agents.draft.verdicts import PASSED, key
 from agents.ports import Model, Passage, Rejected, Reply
-from agents.replies import Judgement, parsed, schema_of
+from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.text.language import detect_language
 from agents.text.prose import leans_back, rewrite, sentences, with_cites
 from agents.text.words import count_words, estimate_tokens, terms
-from agents.verdicts import PASSED, key
 
 WINDOW_TOKENS = 3200
 """Evidence and sentences in one call of the judge. With its reply, that fits a free quota."""
 LEAST_SHARED = 3
 LABEL = re.compile(r"\*\*[^*]+\*\*[.:]?")
 LINK = re.compile(r"(?:https?://|\bwww\.)[^\s<>()\[\]\"“”]*[^\s<>()\[\]\"“”.,;:!?*_`]", re.I)
+
+
+class Objection(Shape):
+    number: int
+    reason: str
+
+
+class Judgement(Shape):
+    unsupported: list[Objection]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """The Researcher's first step: find out what there is to write from."""
 
-from agents.handover import after, counted, hand_over, warned
-from agents.outline import WORDS_A_SOURCE_WORD
+from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
 from agents.ports import Desk, Passage, Unsourced
-from agents.relevance import off_topic
-from agents.selection import addresses, defused, sample, search, shared_terms
+from agents.researcher.relevance import off_topic
+from agents.retrieval import addresses, defused, sample, search, shared_terms
+from agents.router import after, hand_over, warned
 from agents.state import AgencyState, Update
 from agents.text.language import detect_language
 

@@ -1,0 +1,1 @@
+"""The draft as data: its sections, their verdicts, posts and excerpts."""

@@ -1,0 +1,59 @@
+"""The Planner's first step: the language, the subject and the tier of a brief."""
+
+from agents import prompts
+from agents.draft import outline
+from agents.draft.outline import counted
+from agents.ports import Desk
+from agents.prompts.schemas import Scope, parsed, schema_of
+from agents.retrieval import main_language, subject_of
+from agents.router import hand_over
+from agents.state import AgencyState, Update
+from agents.text.language import detect_language, language_code, language_name
+from agents.text.varieties import full_name
+
+
+def size_up(state: AgencyState, desk: Desk) -> Update:
+    brief = state["brief"]
+    language = brief["language"] or detect_language(f"{brief['topic']}\n{brief['notes']}")
+    if desk.model.is_small("fast"):
+        scope = Scope(language=language, subject="", web_queries=[], rating="routine", reason="not rated")
+    else:
+        scope = _ask_scope(state, desk)
+    language = brief["language"] or language_code(scope.language) or language
+    variety = brief["variety"] if brief["variety"].startswith(language) else ""
+    expert = desk.model.name("expert")
+    update: Update = {
+        "brief": {**brief, "language": language, "variety": variety},
+        "stage": "surveying",
+        "tier": "expert" if expert and scope.rating == "complex" else "strong",
+        "subject": _subject(brief["topic"], scope, main_language(desk) or language),
+        "web_queries": [outline.one_line(query) for query in scope.web_queries if query.strip()][:3],
+    }
+    size = counted(brief["posts"], "post") if brief["posts"] else counted(brief["words"], "word")
+    summary = f"Read the brief: {size} in {full_name(language, variety)}"
+    if banned := brief["voice"]["banned"]:
+        summary += f", without {', '.join(f'“{phrase}”' for phrase in banned)}"
+    if expert:
+        writer = desk.model.name(update["tier"])
+        summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
+    return hand_over(state, summary, update)
+
+
+def _subject(topic: str, scope: Scope, of_sources: str) -> str:
+    """A topic is too short for code to tell its language, so the model's word on that is taken."""
+    is_translated = language_code(scope.language) not in (None, of_sources)
+    keywords = outline.one_line(scope.subject)
+    return keywords if is_translated and keywords else subject_of(topic, keywords, of_sources)
+
+
+def _ask_scope(state: AgencyState, desk: Desk) -> Scope:
+    of_sources = main_language(desk) or state["brief"]["language"]
+    request = prompts.request(
+        "scope",
+        "fast",
+        state,
+        reply_tokens=150,
+        schema=schema_of(Scope),
+        source_language=of_sources and language_name(of_sources),
+    )
+    return desk.model.ask(request, lambda reply: parsed(Scope, reply))
