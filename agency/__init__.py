@@ -7,29 +7,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from agency.api.batch import Result, batch
+    from agency.api.check import Claim, check
+    from agency.api.delete import delete
+    from agency.api.doctor import Finding, doctor
+    from agency.api.export import export
+    from agency.api.fork import fork
+    from agency.api.graph import graph
+    from agency.api.kill import kill
+    from agency.api.resume import resume
+    from agency.api.revise import Said, Turn, chat, conversation, revise
+    from agency.api.run import run
+    from agency.api.search import search
+    from agency.api.show import Step, history, show
+    from agency.api.show import list_threads as list
+    from agency.api.snapshot import Snapshot, diff, snapshot
+    from agency.api.worker import worker
     from agency.errors import AgencyError, InputError
-    from agency.runs.batches import batch
-    from agency.runs.diagram import graph
-    from agency.runs.doctor import doctor
-    from agency.runs.forking import fork
-    from agency.runs.resuming import resume
-    from agency.runs.snapshots import diff, export, snapshot
-    from agency.runs.standalone import check, search
-    from agency.runs.starting import run
-    from agency.runs.steering import chat, conversation, revise
-    from agency.runs.stopping import delete, kill
-    from agency.runs.views import Failed, Thread, history, show
-    from agency.runs.views import list_threads as list
-    from agency.runs.watching import Stop, Watcher
-    from agency.runs.workers import worker
+    from agency.render.edits.differences import Difference
+    from agency.reporter import Reporter
+    from agency.runs.views import Failed, Spending, Thread, Usage
+    from agency.runs.watching import Activity, Stop, Watcher
+    from agents.ports import Passage
 
 __version__ = "0.1.0"
 __all__ = [
+    "Activity",
     "AgencyError",
+    "Claim",
+    "Difference",
     "Failed",
+    "Finding",
     "InputError",
+    "Passage",
+    "Reporter",
+    "Result",
+    "Said",
+    "Snapshot",
+    "Spending",
+    "Step",
     "Stop",
     "Thread",
+    "Turn",
+    "Usage",
     "Watcher",
     "batch",
     "chat",
@@ -54,25 +74,32 @@ __all__ = [
 ]
 
 _MODULES = {
-    "errors": ("AgencyError", "InputError"),
-    "runs.batches": ("batch",),
-    "runs.diagram": ("graph",),
-    "runs.doctor": ("doctor",),
-    "runs.forking": ("fork",),
-    "runs.resuming": ("resume",),
-    "runs.snapshots": ("diff", "export", "snapshot"),
-    "runs.standalone": ("check", "search"),
-    "runs.starting": ("run",),
-    "runs.steering": ("chat", "conversation", "revise"),
-    "runs.stopping": ("delete", "kill"),
-    "runs.views": ("Failed", "Thread", "history", "list", "show"),
-    "runs.watching": ("Stop", "Watcher"),
-    "runs.workers": ("worker",),
+    "agency.errors": ("AgencyError", "InputError"),
+    "agency.api.batch": ("Result", "batch"),
+    "agency.api.check": ("Claim", "check"),
+    "agency.api.delete": ("delete",),
+    "agency.api.doctor": ("Finding", "doctor"),
+    "agency.api.export": ("export",),
+    "agency.api.fork": ("fork",),
+    "agency.api.graph": ("graph",),
+    "agency.api.kill": ("kill",),
+    "agency.api.resume": ("resume",),
+    "agency.api.revise": ("Said", "Turn", "chat", "conversation", "revise"),
+    "agency.api.run": ("run",),
+    "agency.api.search": ("search",),
+    "agency.api.show": ("Step", "history", "list", "show"),
+    "agency.api.snapshot": ("Snapshot", "diff", "snapshot"),
+    "agency.api.worker": ("worker",),
+    "agency.render.edits.differences": ("Difference",),
+    "agency.runs.views": ("Failed", "Spending", "Thread", "Usage"),
+    "agency.runs.watching": ("Activity", "Stop", "Watcher"),
+    "agency.reporter": ("Reporter",),
+    "agents.ports": ("Passage",),
 }
 
 
 def __getattr__(name: str) -> object:
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f"agency.{module}"), "list_threads" if name == "list" else name)
+            return getattr(import_module(module), "list_threads" if name == "list" else name)
     raise AttributeError(f"module 'agency' has no attribute {name!r}")

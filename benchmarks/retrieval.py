@@ -15,7 +15,7 @@ from pathlib import Path
 
 from agency.reporter import Reporter
 from agency.sources.blocks import clean
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 from agents.text.words import count_words
 
 TOP = 3

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import agency
-from agency.cli import looking, running, steering, team, tools
+from agency.cli import batch, check, delete, diff, doctor, export, revise, run, show
 from agency.cli.flags import debugging
 from agency.cli.terminal import complain
 from agency.errors import AgencyError
@@ -27,11 +27,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    *(running.run, running.resume, running.kill),
-    *(looking.list_, looking.show, looking.history, looking.diff, looking.export),
-    *(steering.revise, steering.chat, steering.fork),
-    *(tools.check, tools.search, tools.delete, tools.doctor, tools.graph),
-    *(team.batch, team.worker),
+    *(run.run, run.resume, run.kill),
+    *(show.list_, show.show, show.history, diff.diff, export.export),
+    *(revise.revise, revise.chat, revise.fork),
+    *(check.check, check.search, delete.delete, doctor.doctor, doctor.graph),
+    *(batch.batch, batch.worker),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

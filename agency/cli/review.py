@@ -84,7 +84,7 @@ def ask(prompt: str) -> str | None:
 
 
 def _edit(text: str, send: Callable[[str], "Thread"]) -> "Thread | None":
-    from agency.runs.catalogue import read_plain
+    from agency.sources.given import read_plain
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     descriptor, name = tempfile.mkstemp(".md", "agency-")

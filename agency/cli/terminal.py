@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from agents.ports import Passage
+
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 PIPE_WIDTH = 200
 
@@ -99,3 +101,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stde
 
 def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def with_places(answer: str, passages: Sequence["Passage"]) -> str:
+    return "\n".join([answer, *(f"  [{number}] {place_of(p)}" for number, p in enumerate(passages, 1))])
+
+
+def place_of(passage: "Passage") -> str:
+    place = f"page {passage.page}" if passage.page else passage.heading
+    return ", ".join(filter(None, dict.fromkeys([passage.title, place]))) + f" ({passage.source})"

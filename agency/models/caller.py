@@ -2,11 +2,13 @@
 
 import threading
 
-from agency.models import embedded, outlook, weights
-from agency.models.hosted import HostedModel
+from agency.models.embedded import completion as embedded
+from agency.models.embedded import weights
+from agency.models.host import Completion, Forecast, Host, NoUsableReply, SharedLimits
+from agency.models.hosted.model import HostedModel
+from agency.models.hosted.retries import Call
 from agency.models.lineup import is_embedded, require_engine
-from agency.models.ports import Completion, Forecast, Host, NoUsableReply, SharedLimits
-from agency.models.retries import Call
+from agency.models.quota import forecasts as outlook
 from agency.settings import Settings
 from agents.ports import Request
 

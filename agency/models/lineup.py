@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from agency.errors import InputError, ModelError
-from agency.models import weights
 from agency.models.catalog import default_model, profile
-from agency.models.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for, server_of
+from agency.models.embedded import weights
+from agency.models.hosted.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for, server_of
 from agency.models.prices import stated_prices
 from agency.settings import Settings
 

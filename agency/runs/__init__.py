@@ -1,1 +1,1 @@
-"""The life of a thread. This layer joins the graph to the store, the models, the sources and the outputs."""
+"""The engine that runs one thread."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from agency.atomic import write_atomically
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
-from agency.publish.formats import SUFFIXES, render
-from agency.publish.names import slug
-from agency.publish.piece import Piece
+from agency.render.piece import Piece
+from agency.render.slugs import slug
+from agency.render.suffixes import SUFFIXES, render
 from agency.runs.job import STDOUT, Job
 from agency.store.ledger import Ledger
 

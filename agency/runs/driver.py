@@ -13,12 +13,12 @@ from agency.models.lineup import is_embedded, preview_notice
 from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary, open_index
-from agency.runs.notices import notify
-from agency.runs.office import ThreadOffice, gate_digest
 from agency.runs.session import Session
+from agency.runs.steps import ThreadOffice, gate_digest
 from agency.runs.views import Failed, Thread, resume_command, thread_of
 from agency.runs.watching import Stop
-from agency.sources.index import Index
+from agency.runs.webhook import notify
+from agency.sources.index.searching import Index
 from agency.store.threads import Record
 from agents.ports import NothingLeft, Unsourced
 from agents.state import AgencyState

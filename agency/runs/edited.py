@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agency.errors import InputError
-from agency.publish.formats import MARKDOWN_SUFFIXES, render
-from agency.publish.piece import Piece
-from agency.runs.catalogue import read_plain
+from agency.render.piece import Piece
+from agency.render.suffixes import MARKDOWN_SUFFIXES, render
 from agency.runs.delivery import digest_of, is_foreign
 from agency.runs.session import Session
+from agency.sources.given import read_plain
 from agency.store.threads import Record
 from agents import steering
 from agents.state import AgencyState, Update
@@ -75,7 +75,7 @@ def mark_as_current(session: Session, record: Record, path: str, piece: Piece) -
 
 
 def edits_to_the_draft(state: AgencyState, piece: Piece, markdown: str) -> Update:
-    from agency.publish.edits import read_edits
+    from agency.render.edits.reading import read_edits
 
     edited = read_edits(markdown.replace("\0", ""), piece)
     if not any(part.text.strip() for part in edited.parts):

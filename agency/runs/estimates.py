@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from agency.models.caller import Caller
 from agency.models.lineup import is_embedded
-from agency.models.outlook import OUTPUT_SHARE
-from agency.models.pacing import spell_duration
 from agency.models.prices import cost
+from agency.models.quota.forecasts import OUTPUT_SHARE
+from agency.models.quota.pacing import spell_duration
 from agency.settings import Settings
 from agents.state import AgencyState
 from agents.workload import Work, remaining

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from agents.state import AgencyState
+
 GRAPH_VERSION = 1
 STDOUT = "-"
 
@@ -27,3 +29,11 @@ class Job:
     strict: bool = False
     max_cost: float | None = None
     max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Order:
+    state: AgencyState
+    job: Job
+    piped: str | None
+    """The text of `--source -`."""

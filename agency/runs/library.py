@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from agency.errors import InputError, SourceError
 from agency.reporter import Reporter
 from agency.runs.delivery import digest_of
-from agency.runs.options import is_url
 from agency.runs.watching import Stop
 from agency.settings import Settings
 from agency.sources.documents import Document, Entry, from_text
-from agency.sources.index import Index
+from agency.sources.given import is_url
+from agency.sources.index.searching import Index
 from agency.store.base import Store
 from agents.ports import Passage, Source, WebResult
 

@@ -1,11 +1,15 @@
-"""Whether this machine can carry a thread on with the models, and the servers, that it began with."""
+"""A thread's job as the user amends it, and whether this machine can carry it on."""
+
+from dataclasses import replace
 
 from agency.errors import InputError
-from agency.models.lineup import require_ready, servers_of
+from agency.models.lineup import choose_models, require_ready, servers_of
+from agency.runs.delivery import checked_out, require_free
 from agency.runs.job import Job
 from agency.runs.session import Session
 from agency.runs.snapshots import state_at
 from agency.settings import ENVIRONMENT
+from agency.sources.given import StrPath
 from agency.store.threads import Record
 
 
@@ -23,3 +27,16 @@ def require_runnable(session: Session, record: Record, job: Job) -> None:
                 f"go to {now['address']}. Set {now['setting']} as it was, or confirm the move with --model."
             )
     require_ready(models, session.settings)
+
+
+def amended(session: Session, record: Record, *, model: str | None, out: StrPath | None, force: bool) -> Job:
+    job = Job(**record.job)
+    # Leave to overwrite a file lasts until the piece is written, and does not carry over to another file.
+    keeps_force = job.force and out is None and record.status != "done"
+    job = replace(job, out=checked_out(out) or job.out, force=force or keeps_force, on_a_worker=False)
+    if out is not None:
+        require_free(session.store.ledger, record.id, job.out, force=job.force)
+    if model is None:
+        return job
+    models = choose_models(session.settings, model)
+    return replace(job, models=models, servers=servers_of(models, session.settings))

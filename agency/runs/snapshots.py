@@ -1,97 +1,22 @@
-"""Looking at a thread as it was at any step, and exporting it."""
+"""A thread's state, piece and text at any step."""
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from agency.errors import InputError, StoreError
-from agency.publish.formats import render
-from agency.publish.piece import Piece
-from agency.runs.delivery import checked_out, require_free, write
-from agency.runs.edited import warn_of_edits
-from agency.runs.job import STDOUT, Job
+from agency.render.composing import piece_of
+from agency.render.piece import Piece
+from agency.render.suffixes import render
+from agency.runs.job import Job
 from agency.runs.library import kept_passages
-from agency.runs.options import StrPath
-from agency.runs.pieces import flags_of, piece_of
-from agency.runs.session import Session, ThreadId, open_session
-from agency.runs.watching import Watcher
-from agency.runs.wordwise import Difference, compare
+from agency.runs.session import Session
 from agency.store.threads import Record
 from agents.draft import outline
 from agents.state import AgencyState
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    thread: str
-    step: int
-    agent: str
-    next_action: str
-    summary: str
-    words: int
-    text: str
-    """The draft in Markdown, or the outline while nothing is written."""
-    flags: list[str]
-    """The Editor's remarks on the user's own sentences."""
-    state: AgencyState
-
-
-def snapshot(thread: ThreadId, step: int | None = None, *, watcher: Watcher | None = None) -> Snapshot:
-    """The thread as a step left it. By default, the latest."""
-    with open_session(watcher) as session:
-        record = session.record(thread)
-        if watcher and step is None:
-            warn_of_edits(session, record, "this text")
-        state = state_at(session, record, step)
-        agent = state["agent_path"][-1] if state["agent_path"] else "user"
-        text = text_of(session, record, state)
-    return Snapshot(
-        record.id,
-        state["step"],
-        agent,
-        state["next_action"],
-        state["summary"],
-        outline.length(state),
-        text,
-        flags_of(state),
-        state,
-    )
-
-
-def diff(thread: ThreadId, first: int, second: int) -> list[Difference]:
-    """What changed between two steps, word by word."""
-    return compare(snapshot(thread, first).text, snapshot(thread, second).text)
-
-
-def export(
-    thread: ThreadId,
-    out: StrPath,
-    *,
-    force: bool = False,
-    front_matter: bool | None = None,
-    watcher: Watcher | None = None,
-) -> Path:
-    """Write the piece in the format of `out`'s extension. An unfinished one is marked as a draft."""
-    with open_session(watcher) as session:
-        record, ledger, target = session.record(thread), session.store.ledger, checked_out(out)
-        if target in (None, STDOUT):
-            raise InputError("Name a file to export to. For the text itself, use agency.snapshot.")
-        require_free(ledger, record.id, target, force=force)
-        piece, path = piece_at(session, record), Path(str(target))
-        if front_matter is not None:
-            piece = replace(
-                piece,
-                front_matter=front_matter,
-                own_front_matter=piece.own_front_matter if front_matter else "",
-            )
-        warn_of_edits(session, record, "this export", but=path)
-        write(ledger, record.id, path, render(piece, path.suffix))
-    return path
 
 
 def state_at(session: Session, record: Record, step: int | None = None) -> AgencyState:

@@ -1,4 +1,4 @@
-"""What `show`, `list` and `history` tell. All of it comes from the ledger, with no snapshot loaded."""
+"""A thread as callers see it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from agency.errors import AgencyError
-from agency.runs.session import ThreadId, open_session
 from agency.store.base import Store
 from agency.store.database import Row
 from agency.store.threads import Record, Status
@@ -57,16 +56,6 @@ class Thread:
     updated_at: str
 
 
-@dataclass(frozen=True)
-class Step:
-    step: int
-    agent: str
-    next_action: str
-    created_at: str
-    tokens: int
-    summary: str
-
-
 class Failed(AgencyError):
     """A thread failed. It is saved, and `resume` carries it on."""
 
@@ -77,40 +66,14 @@ class Failed(AgencyError):
         """None when the store itself is what failed."""
 
 
-def show(thread: ThreadId) -> Thread:
-    with open_session() as session:
-        return thread_of(session.store, session.record(thread).id)
-
-
-def list_threads(limit: int | None = None) -> list[Thread]:
-    """The newest `limit` threads, or all of them, oldest first."""
-    with open_session() as session:
-        journal, records = session.store.ledger.journal, session.store.ledger.threads.newest(limit)
-        spent: dict[str, list[Row]] = {}
-        for row in [row for r in records for row in journal.spending(r.id)] if limit else journal.spending():
-            spent.setdefault(row["thread"], []).append(row)
-        return [_view(session.store, record, spent.get(record.id, [])) for record in records]
-
-
-def history(thread: ThreadId) -> list[Step]:
-    with open_session() as session:
-        rows = session.store.ledger.threads.steps(session.record(thread).id)
-    return [
-        Step(
-            r["step"], r["agent"], r["next_action"], _moment(r["created_at"]), int(r["tokens"]), r["summary"]
-        )
-        for r in rows
-    ]
-
-
 def thread_of(store: Store, id_: str) -> Thread:
     record = store.ledger.threads.get(id_)
     if record is None:
         raise AgencyError(f"Thread {id_} has just been deleted.")
-    return _view(store, record, store.ledger.journal.spending(id_))
+    return view_of(store, record, store.ledger.journal.spending(id_))
 
 
-def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
+def view_of(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
     status = record.status
     if status == "running" and not store.is_owned(record.id):
         # Its owner either died, or has finished since the record was read.
@@ -129,7 +92,7 @@ def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         warnings=record.warnings,
         reason=record.reason,
         carry_on=_carry_on(record, status),
-        retry_at=_moment(record.retry_at) if record.retry_at else None,
+        retry_at=moment(record.retry_at) if record.retry_at else None,
         usage=Usage(
             calls=sum(part.calls for part in parts),
             tokens=sum(part.tokens for part in parts),
@@ -140,8 +103,8 @@ def _view(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         gate=record.gate,
         forked_from=record.parent,
         out=record.job.get("out"),
-        created_at=_moment(record.created_at),
-        updated_at=_moment(record.updated_at),
+        created_at=moment(record.created_at),
+        updated_at=moment(record.updated_at),
     )
 
 
@@ -155,5 +118,5 @@ def resume_command(id_: str, flag: str = "") -> str:
     return f"agency resume --thread {id_} {flag}".rstrip()
 
 
-def _moment(seconds: float) -> str:
+def moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

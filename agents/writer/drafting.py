@@ -14,7 +14,7 @@ from agents.router import hand_over
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import CITE, rewrite, sentences, with_cites
 from agents.text.words import count_words, words_to_tokens
-from agents.writer.repair import _repair
+from agents.writer.repair import repair
 
 CITATION_OVERHEAD = 1.2
 
@@ -24,7 +24,7 @@ def write(state: AgencyState, desk: Desk) -> Update:
     assert section is not None
     where = outline.label(state, section)
     if section["status"] == "returned":
-        written = _repair(state, desk, section)
+        written = repair(state, desk, section)
         mended = len(written["mended"]) - len(section["mended"])
         summary = f"Reworded {mended} of {counted(len(section['complaints']), 'sentence')} in {where}"
     elif section["status"] == "extend":

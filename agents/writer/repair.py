@@ -24,7 +24,7 @@ class Repairs(Shape):
     fixes: list[Fix]
 
 
-def _repair(state: AgencyState, desk: Desk, section: Section) -> Section:
+def repair(state: AgencyState, desk: Desk, section: Section) -> Section:
     evidence = desk.library.passages(outline.evidence_of(state, section))
     fixes = _ask_fixes(state, desk, section, evidence)
     units = sentences(section["text"])

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from agency.models import pacing
 from agency.models.caller import Caller
+from agency.models.quota import pacing
 from agency.settings import Settings
 from tests.models.rig import Clock, Host, Limits
 from tests.support import standin

@@ -10,10 +10,10 @@ import pytest
 from huggingface_hub import constants
 
 from agency.errors import ModelError
-from agency.models import download, weights
 from agency.models.catalog import default_model
+from agency.models.embedded import download, weights
+from agency.models.embedded.rambling import before_loop, whole_sentences
 from agency.models.lineup import preview_notice
-from agency.models.rambling import before_loop, whole_sentences
 from agency.settings import Settings
 from tests.support.providers import Provider
 
@@ -58,7 +58,7 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-    monkeypatch.setattr("agency.models.embedded._engines", {})
+    monkeypatch.setattr("agency.models.embedded.completion._engines", {})
 
 
 @pytest.fixture

@@ -101,7 +101,7 @@ def test_a_reservation_left_by_a_killed_process_is_gone_with_the_next_response(
 
     server = stand_in("--tier", "free")
     with monkeypatch.context() as patch, pytest.raises(Stopped):
-        patch.setattr("agency.models.chat.Chat.send", die)
+        patch.setattr("agency.models.hosted.attempt.Chat.send", die)
         connect(server).complete(STRONG, request(passages=22))
     for passages in (1, 25):
         connect(server).complete(STRONG, request(passages))

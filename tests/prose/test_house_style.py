@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.runs.catalogue import BUILT_IN, load_format, load_voice
+from agency.briefs.formats import BUILT_IN, load_format
+from agency.briefs.guides import load_voice
 from agents.checks.voice import banned_in, phrase_in
 from agents.state import Format
 from tests.support.command import BEES, ROOT, TOPIC

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agency.runs.catalogue import load_format
+from agency.briefs.formats import load_format
 from agents.checks.length import characters, gap_for_more, spare_sentence
 from agents.checks.repetition import repeated
 from agents.text.prose import cut, sentences

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.runs.wordwise import Difference, compare, without_renumbering
+from agency.render.edits.differences import Difference, compare, without_renumbering
 from tests.support.command import BEES, TOPIC
 
 pytestmark = pytest.mark.usefixtures("provider")
@@ -62,7 +62,7 @@ def test_a_file_edited_during_a_revision_is_kept_and_the_command_names_another(c
 
 def test_an_interrupted_question_leaves_the_piece_finished_and_is_answered_on_resume(cli, provider):
     agency.run(TOPIC, sources=BEES, words=300)
-    provider.scripts["Answer"] = lambda asked: {
+    provider.scripts["ChatReply"] = lambda asked: {
         "intent": "question",
         "text": "{1} [{0}]".format(*next(iter(asked.evidence.items()))),
     }

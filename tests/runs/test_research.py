@@ -152,7 +152,7 @@ def test_without_the_index_a_changed_source_is_read_anew_and_a_lost_one_is_left_
 
     assert "swarms.html can no longer be read" in first
     assert ("foraging.txt changed" in first, "foraging.txt changed" in second) == (True, False)
-    assert "lime trees" in provider.of_kind("Answer")[0].prompt
+    assert "lime trees" in provider.of_kind("ChatReply")[0].prompt
     assert agency.show(1).status == "done"
 
 

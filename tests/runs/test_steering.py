@@ -148,7 +148,7 @@ def test_a_new_title_or_heading_is_checked(provider, piece):
 
 def test_a_section_that_is_not_there_changes_no_other(provider, piece):
     before = piece.read_text()
-    provider.scripts["Answer"] = {"intent": "request", "text": "Remove section 7"}
+    provider.scripts["ChatReply"] = {"intent": "request", "text": "Remove section 7"}
 
     with pytest.raises(agency.InputError, match="no section 9"):
         agency.revise(1, "make section 9 shorter")
@@ -167,7 +167,7 @@ def test_a_post_is_revised_by_its_own_number(provider):
 
 
 def test_chat_does_not_confirm_a_false_premise(provider, piece):
-    provider.scripts["Answer"] = {"intent": "question", "text": "Yes. Albert Einstein decoded it in 1921."}
+    provider.scripts["ChatReply"] = {"intent": "question", "text": "Yes. Albert Einstein decoded it in 1921."}
 
     assert "do not answer" in agency.chat(1, "Did Albert Einstein decode the dance in 1921?").answer
 
@@ -210,7 +210,7 @@ def test_chat_answers_with_checked_citations_and_remembers_across_processes(cli,
             "text": f"A honeybee uses the sun as her main compass [{id_}]. So do 91% of ants [{id_}].",
         }
 
-    provider.scripts["Answer"] = answer
+    provider.scripts["ChatReply"] = answer
     before = piece.read_text()
     other = agency.fork(1, agency.show(1).step)
 
@@ -221,12 +221,12 @@ def test_chat_answers_with_checked_citations_and_remembers_across_processes(cli,
     assert first.startswith(
         "A honeybee uses the sun as her main compass [1].\n  [1] How a honeybee finds her way"
     )
-    assert ["zebra" in asked.prompt for asked in provider.of_kind("Answer")] == [True, True, False]
+    assert ["zebra" in asked.prompt for asked in provider.of_kind("ChatReply")] == [True, True, False]
     assert piece.read_text() == before
 
 
 def test_a_request_in_chat_becomes_a_revision(provider, piece):
-    provider.scripts["Answer"] = {"intent": "request", "text": "Make section 3 shorter"}
+    provider.scripts["ChatReply"] = {"intent": "request", "text": "Make section 3 shorter"}
     before = sections(piece.read_text())
 
     turn = agency.chat(1, "that third bit drags")
@@ -240,7 +240,7 @@ def test_a_long_conversation_is_kept_whole_and_sent_trimmed(provider, piece):
     for number in range(8):
         agency.chat(1, f"Question {number} on the sun? " + "I do go on and on about it. " * 30)
 
-    last = provider.of_kind("Answer")[-1].prompt
+    last = provider.of_kind("ChatReply")[-1].prompt
     assert ("Question 0 " in last, "Question 6 " in last) == (False, True)
     assert len(agency.conversation(1)) == 16
 

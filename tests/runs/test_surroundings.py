@@ -9,7 +9,7 @@ import pytest
 
 import agency
 from agency.models.caller import Caller
-from agency.models.ports import RequestTooLarge
+from agency.models.host import RequestTooLarge
 from tests.support.command import BEES, JOB, TOPIC
 from tests.support.scripted import Scripted
 

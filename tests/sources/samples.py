@@ -1,7 +1,7 @@
 """Small documents for the tests, built in memory."""
 
 from agency.reporter import Reporter
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 
 BEES = (
     "A colony of honey bees keeps its brood near 35 degrees through the summer. Workers fan the entrance "

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 from tests.sources.samples import Recorder, document, texts
 
 PROSE = (

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from agency.sources.files import read_contents
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 from tests.sources.samples import BEES, TIDES, Recorder, document, pdf, texts
 
 

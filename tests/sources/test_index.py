@@ -8,9 +8,10 @@ from contextlib import closing
 import pytest
 
 from agency.errors import AgencyError, InputError
-from agency.sources import folders, intake
+from agency.sources import folders
 from agency.sources.documents import from_text
-from agency.sources.index import Index
+from agency.sources.index import intake
+from agency.sources.index.searching import Index
 from agency.sources.readers.markdown import read_notes
 from tests.sources.samples import BEES, TIDES, Recorder
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.runs import doctor
+from agency.api import doctor
 from tests.store.short_piece import run
 
 LINUX = r"""/dev/sda1 / ext4 rw,relatime 0 0

@@ -21,7 +21,7 @@ from langgraph.types import Command, Send, interrupt
 
 from agency.errors import StoreError
 from agency.store.filetree import FileTreeSaver
-from agency.store.filetree_names import decode, encode
+from agency.store.filetree.ids import decode, encode
 
 ROOT = Path("store")
 AWKWARD_IDS = [

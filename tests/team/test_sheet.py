@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from agency.batches.sheet import read_rows
 from agency.errors import InputError
 from agency.reporter import Reporter
-from agency.runs.sheet import read_rows
 
 PLAIN = 'topic,words,format\n"Bees, at the café",1500,blog\nSwarms,,\n'
 ROWS = [("Bees, at the café", {"words": 1500, "format": "blog"}), ("Swarms", {})]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.runs import workers
+from agency.batches import workers
 from tests.support.command import BEES, PATIENCE, eventually
 from tests.support.postgres import PASSWORD, query
 

@@ -1,0 +1,74 @@
+"""Deleting threads."""
+
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from agency.errors import InputError, StoreError
+from agency.runs.job import Job
+from agency.runs.session import Session, ThreadId, open_session
+from agency.runs.watching import Watcher
+
+if TYPE_CHECKING:
+    from agency.sources.index.searching import Index
+
+DAY = 86_400
+
+
+def delete(
+    thread: ThreadId | None = None, *, older_than: float | None = None, watcher: Watcher | None = None
+) -> list[str]:
+    """Remove one thread, or the finished ones untouched for so many days. Written files stay."""
+    from agency.runs.library import open_index
+
+    if (thread is None) == (older_than is None):
+        raise InputError("Give either --thread ID or --older-than DAYS.")
+    if older_than is not None and not older_than >= 0:
+        raise InputError(f"--older-than must be zero or more days, not {older_than}.")
+    with (
+        open_session(watcher) as session,
+        open_index(session.settings, durable=session.store.durable) as index,
+    ):
+        if thread is not None:
+            deleted = [session.own(thread).id]
+            _remove(session, index, deleted[0])
+        else:
+            deleted = _remove_older(session, index, time.time() - DAY * (older_than or 0))
+        session.store.reclaim(shrink=thread is None)
+    return deleted
+
+
+def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:
+    deleted, ledger = [], session.store.ledger
+    for record in ledger.threads.newest(None):
+        if record.status != "done" or record.updated_at > moment:
+            continue
+        if Job(**record.job).on_a_worker and not ledger.holdings.files(record.id):
+            session.watcher.warn(
+                f"Thread {record.id} is kept, since the store has the only copy of its piece. "
+                f"Fetch it with: agency resume --thread {record.id}"
+            )
+        elif session.store.try_lock(record.id):
+            if ledger.threads.get(record.id) == record:
+                _remove(session, index, record.id)
+                deleted.append(record.id)
+            session.store.unlock(record.id)
+    return deleted
+
+
+def _remove(session: Session, index: "Index", id_: str) -> None:
+    store, ledger = session.store, session.store.ledger
+    # The record goes last: a kill before that leaves a thread to delete again, and no text without an owner.
+    if digests := ledger.holdings.held_alone(id_):
+        index.forget(digests)
+    is_foreign = False
+    # Snapshots that cannot be read are the very reason to delete some threads.
+    with suppress(StoreError):
+        is_foreign = store.has_foreign_snapshots(session.record(id_))
+    with store.faults():
+        if not is_foreign:
+            store.saver.delete_thread(id_)
+        session.log_of(id_).unlink(missing_ok=True)
+    with ledger.transaction():
+        ledger.holdings.drop_documents(id_)
+        ledger.threads.remove(id_)

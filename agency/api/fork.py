@@ -1,0 +1,60 @@
+"""Starting a new thread from a snapshot of another."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from agency.briefs.options import check_budget, checked_message
+from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
+from agency.runs.delivery import checked_out
+from agency.runs.driver import drive
+from agency.runs.edited import warn_of_edits
+from agency.runs.readiness import amended, require_runnable
+from agency.runs.session import ThreadId, open_session
+from agency.runs.snapshots import state_at
+from agency.runs.views import Thread
+from agency.runs.watching import Stop, Watcher
+from agency.sources.given import StrPath
+from agents import steering
+from agents.router import after, hand_over
+from agents.state import AgencyState, Ask
+
+
+def fork(
+    thread: ThreadId,
+    step: int,
+    *,
+    as_thread: ThreadId | None = None,
+    feedback: str | None = None,
+    model: str | None = None,
+    out: StrPath | None = None,
+    force: bool = False,
+    wait: bool = False,
+    watcher: Watcher | None = None,
+    stop: Stop | None = None,
+) -> Thread:
+    """Start a new thread from a snapshot of another, and run it."""
+    with open_session(watcher, stop) as session:
+        parent, ledger = session.record(thread), session.store.ledger
+        state = _forked(state_at(session, parent, step), parent.id, checked_message(feedback or ""))
+        job = amended(session, parent, model=model, out=None, force=force)
+        job = replace(job, out=checked_out(out), folder=str(Path.cwd()), force=force)
+        require_runnable(session, parent, job)
+        check_budget(job, session.settings)
+        require_somewhere_to_write(session, job)
+        if step == parent.step:
+            warn_of_edits(session, parent, "this fork")
+        with ledger.transaction():
+            id_ = add_thread(session, as_thread, state, job, parent={"thread": parent.id, "step": step})
+            ledger.holdings.copy(parent.id, id_)
+        session.watcher.started(id_)
+        return drive(session, id_, wait=wait)
+
+
+def _forked(state: AgencyState, parent: str, feedback: str) -> AgencyState:
+    origin = f"Forked from thread {parent} at step {state['step']}"
+    # A conversation belongs to its own thread.
+    pending = state["ask"] if state["ask"] and state["ask"]["kind"] == "change" else None
+    state = {**state, "conversation": [], "ask": pending}
+    update = steering.asked(state, Ask(kind="change", text=feedback, sections=[])) if feedback else {}
+    summary = f"{origin}. {update['summary']}" if feedback else origin
+    return as_a_step_of("fork", after(state, hand_over(state, summary, update)))

@@ -1,0 +1,1 @@
+"""Many threads from one file, here or on workers."""

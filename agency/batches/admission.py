@@ -1,0 +1,175 @@
+"""Checks every row of a batch, and only then gives the new ones their threads."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from agency.batches.sheet import Mistake, Row, mistake, read_rows
+from agency.briefs.options import OptionError, Options, blaming, check_budget, take_order
+from agency.errors import AgencyError, InputError
+from agency.models.lineup import is_embedded, preview_notice, require_ready
+from agency.runs.calls import threadless
+from agency.runs.creation import create, require_new_id, require_somewhere_to_write
+from agency.runs.delivery import require_writable
+from agency.runs.estimates import estimate
+from agency.runs.job import STDOUT, Job, Order
+from agency.runs.library import NoUsableSource, open_index
+from agency.runs.readiness import amended, require_runnable
+from agency.runs.session import Session
+from agency.sources.given import StrPath, is_url
+from agency.sources.index.searching import Index
+from agency.store.threads import Record
+
+MISTAKES_SHOWN = 20
+
+
+def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> dict[str, Row]:
+    """The rows by thread, with the defaults filled in."""
+    threads, folder = session.store.ledger.threads, _folder(defaults.get("out"))
+    given = {name: value for name, value in defaults.items() if value is not None and name != "out"}
+    typed, mistakes = read_rows(path, session.watcher)
+    rows = [replace(row, options=cast(Options, {**given, **row.options})) for row in typed]
+    orders: dict[str, Order] = {}
+    with open_index(session.settings, durable=session.store.durable) as index:
+        checker = _Checker(session, index, folder, queue=queue)
+        for row, cells in zip(rows, typed, strict=True):
+            try:
+                if order := checker.check(row):
+                    orders[row.key] = order
+            except OptionError as error:
+                # What is wrong with a flag or a setting is wrong for every row, and is said once.
+                in_row = error.option in ("topic", "thread", *cells.options)
+                mistakes.append(
+                    mistake(path, row.number, error.option, error) if in_row else Mistake(0, str(error))
+                )
+    _refuse(mistakes)
+    if known := len(rows) - len(orders):
+        session.watcher.note(f"Rows that have a thread already, and keep its brief: {known} of {len(rows)}.")
+    elsewhere = {key.split()[0] for key in threads.batch_keys()}
+    if twins := sum(key.split()[0] in elsewhere for key in orders):
+        session.watcher.warn(
+            f"Rows that a batch file at another path has started already: {twins}. They are written again. "
+            "To carry those threads on instead, stop this and run that file."
+        )
+    if orders:
+        _say_what_is_ahead(session, list(orders.values()), queue=queue)
+    # Rows that name their thread go first, so that no counted id can take the name.
+    for row in sorted((row for row in rows if row.key in orders), key=lambda row: row.thread is None):
+        _create(session, row, orders[row.key])
+    return {record.id: row for row in rows if (record := threads.with_batch_key(row.key))}
+
+
+def job_for(session: Session, record: Record, row: Row) -> Job:
+    """The thread's job, with the model and the limits that its row and the flags give now."""
+    options = row.options
+    with blaming("model"):
+        job = amended(session, record, model=options.get("model"), out=None, force=bool(options.get("force")))
+    job = replace(
+        job,
+        max_cost=options.get("max_cost", job.max_cost),
+        max_tokens=options.get("max_tokens", job.max_tokens),
+        strict=bool(options.get("strict", job.strict)),
+    )
+    check_budget(job, session.settings)
+    return job
+
+
+class _Checker:
+    def __init__(self, session: Session, index: Index, folder: Path, *, queue: bool) -> None:
+        self._session, self._index, self._folder, self._queue = session, index, folder, queue
+        self._files: dict[str, int] = {}
+        self._ids: dict[str, int] = {}
+        self._usable: dict[tuple[str, ...], bool] = {}
+
+    def check(self, row: Row) -> Order | None:
+        """The order of a new row. Raises `OptionError`."""
+        session, options = self._session, row.options.copy()
+        with blaming("thread"):
+            if row.thread and (twin := self._ids.setdefault(row.thread, row.number)) != row.number:
+                raise InputError(f"Row {twin} has the same id. Give each its own.")
+        with blaming("out"):
+            if out := options.get("out"):
+                options["out"] = self._file(out, row.number)
+        if record := session.store.ledger.threads.with_batch_key(row.key):
+            if record.status != "done":
+                self._require_models(job_for(session, record, row), record)
+            return None
+        order = take_order(row.topic, options, session.settings)
+        job = replace(order.job, folder=str(self._folder))
+        with blaming("out"):
+            require_somewhere_to_write(session, job)
+        with blaming("thread"):
+            require_new_id(session, row.thread)
+        self._require_models(job)
+        with blaming("sources"):
+            self._require_a_usable_source(tuple(job.sources))
+        return replace(order, job=job)
+
+    def _file(self, out: StrPath, number: int) -> Path:
+        path = self._folder / Path(out).expanduser()
+        # Some disks ignore case.
+        if (twin := self._files.setdefault(str(path.resolve()).casefold(), number)) != number:
+            raise InputError(f"Row {twin} writes to the same file. Give each its own.")
+        return path
+
+    def _require_models(self, job: Job, record: Record | None = None) -> None:
+        with blaming("model"):
+            if record and not self._queue:
+                require_runnable(self._session, record, job)
+            elif not self._queue:
+                require_ready(job.models, self._session.settings)
+
+    def _require_a_usable_source(self, sources: tuple[str, ...]) -> None:
+        """Pages are fetched only when the thread runs."""
+        if not sources or any(map(is_url, sources)):
+            return
+        if sources not in self._usable:
+            self._usable[sources] = bool(self._index.read([*map(Path, sources)], self._session.watcher))
+        if not self._usable[sources]:
+            raise NoUsableSource
+
+
+def _folder(out: StrPath | None) -> Path:
+    folder = Path(out or ".").expanduser().absolute()
+    if out == STDOUT or not folder.is_dir():
+        raise InputError(
+            f"For a batch, --out is the folder for the pieces, and there is no folder {out}. Create it first."
+        )
+    require_writable(folder)
+    return folder
+
+
+def _refuse(mistakes: Sequence[Mistake]) -> None:
+    if lines := [each.text for each in sorted(dict.fromkeys(mistakes), key=lambda each: each.row)]:
+        more = [f"…and {len(lines) - MISTAKES_SHOWN} more."] if len(lines) > MISTAKES_SHOWN else []
+        raise InputError("\n".join(["Nothing was started. Mend these:", *lines[:MISTAKES_SHOWN], *more]))
+
+
+def _say_what_is_ahead(session: Session, orders: Sequence[Order], *, queue: bool) -> None:
+    for model in {model for order in orders for model in order.job.models.values() if is_embedded(model)}:
+        session.watcher.note(preview_notice(model))
+    caller, _ = threadless(session, orders[0].job.models)
+    try:
+        with closing(caller):
+            outlook = estimate(
+                [(order.state, order.job.models) for order in orders], caller, session.settings
+            )
+    except AgencyError as error:
+        if not queue:
+            raise
+        session.watcher.note(f"There is no estimate, and only the workers need a key. {error}")
+        return
+    session.watcher.note(outlook.line)
+    for warning in outlook.warnings:
+        session.watcher.warn(warning)
+
+
+def _create(session: Session, row: Row, order: Order) -> None:
+    try:
+        session.store.unlock(create(session, order, row.thread, status="queued", batch_key=row.key))
+    except InputError:
+        # Another run of the same file may have got there first.
+        if session.store.ledger.threads.with_batch_key(row.key) is None:
+            raise

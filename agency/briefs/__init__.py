@@ -1,0 +1,1 @@
+"""What a user asks for: options, formats, voices and clients."""

@@ -1,0 +1,65 @@
+"""Formats and platforms, which are data files, and voice guides."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, cast, get_args, get_type_hints
+
+from agency.errors import InputError
+from agency.sources.given import read_plain
+from agents.state import Format, Platform
+
+BUILT_IN = Path(__file__).with_name("built_in")
+
+
+def load_format(name: str) -> Format:
+    names = sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+    if name.lower() in names:
+        return _checked({"name": name.lower(), **_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise InputError(
+            f"There is no format {name!r}. Use one of {', '.join(names)}, or the path of a TOML file."
+        )
+    own = _toml(path)
+    base = str(own.pop("extends", "article"))
+    if base not in names:
+        raise InputError(f"`extends` in {path} must be one of {', '.join(names)}.")
+    return _checked({**load_format(base), "name": path.stem, **own}, name)
+
+
+def _checked(values: dict[str, Any], where: str) -> Format:
+    hints = get_type_hints(Format)
+    for key, value in values.items():
+        if key not in hints:
+            raise InputError(
+                f"{where} has the unknown key `{key}`. The keys are extends, {', '.join(hints)}."
+            )
+        if wanted := _wrong(value, hints[key]):
+            raise InputError(f"`{key}` in {where} must be {wanted}, not {value!r}.")
+    return cast(Format, values)
+
+
+def _wrong(value: object, hint: Any) -> str:
+    if hint is str:
+        return "" if isinstance(value, str) else "text in quotes"
+    if hint is int:
+        return "" if type(value) is int and value >= 50 else "a whole number of 50 or more"
+    if get_args(choices := get_args(hint)[0]):
+        fits = isinstance(value, list) and all(item in get_args(choices) for item in value)
+        return "" if fits else f"a list of any of {', '.join(get_args(choices))}"
+    return "" if value in get_args(hint) else f"one of {', '.join(get_args(hint))}"
+
+
+def load_platform(name: str) -> Platform:
+    known = _toml(BUILT_IN.with_name("platforms.toml"))
+    key = {"twitter": "x"}.get(name.strip().lower(), name.strip().lower())
+    if key not in known:
+        raise InputError(f"There is no platform {name!r}. Use one of {', '.join(known)}.")
+    return cast(Platform, known[key])
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_plain(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error

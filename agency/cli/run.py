@@ -1,0 +1,138 @@
+"""run, resume and kill."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+from typer import Argument, Option
+
+import agency
+from agency.cli import flags
+from agency.cli.closing import close, what_next, worst
+from agency.cli.terminal import complain, print_json, say, with_places
+from agency.errors import AgencyError, InputError
+
+if TYPE_CHECKING:
+    from agency.runs.views import Thread
+
+
+def run(
+    topic: Annotated[str, Argument(metavar="TOPIC", help="What to write about.")],
+    thread: Annotated[
+        str | None, Option(metavar="ID", help="An id of your own. By default, ids count up.")
+    ] = None,
+    sources: flags.Sources = None,
+    web: flags.Web = None,
+    words: flags.Words = None,
+    format: flags.Format = None,
+    language: flags.Language = None,
+    audience: flags.Audience = None,
+    voice: flags.Voice = None,
+    notes: flags.Notes = None,
+    citations: flags.Citations = None,
+    platforms: flags.Platforms = None,
+    posts: flags.Posts = None,
+    model: flags.Model = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    wait: flags.Wait = False,
+    strict: flags.Strict = None,
+    review: flags.Review = False,
+    detach: Annotated[bool, Option("--detach", help="Run in the background.")] = False,
+    out: flags.Out = None,
+    force: flags.Force = False,
+    front_matter: flags.FrontMatter = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Write a piece."""
+    options = {name: value for name, value in locals().items() if name != "as_json"}
+    finish(*see_through(agency.run, options, as_json=as_json), as_json=as_json)
+
+
+def resume(
+    thread: Annotated[str | None, Option(metavar="ID", help="The thread.")] = None,
+    every: Annotated[
+        bool, Option("--all", help="Every thread that is stopped, paused, failed or queued.")
+    ] = False,
+    approve: Annotated[bool, Option("--approve", help="Approve what the review showed.")] = False,
+    feedback: Annotated[str | None, Option(metavar="TEXT", help="Say what to change in it.")] = None,
+    model: flags.Model = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    wait: flags.Wait = False,
+    strict: flags.Strict = None,
+    out: flags.Out = None,
+    force: flags.Force = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Carry a thread on from its last saved step."""
+    options = {name: value for name, value in locals().items() if name not in ("as_json", "every")}
+    if every == (thread is not None):
+        raise InputError("Give either --thread ID or --all. See the threads with: agency list")
+    if every and (approve or feedback is not None or out):
+        raise InputError("--approve, --feedback and --out are for one thread. Name it with --thread.")
+    if every:
+        raise typer.Exit(_resume_all(options, as_json))
+    result, code = see_through(agency.resume, options, as_json=as_json)
+    # Only an answer in a chat ends a thread without publishing.
+    if result.status == "done" and agency.history(result.thread)[-1].agent == "editor":
+        answer = agency.conversation(result.thread)[-1]
+        say(with_places(f"The answer to your last question: {answer['text']}", answer["passages"]))
+    finish(result, code, as_json=as_json)
+
+
+def finish(result: object, code: int, *, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(result)
+    raise typer.Exit(code)
+
+
+def see_through(
+    start: Callable[..., "Thread"], options: dict[str, Any], *, as_json: bool
+) -> tuple["Thread", int]:
+    """Call the API under the live view, hold any reviews, and sum up."""
+    from agency.cli.live import View
+    from agency.cli.review import reviewed
+
+    if as_json and options.get("out") == "-":
+        raise InputError("--out - and --json both want stdout. Drop one, or use --out FILE.json.")
+    view = View()
+    thread = reviewed(
+        lambda view: start(**options, watcher=view, stop=view.stop),
+        view,
+        wait=options["wait"],
+        as_json=as_json,
+    )
+    return thread, close(thread, as_json=as_json, said=view.said)
+
+
+def _resume_all(options: dict[str, Any], as_json: bool) -> int:
+    codes: dict[str, int] = {}
+    for thread in agency.list():
+        if thread.status == "waiting":
+            say(what_next(thread))
+        elif thread.status not in ("done", "running") and 130 not in codes.values():
+            try:
+                _, codes[thread.thread] = see_through(
+                    agency.resume, options | {"thread": thread.thread}, as_json=as_json
+                )
+            except AgencyError as error:
+                complain(f"Thread {thread.thread}: {error}")
+                codes[thread.thread] = error.exit_code
+    if not codes:
+        say("No thread needs resuming.")
+    if as_json:
+        print_json([agency.show(id_) for id_ in codes])
+    return worst(codes.values())
+
+
+def kill(
+    thread: flags.ThreadId,
+    now: Annotated[bool, Option("--now", help="Do not wait for the call in flight.")] = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Stop a running thread. It can be resumed."""
+    result = agency.kill(thread, now=now)
+    say(what_next(result) or f"Thread {result.thread} is done already.")
+    if as_json:
+        print_json(result)

@@ -1,0 +1,96 @@
+"""A model behind an HTTP API: its connection, its quota, and single attempts on it."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from agency.errors import Stopped
+from agency.models.catalog import profile
+from agency.models.fitting import Ceilings, Payload
+from agency.models.host import Host, SharedLimits
+from agency.models.hosted import advice
+from agency.models.hosted.connection import Connection
+from agency.models.hosted.dialect import Dialect
+from agency.models.hosted.endpoints import endpoint_for
+from agency.models.hosted.failures import Cause, Failure
+from agency.models.hosted.replies import Answer
+from agency.models.lineup import require_package
+from agency.models.quota.pacing import Pacer
+from agency.settings import Settings
+
+if TYPE_CHECKING:
+    from agency.models.hosted.attempt import Chat
+
+LEAST_WAIT = 0.1
+
+
+class HostedModel:
+    def __init__(
+        self, model: str, settings: Settings, limits: SharedLimits, host: Host, *, try_once: bool
+    ) -> None:
+        self.model, self.host = model, host
+        self.endpoint = endpoint_for(model, settings)
+        self.pacer = Pacer(model, self.endpoint, limits, host, try_once=try_once)
+        self.dialect = Dialect.expected(model, self.endpoint)
+        self.context: float | None = None
+        """What the server said when a request overflowed its context."""
+        # A server of the user's own may be on a laptop, and take minutes over one reply.
+        usual = 60 if self.endpoint.provider == "groq" else 180 if self.endpoint.is_official else 600
+        self._timeout = settings.number("AGENCY_TIMEOUT", usual) or usual
+        self._lock = threading.RLock()
+        self._connection: Connection | None = None
+        self._chat: Chat | None = None
+        self._closed = False
+
+    def ceilings(self) -> Ceilings:
+        """The largest request that the model and the plan could ever admit, as far as is known."""
+        known, limits = profile(self.model), self.pacer.with_quota(lambda quota: quota.limits)
+        by_plan = Ceilings().lowered(
+            total=limits.get("TPM"), prompt=limits.get("ITPM"), reply=limits.get("OTPM")
+        )
+        return by_plan.lowered(total=known.context, reply=known.max_output).lowered(total=self.context)
+
+    def attempt(self, payload: Payload, dialect: Dialect, unstated_wait: float) -> Answer:
+        """Wait for quota and send once. `unstated_wait` follows a 429 that does not say how long."""
+        self.host.admit(self.model, payload.prompt_tokens, payload.max_tokens)
+        chat = self._open_chat()
+        reservation = self.pacer.reserve(payload)
+        try:
+            answer = chat.send(payload, dialect)
+        except Failure as failure:
+            if failure.cause is Cause.RATE:
+                failure.wait = max(LEAST_WAIT, failure.wait or unstated_wait)
+            self.pacer.release(reservation, failure, failure.wait or 0)
+            raise
+        self.pacer.settle(reservation, answer)
+        return answer
+
+    def available(self) -> list[str]:
+        try:
+            names = self._connect().list_models()
+        except Failure as failure:
+            raise advice.explain(failure, self.model, self.endpoint) from None
+        if self.endpoint.provider == "ollama" and not self.model.endswith(":latest"):
+            names = [name.removesuffix(":latest") for name in names]
+        return [f"{self.endpoint.provider}:{name}" for name in names]
+
+    def close(self) -> None:
+        self._closed = True
+        if self._connection:
+            self._connection.http.close()
+
+    def _connect(self) -> Connection:
+        with self._lock:
+            if self._closed:
+                raise Stopped("The thread was stopped.")
+            self._connection = self._connection or Connection(self.endpoint, self._timeout)
+            return self._connection
+
+    def _open_chat(self) -> "Chat":
+        with self._lock:
+            connection = self._connect()
+            if self._chat is None:
+                require_package(self.model)
+                from agency.models.hosted.attempt import Chat
+
+                self._chat = Chat(self.model.partition(":")[2], self.endpoint, connection)
+            return self._chat

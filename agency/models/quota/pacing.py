@@ -1,0 +1,118 @@
+"""Waiting for quota before a request is sent, and settling up afterwards."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from agency.errors import Paused
+from agency.models.catalog import free_plan
+from agency.models.fitting import Payload
+from agency.models.host import Host, SharedLimits
+from agency.models.hosted.endpoints import Endpoint
+from agency.models.hosted.failures import Cause, Failure
+from agency.models.hosted.replies import Answer
+from agency.models.quota.buckets import ALLOWANCES, Quota, Shortage, amounts, is_daily
+
+T = TypeVar("T")
+
+LONGEST_WAIT = 180
+LONGEST_DAILY_WAIT = 5
+RECHECK_SECONDS = 0.2
+SLACK_SECONDS = 0.05
+PROMPT_MARGIN = 1.03
+
+
+@dataclass(frozen=True)
+class Reservation:
+    number: int
+    taken: Mapping[str, float]
+    estimate: int
+    overruled: bool
+    """Whether it was granted although the remembered quota said to pause."""
+
+
+class Pacer:
+    """One model's quota, as seen by one thread."""
+
+    def __init__(
+        self, model: str, endpoint: Endpoint, limits: SharedLimits, host: Host, *, try_once: bool
+    ) -> None:
+        self._model, self._endpoint, self._limits, self._host = model, endpoint, limits, host
+        self.doubts_memory = try_once
+        """True until the provider has answered a thread that the user resumed."""
+
+    def with_quota(self, action: Callable[[Quota], T]) -> T:
+        key, plan = self._endpoint.quota_key(self._model), free_plan(self._model)
+        return self._limits.update_limits(key, lambda state: action(Quota(state, time.time(), plan)))
+
+    def reserve(self, payload: Payload) -> Reservation:
+        while isinstance(outcome := self.with_quota(lambda quota: self._try(quota, payload)), Shortage):
+            if _is_long(outcome):
+                raise self.pause(outcome)
+            self._host.wait(outcome.seconds + SLACK_SECONDS, self._describe(outcome))
+        return outcome
+
+    def settle(self, reservation: Reservation, answer: Answer) -> None:
+        def change(quota: Quota) -> None:
+            quota.refund(reservation.taken, amounts(answer.input_tokens, answer.output_tokens))
+            if reservation.overruled:
+                quota.forget_long_waits()
+            quota.read_headers(self._endpoint.provider, answer.headers, reservation.number)
+            quota.note_success()
+            quota.note_count(reservation.estimate, answer.input_tokens)
+
+        self.with_quota(change)
+        self.doubts_memory = False
+
+    def release(self, reservation: Reservation, failure: Failure, wait: float) -> None:
+        """Give back what a failed attempt reserved. After a 429, hold everyone back for `wait`."""
+
+        def change(quota: Quota) -> None:
+            quota.refund(reservation.taken, amounts(0, 0, requests=0))
+            if reservation.overruled and failure.cause is Cause.RATE:
+                quota.forget_long_waits()
+            quota.read_headers(self._endpoint.provider, failure.headers, reservation.number)
+            if failure.cause is Cause.RATE or failure.allowance:
+                quota.read_refusal(failure, reservation.taken, wait)
+
+        self.with_quota(change)
+        if failure.cause is Cause.RATE:
+            self.doubts_memory = False
+
+    def pause(self, shortage: Shortage) -> Paused:
+        daily = "daily " if is_daily(shortage.allowance) else ""
+        return Paused(
+            f"{self._endpoint.label}'s {daily}quota for {self._model.partition(':')[2]} is used up; "
+            f"it frees in {spell_duration(shortage.seconds)}.",
+            retry_at=time.time() + shortage.seconds,
+        )
+
+    def _try(self, quota: Quota, payload: Payload) -> Reservation | Shortage:
+        need = amounts(payload.prompt_tokens * quota.undercount * PROMPT_MARGIN, payload.max_tokens)
+        shortages = quota.shortages(need)
+        heeded = [shortage for shortage in shortages if not (self.doubts_memory and _is_long(shortage))]
+        if not heeded:
+            return Reservation(quota.take(need), need, payload.prompt_tokens, overruled=bool(shortages))
+        worst = max(heeded, key=lambda shortage: (_is_long(shortage), shortage.seconds))
+        if worst.allowance and not quota.is_known:
+            # The first response, to whoever is in flight, may show a far larger plan.
+            return Shortage(min(worst.seconds, RECHECK_SECONDS), None)
+        return worst
+
+    def _describe(self, shortage: Shortage) -> str:
+        limit = f"limit on {ALLOWANCES[shortage.allowance]}" if shortage.allowance else "rate limit"
+        return f"{self._endpoint.label}'s {limit} for {self._model.partition(':')[2]}"
+
+
+def _is_long(shortage: Shortage) -> bool:
+    return shortage.seconds > (LONGEST_DAILY_WAIT if is_daily(shortage.allowance) else LONGEST_WAIT)
+
+
+def spell_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    if seconds >= 2 * 86_400:
+        return f"{round(seconds / 86_400)} days"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)

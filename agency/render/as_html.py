@@ -1,0 +1,110 @@
+"""A piece as one self-contained HTML page, with the Editor's report as an appendix."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import count
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+from markupsafe import Markup, escape
+
+from agency.render.as_markdown import plain_description, plain_title
+from agency.render.citations import MARKS, Citations, as_marks
+from agency.render.escaping import defuse, heading_text, title_text
+from agency.render.notices import notice_for_part, notices_for_piece
+from agency.render.origins import origin, without_folders
+from agency.render.piece import Piece
+from agency.render.syntax import PARSER, plain_text, printable
+from agency.render.wording import wording
+from agents.text.language import is_right_to_left
+from agents.text.prose import CITE, strip_cites
+
+
+def to_html(piece: Piece) -> str:
+    words, citations = wording(piece.language), Citations(piece)
+    prose = _Prose(piece, citations)
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            piece=piece,
+            words=words,
+            direction="rtl" if is_right_to_left(piece.language) else "ltr",
+            title=plain_title(piece),
+            description=plain_description(piece),
+            headline=prose.line(title_text(piece.title)),
+            notices=notices_for_piece(piece),
+            notice=partial(notice_for_part, piece=piece),
+            heading=lambda part: prose.line(heading_text(part.heading)),
+            body=lambda part: prose.blocks(part.to_set),
+            sources=citations.listed,
+            origin=partial(origin, words=words),
+            in_link=False,
+        )
+    )
+    return printable(page)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["plain"] = lambda sentence: plain_text(strip_cites(sentence))
+    templates.filters["without_folders"] = without_folders
+    return templates
+
+
+class _Prose(RendererHTML):
+    """Renders Markdown, with a card of passages behind each citation. Methods are named for tokens."""
+
+    def __init__(self, piece: Piece, citations: Citations) -> None:
+        super().__init__()
+        self._piece = piece
+        self._citations = citations
+        self._cards = count(1)
+
+    def line(self, markdown: str) -> Markup:
+        return self._markup(PARSER.parseInline(markdown))
+
+    def blocks(self, markdown: str) -> Markup:
+        hidden = self._piece.citations == "none"
+        marked = self._citations.replace(printable(markdown), lambda ids: "" if hidden else as_marks(ids))
+        return self._markup(PARSER.parse(defuse(marked)))
+
+    def _markup(self, tokens: list[Token]) -> Markup:
+        return Markup(self.render(tokens, PARSER.options, {}))
+
+    def image(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
+        return str(escape(tokens[index].content))
+
+    def table_open(self, *_: object) -> str:
+        return '<div class="scroll"><table>\n'
+
+    def table_close(self, *_: object) -> str:
+        return "</table></div>\n"
+
+    def text(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
+        in_link = sum(token.nesting for token in tokens[:index] if token.tag == "a") > 0
+        text = str(escape(tokens[index].content))
+        return MARKS.sub(lambda run: self._cite(CITE.findall(run[0]), in_link) or run[0], text)
+
+    def _cite(self, ids: list[str], in_link: bool) -> str:
+        template = _templates().get_template("citation.html")
+        return "".join(
+            template.render(
+                citation=citation,
+                passages=[self._piece.passages[id_] for id_ in cited],
+                origin=partial(origin, words=wording(self._piece.language)),
+                card=f"card-{next(self._cards)}",
+                in_link=in_link,
+            ).strip("\n")
+            for citation, cited in self._citations.group(ids).items()
+        )

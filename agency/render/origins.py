@@ -1,0 +1,42 @@
+"""How a source is named to a reader, who must not learn the writer's folders or passwords."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from agency.render.syntax import one_line
+from agency.render.wording import Wording
+from agents.ports import Passage
+
+URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE | re.DOTALL)
+# A folder's name may hold spaces, but then none of its words starts a new path.
+FOLDERS = re.compile(
+    r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
+)
+
+
+@dataclass(frozen=True)
+class Origin:
+    title: str
+    place: str
+    """The page or heading, if the passage has one."""
+    url: str
+    """Empty for a file."""
+    name: str
+    """A page's host, or a file's name."""
+
+
+def origin(passage: Passage, words: Wording) -> Origin:
+    if address := URL.fullmatch(one_line(passage.source)):
+        url = re.sub(r"""[\s<>()`"\\|{}]""", lambda match: quote(match[0]), address[1] + address[2])
+        name = address[3].removeprefix("www.")
+    else:
+        url, name = "", one_line(re.split(r"[/\\]", passage.source.rstrip("/\\"))[-1])
+    title = one_line(passage.title.replace(passage.source, name)) or name
+    place = one_line(passage.heading) if passage.page is None else words.page.format(page=passage.page)
+    return Origin(title, "" if place == title else place, url, name)
+
+
+def without_folders(message: str) -> str:
+    """A message with each absolute path cut down to the file's name, and no password in a URL."""
+    return FOLDERS.sub("", re.sub(r"(?<=://)[^\s/?#]*@", "", message))

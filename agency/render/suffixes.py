@@ -1,0 +1,30 @@
+"""Chooses the format of a file by its extension."""
+
+from agency.errors import InputError
+from agency.render.piece import Piece
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
+SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".json")
+
+
+def render(piece: Piece, suffix: str) -> bytes:
+    """The bytes of the file. The same piece always gives the same ones."""
+    # Each format loads its own libraries, so that no command waits for all of them.
+    match suffix.lower():
+        case known if known in MARKDOWN_SUFFIXES:
+            from agency.render.as_markdown import to_markdown
+
+            return to_markdown(piece).encode()
+        case ".html" | ".htm":
+            from agency.render.as_html import to_html
+
+            return to_html(piece).encode()
+        case ".docx":
+            from agency.render.as_word import to_docx
+
+            return to_docx(piece)
+        case ".json":
+            from agency.render.as_json import to_json
+
+            return to_json(piece).encode()
+    raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(SUFFIXES)}.")

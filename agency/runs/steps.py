@@ -1,0 +1,128 @@
+"""One run of one thread: gives the agents their desk, and keeps the ledger abreast of the graph."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from typing import cast
+
+from agency.crashpoints import crash_point
+from agency.errors import Stopped
+from agency.models.caller import Caller
+from agency.render.composing import flags_of, piece_of
+from agency.runs.calls import JournalledModel, Meter
+from agency.runs.delivery import deliver
+from agency.runs.estimates import Estimate, estimate
+from agency.runs.job import Job
+from agency.runs.library import ThreadLibrary
+from agency.runs.watching import Activity, Stop, Watcher
+from agency.settings import Settings
+from agency.sources.index.searching import Index
+from agency.store.base import Store
+from agency.store.threads import Record
+from agents.draft import outline
+from agents.draft.outline import counted
+from agents.ports import Desk
+from agents.router import standing_warnings
+from agents.state import AgencyState, Status, Update
+from agents.text.prose import CITE
+
+IN_HAND: dict[str, tuple[Status, ...]] = {
+    "writer": ("returned", "extend", "ready"),
+    "editor": ("edited", "drafted"),
+    "researcher": ("short",),
+}
+
+
+def gate_digest(state: AgencyState) -> str:
+    """Names a review: its step, its gate and the very draft that it shows."""
+    shown = [(s["heading"], s["aim"], s["text"]) for s in state["sections"]]
+    return hashlib.sha256(
+        json.dumps([state["step"], state["gates"], state["title"], shown]).encode()
+    ).hexdigest()[:16]
+
+
+class ThreadOffice:
+    def __init__(
+        self,
+        store: Store,
+        record: Record,
+        settings: Settings,
+        index: Index,
+        watcher: Watcher,
+        stop: Stop,
+        *,
+        try_once: bool,
+    ) -> None:
+        self._ledger, self._thread, self._job = store.ledger, record.id, Job(**record.job)
+        self._settings, self._watcher, self._stop = settings, watcher, stop
+        self._recorded = record.step
+        self._estimated = False
+        self.state: AgencyState | None = None
+        self.meter = Meter(store.ledger, record.id, self._job, settings, watcher, stop)
+        self.caller = Caller(settings, store.ledger, self.meter, try_once=try_once)
+        self.model = JournalledModel(store.ledger, record.id, self._job.models, self.caller, self.meter)
+        library = ThreadLibrary(store, record.id, settings, index, watcher, stop)
+        self.desk = Desk(self.model, library, self._job.strict)
+
+    def begin(self, state: AgencyState) -> None:
+        crash_point("after-checkpoint")
+        self.saved(state)
+        self._stop.sleep(0)
+        agent = state["next_action"]
+        self.meter.step, self.meter.agent = state["step"] + 1, agent
+        if state["stage"] == "drafting" and agent != "planner" and not self._estimated:
+            self._estimated = True
+            outlook = self.estimate(state)
+            self._watcher.estimated(outlook.line)
+            for warning in outlook.warnings:
+                self._watcher.warn(warning)
+        section = outline.first_with(state, *IN_HAND.get(agent, ()))
+        where = outline.label(state, section) if section else ""
+        self._watcher.working(
+            Activity(self._thread, agent, where, outline.length(state), state["target"], self.meter.tokens)
+        )
+
+    def saved(self, state: AgencyState) -> None:
+        """Copy into the ledger what `list`, `show` and `history` tell of a snapshot."""
+        self.state = state
+        if state["step"] <= self._recorded:
+            return
+        agent, threads = state["agent_path"][-1], self._ledger.threads
+        with self._ledger.transaction():
+            threads.add_step(self._thread, state["step"], agent, state["next_action"], state["summary"])
+            threads.update(
+                self._thread,
+                step=state["step"],
+                next_action=state["next_action"],
+                words=outline.length(state),
+                warnings=[*self._job.notices, *standing_warnings(state), *flags_of(state)],
+            )
+        self._recorded = state["step"]
+        self._watcher.stepped(self._thread, state["step"], agent, state["summary"])
+
+    def finish(self) -> None:
+        # Whoever gave up waiting for this step has let go of the thread's lock.
+        if self._stop.now:
+            raise Stopped("Stopped.")
+        crash_point("before-checkpoint")
+
+    def answer(self, state: AgencyState) -> Update | None:
+        return cast(Update | None, self._ledger.threads.told(self._thread, state["step"], gate_digest(state)))
+
+    def publish(self, state: AgencyState) -> str:
+        cited = self.desk.library.passages(i for s in state["sections"] for i in CITE.findall(s["text"]))
+        piece = piece_of(state, cited, draft=False, front_matter=self._job.front_matter)
+        record = self._ledger.threads.get(self._thread)
+        path = deliver(
+            self._ledger,
+            self._thread,
+            self._job,
+            piece,
+            state["brief"]["topic"],
+            record.path if record else None,
+        )
+        self._ledger.threads.update(self._thread, report=asdict(piece.report))
+        return f"Finished {counted(outline.length(state), 'word')}" + (f": {path}" if path else "")
+
+    def estimate(self, state: AgencyState) -> Estimate:
+        return estimate([(state, self._job.models)], self.caller, self._settings)

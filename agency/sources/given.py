@@ -1,0 +1,64 @@
+"""Paths, URLs and text as the user gives them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from agency.errors import InputError, SourceError
+
+
+def read_document(path: Path) -> str:
+    """The text of a PDF, Word or HTML file, or else the file itself."""
+    if path.suffix.lower() not in (".docx", ".pdf", ".html", ".htm"):
+        return read_plain(path)
+    from agency.sources.files import read_text
+
+    try:
+        return read_text(path)
+    except SourceError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
+def read_plain(path: Path) -> str:
+    """A text file that the user brought, in whatever encoding."""
+    from agency.sources.encoding import decode
+
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except SourceError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
+StrPath = str | os.PathLike[str]
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
+    """URLs as they are, and paths made absolute, so that a thread resumes from any folder."""
+    found = []
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
+    for source in (os.fspath(each) for each in listed):
+        if source == "-" or is_url(source):
+            found.append(source)
+        elif source.strip() and os.path.exists(path := os.path.abspath(os.path.expanduser(source))):  # noqa: PTH100, PTH110, PTH111
+            found.append(path)
+        else:
+            raise InputError(
+                f"The source {source!r} does not exist. Check the path, or start a URL with https://."
+            )
+    return list(dict.fromkeys(found))
+
+
+def read_stdin() -> str:
+    from agency.sources.encoding import decode
+
+    try:
+        return decode(sys.stdin.buffer.read())
+    except SourceError as error:
+        raise InputError(f"Cannot read standard input: {error}") from error

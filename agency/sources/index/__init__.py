@@ -1,0 +1,1 @@
+"""A search index over documents, shared by all threads."""

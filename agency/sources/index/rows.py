@@ -1,0 +1,83 @@
+"""Documents in the cache's tables. A passage's row id is its document's id, then its position."""
+
+import hashlib
+import re
+from array import array
+from collections.abc import Collection
+from sqlite3 import Connection
+
+from agency.sources.documents import Document, Entry, passage_of
+from agency.sources.index.cache import Cache
+from agents.ports import Passage
+from agents.text.words import tokens
+
+POSITION_BITS = 24
+LAST_POSITION = (1 << POSITION_BITS) - 1
+HAN = re.compile("[\u3400-\u9fff]")
+ROW_NUMBER = re.compile(r"row \d+")
+
+
+def characters(text: str) -> list[str]:
+    """Many Chinese words are one character long, and pairs miss them when their neighbours differ."""
+    return [] if text.isascii() else HAN.findall(text)
+
+
+def put(cache: Cache, document: Document) -> None:
+    entry, passages = document.entry, document.passages
+    with cache.reading() as db:
+        if id_of(db, entry.digest) is not None:
+            return
+    lengths, terms = array("I"), []
+    for passage in passages:
+        heading = "" if ROW_NUMBER.fullmatch(passage.heading) else passage.heading
+        text = f"{heading}\n{passage.text}"
+        found = tokens(text, entry.language) + characters(text)
+        lengths.append(len(found))
+        terms.append(" ".join(found))
+    row = (entry.digest, entry.language, entry.words, _wording(document), lengths.tobytes())
+    with cache.writing() as db:
+        added = db.execute("INSERT OR IGNORE INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        if added.rowcount and added.lastrowid:
+            first = added.lastrowid << POSITION_BITS
+            rows = ((id_, p.text, p.heading, p.page) for id_, p in enumerate(passages, first))
+            db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO terms (rowid, stems) VALUES (?, ?)", enumerate(terms, first))
+
+
+def _wording(document: Document) -> str:
+    """The same for copies of a document in other formats, where only the layout differs."""
+    wording = hashlib.sha256()
+    for passage in document.passages:
+        wording.update("".join(passage.text.split()).encode())
+    return wording.hexdigest()[:32]
+
+
+def id_of(db: Connection, digest: str) -> int | None:
+    row = db.execute("SELECT id FROM documents WHERE digest = ?", (digest,)).fetchone()
+    return row[0] if row else None
+
+
+def passages_between(db: Connection, entry: Entry, first: int, last: int) -> list[Passage]:
+    rows = db.execute("SELECT * FROM passages WHERE id BETWEEN ? AND ? ORDER BY id", (first, last))
+    return [passage_of(entry, id_ & LAST_POSITION, *rest) for id_, *rest in rows]
+
+
+def span(document_id: int) -> tuple[int, int]:
+    first = document_id << POSITION_BITS
+    return first, first + LAST_POSITION
+
+
+def remove(cache: Cache, digests: Collection[str]) -> None:
+    with cache.writing() as db:
+        ids = [id_ for digest in digests if (id_ := id_of(db, digest)) is not None]
+        for id_ in ids:
+            db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span(id_))
+            db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span(id_))
+            db.execute("DELETE FROM documents WHERE id = ?", (id_,))
+        if ids:
+            db.execute(
+                "DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM documents) AND problem = ''"
+            )
+            # FTS5 only marks terms as deleted, and they would stay legible in its old segments.
+            db.execute("INSERT INTO terms (terms) VALUES ('rebuild')")
+    cache.scrub()

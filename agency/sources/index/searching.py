@@ -1,0 +1,135 @@
+"""A search index over documents, cached by their content and shared by all threads."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Self, TypeVar
+
+from agency.errors import SourceError
+from agency.reporter import Reporter
+from agency.sources.documents import Document, Entry
+from agency.sources.folders import list_files, shown
+from agency.sources.index import rows as shelf
+from agency.sources.index.cache import Cache, Rebuilt
+from agency.sources.index.intake import Taken, take
+from agency.sources.index.ranking import Scope
+from agents.ports import Passage
+
+T = TypeVar("T")
+
+PROGRESS_LABEL = "Reading sources"
+NAMED_FOR_ONE_CAUSE = 10
+
+
+class Index:
+    """Kept in `folder`, or only until it is closed if that is None. Threads may share one."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._cache = Cache(folder)
+        self._scope: Scope | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cache.close()
+
+    def read(self, paths: Sequence[Path], reporter: Reporter) -> list[Entry]:
+        """An entry for each distinct document in these files and folders."""
+        files = list_files(paths, reporter)
+        taken = _despite_damage(lambda: self._take_all(files, reporter))
+        _report_skipped(files, taken, reporter)
+        distinct: dict[str, Entry] = {}
+        for entry, wording, _ in taken:
+            if entry and _is_original(entry, distinct.setdefault(wording, entry)):
+                distinct[wording] = entry
+        return list(distinct.values())
+
+    def read_again(self, entry: Entry) -> Entry | None:
+        """The entry's file as it is now, if it can still be read."""
+        path = Path(entry.source)
+        return _despite_damage(lambda: take(self._cache, path)).entry if path.is_absolute() else None
+
+    def add(self, document: Document) -> None:
+        _despite_damage(lambda: shelf.put(self._cache, document))
+
+    def missing(self, entries: Sequence[Entry]) -> list[Entry]:
+        def look() -> list[Entry]:
+            with self._cache.reading() as db:
+                return [entry for entry in entries if shelf.id_of(db, entry.digest) is None]
+
+        return _despite_damage(look)
+
+    def document(self, entry: Entry) -> Document:
+        def load() -> Document:
+            with self._cache.reading() as db:
+                if (id_ := shelf.id_of(db, entry.digest)) is None:
+                    raise KeyError(entry.digest)
+                return Document(entry, tuple(shelf.passages_between(db, entry, *shelf.span(id_))))
+
+        return self._restoring([entry], load)
+
+    def search(self, entries: Sequence[Entry], query: str, limit: int) -> list[Passage]:
+        """The best passages first. The order depends on nothing but `entries` and the query."""
+
+        def rank() -> list[Passage]:
+            with self._cache.reading() as db:
+                if not (self._scope and self._scope.entries == tuple(entries) and self._scope.is_current(db)):
+                    self._scope = Scope(db, entries)
+                return self._scope.search(db, query.encode(errors="replace").decode(), limit)
+
+        return self._restoring(entries, rank)
+
+    def forget(self, digests: Collection[str]) -> None:
+        """Remove these documents' text from the disk."""
+        _despite_damage(lambda: shelf.remove(self._cache, digests))
+
+    def _take_all(self, files: Sequence[Path], reporter: Reporter) -> list[Taken]:
+        taken = []
+        for done, path in enumerate(files):
+            reporter.progress(PROGRESS_LABEL, done, len(files))
+            taken.append(take(self._cache, path))
+        if files:
+            reporter.progress(PROGRESS_LABEL, len(files), len(files))
+        return taken
+
+    def _restoring(self, entries: Sequence[Entry], work: Callable[[], T]) -> T:
+        """Damage, or another process's `forget`, can take away documents whose files are still there."""
+        try:
+            return work()
+        except (KeyError, Rebuilt):
+            for entry in self.missing(entries):
+                self.read_again(entry)
+        if lost := self.missing(entries):
+            raise SourceError(
+                f"The index no longer holds {lost[0].source}, and it cannot be read again as it was. "
+                "Resume to carry on without that version."
+            )
+        return work()
+
+
+def _is_original(entry: Entry, twin: Entry) -> bool:
+    """ "Plan - Copy.docx" and "Plan (1).docx" sort ahead of "Plan.docx"."""
+    one, other = Path(entry.source).stem, Path(twin.source).stem
+    return one != other and one in other
+
+
+def _despite_damage(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except Rebuilt:
+        return work()
+
+
+def _report_skipped(files: Sequence[Path], taken: Sequence[Taken], reporter: Reporter) -> None:
+    by_cause: dict[str, list[str]] = {}
+    for path, result in zip(files, taken, strict=True):
+        if result.problem:
+            by_cause.setdefault(result.problem, []).append(shown(path))
+    for cause, names in by_cause.items():
+        if len(names) > NAMED_FOR_ONE_CAUSE:
+            names = [f"{names[0]} and {len(names) - 1} more like it"]
+        for name in names:
+            reporter.warn(f"Skipped {name}: {cause}")

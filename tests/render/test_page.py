@@ -1,0 +1,86 @@
+from dataclasses import replace
+from pathlib import Path
+
+import lxml.html
+import pytest
+
+from agency.render.piece import Claim, Cut
+from agency.render.suffixes import render
+from agents.ports import Passage
+from tests.render.pieces import PASSAGES, part, piece, saying
+
+
+def parsed(piece):
+    return lxml.html.fromstring(render(piece, ".html").decode())
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def test_each_citation_holds_its_own_passages():
+    cites = parsed(piece()).xpath("//article//*[@class='cite']")[1:4]
+    assert [cite.findtext("sup") for cite in cites] == ["[2]"] * 3
+    one, two = PASSAGES["E1"].text, PASSAGES["E2"].text
+    assert [cite.xpath(".//*[@class='passage']/text()") for cite in cites] == [[one], [two], [one, two]]
+
+
+def test_links_mode_links_pages_and_lists_only_files():
+    page = parsed(piece(citations="links"))
+    assert "https://example.com/hours" in page.xpath("//*[@class='cite']/a/@href")
+    assert [words(item) for item in page.xpath("//*[@id='sources']//li")] == [
+        "Accounts, page 3 annual_report.pdf"
+    ]
+
+
+def test_without_citations_the_evidence_is_only_in_the_report():
+    page = parsed(piece(citations="none"))
+    assert page.findtext(".//article/p") == "Why buy a drill? Repairs cost the library 900 euros."
+    assert "annual_report" not in words(page.find(".//article"))
+    assert "annual_report" in words(page.get_element_by_id("report"))
+
+
+def test_the_report_shows_claims_cuts_and_warnings_but_no_folder():
+    warnings = ("Skipped /home/me/My Docs/scan.pdf and C:\\Users\\me\\b.pdf, not https://example.org/a/b.",)
+    page = parsed(piece(warnings=warnings))
+    report = words(page.get_element_by_id("report"))
+    assert "Supported · judged by a model You keep one for a week. A loan lasts seven days." in report
+    assert "Nobody has ever lost a tool. No passage says so." in report
+    assert "Skipped scan.pdf and b.pdf, not https://example.org/a/b." in report
+    assert "Why buy a drill?" not in report
+    assert b"/home/" not in lxml.html.tostring(page)
+
+
+def test_markup_stays_text_everywhere():
+    bad = '"><script>x</script> ![a](https://example.org/a.png) ![b](b.png) [c](javascript:x) <img src=x>'
+    claims, cuts = (Claim(bad, "unsupported", "code", ("E1",), bad),), (Cut(bad, bad),)
+    text = f'{bad} [E1] [d](https://example.org "[E1]")'
+    own = part("a", bad, text, claims=claims, cuts=cuts, typed=("<script>",))
+    passages = {"E1": Passage(bad, "javascript:x", bad, bad, language=bad)}
+    page = parsed(piece(own, title=bad, description=bad, language=bad, passages=passages, warnings=(bad,)))
+    assert page.xpath("//script | //img | //link | //*[@src]") == []
+    assert page.xpath("//@href") == ["https://example.org"]
+    assert "<script>x</script>" in page.findtext(".//title")
+
+
+@pytest.mark.parametrize(("width", "language"), [(1280, "en"), (320, "en"), (320, "ar")])
+def test_a_citation_opens_its_passage_on_screen(browser, width, language):
+    long = replace(PASSAGES["E1"], text="The library lends tools. " * 60)
+    text = " ".join(f"{'word ' * n}[E1]" for n in range(1, 7))
+    wide = f"|{'column|' * 12}\n|{'-|' * 12}\n|{'x|' * 11}y [E1]|\n\n```\n{'code ' * 50}\n```\n\n{'x' * 200}"
+    path = Path("piece.html").resolve()
+    path.write_bytes(render(saying(f"{text}\n\n{wide}", passages={"E1": long}, language=language), ".html"))
+    page, requests = browser.new_page(viewport={"width": width, "height": 400}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri())
+    card = page.locator(".card:visible")
+    assert card.count() == 0
+    for cite in page.locator(".cite").all():
+        cite.focus()
+        box = card.bounding_box()
+        assert 0 <= box["x"] <= width - box["width"] and 0 <= box["y"] <= 400 - box["height"]
+    page.locator(".cite sup").first.hover()
+    assert card.inner_text().startswith("The library lends tools.")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.dir") == ("rtl" if language == "ar" else "ltr")
+    assert requests == [path.as_uri()]

@@ -1,0 +1,69 @@
+import io
+import zipfile
+
+import docx
+
+from agency.render.suffixes import render
+from tests.render.pieces import piece, saying
+
+
+def opened(piece):
+    return docx.Document(io.BytesIO(render(piece, ".docx")))
+
+
+def test_headings_have_real_styles_and_sources_are_links():
+    paragraphs = opened(piece(front_matter=True)).paragraphs
+    assert [(p.style.name, p.text) for p in paragraphs if p.style.name.startswith(("Title", "Heading"))] == [
+        ("Title", "Borrow a drill"),
+        ("Heading 1", "Loans"),
+        ("Heading 1", "Visiting"),
+        ("Heading 2", "Hours"),
+        ("Heading 1", "Sources"),
+    ]
+    assert paragraphs[1].text.endswith("900 euros [1].")
+    assert paragraphs[-1].hyperlinks[0].url == "https://example.com/hours"
+
+
+def test_lists_nest_and_each_counts_from_its_own_start():
+    document = opened(saying("1. a\n   - b\n2. c\n\nThen:\n\n1. d\n\nLast:\n\n7. e"))
+    numbering = document.part.numbering_part.element
+
+    def described(paragraph):
+        (list_id,), (level,) = (paragraph._p.xpath(f".//w:{name}/@w:val") for name in ("numId", "ilvl"))
+        (definition,) = numbering.xpath(f"w:num[@w:numId={list_id}]/w:abstractNumId/@w:val")
+        path = f"w:abstractNum[@w:abstractNumId={definition}]/w:lvl[@w:ilvl={level}]/*/@w:val"
+        return definition, level, *numbering.xpath(path)[:2]
+
+    a, b, c, d, e = (described(p) for p in document.paragraphs if p.style.name.startswith("List"))
+    assert a == c != d
+    assert [a[1:], b[1:], e[1:]] == [("0", "1", "decimal"), ("1", "1", "bullet"), ("0", "7", "decimal")]
+
+
+def test_tables_emphasis_and_links_survive_and_markup_stays_text():
+    text = (
+        "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>\n\n|g|h|\n|-|-|\n|i|j [E1]|"
+    )
+    document = opened(saying(text))
+    paragraph = document.paragraphs[1]
+    assert paragraph.text == "a b c d e [f](javascript:x) <b>"
+    assert [run.text for run in paragraph.runs if run.bold or run.italic] == ["a", "b"]
+    assert [(link.text, link.url) for link in paragraph.hyperlinks] == [("d", "https://example.org")]
+    assert [[cell.text for cell in row.cells] for row in document.tables[0].rows] == [
+        ["g", "h"],
+        ["i", "j [1]"],
+    ]
+
+
+def test_right_to_left_text_keeps_latin_words_in_order():
+    document = opened(saying("שלום Tool Library שלום\n\n|א|ב|\n|-|-|\n|ג|ד|", language="he"))
+    paragraph = document.paragraphs[1]
+    assert paragraph._p.xpath("w:pPr/w:bidi") and document.tables[0]._tbl.xpath("w:tblPr/w:bidiVisual")
+    assert [run.text for run in paragraph.runs if not run.font.rtl] == ["Tool Library"]
+
+
+def test_without_citations_the_file_holds_no_source_and_no_time():
+    with zipfile.ZipFile(io.BytesIO(render(piece(citations="none"), ".docx"))) as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+        assert {entry.date_time[0] for entry in archive.infolist()} == {1980}
+    secrets = [b"annual_report", b"Accounts", b"example.org", b"dcterms:created"]
+    assert [secret for secret in secrets if secret in everything] == []
