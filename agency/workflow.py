@@ -1,8 +1,8 @@
 """The graph: six nodes and the one router."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
@@ -10,10 +10,9 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from agents import editor, planner, researcher, writer
 from agents.ports import Office
-from agents.state import AgencyState, Agent, Update
-from agents.validation import validated
+from agents.router import SUCCESSORS, take_step
+from agents.state import AgencyState, Agent, NextAction, Update, validated
 
 Step = Callable[[AgencyState, Office], Update]
 
@@ -38,14 +37,7 @@ def notify_user(state: AgencyState, office: Office) -> Update:
     return {"summary": office.publish(state), "next_action": "end"}
 
 
-STEPS: dict[Agent, Step] = {
-    "planner": lambda state, office: planner.plan(state, office.desk),
-    "researcher": lambda state, office: researcher.research(state, office.desk),
-    "writer": lambda state, office: writer.write(state, office.desk),
-    "editor": lambda state, office: editor.edit(state, office.desk),
-    "wait_for_user": wait_for_user,
-    "notify_user": notify_user,
-}
+OWN_STEPS: dict[Agent, Step] = {"wait_for_user": wait_for_user, "notify_user": notify_user}
 
 
 def route(state: AgencyState) -> str:
@@ -54,19 +46,24 @@ def route(state: AgencyState) -> str:
 
 def compile_graph(checkpointer: BaseCheckpointSaver[Any] | None) -> Graph:
     builder = StateGraph(AgencyState, context_schema=Context)
-    anywhere: dict[Any, str] = {**{agent: agent for agent in get_args(Agent)}, "end": END}
-    builder.add_conditional_edges(START, route, anywhere)
-    for agent in STEPS:
+    # A thread is entered at any node, since a revision or a fork starts from a whole state.
+    builder.add_conditional_edges(START, route, _paths(SUCCESSORS))
+    for agent, successors in SUCCESSORS.items():
         builder.add_node(agent, _node(agent))
-        builder.add_conditional_edges(agent, route, {"end": END} if agent == "notify_user" else anywhere)
+        builder.add_conditional_edges(agent, route, _paths(successors))
     return builder.compile(checkpointer=checkpointer)
+
+
+def _paths(actions: Iterable[NextAction]) -> dict[Hashable, str]:
+    return {action: END if action == "end" else action for action in actions}
 
 
 def _node(agent: Agent) -> Callable[..., dict[str, Any]]:
     def node(state: AgencyState, runtime: Runtime[Context]) -> dict[str, Any]:
         office = runtime.context.office
         office.begin(state)
-        update = validated(agent, STEPS[agent](state, office))
+        own = OWN_STEPS.get(agent)
+        update = validated(agent, own(state, office) if own else take_step(agent, state, office.desk))
         office.finish()
         return {**update, "step": state["step"] + 1, "agent_path": [*state["agent_path"], agent]}
 

@@ -23,6 +23,17 @@ class Passage:
     language: str = "en"
     position: int = 0
     """Its index among the passages of its document."""
+    parents: tuple[str, ...] = ()
+    """The headings that `heading` stands under, outermost first."""
+    date: str = ""
+    """Its document's own date, in ISO 8601."""
+    url: str = ""
+    """Where a local file says that it is published."""
+    speaker: str = ""
+
+    def __post_init__(self) -> None:
+        # JSON brings a list back.
+        object.__setattr__(self, "parents", tuple(self.parents))
 
     @property
     def place(self) -> tuple[str, str, int | None]:
@@ -141,6 +152,15 @@ class Desk:
     model: Model
     library: Library
     strict: bool = False
+
+    @property
+    def has_judge(self) -> bool:
+        """Whether a model can be asked to plan and to rule. The embedded one cannot."""
+        return not self.model.is_small("fast")
+
+    def has_writer(self, state: AgencyState) -> bool:
+        """Whether a model can write in its own words. The embedded one can only touch up a sentence."""
+        return not self.model.is_small(state["tier"])
 
 
 class Office(Protocol):

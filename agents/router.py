@@ -1,56 +1,112 @@
-"""Who works next. It follows from the state alone, so every agent decides it the same way."""
+"""The state machine. The first rule that holds says who works next, and at what."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import NamedTuple
 
-from agents.state import AgencyState, NextAction, Stage, Status, Update
+from agents.brief import traits
+from agents.draft import outline
+from agents.editor.chat import converse
+from agents.editor.fit import fit_length
+from agents.editor.last_read import read_for_flow
+from agents.editor.review import report_on, review
+from agents.planner.planning import draw_outline, split_section
+from agents.planner.revision import plan_changes
+from agents.planner.scope import size_up
+from agents.ports import Desk
+from agents.researcher.reading import find_more, find_passages
+from agents.researcher.survey import survey
+from agents.state import AgencyState, Agent, NextAction, Section, Stage, Status, Update, after, reported
+from agents.writer.drafting import extend_section, write_section
+from agents.writer.repair import repair
 
-BEFORE_THE_OUTLINE: dict[Stage, NextAction] = {
-    "scoping": "planner",
-    "surveying": "researcher",
-    "outlining": "planner",
-}
-UNSOURCED = "so that is unsourced."
-WORK: list[tuple[set[Status], NextAction]] = [
-    ({"planned", "thin", "short"}, "researcher"),
-    ({"drafted"}, "editor"),
-    ({"returned", "extend", "ready"}, "writer"),
+
+class When(NamedTuple):
+    said: str
+    """For the docs."""
+    holds: Callable[[AgencyState], object]
+    statuses: tuple[Status, ...] = ()
+    """Of the section in hand, if the step has one."""
+
+
+class Rule(NamedTuple):
+    when: When
+    role: Agent
+    step: Callable[[AgencyState, Desk], Update] | None = None
+    """None where the thread takes the step itself, since it needs the ledger or the disk."""
+
+
+def _at(stage: Stage) -> When:
+    return When(f"the stage is `{stage}`", lambda state: state["stage"] == stage)
+
+
+def _a_section_is(*statuses: Status) -> When:
+    said = " or ".join(f"`{status}`" for status in statuses)
+    return When(f"a section is {said}", lambda state: outline.first_with(state, *statuses), statuses)
+
+
+def _asked(kind: str, said: str) -> When:
+    return When(said, lambda state: state["ask"] and state["ask"]["kind"] == kind)
+
+
+def _is_asked_of_an_outline(state: AgencyState) -> bool:
+    return bool(state["ask"]) and not any(s["text"] for s in state["sections"] if s["role"] != "plan")
+
+
+def _is_unread(state: AgencyState) -> bool:
+    return state["stage"] == "drafting" and not traits(state["brief"]["format"]).posts
+
+
+RULES = [
+    Rule(_at("scoping"), "planner", size_up),
+    Rule(_at("surveying"), "researcher", survey),
+    Rule(_at("outlining"), "planner", draw_outline),
+    Rule(_a_section_is("edited"), "editor", report_on),
+    Rule(_asked("chat", "the user has said something in a chat"), "editor", converse),
+    Rule(When("the user has asked for another outline", _is_asked_of_an_outline), "planner", draw_outline),
+    Rule(_asked("change", "the user has asked for a change"), "planner", plan_changes),
+    Rule(_a_section_is("pending"), "planner", split_section),
+    Rule(When("the outline is to be reviewed", lambda state: "outline" in state["gates"]), "wait_for_user"),
+    Rule(_a_section_is("short"), "researcher", find_more),
+    Rule(_a_section_is("planned", "thin"), "researcher", find_passages),
+    Rule(_a_section_is("drafted"), "editor", review),
+    Rule(_a_section_is("returned"), "writer", repair),
+    Rule(_a_section_is("extend"), "writer", extend_section),
+    Rule(_a_section_is("ready"), "writer", write_section),
+    Rule(When("the draft has not had its last read", _is_unread), "editor", read_for_flow),
+    Rule(When("the stage is not `final`", lambda state: state["stage"] != "final"), "editor", fit_length),
+    Rule(When("the draft is to be reviewed", lambda state: state["gates"]), "wait_for_user"),
+    Rule(When("nothing is left", lambda state: True), "notify_user"),
 ]
+SUCCESSORS: dict[Agent, tuple[NextAction, ...]] = {
+    "planner": ("planner", "researcher", "writer", "editor", "wait_for_user", "notify_user"),
+    "researcher": ("planner", "researcher", "writer", "editor"),
+    "writer": ("researcher", "writer", "editor"),
+    "editor": ("planner", "researcher", "writer", "editor", "wait_for_user", "notify_user", "end"),
+    "wait_for_user": ("planner", "researcher", "editor", "wait_for_user", "notify_user"),
+    "notify_user": ("end",),
+}
+
+
+def rule_for(state: AgencyState, role: Agent | None = None) -> Rule:
+    """The first that holds, or the first of this role's."""
+    for rule in RULES:
+        if role in (None, rule.role) and rule.when.holds(state):
+            return rule
+    raise ValueError(f"The {role} has nothing to do in this state.")
+
+
+def take_step(role: Agent, state: AgencyState, desk: Desk) -> Update:
+    step = rule_for(state, role).step
+    assert step is not None
+    update = step(state, desk)
+    # Only an answer in a chat names its successor: it ends the run with nothing to publish.
+    return update if "next_action" in update else hand_over(state, update["summary"], update)
 
 
 def hand_over(state: AgencyState, summary: str, update: Update) -> Update:
     """The update, with what it did in a line and with who comes next."""
-    return {**update, "summary": summary, "next_action": next_action(after(state, update))}
+    return reported(summary, {**update, "next_action": rule_for(after(state, update)).role})
 
 
-def after(state: AgencyState, update: Update) -> AgencyState:
-    return cast(AgencyState, {**state, **update})
-
-
-def next_action(state: AgencyState) -> NextAction:
-    statuses = {section["status"] for section in state["sections"]}
-    if state["stage"] in BEFORE_THE_OUTLINE:
-        return BEFORE_THE_OUTLINE[state["stage"]]
-    if "edited" in statuses:
-        return "editor"
-    if state["ask"]:
-        return "editor" if state["ask"]["kind"] == "chat" else "planner"
-    if "pending" in statuses:
-        return "planner"
-    if "outline" in state["gates"]:
-        return "wait_for_user"
-    for waiting, agent in WORK:
-        if statuses & waiting:
-            return agent
-    if state["stage"] != "final":
-        return "editor"
-    return "wait_for_user" if state["gates"] else "notify_user"
-
-
-def warned(state: AgencyState, *warnings: str) -> list[str]:
-    return list(dict.fromkeys([*state["warnings"], *warnings]))
-
-
-def standing_warnings(state: AgencyState) -> list[str]:
-    """Less those about unsourced sections, once the last of them has gone."""
-    any_left = any(section["unsourced"] for section in state["sections"])
-    return [w for w in [*state["warnings"], *state["caveats"]] if any_left or not w.endswith(UNSOURCED)]
+def section_in_hand(state: AgencyState) -> Section | None:
+    return outline.first_with(state, *rule_for(state).when.statuses)

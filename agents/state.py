@@ -1,12 +1,46 @@
 """The state that the agents share. It is plain JSON, and every snapshot holds all of it."""
 
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Literal, cast
 
 from typing_extensions import TypedDict
 
+from agents.asks import Ask, Message
+from agents.brief import Brief, Citations, Format, Platform, Voice
+from agents.checks.verdict import Verdict
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+__all__ = [
+    "AgencyState",
+    "Agent",
+    "Ask",
+    "Brief",
+    "Citations",
+    "Complaint",
+    "Format",
+    "Gate",
+    "InvalidUpdate",
+    "Message",
+    "NextAction",
+    "Platform",
+    "Role",
+    "Section",
+    "Stage",
+    "Status",
+    "Update",
+    "Version",
+    "Voice",
+    "after",
+    "first_state",
+    "reported",
+    "validated",
+    "warned",
+]
+
 Agent = Literal["planner", "researcher", "writer", "editor", "wait_for_user", "notify_user"]
 NextAction = Literal[Agent, "end"]
-Citations = Literal["numbered", "links", "none"]
 Gate = Literal["outline", "draft"]
 Role = Literal["opening", "body", "closing", "whole", "heading", "plan", "post"]
 Stage = Literal["scoping", "surveying", "outlining", "drafting", "fitting", "final"]
@@ -24,48 +58,6 @@ Status = Literal[
 ]
 
 
-class Format(TypedDict):
-    name: str
-    kind: Literal["factual", "opinion", "marketing", "posts"]
-    words: int
-    section_words: int
-    citations: Citations
-    may_repeat: list[Literal["call_to_action", "facts"]]
-    structure: str
-    style: str
-    opening: str
-    closing: str
-
-
-class Platform(TypedDict):
-    name: str
-    characters: int
-    words: int
-    style: str
-
-
-class Voice(TypedDict):
-    guide: str
-    banned: list[str]
-
-
-class Brief(TypedDict):
-    topic: str
-    words: int
-    format: Format
-    language: str
-    """Empty until the Planner has read it off the topic."""
-    variety: str
-    """A tag such as "pt-BR", or empty for the plain language."""
-    audience: str
-    voice: Voice
-    notes: str
-    citations: Citations
-    platforms: list[Platform]
-    posts: int
-    web: bool
-
-
 class Complaint(TypedDict):
     sentence: str
     reason: str
@@ -73,7 +65,7 @@ class Complaint(TypedDict):
 
 class Version(TypedDict):
     text: str
-    verdicts: dict[str, str]
+    verdicts: dict[str, Verdict]
 
 
 class Section(TypedDict):
@@ -93,8 +85,8 @@ class Section(TypedDict):
     unsourced: bool
     note: str
     """What a rewrite should change."""
-    verdicts: dict[str, str]
-    """By sentence key: "code", "judge", "no_claim", or the reason why a user's sentence is unsupported."""
+    verdicts: dict[str, Verdict]
+    """By sentence key."""
     before: Version | None
     """The checked text that a rewrite is replacing. It comes back if nothing of the rewrite passes."""
     own: list[str]
@@ -105,21 +97,14 @@ class Section(TypedDict):
     complaints: list[Complaint]
     cuts: list[Complaint]
     repairs: int
-    rewrites: int
+    """Rounds of repair since its text was last written or added to."""
+    sent_back: bool
+    """It has been rewritten to a note, so the Editor does not send it back whole again."""
     top_ups: int
-
-
-class Message(TypedDict):
-    role: Literal["user", "agency"]
-    text: str
-
-
-class Ask(TypedDict):
-    """Something that the user said and no agent has dealt with yet."""
-
-    kind: Literal["change", "chat"]
-    text: str
-    sections: list[int]
+    filled: bool
+    """Nothing more will be added to it."""
+    fields: dict[str, str]
+    """Such as a post's date."""
 
 
 class AgencyState(TypedDict):
@@ -138,6 +123,8 @@ class AgencyState(TypedDict):
     title: str
     front_matter: str
     """The user's own, as they typed it."""
+    fields: dict[str, str]
+    """What goes with the piece, such as its description."""
     angle: str
     target: int
     """The length aimed at: the brief's, or less when the sources cannot fill it."""
@@ -175,6 +162,7 @@ class Update(TypedDict, total=False):
     rejected: list[str]
     title: str
     front_matter: str
+    fields: dict[str, str]
     angle: str
     target: int
     sections: list[Section]
@@ -203,6 +191,7 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "rejected": [],
         "title": "",
         "front_matter": "",
+        "fields": {},
         "angle": "",
         "target": brief["words"],
         "sections": [],
@@ -219,3 +208,45 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "summary": "",
         "next_action": "planner",
     }
+
+
+def after(state: AgencyState, update: Update) -> AgencyState:
+    return cast(AgencyState, {**state, **update})
+
+
+def reported(summary: str, update: Update) -> Update:
+    """A step's update, with what it did in a line."""
+    return {**update, "summary": summary}
+
+
+def warned(state: AgencyState, *warnings: str) -> list[str]:
+    return list(dict.fromkeys([*state["warnings"], *warnings]))
+
+
+class InvalidUpdate(Exception):
+    def __init__(self, agent: str, field: str, problem: str) -> None:
+        super().__init__(f"The {agent} gave a wrong value for `{field}` ({problem}), so it was not saved.")
+
+
+def validated(agent: str, update: Update) -> Update:
+    """Refuses an update of the wrong shape. LangGraph would save it, and the thread would never resume."""
+    from pydantic import ValidationError
+
+    try:
+        _shape().validate_python(update, strict=True, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidUpdate(agent, ".".join(map(str, first["loc"])) or "update", first["msg"]) from error
+    if "next_action" not in update:
+        raise InvalidUpdate(agent, "next_action", "it is missing")
+    ids = [section["id"] for section in update.get("sections", [])]
+    if len(set(ids)) < len(ids):
+        raise InvalidUpdate(agent, "sections", "two have the same id")
+    return update
+
+
+@cache
+def _shape() -> "TypeAdapter[Update]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Update)

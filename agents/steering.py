@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from agents.draft import outline, posts
+from agents.asks import Ask
+from agents.brief import traits
+from agents.draft import outline, posts, status
 from agents.draft.verdicts import key, text_key
 from agents.router import hand_over
-from agents.state import AgencyState, Ask, Section, Update
+from agents.state import AgencyState, Section, Update
 from agents.text.prose import sentences
 from agents.text.words import count_words
 
@@ -56,7 +58,7 @@ def with_edited_draft(
 def _in_its_role(state: AgencyState, sections: Sequence[Section], index: int) -> Section:
     """Sections are numbered by their roles, so these must follow what the file now shows."""
     section = sections[index]
-    if state["brief"]["format"]["kind"] == "posts":
+    if traits(state["brief"]["format"]).posts:
         if section["role"] == "body" and posts.is_labelled(state, section["heading"]):
             return posts.as_post(state, section, index)
         is_ahead = not any(
@@ -76,15 +78,13 @@ def _edited(old: Section, part: EditedPart) -> Section:
     if role in ("heading", "body"):
         role = "body" if part.text.strip() else "heading"
     return {
-        **old,
+        **status.edited(old, part.text),
         "role": role,
         "heading": part.heading,
         "level": part.level,
-        "text": part.text,
         "words": count_words(part.text),
         "own": [text_key(part.heading), *own],
         "typed": list(part.typed),
-        "status": "edited" if part.text.strip() else "done",
     }
 
 
@@ -98,7 +98,7 @@ def with_edited_outline(state: AgencyState, markdown: str) -> Update:
     first, form = state["sections"][0], state["brief"]["format"]
     if not entries and first["role"] != "whole":
         raise ValueError("The outline has no sections. Start each with a line such as: ## Heading")
-    if form["kind"] == "posts":
+    if traits(form).posts:
         sections = _calendar(state, entries)
     else:
         opening: Section = {**first, "id": "0", "aim": outline.one_line(lead)}

@@ -15,8 +15,9 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
 from agents import steering
-from agents.router import after, hand_over
-from agents.state import AgencyState, Ask
+from agents.asks import Ask
+from agents.router import hand_over
+from agents.state import AgencyState, after
 
 
 def fork(

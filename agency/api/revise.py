@@ -22,12 +22,12 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.store.threads import Record
 from agents import steering
+from agents.asks import Ask, Message
 from agents.planner.revision import no_such_section, targeted
 from agents.ports import Passage
-from agents.router import after, hand_over
-from agents.state import AgencyState, Ask, Message
+from agents.router import hand_over
+from agents.state import AgencyState, after, validated
 from agents.text.prose import CITE
-from agents.validation import validated
 
 
 @dataclass(frozen=True)

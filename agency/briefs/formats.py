@@ -6,7 +6,7 @@ from typing import Any, cast, get_args, get_type_hints
 
 from agency.errors import InputError
 from agency.sources.given import read_plain
-from agents.state import Format, Platform
+from agents.brief import Format, Platform
 
 BUILT_IN = Path(__file__).with_name("built_in")
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from agency.errors import InputError
 from agency.sources.given import read_document
+from agents.brief import Voice
 from agents.checks.voice import banned_in
 from agents.draft.excerpts import start_of
-from agents.state import Voice
 from agents.text.words import count_words
 
 GUIDE_WORDS = 600

@@ -15,7 +15,8 @@ from agency.runs.delivery import checked_out
 from agency.runs.job import Job, Order
 from agency.settings import Settings
 from agency.sources.given import StrPath, located, read_stdin
-from agents.state import Brief, Citations, Format, Voice, first_state
+from agents.brief import Brief, Citations, Format, Voice, traits
+from agents.state import first_state
 from agents.text.language import detect_language, language_code
 from agents.text.varieties import variety_of
 from agents.text.words import count_words
@@ -120,13 +121,13 @@ def _brief(topic: str, options: Options, voice: Voice, *, has_sources: bool) -> 
     social = options.get("platforms") or options.get("posts") is not None
     with blaming("format"):
         form = load_format(options.get("format") or ("social" if social else "article"))
-    if social and form["kind"] != "posts":
+    if social and not traits(form).posts:
         raise OptionError("format", f"--platform and --posts go with --format social, not {form['name']}.")
     with blaming("platforms"):
-        names = (options.get("platforms") or ["linkedin", "x"]) if form["kind"] == "posts" else []
+        names = (options.get("platforms") or ["linkedin", "x"]) if traits(form).posts else []
         platforms = [load_platform(name) for name in names]
     # Marketing notes are private documents, and the product in them may not be public yet.
-    private = has_sources or (bool(notes) and form["kind"] in ("marketing", "posts"))
+    private = has_sources or (bool(notes) and traits(form).selling)
     web, typed = options.get("web"), options.get("language") or ""
     language = _language(typed)
     return {
@@ -141,6 +142,9 @@ def _brief(topic: str, options: Options, voice: Voice, *, has_sources: bool) -> 
         "citations": _citations(options.get("citations"), form),
         "platforms": platforms,
         "posts": _within("posts", options.get("posts"), 7, 1, MOST_POSTS) if platforms else 0,
+        "sections": 0,
+        "depth": "standard",
+        "numbering": "document",
         "web": not private if web is None else web,
     }
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from agency.render.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.claims import copied_share
 from agents.draft.excerpts import start_of
+from agents.draft.outline import standing_warnings
 from agents.draft.verdicts import key, text_key
 from agents.ports import Passage
-from agents.router import standing_warnings
 from agents.state import AgencyState, Section
 from agents.text.prose import CITE, Sentence, sentences
 

@@ -176,7 +176,7 @@ def _paused(id_: str, office: ThreadOffice, pause: Paused) -> Outcome:
 
 def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:
     from agency.workflow import Context, compile_graph
-    from agents.validation import InvalidUpdate
+    from agents.state import InvalidUpdate
 
     record = session.record(id_)
     if session.store.has_foreign_snapshots(record):

@@ -8,9 +8,8 @@ from agency.runs.session import Session
 from agency.runs.snapshots import piece_at, state_at
 from agency.store.threads import Record
 from agents import steering
-from agents.router import after
-from agents.state import AgencyState, Ask, Update
-from agents.validation import validated
+from agents.asks import Ask
+from agents.state import AgencyState, Update, after, validated
 
 
 @dataclass(frozen=True)

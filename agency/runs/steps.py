@@ -20,17 +20,11 @@ from agency.sources.index.searching import Index
 from agency.store.base import Store
 from agency.store.threads import Record
 from agents.draft import outline
-from agents.draft.outline import counted
+from agents.draft.outline import counted, standing_warnings
 from agents.ports import Desk
-from agents.router import standing_warnings
-from agents.state import AgencyState, Status, Update
+from agents.router import section_in_hand
+from agents.state import AgencyState, Update
 from agents.text.prose import CITE
-
-IN_HAND: dict[str, tuple[Status, ...]] = {
-    "writer": ("returned", "extend", "ready"),
-    "editor": ("edited", "drafted"),
-    "researcher": ("short",),
-}
 
 
 def gate_digest(state: AgencyState) -> str:
@@ -76,7 +70,7 @@ class ThreadOffice:
             self._watcher.estimated(outlook.line)
             for warning in outlook.warnings:
                 self._watcher.warn(warning)
-        section = outline.first_with(state, *IN_HAND.get(agent, ()))
+        section = section_in_hand(state)
         where = outline.label(state, section) if section else ""
         self._watcher.working(
             Activity(self._thread, agent, where, outline.length(state), state["target"], self.meter.tokens)

@@ -31,8 +31,10 @@ class Store(ABC):
     @cached_property
     def saver(self) -> "BaseCheckpointSaver[Any]":
         """Made on first use, since importing LangGraph takes longer than most commands."""
+        from agency.store.upgrading import UpgradingSaver
+
         with self.faults():
-            return self._open_saver()
+            return UpgradingSaver(self._open_saver())
 
     def has_foreign_snapshots(self, record: Record) -> bool:
         """Whether its id is taken by another LangGraph program, or by a thread whose ledger was lost."""

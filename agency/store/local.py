@@ -124,8 +124,8 @@ class SqliteStore(LocalStore):
 
     def close(self) -> None:
         if saver := vars(self).get("saver"):
-            with saver.lock:
-                saver.conn.close()
+            with saver.inner.lock:
+                saver.inner.conn.close()
         super().close()
 
 

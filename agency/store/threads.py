@@ -131,7 +131,7 @@ class Threads:
         rows = self._db.execute(
             "SELECT body FROM agency_inputs WHERE thread = ? AND step = ? AND gate = ?", id_, step, gate
         )
-        return decoded(rows[0]["body"]) if rows else None
+        return _input(rows)
 
     def last_input(self, id_: str, *, at_a_gate: bool) -> Any:
         rows = self._db.execute(
@@ -139,7 +139,7 @@ class Threads:
             id_,
             at_a_gate,
         )
-        return decoded(rows[0]["body"]) if rows else None
+        return _input(rows)
 
     def _select(self, clause: str, *values: object) -> list[Record]:
         rows = self._db.execute(f"SELECT * FROM agency_threads {clause}", *values)
@@ -148,3 +148,9 @@ class Threads:
 
 def _encoded(row: Row) -> Row:
     return row | {column: json.dumps(row[column]) for column in JSON_COLUMNS if row.get(column) is not None}
+
+
+def _input(rows: list[Row]) -> Any:
+    from agents.upgrade import upgraded
+
+    return upgraded(decoded(rows[0]["body"])) if rows else None

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from agents.brief import Format
 from agents.checks.cues import cue, groups, has_cues, plain
 from agents.checks.wording import negations, wording
-from agents.state import Format
 from agents.text.prose import Sentence, sentences
 from agents.text.words import plain_words, terms
 

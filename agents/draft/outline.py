@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
+from agents.brief import Format
 from agents.ports import Passage
-from agents.state import AgencyState, Format, Role, Section, Status
+from agents.state import AgencyState, Role, Section, Status
 from agents.text.words import count_words
 
 MOST_PARTS = 8
@@ -14,7 +15,6 @@ ONE_CALL = 1.45
 """A section may be this many times its format's usual length before it is split."""
 WRITING_ORDER = {"opening": 1}
 MOST_TOP_UPS = 2
-MOST_REPAIRS = 2
 WORDS_A_SOURCE_WORD = 1.5
 """How far an opening, transitions and explanation stretch the facts. Beyond it, a factual piece is padded."""
 
@@ -44,8 +44,10 @@ def new_section(
         "complaints": [],
         "cuts": [],
         "repairs": 0,
-        "rewrites": 0,
+        "sent_back": False,
         "top_ups": 0,
+        "filled": False,
+        "fields": {},
     }
 
 
@@ -82,15 +84,17 @@ def budgeted(sections: Sequence[Section], words: int, form: Format) -> list[Sect
     return [with_budget(section) for section in sections]
 
 
-def sent_back(section: Section, note: str) -> Section:
-    """To be rewritten to the note, once, at its present length."""
-    return {**section, "note": note, "status": "ready", "rewrites": 1, "words": count_words(section["text"])}
-
-
 def first_with(state: AgencyState, *statuses: Status) -> Section | None:
     """The next section in one of these statuses. The opening comes last, when the rest is known."""
     matching = (section for section in state["sections"] if section["status"] in statuses)
     return min(matching, key=lambda section: WRITING_ORDER.get(section["role"], 0), default=None)
+
+
+def next_with(state: AgencyState, *statuses: Status) -> Section:
+    """For a step, which the router takes only when there is such a section."""
+    section = first_with(state, *statuses)
+    assert section is not None
+    return section
 
 
 def replaced(sections: Sequence[Section], *changed: Section) -> list[Section]:
@@ -181,3 +185,16 @@ def top_up_words(state: AgencyState) -> int:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def names(sections: Sequence[Section]) -> str:
+    return ", ".join(f"“{section['heading']}”" for section in sections if section["heading"]) or "the text"
+
+
+def standing_warnings(state: AgencyState) -> list[str]:
+    """Those that hold for the piece as it now is."""
+    unsourced = [section for section in state["sections"] if section["unsourced"]]
+    # With no source at all, the survey has said so once for the whole piece.
+    is_news = unsourced and (state["glance"] or state["found"])
+    bare = [f"No relevant passage was found for {names(unsourced)}, so that is unsourced."] if is_news else []
+    return [*state["warnings"], *bare, *state["caveats"]]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from agents.brief import Platform
 from agents.draft import outline
 from agents.draft.verdicts import text_key
-from agents.state import AgencyState, Platform, Section
+from agents.state import AgencyState, Section
 
 NUMBER = re.compile(r"\d+\. ")
 

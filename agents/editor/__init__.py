@@ -1,5 +1,11 @@
 """The Editor checks each sentence, reads the whole, fits its length and answers questions."""
 
-from agents.editor.review import edit
+from agents.ports import Desk
+from agents.state import AgencyState, Update
 
-__all__ = ["edit"]
+
+def edit(state: AgencyState, desk: Desk) -> Update:
+    """The Editor's next step."""
+    from agents.router import take_step
+
+    return take_step("editor", state, desk)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from agents import extractive, prompts
+from agents.asks import Ask, Message
 from agents.draft import outline
 from agents.draft.excerpts import gist, start_of
 from agents.editor.factcheck import check, failed, foreign_link
 from agents.ports import Desk, Passage, Rejected, Reply
 from agents.prompts.schemas import ChatReply, parsed, schema_of
 from agents.retrieval import search, shared_terms
-from agents.router import hand_over
-from agents.state import AgencyState, Ask, Message, Update
+from agents.state import AgencyState, Update, reported
 from agents.text.prose import CITE, cut, sentences, strip_cites, tidy_cites
 from agents.text.words import estimate_tokens
 
@@ -19,9 +19,11 @@ PASSAGES = 6
 NO_ANSWER = "The sources of this piece do not answer that."
 
 
-def converse(state: AgencyState, ask: Ask, desk: Desk) -> Update:
+def converse(state: AgencyState, desk: Desk) -> Update:
+    ask = state["ask"]
+    assert ask
     evidence = _evidence(state, desk, ask["text"])
-    if desk.model.is_small(state["tier"]):
+    if not desk.has_writer(state):
         answer = extractive.answer(ask["text"], evidence)
     else:
         answer = _ask_answer(state, ask, desk, evidence)
@@ -29,7 +31,7 @@ def converse(state: AgencyState, ask: Ask, desk: Desk) -> Update:
     if answer.intent == "request":
         change = Ask(kind="change", text=outline.one_line(answer.text), sections=[])
         said.append(Message(role="agency", text=f"Revising the piece: {change['text']}"))
-        return hand_over(state, "Took that as a request for a change", {"conversation": said, "ask": change})
+        return reported("Took that as a request for a change", {"conversation": said, "ask": change})
     said.append(Message(role="agency", text=_checked(state, ask, desk, answer.text, evidence) or NO_ANSWER))
     return {"conversation": said, "ask": None, "summary": "Answered a question", "next_action": "end"}
 

@@ -2,6 +2,7 @@
 
 import re
 
+from agents.brief import traits
 from agents.checks.claims import examine
 from agents.checks.length import spare_sentence
 from agents.checks.numerals import numbers
@@ -11,8 +12,7 @@ from agents.draft import outline
 from agents.draft.verdicts import text_key, without
 from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
-from agents.router import after, hand_over
-from agents.state import AgencyState, Section, Update
+from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.prose import strip_cites
 from agents.text.words import count_words
 
@@ -24,7 +24,7 @@ CURRENCY = re.compile(r"[$€£¥元]")
 
 def missing_facts(state: AgencyState, desk: Desk) -> list[str]:
     """Marketing copy must carry the prices, dates and links of its notes."""
-    if state["brief"]["format"]["kind"] != "marketing":
+    if not traits(state["brief"]["format"]).carries_notes:
         return []
     text = strip_cites(" ".join([state["title"], *(section["text"] for section in state["sections"])]))
     language = state["brief"]["language"]
@@ -50,25 +50,23 @@ def _key_figures(sentence: str, language: str) -> list[set[float]]:
 
 def fit_length(state: AgencyState, desk: Desk) -> Update:
     words, target = outline.length(state), state["target"]
-    if state["brief"]["format"]["kind"] == "posts":
-        return hand_over(state, "Passed the plan: each post fits its platform", _passed(state, desk))
+    if traits(state["brief"]["format"]).posts:
+        return reported("Passed the plan: each post fits its platform", _passed(state, desk))
     if words < target * (1 - SHORTFALL) and (section := _to_top_up(state, desk)):
         short: Section = {**section, "status": "short", "top_ups": section["top_ups"] + 1}
         summary = f"{target - words:,} words short: asked for more in {outline.label(state, section)}"
-        return hand_over(
-            state, summary, {"sections": outline.replaced(state["sections"], short), "stage": "fitting"}
-        )
+        return reported(summary, {"sections": outline.replaced(state["sections"], short), "stage": "fitting"})
     trimmed = after(state, {"sections": _trimmed(state)})
     final = outline.length(trimmed)
     summary = f"Passed the piece at {final:,} words" + (f", trimmed from {words:,}" if final < words else "")
-    return hand_over(state, summary, {"sections": trimmed["sections"], **_passed(trimmed, desk)})
+    return reported(summary, {"sections": trimmed["sections"], **_passed(trimmed, desk)})
 
 
 def _to_top_up(state: AgencyState, desk: Desk) -> Section | None:
     """The section furthest under its budget, among those that have been topped up least."""
     able = [s for s in state["sections"] if s["role"] in ("body", "closing", "whole") and s["text"]]
-    most = 1 if desk.model.is_small(state["tier"]) else outline.MOST_TOP_UPS
-    able = [section for section in able if section["top_ups"] < most]
+    most = 1 if not desk.has_writer(state) else outline.MOST_TOP_UPS
+    able = [section for section in able if section["top_ups"] < most and not section["filled"]]
     return min(able, key=lambda s: (s["top_ups"], count_words(s["text"]) - s["words"]), default=None)
 
 
@@ -84,7 +82,7 @@ def _trimmed(state: AgencyState) -> list[Section]:
             longest["text"],
             surplus,
             state["brief"]["language"],
-            keep_citing=state["shared"] if state["brief"]["format"]["kind"] == "marketing" else (),
+            keep_citing=state["shared"] if traits(state["brief"]["format"]).carries_notes else (),
             keep_opening=longest["role"] in ("opening", "whole"),
         )
         shorter = longest if spare is None else without(longest, {spare}, state["brief"]["language"])
@@ -102,7 +100,7 @@ def _passed(state: AgencyState, desk: Desk) -> Update:
     is_own = text_key(state["title"]) in outline.own_keys(state)
     sound = is_own or state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
     caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state, desk)]
-    if brief["format"]["kind"] != "posts" and words < brief["words"] * 0.93:
+    if not traits(brief["format"]).posts and words < brief["words"] * 0.93:
         cause = "the sources support no more" if evidence else "the model had no more to say"
         cure = "Add sources or notes" if evidence else "Give it sources"
         caveats.append(

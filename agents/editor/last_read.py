@@ -1,14 +1,13 @@
 """The Editor's read of the whole draft: for flow, for headings that claim too much, for facts left out."""
 
 from agents import prompts
-from agents.draft import outline
+from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.draft.verdicts import text_key
 from agents.editor.fit import all_evidence, is_sound, missing_facts
 from agents.ports import Desk, TooLarge
 from agents.prompts.schemas import Reading, parsed, schema_of
-from agents.router import after, hand_over
-from agents.state import AgencyState, Section, Update
+from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.prose import rewrite, sentences, strip_cites
 from agents.text.words import count_words, estimate_tokens
 
@@ -18,13 +17,9 @@ SHORTEST_CLAIM = 3
 Window = list[tuple[int, Section, str]]
 
 
-def is_due(state: AgencyState, desk: Desk) -> bool:
-    # Posts are read one at a time, days apart, and may repeat one another.
-    is_one_text = state["brief"]["format"]["kind"] != "posts"
-    return state["stage"] == "drafting" and is_one_text and not desk.model.is_small("fast")
-
-
 def read_for_flow(state: AgencyState, desk: Desk) -> Update:
+    if not desk.has_judge:
+        return reported("Left out the last read, which takes a hosted model", {"stage": "fitting"})
     window, reading = _read(state, desk, _window(state))
     notes = _notes(reading, window) if len(state["sections"]) > 1 else {}
     renamed = _renamed(state, desk, reading)
@@ -34,7 +29,7 @@ def read_for_flow(state: AgencyState, desk: Desk) -> Update:
         for id_, note in _facts_left_out(state, desk).items():
             notes[id_] = f"{notes.get(id_, '')} {note}".strip()
     returned: list[Section] = [
-        {**outline.sent_back(section, notes[section["id"]]), "repairs": 1}
+        status.to_rewrite(section, notes[section["id"]])
         for section in state["sections"]
         if section["id"] in notes and section["text"] and section["role"] != "plan"
     ]
@@ -49,7 +44,7 @@ def read_for_flow(state: AgencyState, desk: Desk) -> Update:
         *(f"{outline.label(state, section)}: {section['note']}" for section in returned),
     ]
     summary = f"Read {counted(len(window), 'section')} for flow: {'; '.join(remarks) or 'no notes'}"
-    return hand_over(state, summary, update)
+    return reported(summary, update)
 
 
 def _window(state: AgencyState) -> Window:

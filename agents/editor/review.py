@@ -1,37 +1,26 @@
 """The Editor checks each section, sends sentences back a bounded number of times, and cuts the rest."""
 
+from agents.brief import traits
 from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import ADDRESS, repeated
 from agents.checks.voice import STOCK, phrase_in
-from agents.draft import outline
+from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.draft.verdicts import key, text_key, without
-from agents.editor import last_read
-from agents.editor.chat import converse
 from agents.editor.factcheck import Checked, check, failed, foreign_link
-from agents.editor.fit import fit_length, is_sound
+from agents.editor.fit import is_sound
 from agents.ports import Desk, NothingLeft, Passage
 from agents.prompts.cleaning import not_for_readers
 from agents.retrieval import search
-from agents.router import hand_over, warned
-from agents.state import AgencyState, Complaint, Section, Update
+from agents.state import AgencyState, Complaint, Section, Update, reported, warned
 from agents.text.language import detect_language, language_name
 from agents.text.prose import sentences
 from agents.text.words import count_words
 
 
-def edit(state: AgencyState, desk: Desk) -> Update:
-    if section := outline.first_with(state, "edited"):
-        return report_on(state, desk, section)
-    if state["ask"]:
-        return converse(state, state["ask"], desk)
-    if section := outline.first_with(state, "drafted"):
-        return review(state, desk, section)
-    return last_read.read_for_flow(state, desk) if last_read.is_due(state, desk) else fit_length(state, desk)
-
-
-def report_on(state: AgencyState, desk: Desk, section: Section) -> Update:
+def report_on(state: AgencyState, desk: Desk) -> Update:
     """The user's words are checked like any others, and stay as they are."""
+    section = outline.next_with(state, "edited")
     units = sentences(section["text"])
     nearest = [p for index in sorted(_own(section)) for p in search(state, desk, [units[index].text], 2)]
     everything = [
@@ -41,22 +30,23 @@ def report_on(state: AgencyState, desk: Desk, section: Section) -> Update:
     ]
     widened: Section = {**section, "evidence": list(dict.fromkeys(everything))}
     checked = _check(state, desk, widened, _evidence(state, desk, widened))
-    reported: Section = {**widened, "verdicts": _verdicts(checked), "status": "done"}
+    read = status.done({**widened, "verdicts": _verdicts(checked)})
     doubtful = sum(map(failed, checked.outcomes))
     summary = f"Read your edits to {outline.label(state, section)}: {counted(doubtful, 'unsupported claim')}"
-    update: Update = {"sections": outline.replaced(state["sections"], reported)}
+    update: Update = {"sections": outline.replaced(state["sections"], read)}
     if (over := _characters_over(state, section)) > 0:
         too_long = f"Your version of “{section['heading']}” is {over} characters over the platform's limit."
         update["caveats"] = [*state["caveats"], too_long]
-    return hand_over(state, summary, update)
+    return reported(summary, update)
 
 
-def review(state: AgencyState, desk: Desk, section: Section) -> Update:
+def review(state: AgencyState, desk: Desk) -> Update:
+    section = outline.next_with(state, "drafted")
     where = outline.label(state, section)
-    if (note := _whole_section_note(state, section)) and not desk.model.is_small(state["tier"]):
-        sent_back = outline.sent_back(section, note)
-        return hand_over(
-            state, f"Sent {where} back: {note}", {"sections": outline.replaced(state["sections"], sent_back)}
+    if (note := _whole_section_note(state, section)) and desk.has_writer(state):
+        sent_back = status.to_rewrite(section, note)
+        return reported(
+            f"Sent {where} back: {note}", {"sections": outline.replaced(state["sections"], sent_back)}
         )
     evidence = _evidence(state, desk, section)
     section = _without_repeats(state, section)
@@ -64,17 +54,17 @@ def review(state: AgencyState, desk: Desk, section: Section) -> Update:
     section = {**section, "text": checked.text, "verdicts": _verdicts(checked)}
     faults = _faults(state, section, checked, evidence)
     complaints = _complaints(state, section, faults)
-    if complaints and section["repairs"] < outline.MOST_REPAIRS and not desk.model.is_small(state["tier"]):
-        section |= {"complaints": complaints, "status": "returned"}
+    if complaints and status.may_be_repaired(section) and desk.has_writer(state):
+        section = status.to_repair(section, complaints)
         summary = f"Sent {counted(len(complaints), 'sentence')} of {where} back: {complaints[0]['reason']}"
-        return hand_over(state, summary, {"sections": outline.replaced(state["sections"], section)})
+        return reported(summary, {"sections": outline.replaced(state["sections"], section)})
     section = _within_its_limit(state, _cut(state, section, faults))
-    section |= {"complaints": [], "status": "done", "heading": _sound_heading(state, section, evidence)}
+    section = status.done({**section, "heading": _sound_heading(state, section, evidence)})
     claims = sum(verdict in ("code", "judge") for verdict in section["verdicts"].values())
     summary = f"Checked {where}: {counted(claims, 'claim')} supported" + (
         f", {len(faults)} cut" if faults else ""
     )
-    return hand_over(state, summary, _settled(state, section))
+    return reported(summary, _settled(state, section))
 
 
 def _evidence(state: AgencyState, desk: Desk, section: Section) -> dict[str, Passage]:
@@ -96,7 +86,7 @@ def _check(state: AgencyState, desk: Desk, section: Section, evidence: dict[str,
 
 
 def _is_selling(state: AgencyState) -> bool:
-    return state["brief"]["format"]["kind"] in ("marketing", "posts")
+    return traits(state["brief"]["format"]).selling
 
 
 def _own(section: Section) -> set[int]:
@@ -112,7 +102,7 @@ def _verdicts(checked: Checked) -> dict[str, str]:
 
 
 def _whole_section_note(state: AgencyState, section: Section) -> str:
-    if section["rewrites"] or section["role"] == "plan":
+    if section["sent_back"] or section["role"] == "plan":
         return ""
     if _in_another_language(state, section):
         return f"It is in the wrong language. Write it in {language_name(state['brief']['language'])}."
@@ -164,7 +154,11 @@ def _complaints(state: AgencyState, section: Section, faults: dict[int, str]) ->
     declined = {complaint["sentence"] for complaint in section["complaints"]}
     own, complaints = _own(section), []
     for index, sentence in enumerate(sentences(section["text"])):
-        stock = None if section["repairs"] or index in own else phrase_in(sentence.text, STOCK)
+        stock = (
+            None
+            if section["repairs"] or section["sent_back"] or index in own
+            else phrase_in(sentence.text, STOCK)
+        )
         reason = faults.get(index) or (stock and f"“{stock}” is a stock phrase; say it plainly")
         if reason and sentence.raw not in declined and sentence.kind != "code":
             complaints.append(Complaint(sentence=sentence.raw, reason=reason))

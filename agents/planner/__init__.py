@@ -1,5 +1,11 @@
 """The Planner sizes up the brief, outlines the piece, and turns a request into changes."""
 
-from agents.planner.planning import plan
+from agents.ports import Desk
+from agents.state import AgencyState, Update
 
-__all__ = ["plan"]
+
+def plan(state: AgencyState, desk: Desk) -> Update:
+    """The Planner's next step."""
+    from agents.router import take_step
+
+    return take_step("planner", state, desk)

@@ -5,17 +5,15 @@ from dataclasses import replace
 from typing import TypeVar
 
 from agents import extractive, prompts
+from agents.brief import traits
 from agents.draft import outline, posts
 from agents.draft.excerpts import place_of, start_of
 from agents.draft.outline import counted
 from agents.draft.verdicts import text_key
-from agents.planner.revision import plan_changes
-from agents.planner.scope import size_up
 from agents.ports import Desk, Passage, Rejected, Reply, Tier
 from agents.prompts.schemas import Calendar, Outline, Parts, PlannedSection, parsed, schema_of
 from agents.retrieval import query_languages, sample, search
-from agents.router import after, hand_over, warned
-from agents.state import AgencyState, Role, Section, Update
+from agents.state import AgencyState, Role, Section, Update, after, reported, warned
 from agents.text.prose import sentences
 from agents.text.words import count_words, words_to_tokens
 
@@ -23,28 +21,18 @@ Plan = TypeVar("Plan", Outline, Parts, Calendar)
 WORDS_AN_ENTRY = 55
 
 
-def plan(state: AgencyState, desk: Desk) -> Update:
-    if state["stage"] == "scoping":
-        return size_up(state, desk)
-    if state["ask"] and any(s["text"] for s in state["sections"] if s["role"] != "plan"):
-        return plan_changes(state, state["ask"], desk)
-    if state["ask"] or state["stage"] == "outlining":
-        return draw_outline(state, desk)
-    return split_section(state, desk)
-
-
 def draw_outline(state: AgencyState, desk: Desk) -> Update:
     ask = state["ask"]
     update: Update = {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
     briefed = after(state, update)
-    if state["brief"]["format"]["kind"] == "posts":
+    if traits(state["brief"]["format"]).posts:
         update |= _calendar(briefed, desk)
     elif desk.model.is_small(_tier(state)):
         update |= extractive.draw_outline(briefed, desk)
     else:
         update |= _outline(briefed, desk)
     update |= {"stage": "drafting", "sections": _still_own(state, update)}
-    return hand_over(state, f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
+    return reported(f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
 
 
 def _still_own(state: AgencyState, update: Update) -> list[Section]:
@@ -130,7 +118,7 @@ def split_section(state: AgencyState, desk: Desk) -> Update:
     at = state["sections"].index(parent)
     parts = outline.budgeted(parts, parent["words"], form)
     sections = [*state["sections"][:at], *parts, *state["sections"][at + 1 :]]
-    return hand_over(state, f"Split “{parent['heading']}” into {_size(parts)}", {"sections": sections})
+    return reported(f"Split “{parent['heading']}” into {_size(parts)}", {"sections": sections})
 
 
 def _ask_plan(

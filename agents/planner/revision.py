@@ -6,15 +6,16 @@ from itertools import count
 from typing import Literal
 
 from agents import prompts
-from agents.draft import outline, posts
+from agents.asks import Ask
+from agents.brief import traits
+from agents.draft import outline, posts, status
 from agents.draft.excerpts import gist
 from agents.draft.verdicts import text_key
 from agents.editor.fit import all_evidence, is_sound
 from agents.ports import Desk, Rejected, Reply
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.retrieval import query_languages
-from agents.router import after, hand_over
-from agents.state import AgencyState, Ask, Section, Update
+from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.prose import sentences
 from agents.text.words import count_words, terms
 
@@ -46,12 +47,14 @@ class Changes(Shape):
     changes: list[Change]
 
 
-def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
+def plan_changes(state: AgencyState, desk: Desk) -> Update:
+    ask = state["ask"]
+    assert ask
     numbers = outline.numbered(state["sections"])
     if not ask["sections"] and (missing := no_such_section(state, targeted(ask["text"]))):
-        return hand_over(state, "Changed nothing", {"ask": None, "caveats": [missing]})
+        return reported("Changed nothing", {"ask": None, "caveats": [missing]})
     chosen = ask["sections"] or [number for number in _plainly_named(ask["text"]) if number in numbers]
-    changes = [] if desk.model.is_small("fast") else _ask_changes(state, ask, desk, chosen)
+    changes = [] if not desk.has_judge else _ask_changes(state, ask, desk, chosen)
     if chosen:
         changes = [change for change in changes if change.section in chosen]
     named = {change.section for change in changes}
@@ -77,7 +80,7 @@ def plan_changes(state: AgencyState, ask: Ask, desk: Desk) -> Update:
             update |= _applied(now, change, numbers[change.section], ask["text"])
     update["sections"] = posts.relabelled(after(state, update)["sections"])
     listed = ", ".join(f"{change.action.replace('_', ' ')} section {change.section}" for change in changes)
-    return hand_over(state, f"Planned the change: {listed}", update)
+    return reported(f"Planned the change: {listed}", update)
 
 
 def targeted(text: str) -> list[int]:
@@ -201,7 +204,7 @@ def _added(state: AgencyState, change: Change, previous: Section, instruction: s
     section = outline.new_section(
         id_, "body", change.heading, instruction, [change.search, change.heading], previous["level"]
     )
-    if state["brief"]["format"]["kind"] == "posts":
+    if traits(state["brief"]["format"]).posts:
         names = [platform["name"] for platform in state["brief"]["platforms"]]
         turn = names.index(previous["platform"]) if previous["platform"] in names else 0
         return {**posts.as_post(state, section, turn), "note": instruction}
@@ -214,11 +217,9 @@ def _added(state: AgencyState, change: Change, previous: Section, instruction: s
 
 def _reopened(section: Section, instruction: str, search: str, scale: float) -> Section:
     queries, words = [search] if search.strip() else [], count_words(section["text"])
-    return {
-        **outline.sent_back(section, instruction),
+    reopened: Section = {
+        **status.to_rewrite(section, instruction),
         "words": max(min(words, LEAST_WORDS), min(round(words * scale), max(words, MOST_WORDS))),
         "queries": queries or section["queries"],
-        "status": "planned" if queries or scale > 1.2 else "ready",
-        # One round of repair keeps a revision to a handful of calls.
-        "repairs": outline.MOST_REPAIRS - 1,
     }
+    return status.to_read(reopened) if queries or scale > 1.2 else reopened

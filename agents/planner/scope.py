@@ -6,8 +6,7 @@ from agents.draft.outline import counted
 from agents.ports import Desk
 from agents.prompts.schemas import Scope, parsed, schema_of
 from agents.retrieval import main_language, subject_of
-from agents.router import hand_over
-from agents.state import AgencyState, Update
+from agents.state import AgencyState, Update, reported
 from agents.text.language import detect_language, language_code, language_name
 from agents.text.varieties import full_name
 
@@ -15,7 +14,7 @@ from agents.text.varieties import full_name
 def size_up(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     language = brief["language"] or detect_language(f"{brief['topic']}\n{brief['notes']}")
-    if desk.model.is_small("fast"):
+    if not desk.has_judge:
         scope = Scope(language=language, subject="", web_queries=[], rating="routine", reason="not rated")
     else:
         scope = _ask_scope(state, desk)
@@ -36,7 +35,7 @@ def size_up(state: AgencyState, desk: Desk) -> Update:
     if expert:
         writer = desk.model.name(update["tier"])
         summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
-    return hand_over(state, summary, update)
+    return reported(summary, update)
 
 
 def _subject(topic: str, scope: Scope, of_sources: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
+from agents.brief import traits
 from agents.ports import Passage, Request, Tier
 from agents.state import AgencyState
 from agents.text.varieties import full_name
@@ -35,7 +36,7 @@ def request(
     values["sourced"] = bool(texts)
     if state:
         brief = state["brief"]
-        values |= {"state": state, "brief": brief, "form": brief["format"]}
+        values |= {"state": state, "brief": brief, "form": brief["format"], "traits": traits(brief["format"])}
         values["language"] = full_name(brief["language"] or "en", brief["variety"])
     system, context, task = (part.render(values).strip() for part in _parts(name))
     return Request(name, tier, system, context, task, reply_tokens, texts, schema, places)

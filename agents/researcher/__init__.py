@@ -1,5 +1,11 @@
 """The Researcher finds out what there is to write from, and reads it."""
 
-from agents.researcher.reading import research
+from agents.ports import Desk
+from agents.state import AgencyState, Update
 
-__all__ = ["research"]
+
+def research(state: AgencyState, desk: Desk) -> Update:
+    """The Researcher's next step."""
+    from agents.router import take_step
+
+    return take_step("researcher", state, desk)

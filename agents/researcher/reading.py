@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from agents import extractive
+from agents.brief import traits
 from agents.draft import outline
 from agents.draft.outline import counted
 from agents.ports import Desk, Passage, Unsourced
 from agents.researcher.relevance import off_topic
-from agents.researcher.survey import search_web, survey
+from agents.researcher.survey import search_web
 from agents.retrieval import deal, deferring, search, serves, shared_terms
-from agents.router import UNSOURCED, after, hand_over, warned
-from agents.state import AgencyState, Section, Update
+from agents.state import AgencyState, Section, Update, after, reported, warned
 from agents.text.prose import CITE
 from agents.text.words import count_words
 
@@ -21,11 +21,7 @@ MOST_EVIDENCE = 1100
 MOST_PAGES = 30
 
 
-def research(state: AgencyState, desk: Desk) -> Update:
-    if state["stage"] == "surveying":
-        return survey(state, desk)
-    if short := outline.first_with(state, "short"):
-        return _find_more(state, desk, short)
+def find_passages(state: AgencyState, desk: Desk) -> Update:
     planned = [section for section in state["sections"] if section["status"] == "planned"]
     thin = [section for section in state["sections"] if section["status"] == "thin"]
     batch = (planned or thin)[:SECTIONS_A_STEP]
@@ -36,9 +32,7 @@ def research(state: AgencyState, desk: Desk) -> Update:
     found = _evidence_count(update["sections"]) - _evidence_count(state["sections"])
     update |= _settle(after(state, update), desk)
     looked = "Found" if planned else "Looked again and found"
-    return hand_over(
-        state, f"{looked} {counted(found, 'passage')} for {counted(len(batch), 'section')}", update
-    )
+    return reported(f"{looked} {counted(found, 'passage')} for {counted(len(batch), 'section')}", update)
 
 
 def _wants_the_web(state: AgencyState, batch: Sequence[Section]) -> bool:
@@ -86,7 +80,7 @@ def _ranking(state: AgencyState, desk: Desk, section: Section) -> list[Passage]:
     if section["role"] in ("body", "closing"):
         own = " ".join([section["heading"], section["aim"], *section["queries"]])
         ranked = [passage for passage in ranked if serves(own, state["subject"], passage)]
-    return extractive.preferred(section, ranked) if desk.model.is_small(state["tier"]) else ranked
+    return extractive.preferred(section, ranked) if not desk.has_writer(state) else ranked
 
 
 def _lacking(state: AgencyState, desk: Desk, section: Section) -> int:
@@ -94,8 +88,9 @@ def _lacking(state: AgencyState, desk: Desk, section: Section) -> int:
     return min(wanted, 250) if section["note"] else wanted - _words_in(desk, section["evidence"])
 
 
-def _find_more(state: AgencyState, desk: Desk, section: Section) -> Update:
+def find_more(state: AgencyState, desk: Desk) -> Update:
     """Passages for one more paragraph, from the sources that have already proved relevant."""
+    section = outline.next_with(state, "short")
     cited = set(CITE.findall(section["text"]))
     spare = _words_in(desk, [id_ for id_ in section["evidence"] if id_ not in cited])
     in_use = desk.library.passages(id_ for other in state["sections"] for id_ in other["evidence"])
@@ -106,10 +101,10 @@ def _find_more(state: AgencyState, desk: Desk, section: Section) -> Update:
     supplied: Section = {**section, "evidence": [*section["evidence"], *fresh], "status": "extend"}
     summary = f"Found {counted(len(fresh), 'more passage')} for {outline.label(state, section)}"
     unused_notes = set(state["shared"]) - {i for s in state["sections"] for i in CITE.findall(s["text"])}
-    needs_facts = state["brief"]["format"]["kind"] == "factual" and not section["unsourced"]
+    needs_facts = traits(state["brief"]["format"]).factual and not section["unsourced"]
     if needs_facts and not (fresh or spare or unused_notes):
-        supplied |= {"status": "done", "top_ups": outline.MOST_TOP_UPS}
-    return hand_over(state, summary, {"sections": outline.replaced(state["sections"], supplied)})
+        supplied |= {"status": "done", "filled": True}
+    return reported(summary, {"sections": outline.replaced(state["sections"], supplied)})
 
 
 def _settle(state: AgencyState, desk: Desk) -> Update:
@@ -125,20 +120,16 @@ def _settle(state: AgencyState, desk: Desk) -> Update:
     merged = [s for s in bare if merge and not (s["note"] or s["own"]) and s["role"] != "post"]
     flagged = [section for section in bare if section not in merged]
     if flagged and desk.strict:
-        raise Unsourced(f"No relevant passage was found for {_names(flagged)}, which would be unsourced.")
+        raise Unsourced(
+            f"No relevant passage was found for {outline.names(flagged)}, which would be unsourced."
+        )
     marked: list[Section] = [{**section, "unsourced": section in flagged} for section in ready]
     gone = {section["id"] for section in merged}
     kept = [section for section in outline.replaced(sections, *marked) if section["id"] not in gone]
     warnings = []
     if any(section["heading"] for section in merged):
-        warnings.append(f"No relevant passage was found for {_names(merged)}, so that is left out.")
-    if flagged and (state["glance"] or state["found"]):
-        warnings.append(f"No relevant passage was found for {_names(flagged)}, {UNSOURCED}")
+        warnings.append(f"No relevant passage was found for {outline.names(merged)}, so that is left out.")
     return {"sections": outline.without_empty_headings(kept), "warnings": warned(state, *warnings)}
-
-
-def _names(sections: Sequence[Section]) -> str:
-    return ", ".join(f"“{section['heading']}”" for section in sections if section["heading"]) or "the text"
 
 
 def _taken(state: AgencyState, desk: Desk) -> set[str]:

@@ -21,7 +21,7 @@ def off_topic(
     titled: bool = False,
 ) -> dict[str, Passage]:
     """The passages that the model says do not serve the topic. The embedded model is not asked."""
-    if desk.model.is_small("fast"):
+    if not desk.has_judge:
         return {}
     waiting, flagged = dict(passages), set()
     while waiting:

@@ -1,11 +1,11 @@
 """The Researcher's first step: find out what there is to write from."""
 
+from agents.brief import traits
 from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
 from agents.ports import Desk, Passage, Unsourced
 from agents.researcher.relevance import off_topic
 from agents.retrieval import addresses, defused, sample, search, shared_terms
-from agents.router import after, hand_over, warned
-from agents.state import AgencyState, Update
+from agents.state import AgencyState, Update, after, reported, warned
 from agents.text.language import detect_language
 
 NOTES_WORDS = 450
@@ -21,7 +21,7 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     state = after(state, update)
     short = _short_sources(desk)
     glance = [] if short and not state["found"] else _glance(state, desk)
-    factual = brief["format"]["kind"] == "factual"
+    factual = traits(brief["format"]).factual
     # Notes alone cannot carry a factual piece, and are often no more than directions.
     notes = desk.library.notes(brief["notes"]) if short or glance or not factual else []
     update |= {"glance": desk.library.keep(glance), "shared": desk.library.keep([*notes, *short])}
@@ -32,9 +32,7 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     if factual and not state["found"] and words < state["target"]:
         update["target"] = max(words, 80)
     found = f"Surveyed {counted(sources, 'source')}" if sources else "Read the notes"
-    return hand_over(
-        state, found + (f", {len(state['found'])} from the web" if state["found"] else ""), update
-    )
+    return reported(found + (f", {len(state['found'])} from the web" if state["found"] else ""), update)
 
 
 def search_web(state: AgencyState, desk: Desk, queries: list[str]) -> Update:
@@ -69,7 +67,7 @@ def _glance(state: AgencyState, desk: Desk) -> list[Passage]:
     about = f"{state['subject']} {state['brief']['topic']}"
     ranked = search(state, desk, [state["subject"], state["brief"]["topic"]], limit=60)
     found = [passage for passage in ranked if shared_terms(about, passage)]
-    if found or state["brief"]["format"]["kind"] == "factual":
+    if found or traits(state["brief"]["format"]).factual:
         return sample(found, GLANCE)
     # "October newsletter" names no word of what it is to be written from.
     named = desk.library.named()[:GLANCE]
@@ -85,4 +83,4 @@ def _unsourced(state: AgencyState, desk: Desk, update: Update) -> Update:
     warning = f"{cause}: the piece is unsourced, written from the model's knowledge with no citations."
     if state["brief"]["notes"]:
         warning += " Notes alone do not carry this format: give their facts as a file with --source."
-    return hand_over(state, cause, {**update, "warnings": warned(state, warning)})
+    return reported(cause, {**update, "warnings": warned(state, warning)})

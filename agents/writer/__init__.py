@@ -1,5 +1,11 @@
 """The Writer drafts, and repairs what the Editor queried."""
 
-from agents.writer.drafting import write
+from agents.ports import Desk
+from agents.state import AgencyState, Update
 
-__all__ = ["write"]
+
+def write(state: AgencyState, desk: Desk) -> Update:
+    """The Writer's next step."""
+    from agents.router import take_step
+
+    return take_step("writer", state, desk)

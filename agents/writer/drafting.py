@@ -3,46 +3,39 @@
 from typing import Any
 
 from agents import extractive, prompts
+from agents.brief import traits
 from agents.checks.length import characters, gap_for_more
-from agents.draft import outline
+from agents.draft import outline, status
 from agents.draft.excerpts import place_of
 from agents.draft.outline import counted
 from agents.draft.verdicts import passed_part
 from agents.ports import Desk, Passage, Reply
 from agents.prompts.cleaning import adds_nothing, as_post, prose
-from agents.router import hand_over
-from agents.state import AgencyState, Section, Update
+from agents.state import AgencyState, Section, Update, reported
 from agents.text.prose import CITE, rewrite, sentences, with_cites
 from agents.text.words import count_words, words_to_tokens
-from agents.writer.repair import repair
 
 CITATION_OVERHEAD = 1.2
 
 
-def write(state: AgencyState, desk: Desk) -> Update:
-    section = outline.first_with(state, "returned") or outline.first_with(state, "extend", "ready")
-    assert section is not None
-    where = outline.label(state, section)
-    if section["status"] == "returned":
-        written = repair(state, desk, section)
-        mended = len(written["mended"]) - len(section["mended"])
-        summary = f"Reworded {mended} of {counted(len(section['complaints']), 'sentence')} in {where}"
-    elif section["status"] == "extend":
-        written = {**section, "text": _extend(state, desk, section), "repairs": 0, "complaints": []}
-        added = count_words(written["text"]) - count_words(section["text"])
-        if not added:
-            written["top_ups"] = outline.MOST_TOP_UPS
-        summary = f"Added {counted(added, 'word')} to {where}"
-    else:
-        written = {**section, "text": _draft(state, desk, section), "note": "", "complaints": []}
-        if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
-            written["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}
-        verb, heading = "Rewrote" if section["text"] else "Wrote", section["heading"]
-        summary = (
-            f"{verb} {where}{heading and f', “{heading}”'}: {counted(count_words(written['text']), 'word')}"
-        )
-    written["status"] = "drafted"
-    return hand_over(state, summary, {"sections": outline.replaced(state["sections"], written)})
+def write_section(state: AgencyState, desk: Desk) -> Update:
+    section = outline.next_with(state, "ready")
+    written = status.to_check({**section, "note": "", "complaints": []}, _draft(state, desk, section))
+    if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
+        written["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}
+    verb, heading = "Rewrote" if section["text"] else "Wrote", section["heading"]
+    where = f"{outline.label(state, section)}{heading and f', “{heading}”'}"
+    summary = f"{verb} {where}: {counted(count_words(written['text']), 'word')}"
+    return reported(summary, {"sections": outline.replaced(state["sections"], written)})
+
+
+def extend_section(state: AgencyState, desk: Desk) -> Update:
+    section = outline.next_with(state, "extend")
+    written = status.to_check({**section, "repairs": 0, "complaints": []}, _extend(state, desk, section))
+    added = count_words(written["text"]) - count_words(section["text"])
+    written["filled"] = not added
+    summary = f"Added {counted(added, 'word')} to {outline.label(state, section)}"
+    return reported(summary, {"sections": outline.replaced(state["sections"], written)})
 
 
 def _draft(state: AgencyState, desk: Desk, section: Section) -> str:
@@ -51,7 +44,7 @@ def _draft(state: AgencyState, desk: Desk, section: Section) -> str:
         words = section["words"]
     else:
         words = _supportable(state, outline.words_to_write(state, section), evidence)
-    if desk.model.is_small(state["tier"]):
+    if not desk.has_writer(state):
         return extractive.draft(state, desk, section, evidence, words)
     platform = next((p for p in state["brief"]["platforms"] if p["name"] == section["platform"]), None)
     if platform and section["text"]:
@@ -69,7 +62,7 @@ def _extend(state: AgencyState, desk: Desk, section: Section) -> str:
     evidence = unused if is_enough else unused | everything
     words = _supportable(state, outline.top_up_words(state), evidence)
     before, following = gap_for_more(section["text"], state["brief"]["language"])
-    if desk.model.is_small(state["tier"]):
+    if not desk.has_writer(state):
         more = extractive.draft(state, desk, section, evidence, words)
     else:
         more = _ask_prose(
@@ -80,7 +73,7 @@ def _extend(state: AgencyState, desk: Desk, section: Section) -> str:
 
 def _supportable(state: AgencyState, words: int, evidence: dict[str, Passage]) -> int:
     """Asking for more words than the facts can fill would be asking for padding."""
-    if not evidence or state["brief"]["format"]["kind"] != "factual":
+    if not evidence or not traits(state["brief"]["format"]).factual:
         return words
     facts = sum(count_words(passage.text) for passage in evidence.values())
     return min(words, max(30, round(facts * outline.WORDS_A_SOURCE_WORD)))

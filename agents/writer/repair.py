@@ -3,12 +3,12 @@
 import re
 
 from agents import prompts
-from agents.draft import outline
+from agents.draft import outline, status
 from agents.draft.verdicts import text_key
 from agents.ports import Desk, Passage
 from agents.prompts.cleaning import declines
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.state import AgencyState, Section
+from agents.state import AgencyState, Section, Update, reported
 from agents.text.prose import CITE, Sentence, rewrite, sentences, tidy_cites
 from agents.text.words import count_words, words_to_tokens
 
@@ -24,7 +24,8 @@ class Repairs(Shape):
     fixes: list[Fix]
 
 
-def repair(state: AgencyState, desk: Desk, section: Section) -> Section:
+def repair(state: AgencyState, desk: Desk) -> Update:
+    section = outline.next_with(state, "returned")
     evidence = desk.library.passages(outline.evidence_of(state, section))
     fixes = _ask_fixes(state, desk, section, evidence)
     units = sentences(section["text"])
@@ -33,12 +34,11 @@ def repair(state: AgencyState, desk: Desk, section: Section) -> Section:
     }
     changes = {index: fix for index, fix in placed.items() if fix}
     mended = [text_key(sentences(fix)[0].text) for fix in changes.values() if sentences(fix)]
-    return {
-        **section,
-        "text": rewrite(section["text"], changes),
-        "mended": [*section["mended"], *mended],
-        "repairs": section["repairs"] + 1,
-    }
+    section = status.to_check(section, rewrite(section["text"], changes))
+    section |= {"mended": [*section["mended"], *mended], "repairs": section["repairs"] + 1}
+    queried = outline.counted(len(section["complaints"]), "sentence")
+    summary = f"Reworded {len(mended)} of {queried} in {outline.label(state, section)}"
+    return reported(summary, {"sections": outline.replaced(state["sections"], section)})
 
 
 def _ask_fixes(

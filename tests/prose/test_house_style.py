@@ -7,8 +7,8 @@ import pytest
 import agency
 from agency.briefs.formats import BUILT_IN, load_format
 from agency.briefs.guides import load_voice
+from agents.brief import Format
 from agents.checks.voice import banned_in, phrase_in
-from agents.state import Format
 from tests.support.command import BEES, ROOT, TOPIC
 
 GUIDE = ROOT / "data" / "voice.md"

@@ -203,7 +203,7 @@ def test_a_rejected_reply_is_asked_for_anew_on_resume(provider):
 )
 def test_an_update_of_the_wrong_shape_is_refused_before_it_is_saved(provider, monkeypatch, update, field):
     with monkeypatch.context() as patch:
-        patch.setitem(workflow.STEPS, "writer", lambda state, office: update)
+        patch.setitem(workflow.OWN_STEPS, "writer", lambda state, office: update)
         with pytest.raises(agency.Failed, match=f"The writer gave a wrong value for `{field}`"):
             agency.run(TOPIC, sources=BEES, words=100)
 
