@@ -74,6 +74,10 @@ __all__ = [
 ]
 
 _MODULES = {
+    "agency.api.client": ("add_client", "client", "list_clients", "remove_client"),
+    "agency.api.repurpose": ("repurpose",),
+    "agency.api.stale": ("refresh", "stale"),
+    "agency.api.publish": ("publish",),
     "agency.errors": ("AgencyError", "InputError"),
     "agency.api.batch": ("Result", "batch"),
     "agency.api.check": ("Claim", "check"),

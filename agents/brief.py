@@ -84,3 +84,8 @@ def traits(form: Format) -> Traits:
 def upgraded_brief(stored: dict[str, Any]) -> Brief:
     """A stored brief, with what its release meant by each field that it lacks."""
     return cast(Brief, {"sections": 0, "depth": "standard", "numbering": "place", **stored})
+
+
+def stated(brief: Brief) -> list[str]:
+    """What the user wrote. A fact or a link that stands here needs no other source."""
+    return [brief["topic"], brief["audience"], brief["notes"]]

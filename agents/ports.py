@@ -96,6 +96,9 @@ class Model(Protocol):
     def name(self, tier: Tier) -> str | None:
         """The model that serves this tier, if the user configured one."""
 
+    def room(self, tier: Tier) -> int:
+        """The most tokens that one request and its reply may take, by the model's context and the plan."""
+
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
         """Return `accept(reply)`, asking again a few times while it raises `Rejected`."""
 

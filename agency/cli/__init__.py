@@ -10,7 +10,21 @@ from typing import Annotated
 import typer
 
 import agency
-from agency.cli import batch, check, delete, diff, doctor, export, revise, run, show
+from agency.cli import (
+    batch,
+    check,
+    client,
+    delete,
+    diff,
+    doctor,
+    export,
+    publish,
+    repurpose,
+    revise,
+    run,
+    show,
+    stale,
+)
 from agency.cli.flags import debugging
 from agency.cli.terminal import complain
 from agency.errors import AgencyError
@@ -26,14 +40,26 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (
-    *(run.run, run.resume, run.kill),
-    *(show.list_, show.show, show.history, diff.diff, export.export),
-    *(revise.revise, revise.chat, revise.fork),
-    *(check.check, check.search, delete.delete, doctor.doctor, doctor.graph),
-    *(batch.batch, batch.worker),
+for module in (
+    run,
+    show,
+    diff,
+    export,
+    revise,
+    client,
+    repurpose,
+    stale,
+    publish,
+    check,
+    delete,
+    doctor,
+    batch,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    for command in module.COMMANDS:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command)
+        else:
+            app.command(command.__name__.rstrip("_"))(command)
 
 
 def _print_version(wanted: bool) -> None:

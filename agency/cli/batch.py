@@ -119,3 +119,6 @@ def worker(jobs: Jobs = 1, as_json: flags.AsJson = False) -> None:
         view.under_way = True
         finished = agency.worker(jobs=jobs, watcher=view, stop=view.stop)
     finish({"finished": finished}, EXIT["stopped"], as_json=as_json)
+
+
+COMMANDS = (batch, worker)

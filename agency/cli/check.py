@@ -68,3 +68,6 @@ def search(
     if not passages:
         return say("No passage holds any of those words.")
     return print_text("\n".join(f"{n}. {place_of(p)}\n{p.text}\n" for n, p in enumerate(passages, 1)))
+
+
+COMMANDS = (check, search)

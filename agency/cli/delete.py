@@ -26,3 +26,6 @@ def delete(
     say(f"Deleted: {', '.join(deleted)}" if deleted else "No finished thread that old was there to delete.")
     if as_json:
         print_json({"deleted": deleted})
+
+
+COMMANDS = (delete,)

@@ -47,3 +47,6 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
         else:
             text.append(f"[-{words}-]" if change.kind == "removed" else f"{{+{words}+}}")
     return out.print(text, soft_wrap=True)
+
+
+COMMANDS = (diff,)

@@ -25,3 +25,6 @@ def doctor(as_json: flags.AsJson = False) -> None:
 def graph(as_json: flags.AsJson = False) -> None:
     """Print the graph in Mermaid."""
     return print_json({"mermaid": agency.graph()}) if as_json else print_text(agency.graph())
+
+
+COMMANDS = (doctor, graph)

@@ -31,3 +31,6 @@ def export(
         return print_text(agency.snapshot(thread, watcher=View()).text)
     path = agency.export(thread, out, force=force, front_matter=front_matter, watcher=View())
     return print_json({"thread": thread, "path": str(path)}) if as_json else print_text(f"{path}\n")
+
+
+COMMANDS = (export,)

@@ -132,3 +132,6 @@ def fork(
     """Start a new thread from a snapshot of another, and run it."""
     options = {name: value for name, value in locals().items() if name != "as_json"}
     finish(*see_through(agency.fork, options, as_json=as_json), as_json=as_json)
+
+
+COMMANDS = (revise, chat, fork)

@@ -136,3 +136,6 @@ def kill(
     say(what_next(result) or f"Thread {result.thread} is done already.")
     if as_json:
         print_json(result)
+
+
+COMMANDS = (run, resume, kill)

@@ -86,3 +86,6 @@ def history(thread: flags.ThreadId, as_json: flags.AsJson = False) -> None:
         return print_json(steps)
     rows = [(s.step, s.agent, s.summary, s.next_action, s.tokens or "") for s in steps]
     return print_table([">Step", "Agent", "~What changed", "Next", ">Tokens"], rows)
+
+
+COMMANDS = (list_, show, history)

@@ -40,6 +40,9 @@ class Caller:
             return embedded.complete(model, request, retry, self._settings, self._host)
         return Call(self._hosted(model), request, retry).complete()
 
+    def room(self, model: str) -> int:
+        return 8_000
+
     def forecast(self, model: str, calls: int, tokens: int) -> Forecast:
         if is_embedded(model):
             return Forecast(outlook.working_seconds(model, calls, tokens), None, None)

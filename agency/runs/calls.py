@@ -100,6 +100,9 @@ class JournalledModel:
         # After `resume --model`, a thread that was routed to the expert no longer has one.
         return self._models.get(tier) or self._models["strong"]
 
+    def room(self, tier: Tier) -> int:
+        return self._caller.room(self.serving(tier))
+
     def is_small(self, tier: Tier) -> bool:
         return is_embedded(self.serving(tier))
 

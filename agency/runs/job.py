@@ -19,6 +19,9 @@ class Job:
     """Whether the sources have been read."""
     notices: list[str] = field(default_factory=list)
     """Warnings from before the first step."""
+    only_sites: list[str] = field(default_factory=list)
+    skip_sites: list[str] = field(default_factory=list)
+    """Hosts that a web search keeps to, and leaves out."""
     out: str | None = None
     folder: str = ""
     """Where a file named after the topic goes."""

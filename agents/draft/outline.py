@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from agents.brief import Format
+from agents.brief import Format, stated
 from agents.ports import Passage
 from agents.state import AgencyState, Role, Section, Status
 from agents.text.words import count_words
@@ -137,8 +137,7 @@ def removed(sections: Sequence[Section], gone: Section) -> list[Section]:
 
 def brief_text(state: AgencyState, notes: Mapping[str, Passage] | None = None) -> str:
     """All that the user said. A fact or a link that stands here needs no other source."""
-    brief = state["brief"]
-    said = [brief["topic"], brief["audience"], brief["notes"], *state["direction"], *state["instructions"]]
+    said = [*stated(state["brief"]), *state["direction"], *state["instructions"]]
     return "\n".join(filter(None, [*said, *(passage.text for passage in (notes or {}).values())]))
 
 

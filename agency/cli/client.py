@@ -1,0 +1,3 @@
+"""client add, list, show and remove."""
+
+COMMANDS = ()

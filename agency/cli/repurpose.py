@@ -1,0 +1,3 @@
+"""repurpose."""
+
+COMMANDS = ()

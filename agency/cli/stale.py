@@ -1,0 +1,3 @@
+"""stale and refresh."""
+
+COMMANDS = ()
