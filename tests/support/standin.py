@@ -10,6 +10,7 @@ It measures the program around the model, and says nothing about the quality of 
 
 It finds evidence after a marker in square brackets ("[E3] text", "[3] text"), and the
 length wanted in the last "N words" of the prompt. Like a real model, it misses that length.
+Lines such as "## Heading (300 words)" ask for several sections; what they leave of the total opens the reply.
 It writes no more than the evidence that it is given, and as a judge it approves everything.
 Where a test needs a particular decision from the model, script the reply instead.
 """
@@ -37,6 +38,7 @@ TIERS = {
 REASONING_TOKENS = {"low": 60, "medium": 400, "high": 1_200}
 FAULTS = ("503", "498", "html", "empty", "cut", "drop", "bad_json")
 MARKER = re.compile(r"\[([A-Za-z]{0,3}\d{1,4})\]")
+SECTION = re.compile(r"^(#{2,3} .+?) \((\d[\d,]*) words\)$", re.M)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n")
 OTHER_WORDS = [
     "broadly",
@@ -98,7 +100,16 @@ class Reply:
 
     def prose(self):
         asked = re.findall(r"(\d[\d,]*)[\s-]*words?\b", self.prompt)
-        target = int(asked[-1].replace(",", "")) if asked else 150
+        total = int(asked[-1].replace(",", "")) if asked else 150
+        self.said = set()
+        parts = [(heading, int(n.replace(",", ""))) for heading, n in SECTION.findall(self.prompt)]
+        if not parts:
+            return self.paragraphs(total)
+        opening = total - sum(n for _, n in parts)
+        texts = [self.paragraphs(opening)] if opening > 30 else []
+        return "\n\n".join([*texts, *(f"{heading}\n\n{self.paragraphs(n)}" for heading, n in parts)])
+
+    def paragraphs(self, target):
         target *= self.random.uniform(0.7, 1.25)
         written = []
         flat = " ".join(self.prompt.split())
@@ -106,6 +117,9 @@ class Reply:
         for sentence, marker in unused_first:
             if words(" ".join(written)) >= target:
                 break
+            if sentence in self.said:
+                continue
+            self.said.add(sentence)
             if self.random.random() < self.options.paraphrase:
                 sentence = re.sub(r"(?<= )[a-z]{5,}(?= )", self.reword, sentence)
             cite = f" [{marker}]" if marker else ""
@@ -156,6 +170,15 @@ class Reply:
         usual = 0 if complaints else 5 if re.search(r"section|outline|chapter", name) else 2
         count = min(max(usual, schema.get("minItems", 0)), schema.get("maxItems", math.inf))
         return [self.fill(schema.get("items", {"type": "string"}), root, name, i) for i in range(count)]
+
+
+def overrun(schema, content):
+    """The reply with an entry too many in the first list that the schema bounds."""
+    for name, field in schema.get("properties", {}).items():
+        if "maxItems" in field and content.endswith("}") and (reply := json.loads(content))[name]:
+            count = field["maxItems"] + 1
+            return json.dumps({**reply, name: (reply[name] * count)[:count]})
+    return None
 
 
 class Quota:
@@ -223,6 +246,15 @@ class Handler(BaseHTTPRequestHandler):
     def refuse(self, status, code, message, kind="invalid_request_error", **extra):
         return self.send(status, {"error": {"message": message, "type": kind, "code": code}}, **extra)
 
+    def refuse_reply(self, generated, fault):
+        """Groq holds a reply to its schema only once it has been generated."""
+        text = (
+            "Generated JSON does not match the expected schema. "
+            f"See 'failed_generation' for more details. Error: jsonschema: {fault}"
+        )
+        error = {"message": text, "type": "invalid_request_error", "code": "json_validate_failed"}
+        return self.send(400, {"error": {**error, "failed_generation": generated}})
+
     def do_GET(self):
         self.send(
             200, {"object": "list", "data": [{"id": m, "object": "model", "active": True} for m in MODELS]}
@@ -257,6 +289,7 @@ class Handler(BaseHTTPRequestHandler):
         if reasoning is None:
             return self.refuse(400, None, "`reasoning_effort` must be one of `low`, `medium`, or `high`")
         cap = request.get("max_completion_tokens") or request.get("max_tokens") or 2_048
+        server.requests.append(request)
         row["reserved"] = cost = row["prompt_tokens"] + cap
         if status := self.admit(model, cost):
             return status
@@ -272,6 +305,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def conclude(self, request, message, row):
         fault, finish, used = row["fault"], row["finish"], row["completion_tokens"]
+        schema = (request.get("response_format") or {}).get("json_schema", {}).get("schema", {})
+        if self.server.options.miscount and (generated := overrun(schema, message["content"])):
+            return self.refuse_reply(generated, "maxItems")
         match fault:
             case "503":
                 return self.refuse(
@@ -382,7 +418,7 @@ class StandIn(ThreadingHTTPServer):
 
     def __init__(self, options):
         super().__init__(("127.0.0.1", options.port), Handler)
-        self.options, self.calls = options, []
+        self.options, self.calls, self.requests = options, [], []
         self.lock, self.random = threading.Lock(), random.Random(options.seed)
         self.quotas = {model: Quota(TIERS[options.tier]) for model in MODELS}
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -418,6 +454,7 @@ def parse(arguments=None):
         default=0,
         help="share of sentences reworded, so that only a judge can pass them",
     )
+    parser.add_argument("--miscount", action="store_true", help="overrun every maxItems, and answer 400")
     parser.add_argument("--seed", type=int, default=0, help="for --faults")
     parser.add_argument("--log", help="append a JSON line a call to this file")
     return parser.parse_args(arguments)
