@@ -1,6 +1,7 @@
 """How a section remembers the Editor's finding on each sentence, without holding the sentence twice."""
 
 import hashlib
+from typing import Any
 
 from agents.state import Section
 from agents.text.prose import Sentence, cut, sentences
@@ -40,3 +41,16 @@ def without(section: Section, indexes: set[int], language: str) -> Section:
         if origin := next((old for old in origins if key(old) in known), None):
             verdicts[key(sentence)] = known[key(origin)]
     return {**section, "text": text, "verdicts": verdicts}
+
+
+def verdict_of(section: Section, sentence: Sentence) -> dict[str, Any] | None:
+    """None for a sentence that has not been checked."""
+    if (stored := section["verdicts"].get(key(sentence))) is None:
+        return None
+    if stored in PASSED:
+        return (
+            {"ruling": "no_claim", "by": "code"}
+            if stored == "no_claim"
+            else {"ruling": "supported", "by": stored}
+        )
+    return {"ruling": "unsupported", "by": "code", "reason": stored}
