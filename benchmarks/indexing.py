@@ -19,7 +19,7 @@ JOB = """
 import sys
 from pathlib import Path
 from agency.reporter import Reporter
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 
 with Index(Path(sys.argv[1])) as index:
     entries = index.read([Path(sys.argv[2])], Reporter())

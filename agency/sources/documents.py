@@ -65,7 +65,7 @@ def from_pipe(text: str) -> Document:
     from agency.sources.files import read_contents
 
     try:
-        contents = read_contents(text.encode(errors="replace"), "html", "utf-8")
+        contents = read_contents(text.encode(errors="replace"), "html")
     except SourceError as error:
         raise InputError(f"Cannot read standard input: {error}") from error
     return from_contents(contents, source=source, title=contents.title or title)

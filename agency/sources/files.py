@@ -46,16 +46,16 @@ def unreadable(error: OSError) -> SourceError:
     return SourceError(f"it cannot be opened ({error.strerror}). Check its path and permissions.")
 
 
-def read_contents(data: bytes, type_: str, charset: str = "") -> Contents:
+def read_contents(data: bytes, type_: str) -> Contents:
     if not data.strip():
         raise SourceError("it is empty.")
     try:
-        return _read_as(data, type_, charset)
+        return _read_as(data, type_)
     except PARSER_FAULTS as error:
         raise SourceError(f"it is damaged ({type(error).__name__}). Save or export it again.") from error
 
 
-def _read_as(data: bytes, type_: str, charset: str) -> Contents:
+def _read_as(data: bytes, type_: str) -> Contents:
     """The readers are imported here because a search over cached files needs none of them."""
     if type_ == "pdf" or data.startswith(b"%PDF-"):
         from agency.sources.readers.pdf import read_pdf
@@ -68,12 +68,12 @@ def _read_as(data: bytes, type_: str, charset: str) -> Contents:
     if type_ == "html":
         from agency.sources.readers.html import read_html
 
-        return read_html(data, charset)
+        return read_html(decode(data))
     from agency.sources.readers.markdown import read_markdown, read_plain
     from agency.sources.readers.spreadsheet import read_spreadsheet
 
     readers = {"markdown": read_markdown, "text": read_plain, "table": read_spreadsheet}
-    return readers[type_](decode(data, charset))
+    return readers[type_](decode(data))
 
 
 def read_text(path: Path) -> str:

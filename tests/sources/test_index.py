@@ -19,7 +19,7 @@ SEARCH = """
 import sys
 from pathlib import Path
 from agency.reporter import Reporter
-from agency.sources.index import Index
+from agency.sources.index.searching import Index
 
 class Loud(Reporter):
     def progress(self, label, done, total):

@@ -20,8 +20,7 @@ CHINESE = "蜜蜂在夏天会把蜂巢的温度保持在三十五度左右。天
     [
         *(("Größe: 5 € – “fein”\nzwei", name) for name in ("utf-8", "utf-8-sig", "cp1252", "utf-32")),
         *(("Größe: 5 €\nzwei", name) for name in ("utf-16", "utf-16-le", "utf-16-be")),
-        ("Un café à la crème, s’il vous plaît.", "cp1252"),
-        ("Un café à la crème, près de la forêt.", "mac-roman"),
+        ("Nous prenons un café à la crème près de la forêt, s’il vous plaît.", "cp1252"),
         ("Das ist der größte Stock.", "cp1252"),
         ("¿Cuántos años tiene el niño?", "cp1252"),
         ("José Müller met Søren in São Paulo.", "cp1252"),

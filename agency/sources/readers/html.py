@@ -10,7 +10,6 @@ from collections.abc import Iterator
 
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.encoding import decode
 from agency.sources.readers.markdown import read_plain
 from agency.sources.readers.markup import Element, parse, read_blocks
 from agency.sources.readers.prose import drop_labels
@@ -20,16 +19,14 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message="SOCKS support")
     import trafilatura
 
-CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 FURNITURE = "//aside|//footer|//body/header[not(.//p)]|//*[@role='banner' or @role='contentinfo']"
 PRICE = re.compile(r"[$€£¥] ?\d|[\d.,]+ ?€")
 PROBE = 24
 CARD_BLOCKS, CARD_CHARACTERS = 30, 80
 
 
-def read_html(data: bytes, declared: str = "") -> Contents:
-    tag = CHARSET.search(data[:2048])
-    tree = parse(decode(data, declared or (tag[1].decode() if tag else "")))
+def read_html(text: str) -> Contents:
+    tree = parse(text)
     title = _title(tree)
     for element in tree.xpath(FURNITURE):
         element.drop_tree()

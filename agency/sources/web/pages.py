@@ -106,7 +106,7 @@ def _document(response: Response, title: str, language: str) -> Document:
     header["content-type"] = response.headers.get("content-type", "application/octet-stream")
     path = PurePosixPath(response.url.path)
     type_ = _type(header.get_content_type(), path, response.body)
-    contents = read_contents(response.body, type_, header.get_content_charset() or "")
+    contents = read_contents(response.body, type_)
     title = contents.title or title or clean(path.stem) or response.url.host
     document = from_contents(
         contents, source=public_form(response.url), title=title[:MAX_TITLE], language=language
