@@ -1,16 +1,13 @@
 """A prose reply without what a model puts around it, and what it says in place of writing."""
 
 import re
+from itertools import pairwise
 
 from agents.ports import Rejected, Reply
+from agents.text.code import CODE_BLOCKS, leaves
 from agents.text.prose import CITE, strip_cites, tidy_cites
 from agents.text.words import count_words
 
-REASONING = re.compile(
-    r"<(think|thinking|reasoning|analysis)>.*?(?:</\1>|\Z)|\A.*?</think>"
-    r"|\A.*<\|channel\|>final<\|message\|>|\Aanalysis.*?assistantfinal|<\|(?:end|return)\|>",
-    re.S | re.I,
-)
 WRAPPING_FENCE = re.compile(r"\A(`{3,})(markdown|md|text|plaintext)?[ \t]*\n(.*)\n\1\Z", re.S)
 # "Here's what's new in this version:" and "Of course, bees sleep" are the piece's own words.
 PREAMBLE = re.compile(
@@ -70,20 +67,30 @@ HEADING = re.compile(r"^(#{1,6}) +([^\n]*)", re.M)
 EMPTY_HEADINGS = ("introduction", "conclusion", "summary", "overview")
 RULE = re.compile(r"^[-*_]{3,}[ \t]*$", re.M)
 LONGEST_REFUSAL = 60
-FENCED = re.compile(r"(^[ \t]*(?:```.*?^[ \t]*```+|~~~.*?^[ \t]*~~~+))", re.S | re.M)
 QUOTED_WHOLE = re.compile(r"[\"“]([^\"“”]*)[\"”]")
 
 
 def prose(reply: Reply, heading: str = "", level: int = 3) -> str:
     """The text to stand under `heading`. Subheadings that tell its parts apart are kept, at `level`."""
-    text = _unwrapped(REASONING.sub("", reply.text.replace("\r\n", "\n")))
-    parts = FENCED.split(_without_its_heading(_without_its_heading(text, heading), heading, only_named=True))
+    text = _unwrapped(reply.text.replace("\r\n", "\n"))
+    parts = _split_at_code(
+        _without_its_heading(_without_its_heading(text, heading), heading, only_named=True)
+    )
     text = "".join(part if index % 2 else _tidied(part, level) for index, part in enumerate(parts)).strip()
     if not count_words(HEADING.sub("", text)):
         raise Rejected("It held no text. Reply with the text itself.")
     if _refuses(text := tidy_cites(text)):
         raise Rejected("It was a refusal. Write what the material allows, however little that is.")
     return text
+
+
+def _split_at_code(text: str) -> list[str]:
+    """Prose and blocks of code by turns."""
+    edges = [0]
+    for block in leaves(text):
+        if block.type in CODE_BLOCKS:
+            edges += [block.start, block.end - (text[block.end - 1] == "\n")]
+    return [text[start:end] for start, end in pairwise([*edges, len(text)])]
 
 
 def _refuses(text: str) -> bool:
@@ -95,7 +102,9 @@ def _without_its_heading(text: str, heading: str, *, only_named: bool = False) -
     """Drop a first line that repeats the outline's heading, or heads the whole text and not a part."""
     first, _, rest = re.sub(r"\A\s*[-*_]{3,}[ \t]*\n", "", text).strip().partition("\n")
     top = HEADING.match(first)
-    heads_all = top and not only_named and not re.search(rf"^{top[1]} ", FENCED.sub("", rest), re.M)
+    heads_all = (
+        top and not only_named and not re.search(rf"^{top[1]} ", "".join(_split_at_code(rest)[::2]), re.M)
+    )
     is_named = heading and _tidied(first.strip("#*_: ")).casefold() == _tidied(heading).casefold()
     return rest if heads_all or is_named else text
 
@@ -116,7 +125,7 @@ def declines(fix: str) -> bool:
 
 
 def adds_nothing(reply: Reply) -> bool:
-    text = REASONING.sub("", reply.text).strip()
+    text = reply.text.strip()
     return bool(NOTHING_TO_ADD.fullmatch(text) or (OF_THE_PROMPT.search(text) and _refuses(tidy_cites(text))))
 
 

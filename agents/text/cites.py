@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from agents.text.code import code_spans
 from agents.text.words import WIDE
 
 CITE = re.compile(r"\[(E\d+)\]")
-CODE = re.compile(
-    r"^[ \t>]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t\r]*$|\Z)|(`+)[^`\n]+\2", re.S | re.M
-)
 
 _SPACE = r"[ \t\u00a0\u202f\u2009\u200b]"
 _DASH = r"[-‐‑–—]"
@@ -74,7 +72,7 @@ def strip_cites(text: str) -> str:
 
 def cited_ids(text: str) -> tuple[str, ...]:
     """The ids that a text cites, once each, in order."""
-    return tuple(dict.fromkeys(CITE.findall(CODE.sub("", text))))
+    return tuple(dict.fromkeys(CITE.findall(_hide_code(text)[0])))
 
 
 def with_cites(sentence: str, ids: Iterable[str]) -> str:
@@ -128,12 +126,12 @@ def _before_the_stop(match: re.Match[str]) -> str:
 
 def _hide_code(text: str) -> tuple[str, list[str]]:
     code: list[str] = []
-
-    def hide(match: re.Match[str]) -> str:
-        code.append(match[0])
-        return f"\ue000{len(code) - 1}\ue001"
-
-    return CODE.sub(hide, text), code
+    prose, at = [], 0
+    for start, end in code_spans(text):
+        prose.append(f"{text[at:start]}\ue000{len(code)}\ue001")
+        code.append(text[start:end])
+        at = end
+    return "".join(prose) + text[at:], code
 
 
 def _show_code(text: str, code: list[str]) -> str:

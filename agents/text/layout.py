@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from agents.text.cites import CITE, CODE, cited_ids, strip_cites
+from agents.text.cites import CITE, cited_ids, strip_cites
+from agents.text.code import CODE_BLOCKS, LINE, Leaf, inline_code, leaves
 from agents.text.sentences import EMOJI, sentence_spans
 
 Kind = Literal["prose", "item", "row", "heading", "code"]
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
+_HEADING = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?#*[ \t]*")
 _GERMAN_DATE = (
     r"\d\d?\. (?:Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember)\b"
     r"|(?:1[3-9]|[23]\d)\. (?:April|August|September|November) \d{4}"
@@ -22,8 +21,6 @@ _GERMAN_DATE = (
 BULLET = re.compile(rf"[ \t>]*(?!{_GERMAN_DATE})(?:[-*+•]|(\d{{1,3}})[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
 _NUMBER = re.compile(r"([ \t>]*)(\d+)")
 _MARGIN = re.compile(r"[ \t>]*")
-_RULE = re.compile(r"[ \t>]*(?:([-*_=])(?:[ \t]*\1){2,})?\s*")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+\s*")
 _OWN_LINE = re.compile(rf"{EMOJI}|[→—–] ?\w|#\w+\s*(?:#|$)")
 _WRAP_WIDTHS = range(50, 121)
 _UNBROKEN = re.compile(
@@ -64,6 +61,7 @@ class _Part:
     last: int
     """Where its last line ends, the line break included."""
     in_table: bool = False
+    is_underlined: bool = False
 
 
 def sentences(markdown: str) -> list[Sentence]:
@@ -94,53 +92,59 @@ def rewrite(markdown: str, changes: Mapping[int, str | None]) -> str:
 
 def _parts(markdown: str) -> list[_Part]:
     parts: list[_Part] = []
-    lines = list(_LINE.finditer(markdown))
-    fence = ""
-    for i, line in enumerate(lines):
+    for part in _pieces(markdown):
         last = parts[-1] if parts else None
-        touching = last if last and last.last == line.start() else None
-        if fence and last:
-            last.last = line.end()
-            fence = "" if re.fullmatch(rf"[ \t>]*{fence}+\s*", line[0]) else fence
-        elif touching and touching.in_table and _TABLE_RULE.fullmatch(line[0]):
-            touching.last = line.end()
-        elif not _RULE.fullmatch(line[0]):
-            fence = opening[1] if (opening := _FENCE.match(line[0])) else ""
-            part = _open(line, lines[i + 1][0] if i + 1 < len(lines) else "", touching)
-            if touching and _continues(markdown, touching, part):
-                touching.last = line.end()
-            else:
-                part.block = last.block + (not _same_block(last, part)) if last else 0
-                parts.append(part)
+        if last and last.last == part.first and _continues(markdown, last, part):
+            last.last = part.last
+        else:
+            part.block = last.block + (not _same_block(last, part)) if last else 0
+            parts.append(part)
     return parts
 
 
-def _open(line: re.Match[str], next_line: str, touching: _Part | None) -> _Part:
-    text, in_table = line[0], False
-    lead = _MARGIN.match(text)
-    kind: Kind = "prose"
-    if _FENCE.match(text):
-        kind = "code"
-    elif heading := _HEADING.match(text):
-        kind, lead = "heading", heading
-    elif "|" in text and _TABLE_RULE.fullmatch(next_line):
-        kind, in_table = "heading", True
-    elif text.lstrip().startswith("|") or ("|" in text and touching and touching.in_table):
-        kind, in_table = "row", True
-    elif bullet := BULLET.match(text):
-        kind, lead = "item", bullet
-    assert lead
-    return _Part(kind, 0, line.start(), line.start() + lead.end(), line.end(), in_table)
+def _pieces(markdown: str) -> Iterator[_Part]:
+    """Each block whole, but paragraphs by the line, since models also list with "•" and single breaks."""
+    whole = {leaf.start: leaf for leaf in leaves(markdown) if leaf.type != "paragraph_open"}
+    at = 0
+    while line := LINE.match(markdown, at):
+        leaf = whole.get(at)
+        at = leaf.end if leaf else line.end()
+        if leaf and leaf.type != "hr":
+            yield _block(markdown, leaf)
+        elif not leaf and line[0].replace(">", "").strip():
+            bullet, is_row = BULLET.match(line[0]), line[0].lstrip().startswith("|")
+            start = line.start() + bullet.end() if bullet else _after(_MARGIN, markdown, line.start())
+            yield _Part(
+                "row" if is_row else "item" if bullet else "prose", 0, line.start(), start, at, is_row
+            )
+
+
+def _block(markdown: str, leaf: Leaf) -> _Part:
+    # Without its indentation, indented code would read as prose.
+    start = leaf.start if leaf.type == "code_block" else _after(_MARGIN, markdown, leaf.start)
+    if leaf.type in CODE_BLOCKS:
+        return _Part("code", 0, leaf.start, start, leaf.end)
+    if leaf.type == "tr_open":
+        return _Part("row", 0, leaf.start, start, leaf.end, in_table=True)
+    if leaf.markup.startswith("#"):
+        return _Part("heading", 0, leaf.start, _after(_HEADING, markdown, leaf.start), leaf.end)
+    return _Part("heading", 0, leaf.start, start, leaf.end, leaf.type == "thead_open", is_underlined=True)
+
+
+def _after(lead: re.Pattern[str], markdown: str, at: int) -> int:
+    found = lead.match(markdown, at)
+    return found.end() if found else at
 
 
 def _continues(markdown: str, before: _Part, line: _Part) -> bool:
     """Whether a line is the rest of a wrapped paragraph or item."""
+    above = max(before.start, markdown.rfind("\n", before.start, before.last - 1) + 1)
     quoted = [">" in markdown[part.first : part.start] for part in (before, line)]
     return (
         line.kind == "prose"
         and before.kind in ("prose", "item")
         and quoted[0] == quoted[1]
-        and not _is_meant_break(markdown[before.start : before.last], markdown[line.start : line.last])
+        and not _is_meant_break(markdown[above : before.last], markdown[line.start : line.last])
     )
 
 
@@ -148,7 +152,7 @@ def _is_meant_break(before: str, line: str) -> bool:
     """Posts, sign-offs and attributions set a line apart with no blank line and no full stop."""
     if before.endswith(("  \n", "\\\n")) or _OWN_LINE.match(line):
         return True
-    above = strip_cites(before.rstrip().rpartition("\n")[2])
+    above = strip_cites(before.strip())
     return len(above) not in _WRAP_WIDTHS and above[-1:].isalnum() and line[:1].isupper()
 
 
@@ -163,7 +167,7 @@ def _sentences_of(markdown: str, part: _Part) -> list[Sentence]:
     if part.kind in ("prose", "item"):
         spans = list(_prose_spans(body))
     else:
-        body = body.partition("\n")[0].rstrip() if part.in_table else body
+        body = "".join(LINE.findall(body)[:-1]).rstrip() if part.is_underlined else body
         spans = [(0, len(body))] if body else []
     return [_sentence(body[start:end], part, part.start + start) for start, end in spans]
 
@@ -176,8 +180,10 @@ def _sentence(raw: str, part: _Part, start: int) -> Sentence:
 
 
 def _prose_spans(body: str) -> Iterator[tuple[int, int]]:
-    masked = CODE.sub(lambda code: "X" * len(code[0]), body)
-    masked = re.sub(r"(?<=\n)[ \t>]+", lambda margin: " " * len(margin[0]), masked)
+    letters = list(body)
+    for start, end in inline_code(body, 0, len(body)):
+        letters[start:end] = "X" * (end - start)
+    masked = re.sub(r"(?<=\n)[ \t>]+", lambda margin: " " * len(margin[0]), "".join(letters))
     whole = [match.span() for match in _UNBROKEN.finditer(masked) if not _cites_inside(match[0])]
     opened = None
     for start, end in sentence_spans(masked):

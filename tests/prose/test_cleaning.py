@@ -14,11 +14,6 @@ def cleaned(text, heading=""):
 @pytest.mark.parametrize(
     "wrapping",
     [
-        "<think>Plan: start with the sun.</think>\n\n{}",
-        "The user wants a section.</think>{}",
-        "{}\n<reasoning>That is about enough",
-        "analysisWe need 300 words.assistantfinal{}",
-        "<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>{}<|return|>",
         "```markdown\n{}\n```",
         "```\n{}\n```",
         "Here is the section:\n\n{}",
@@ -73,7 +68,6 @@ def test_unusual_hyphens_spaces_and_marks_become_ordinary():
     "text",
     [
         "",
-        "<think>Hm.</think>",
         "## A heading",
         "I’m sorry, but I can’t help with that.",
         "I cannot comply.",

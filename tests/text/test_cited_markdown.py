@@ -46,6 +46,18 @@ def test_markdown_is_read_by_unit():
     assert (units[1].text, units[1].cites) == ('He said "Go. Now."', ("E1",))
 
 
+def test_indented_code_and_underlined_headings_are_read_as_they_are_rendered():
+    text = "Setup\n-----\n\nRun it [E1].\n\n    a. B[E2]\n\n- Item\n\n    More of it [E3]."
+    assert [(unit.kind, unit.text, unit.cites) for unit in sentences(text)] == [
+        ("heading", "Setup", ()),
+        ("prose", "Run it.", ("E1",)),
+        ("code", "    a. B[E2]", ()),
+        ("item", "Item", ()),
+        ("prose", "More of it.", ("E3",)),
+    ]
+    assert strip_cites(text) == text.replace(" [E1]", "").replace(" [E3]", "")
+
+
 @pytest.mark.parametrize(
     ("before", "indexes", "after"),
     [
@@ -109,6 +121,7 @@ def test_only_whole_prose_stands_alone():
 
 
 PIECES = ["Ice forms.", "So [E1].", " ", "\n", "\n\n", "- ", "## ", "> ", "```", '"', TABLE, "好。", "\r\n"]
+PIECES += ["    ", "---", "\r", "`", "\t"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
