@@ -6,7 +6,7 @@ from agency.render.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.claims import copied_share
 from agents.draft.excerpts import start_of
 from agents.draft.outline import standing_warnings
-from agents.draft.verdicts import key, text_key
+from agents.draft.verdicts import text_key, verdict_of
 from agents.ports import Passage
 from agents.state import AgencyState, Section
 from agents.text.prose import CITE, Sentence, sentences
@@ -53,22 +53,20 @@ def _part(section: Section) -> Part:
         level=section["level"],
         text=section["text"],
         unsourced=section["unsourced"] and bool(section["text"]),
-        claims=tuple(claim_of(sentence, section["verdicts"].get(key(sentence))) for sentence in units),
+        claims=tuple(claim_of(section, sentence) for sentence in units),
         cuts=tuple(Cut(cut["sentence"], cut["reason"]) for cut in section["cuts"]),
         typed=tuple(section["typed"]),
         keeps_lines=section["role"] == "post",
     )
 
 
-def claim_of(sentence: Sentence, outcome: str | None) -> Claim:
-    match outcome:
-        case None:
-            return Claim(sentence.text, "unchecked", "", sentence.cites)
-        case "no_claim":
-            return Claim(sentence.text, "no_claim", "", ())
-        case "code" | "judge":
-            return Claim(sentence.text, "supported", outcome, sentence.cites)
-    return Claim(sentence.text, "unsupported", "", sentence.cites, outcome)
+def claim_of(section: Section, sentence: Sentence) -> Claim:
+    if not (verdict := verdict_of(section, sentence)):
+        return Claim(sentence.text, "unchecked", "", sentence.cites)
+    if verdict["ruling"] == "no_claim":
+        return Claim(sentence.text, "no_claim", "", ())
+    by = verdict["by"] if verdict["ruling"] == "supported" else ""
+    return Claim(sentence.text, verdict["ruling"], by, sentence.cites, verdict.get("reason", ""))
 
 
 def _report(sections: list[Section], parts: tuple[Part, ...], cited: Mapping[str, Passage]) -> Report:

@@ -14,7 +14,7 @@ class Claim:
     text: str
     verdict: Literal["supported", "unsupported", "no_claim", "unchecked"]
     """Only the user's own edits can be unsupported, and only a draft unchecked."""
-    checked_by: Literal["code", "judge", ""]
+    checked_by: Literal["code", "judge", "guess", ""]
     evidence: tuple[str, ...]
     reason: str = ""
 
