@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
-.PHONY: demo test check docs lock
+.PHONY: demo test test-slow test-all check docs lock
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -11,7 +12,13 @@ demo: $(VENV)/.installed
 	cd demo && ../$(BIN)/agency run "How honeybees find their way" --source ../data/honeybees --words 500
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+# The kill campaigns, the embedded model, Postgres, Chromium, LibreOffice and WordPress.
+test-slow: $(VENV)/.installed-dev
+	$(PYTEST) -m slow
+
+test-all: test test-slow
 
 check: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,12 +1,11 @@
 """Settings from the environment, then `.env` in the working folder, then `.env` in AGENCY_HOME."""
 
-import codecs
 import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from agency.errors import InputError
+from agency.errors import InputError, SourceError
 
 ENVIRONMENT = "the environment"
 OWN = (
@@ -74,21 +73,27 @@ class Settings:
         return platformdirs.user_data_path("content-agency", appauthor=False)
 
 
-def _read_dotenv(path: Path) -> dict[str, str]:
-    """The file's settings. An empty one, as left by copying `.env.example`, hides nothing."""
+def dotenv_text(path: Path) -> str:
     try:
         if not path.is_file():
-            return {}
-        data = path.read_bytes()
+            return ""
+        from agency.sources.encoding import decode
+
+        return decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Fix its permissions.") from error
+    except SourceError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
+    """The file's settings. An empty one, as left by copying `.env.example`, hides nothing."""
+    if not (text := dotenv_text(path)):
+        return {}
     from dotenv.parser import parse_stream
 
-    # PowerShell's ">" writes UTF-16, and Notepad may add a BOM.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     values = {}
-    for line in parse_stream(io.StringIO(text, newline=None)):
+    for line in parse_stream(io.StringIO(text)):
         # A line that cannot be parsed may belong to another program that shares the file.
         is_wrong = line.error or not (line.key or "_").isidentifier()
         if is_wrong and any(word in line.original.string for word in ("AGENCY_", "_API_")):

@@ -1,17 +1,32 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.support.command import Command
-from tests.support.guard import sitecustomize
+from tests.support.command import GUARD, Command
+from tests.support.guard import sitecustomize  # noqa: F401 - guards this process too
 from tests.support.scripted import Scripted
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
-USER_SETTINGS = ("AGENCY_", "GROQ_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "LANGSMITH_")
+USER_SETTINGS = (
+    *("AGENCY_", "GROQ_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "LANGSMITH_"),
+    *("WORDPRESS_", "GHOST_"),
+)
+HEAVY_SERVERS = {"postgres", "browser", "wordpress"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: kill campaigns, the embedded model and heavy servers")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        store = item.callspec.params.get("store") if hasattr(item, "callspec") else None
+        if store == "postgres" or HEAVY_SERVERS.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +36,7 @@ def clean_room(tmp_path, monkeypatch):
         if name.startswith(USER_SETTINGS) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AGENCY_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent))
+    monkeypatch.setenv("PYTHONPATH", GUARD)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")

@@ -1,17 +1,22 @@
-"""Runs the real command in real subprocesses."""
+"""Runs the real command in real processes."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+from tests.support.warm import Forked
 
 ROOT = Path(__file__).parents[2]
 BEES = str(ROOT / "data" / "honeybees")
 TOPIC = "How honeybees find their way"
 JOB = ("run", TOPIC, "--source", BEES, "--words", "700")
 PATIENCE = 120
+GUARD = str(Path(__file__).parent / "guard")
+READ_AT_START = re.compile("PYTHON(?!HASHSEED)|LANG$|LC_|TZ$|HF_")
 
 
 class Result:
@@ -55,16 +60,16 @@ class Command:
     def __call__(self, *arguments, code=0, stdin=None, **options):
         return self.start(*arguments, **options).wait(code, stdin)
 
-    def start(self, *arguments, env=None, cwd=None):
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "agency", *map(str, arguments)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            env={**os.environ, **(env or {})},
-            cwd=cwd,
-        )
+    def start(self, *arguments, env=None, cwd=None, cold=False):
+        """With `cold`, or a variable that Python reads as it starts, in an interpreter of its own."""
+        arguments, added = list(map(str, arguments)), env or {}
+        env = {**os.environ, **added}
+        if cold or env.get("PYTHONPATH") != GUARD or any(map(READ_AT_START.match, added)):
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            command = [sys.executable, "-P", "-m", "agency", *arguments]
+            process = subprocess.Popen(command, **pipes, encoding="utf-8", env=env, cwd=cwd)
+        else:
+            process = Forked(arguments, env, cwd)
         self.started.append(process)
         return Running(process)
 

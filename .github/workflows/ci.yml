@@ -1,0 +1,19 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    # The tests use Debian's packages of Chromium, WordPress and Postgres.
+    container: python:3.11-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/run
