@@ -1,10 +1,41 @@
 """The finding on one sentence, as the state holds it."""
 
-from typing import Any, cast
+from typing import Any, Literal, NotRequired, cast
 
-Verdict = str
-"""One of "code", "judge", "no_claim", or the reason why a user's sentence is unsupported."""
+from typing_extensions import TypedDict
+
+Ruling = Literal["supported", "unsupported", "no_claim"]
+CheckedBy = Literal["code", "judge", "guess"]
+
+
+class Verdict(TypedDict):
+    ruling: Ruling
+    by: CheckedBy
+    """A guess rests on shared words alone, for want of a judge."""
+    reason: NotRequired[str]
+    """Why it is unsupported."""
+    working: NotRequired[list[str]]
+    """The arithmetic behind figures that no passage states, as code worked it out."""
+    common: NotRequired[list[str]]
+    """Names that no passage has, which the judge passed as common knowledge."""
+    unnamed: NotRequired[list[str]]
+    """Functions, flags and settings in a piece of code that no source names."""
+
+
+def failed(verdict: Verdict) -> bool:
+    return verdict["ruling"] == "unsupported"
+
+
+def confirmed(verdict: Verdict) -> bool:
+    return verdict["ruling"] == "supported" and verdict["by"] != "guess"
 
 
 def upgraded_verdict(stored: Any) -> Verdict:
-    return cast(Verdict, stored)
+    """0.1.0 stored who had passed a sentence, or else the complaint."""
+    if not isinstance(stored, str):
+        return cast(Verdict, stored)
+    if stored in ("code", "judge"):
+        return {"ruling": "supported", "by": cast(CheckedBy, stored)}
+    if stored == "no_claim":
+        return {"ruling": "no_claim", "by": "code"}
+    return {"ruling": "unsupported", "by": "code", "reason": stored}

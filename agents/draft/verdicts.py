@@ -1,12 +1,10 @@
 """How a section remembers the Editor's finding on each sentence, without holding the sentence twice."""
 
 import hashlib
-from typing import Any
 
+from agents.checks.verdict import Verdict, failed
 from agents.state import Section
 from agents.text.prose import Sentence, cut, sentences
-
-PASSED = ("code", "judge", "no_claim")
 
 
 def text_key(text: str) -> str:
@@ -18,13 +16,18 @@ def key(sentence: Sentence) -> str:
     return text_key(f"{sentence.text} {' '.join(sorted(sentence.cites))}")
 
 
+def verdict_of(section: Section, sentence: Sentence) -> Verdict | None:
+    """None for a sentence that has not been checked."""
+    return section["verdicts"].get(key(sentence))
+
+
 def passed_part(section: Section, language: str) -> Section:
     """Without what has failed or was never checked, unless the user wrote it."""
     unsound = {
         index
         for index, unit in enumerate(sentences(section["text"]))
         if unit.kind != "heading"
-        and section["verdicts"].get(key(unit)) not in PASSED
+        and (not (verdict := verdict_of(section, unit)) or failed(verdict))
         and text_key(unit.text) not in section["own"]
     }
     return without(section, unsound, language) if unsound else section
@@ -41,16 +44,3 @@ def without(section: Section, indexes: set[int], language: str) -> Section:
         if origin := next((old for old in origins if key(old) in known), None):
             verdicts[key(sentence)] = known[key(origin)]
     return {**section, "text": text, "verdicts": verdicts}
-
-
-def verdict_of(section: Section, sentence: Sentence) -> dict[str, Any] | None:
-    """None for a sentence that has not been checked."""
-    if (stored := section["verdicts"].get(key(sentence))) is None:
-        return None
-    if stored in PASSED:
-        return (
-            {"ruling": "no_claim", "by": "code"}
-            if stored == "no_claim"
-            else {"ruling": "supported", "by": stored}
-        )
-    return {"ruling": "unsupported", "by": "code", "reason": stored}

@@ -9,7 +9,9 @@ from agents.checks.claims import Finding, examine, examine_unsourced
 from agents.checks.cues import cue, plain
 from agents.checks.numerals import numbers
 from agents.checks.record import Record, record_of
-from agents.draft.verdicts import PASSED, key
+from agents.checks.verdict import Verdict, upgraded_verdict
+from agents.checks.verdict import failed as failed
+from agents.draft.verdicts import key
 from agents.ports import Model, Passage, Rejected, Reply
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.text.language import detect_language
@@ -36,8 +38,7 @@ class Judgement(Shape):
 class Checked:
     text: str
     """The same text with its citations put right."""
-    outcomes: list[str]
-    """For each sentence, one of `PASSED` or the reason why it is unsupported."""
+    outcomes: list[Verdict]
 
 
 def check(
@@ -47,7 +48,7 @@ def check(
     *,
     brief: str,
     language: str,
-    known: Mapping[str, str],
+    known: Mapping[str, Verdict],
     as_written: Collection[int] = (),
     heading: str = "",
     selling: bool = False,
@@ -73,7 +74,7 @@ def check(
         ruled = judge(queried, evidence, model, brief, findings, heading)
     ruled |= {i: why for i in as_written if i in fresh and (why := _miscited(fresh[i], evidence, language))}
     outcomes = [
-        known.get(key(finding.sentence)) or ruled.get(index) or _by_code(finding)
+        known.get(key(finding.sentence)) or upgraded_verdict(ruled.get(index) or _by_code(finding))
         for index, finding in enumerate(findings)
     ]
     corrected = rewrite(text, moved)
@@ -251,7 +252,3 @@ def foreign_link(sentence: str, trusted: str) -> str | None:
 
 def _bare(link: str) -> str:
     return re.sub(r"^(?:https?://)?(?:www\.)?", "", link.lower()).rstrip("/")
-
-
-def failed(outcome: str) -> bool:
-    return outcome not in PASSED

@@ -3,11 +3,12 @@
 from agents.brief import traits
 from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import ADDRESS, repeated
+from agents.checks.verdict import Verdict, confirmed, failed
 from agents.checks.voice import STOCK, phrase_in
 from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.draft.verdicts import key, text_key, without
-from agents.editor.factcheck import Checked, check, failed, foreign_link
+from agents.editor.factcheck import Checked, check, foreign_link
 from agents.editor.fit import is_sound
 from agents.ports import Desk, NothingLeft, Passage
 from agents.prompts.cleaning import not_for_readers
@@ -60,7 +61,7 @@ def review(state: AgencyState, desk: Desk) -> Update:
         return reported(summary, {"sections": outline.replaced(state["sections"], section)})
     section = _within_its_limit(state, _cut(state, section, faults))
     section = status.done({**section, "heading": _sound_heading(state, section, evidence)})
-    claims = sum(verdict in ("code", "judge") for verdict in section["verdicts"].values())
+    claims = sum(map(confirmed, section["verdicts"].values()))
     summary = f"Checked {where}: {counted(claims, 'claim')} supported" + (
         f", {len(faults)} cut" if faults else ""
     )
@@ -97,7 +98,7 @@ def _own(section: Section) -> set[int]:
     }
 
 
-def _verdicts(checked: Checked) -> dict[str, str]:
+def _verdicts(checked: Checked) -> dict[str, Verdict]:
     return {key(s): outcome for s, outcome in zip(sentences(checked.text), checked.outcomes, strict=True)}
 
 
@@ -138,7 +139,7 @@ def _faults(
     faults = {}
     for index, (sentence, outcome) in enumerate(zip(sentences(checked.text), checked.outcomes, strict=True)):
         if failed(outcome):
-            faults[index] = outcome
+            faults[index] = outcome["reason"]
         elif phrase := phrase_in(sentence.text, state["brief"]["voice"]["banned"]):
             faults[index] = f"the voice guide bans “{phrase}”"
         elif sentence.kind != "code" and (reason := not_for_readers(sentence.text, given)):
