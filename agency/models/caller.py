@@ -2,17 +2,19 @@
 
 import threading
 
+from agency.models.catalog import profile
 from agency.models.embedded import completion as embedded
 from agency.models.embedded import weights
 from agency.models.host import Completion, Forecast, Host, NoUsableReply, SharedLimits
 from agency.models.hosted.model import HostedModel
-from agency.models.hosted.retries import Call
+from agency.models.hosted.retries import Call, learn_plan
 from agency.models.lineup import is_embedded, require_engine
 from agency.models.quota import forecasts as outlook
 from agency.settings import Settings
 from agents.ports import Request
 
 __all__ = ["Caller", "Completion", "Forecast", "Host", "NoUsableReply", "SharedLimits"]
+LEAST_PLAN = 8_192
 
 
 class Caller:
@@ -34,14 +36,26 @@ class Caller:
         if is_embedded(model):
             embedded.load(model, self._settings, self._host.reporter)
 
-    def complete(self, model: str, request: Request, *, retry: int = 0) -> Completion:
-        """A whole, non-empty reply. `retry` counts the replies that an agent has rejected."""
+    def complete(self, model: str, request: Request, *, retry: int = 0, corrects: bool = False) -> Completion:
+        """A whole, non-empty reply, or else `NoUsableReply`.
+
+        `retry` counts the replies that came before it, and `corrects` says that one had the wrong content.
+        """
         if is_embedded(model):
             return embedded.complete(model, request, retry, self._settings, self._host)
-        return Call(self._hosted(model), request, retry).complete()
+        return Call(self._hosted(model), request, retry, corrects=corrects).complete()
 
     def room(self, model: str) -> int:
-        return 8_000
+        """The most tokens in one request and its reply. On a new key, a tiny call asks for the plan."""
+        known = profile(model)
+        context = known.context or known.likely_context
+        if is_embedded(model):
+            return context
+        hosted = self._hosted(model)
+        if context > LEAST_PLAN and not hosted.pacer.with_quota(lambda quota: quota.is_known):
+            learn_plan(hosted)
+        ceilings = hosted.ceilings()
+        return int(min(context, ceilings.total, ceilings.prompt))
 
     def forecast(self, model: str, calls: int, tokens: int) -> Forecast:
         if is_embedded(model):

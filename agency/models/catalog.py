@@ -18,6 +18,8 @@ class Profile:
     structure: Structure
     tokens_per_second: float
     """A rough pace for forecasts, over prompt and reply together."""
+    likely_context: int
+    """What long requests are planned for when `context` is not known. It cuts nothing."""
     effort: str = ""
     context: int | None = None
     max_output: int | None = None

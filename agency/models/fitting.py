@@ -1,16 +1,16 @@
 """Sizing a request so that it can be admitted.
 
-The result depends on the request and the plan's limits, never on how much quota is left, so a
-resumed thread sends what an uninterrupted one would have.
+The result depends on the request, the plan's limits and how the provider counts tokens, never on how
+much quota is left.
 """
 
 import json
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from agency.models.catalog import Structure
 from agents.ports import Request
 from agents.text.words import estimate_tokens
 
@@ -45,29 +45,42 @@ class Payload:
     max_tokens: int
     sent: tuple[str, ...] = ()
     schema: Mapping[str, Any] | None = None
+    scale: float = 1.0
+    """What our own estimate was multiplied by to give `prompt_tokens`."""
 
 
 def fit(
-    request: Request, ceilings: Ceilings, *, reasoning: int, structure: Structure, growths: int
+    request: Request,
+    ceilings: Ceilings,
+    *,
+    reasoning: int,
+    growths: int,
+    spell_schema: bool = False,
+    scale: float = 1.0,
 ) -> Payload | None:
     """The request with as many passages as fit, or None when it is too large even with one."""
     reply = request.reply_tokens * OVERSHOOT + 16
     wanted = min(ceilings.reply, (reply + reasoning) * GROWTH**growths)
     needed = min(wanted, (reply + min(reasoning, LEAST_REASONING)) * GROWTH ** max(0, growths - FREE_GROWTHS))
     ids = tuple(request.evidence)
-    for count in range(len(ids), 0, -1) if ids else [0]:
-        payload = _payload(request, ids[:count], structure)
+
+    def holding(count: int) -> Payload | None:
+        payload = _payload(request, ids[:count], spell_schema, scale)
         prompt = payload.prompt_tokens * ESTIMATE_MARGIN
         room = min(wanted, ceilings.total - prompt)
-        if prompt <= ceilings.prompt and room >= (needed if count > 1 else max(1, request.reply_tokens)):
-            return replace(payload, max_tokens=int(room))
-    return None
+        least = needed if count > 1 else max(1, min(needed, request.reply_tokens))
+        return replace(payload, max_tokens=int(room)) if prompt <= ceilings.prompt and room >= least else None
+
+    if whole := holding(len(ids)):
+        return whole
+    most = bisect_left(range(1, len(ids)), True, key=lambda count: holding(count) is None)
+    return holding(most) if most else None
 
 
-def _payload(request: Request, sent: tuple[str, ...], structure: Structure) -> Payload:
+def _payload(request: Request, sent: tuple[str, ...], spell_schema: bool, scale: float) -> Payload:
     system, user = request.system, request.prompt(sent)
     schema = json.dumps(dict(request.schema), separators=(",", ":")) if request.schema else ""
     tokens = estimate_tokens(f"{system}\n{user}\n{schema}") + FRAMING_TOKENS
-    if schema and structure != "schema":
+    if schema and spell_schema:
         system = f"{system}\n\nReply with nothing but JSON that follows this schema: {schema}".lstrip()
-    return Payload(system, user, tokens, 0, sent, request.schema)
+    return Payload(system, user, round(tokens * scale), 0, sent, request.schema, scale)

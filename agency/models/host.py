@@ -12,7 +12,14 @@ T = TypeVar("T")
 
 
 class NoUsableReply(ModelError):
-    """The model works, and had nothing usable to say to this request. Another request may fare better."""
+    """The model works, and its reply cannot be used. Another request may fare better."""
+
+    def __init__(self, message: str, *, complaint: str = "", is_final: bool = False) -> None:
+        super().__init__(message)
+        self.complaint = complaint
+        """What to tell the model, if the fault was its own and not a lack of room."""
+        self.is_final = is_final
+        """Whether asking again would get the same."""
 
 
 class RequestTooLarge(ModelError, TooLarge):

@@ -22,7 +22,9 @@ from agency.store.memory import scratch_ledger
 from agents.ports import NoGoodReply, Rejected, Reply, Request, Tier
 
 T = TypeVar("T")
-TRIES = 3
+PATIENCE = 6
+"""The most replies to one call. One that the model got wrong counts twice: it is less likely to be chance."""
+MOST_GROWTHS = 5
 
 
 class GaveUp(ModelError, NoGoodReply):
@@ -109,20 +111,25 @@ class JournalledModel:
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
         key = _key(self._meter.step, request)
         self._keys.append((self._meter.step, key))
-        for _ in range(TRIES):
-            entry = self._ledger.journal.latest(self._thread, key)
-            if entry is None or entry.rejected is not None:
-                entry = self._call(key, request, entry)
+        entry = self._ledger.journal.latest(self._thread, key)
+        complaint, patience, spoiled = entry and entry.rejected, PATIENCE, 0
+        while patience > 0:
             try:
+                if entry is None or entry.rejected is not None:
+                    entry = self._call(key, request, entry.attempt + 1 if entry else 0, spoiled, complaint)
                 return accept(Reply(entry.body["text"], tuple(entry.body["sent"])))
+            except NoUsableReply as error:
+                complaint, spoiled, problem = error.complaint or complaint, spoiled + 1, str(error)
+                patience -= PATIENCE if error.is_final else 2 if error.complaint else 1
             except Rejected as rejection:
-                problem = str(rejection)
-                self._ledger.journal.reject(self._thread, key, problem)
-        raise GaveUp(
-            f"{self.serving(request.tier)} gave the {self._meter.agent} {TRIES} replies that it "
-            "could not use "
-            f"(the last: {problem}) Resume to ask again, or add --model to use another model."
-        )
+                complaint, patience = str(rejection), patience - 2
+                self._ledger.journal.reject(self._thread, key, complaint)
+                entry = self._ledger.journal.latest(self._thread, key)
+                problem = (
+                    f"{self.serving(request.tier)} gave the {self._meter.agent} no reply that it could use "
+                    f"(the last: {complaint}) Resume to ask again, or add --model to use another model."
+                )
+        raise GaveUp(problem)
 
     def reject_this_step(self, reason: str) -> None:
         """The step went wrong with these replies, so a resume must not build on them again."""
@@ -130,15 +137,15 @@ class JournalledModel:
             if step == self._meter.step:
                 self._ledger.journal.reject(self._thread, key, reason)
 
-    def _call(self, key: str, request: Request, last: Entry | None) -> Entry:
-        attempt = last.attempt + 1 if last else 0
-        if last:
-            complaint = f"Reply {attempt} to this was refused. {last.rejected}"
-            request = replace(request, context=f"{request.context}\n\n{complaint}".strip())
-        try:
-            reply = self._caller.complete(self.serving(request.tier), request, retry=min(attempt, TRIES))
-        except NoUsableReply as error:
-            raise GaveUp(str(error)) from error
+    def _call(self, key: str, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:
+        """`attempt` counts the replies in the journal, and `spoiled` those that were not fit for it."""
+        earlier = attempt + spoiled
+        if complaint:
+            told = f"Reply {earlier} to this was refused. {complaint}"
+            request = replace(request, context=f"{request.context}\n\n{told}".strip())
+        reply = self._caller.complete(
+            self.serving(request.tier), request, retry=min(earlier, MOST_GROWTHS), corrects=bool(complaint)
+        )
         body = {"text": reply.text.replace("\0", "").encode(errors="replace").decode(), "sent": reply.sent}
         with self._ledger.transaction():
             self._ledger.journal.add(self._thread, key, attempt, self._meter.step, body)

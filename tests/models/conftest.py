@@ -5,7 +5,11 @@ import pytest
 
 from agency.models.caller import Caller
 from agency.models.quota import pacing
+from agency.runs.calls import JournalledModel, Meter
+from agency.runs.job import Job
+from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
+from agency.store.memory import scratch_ledger
 from tests.models.rig import Clock, Host, Limits
 from tests.support import standin
 from tests.support.providers import Provider
@@ -46,6 +50,18 @@ def connect(host, limits, cleanup):
         return caller
 
     return connect
+
+
+@pytest.fixture
+def ask():
+    """Asks as an agent does, and returns the text that it would get."""
+
+    def ask(caller, model, request, accept=lambda reply: reply.text):
+        ledger, models = scratch_ledger(), {"strong": model}
+        meter = Meter(ledger, "1", Job(models), Settings({}), Watcher(), Stop())
+        return JournalledModel(ledger, "1", models, caller, meter).ask(request, accept)
+
+    return ask
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from agency.errors import ModelError, Paused, Stopped
-from agency.models.caller import NoUsableReply
+from agents.ports import NoGoodReply, Rejected
 from tests.models.rig import SCHEMA, request
 from tests.support.providers import DROP, HANG, KEY, ORGANISATION, TRICKLE, TRUNCATE, Raw, Refuse, Say
 
@@ -164,26 +164,37 @@ def test_a_wrong_address_names_its_setting(provider, connect):
         caller.complete(provider.model, request())
 
 
-def test_spoiled_replies_are_counted_and_asked_for_again_with_more_room(provider, connect, host):
+def test_spoiled_replies_are_counted_and_asked_for_again_with_more_room(provider, connect, host, ask):
     malformed = Refuse(400, "Failed to generate JSON (json_validate_failed).", "json_validate_failed")
     provider.script = [Say(VERDICT, "length"), Say(""), Say('{"unsupported": ["a'), malformed, Say(VERDICT)]
-    assert connect(provider).complete(provider.model, request(schema=SCHEMA)).text == VERDICT
+    assert ask(connect(provider), provider.model, request(schema=SCHEMA)) == VERDICT
     caps = [body["max_tokens"] for body in provider.requests]
     assert caps == sorted(set(caps))
     assert host.waste[:3] == [(100, 20, "cut off"), (100, 20, "empty"), (100, 20, "not valid JSON")]
     assert len(host.waste) == 4
 
 
-def test_replies_that_stay_spoiled_fail(provider, connect):
+def test_replies_that_stay_spoiled_fail(provider, connect, ask):
     provider.default = Say("Half a sent", "length")
-    with pytest.raises(NoUsableReply, match=r"no usable reply .* cut off"):
-        connect(provider).complete(provider.model, request())
+    with pytest.raises(NoGoodReply, match=r"no usable reply .* cut off"):
+        ask(connect(provider), provider.model, request())
+    assert len(provider.requests) == 6
 
 
-def test_a_model_that_declines_is_not_asked_again(provider, connect):
+def test_spoiled_and_rejected_replies_share_one_bound(provider, connect, ask):
+    def reject(_):
+        raise Rejected("It was dull.")
+
+    provider.script = [Say(""), Say("Dull.")] * 20
+    with pytest.raises(NoGoodReply, match="It was dull"):
+        ask(connect(provider), provider.model, request(), reject)
+    assert ["It was dull" in json.dumps(body) for body in provider.requests] == [False, False, True, True]
+
+
+def test_a_model_that_declines_is_not_asked_again(provider, connect, ask):
     provider.default = Say("I cannot help with that.", "content_filter")
     with pytest.raises(ModelError, match="declined"):
-        connect(provider).complete(provider.model, request())
+        ask(connect(provider), provider.model, request())
     assert len(provider.requests) == 1
 
 

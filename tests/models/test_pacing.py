@@ -11,12 +11,12 @@ from tests.support import standin
 from tests.support.providers import KEY, Say
 
 
-def job(caller, fast=FAST):
+def job(caller, ask=lambda caller, model, request: caller.complete(model, request).text):
     """Sixteen calls: about 13,000 tokens on the strong model and 9,000 on the fast one."""
     texts = []
     for _ in range(8):
-        texts.append(caller.complete(STRONG, request(passages=6, reply_tokens=330)).text)
-        texts.append(caller.complete(fast, request(passages=5, reply_tokens=120, schema=SCHEMA)).text)
+        texts.append(ask(caller, STRONG, request(passages=6, reply_tokens=330)))
+        texts.append(ask(caller, FAST, request(passages=5, reply_tokens=120, schema=SCHEMA)))
     return texts
 
 
@@ -44,11 +44,11 @@ def test_a_limit_with_no_header_is_learned_from_one_refusal(stand_in, connect):
     assert "10 requests a minute," in connect(server).quota(FAST)
 
 
-def test_faults_change_nothing_that_is_returned(stand_in, connect):
+def test_faults_change_nothing_that_is_returned(stand_in, connect, ask):
     expected = job(connect(stand_in()))
     for seed in range(8):
         server = stand_in("--tier", "free", "--faults", "0.25", "--seed", str(seed))
-        assert job(connect(server)) == expected
+        assert job(connect(server), ask) == expected
         assert 413 not in server.statuses
 
 

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from agents.ports import Rejected
 from tests.models.rig import FAST, SCHEMA, request
 from tests.support.providers import Refuse, Say
 
@@ -58,10 +59,18 @@ def test_a_server_without_structured_replies_gets_the_schema_in_the_prompt(provi
     assert len(provider.requests) == learning + 1
 
 
-def test_a_server_that_ignores_the_schema_is_told_it(serve, connect):
+@pytest.mark.parametrize("wrong", ["All fine!", '{"verdict": "fine"}'])
+def test_a_server_that_ignores_the_schema_is_told_it_from_then_on(serve, connect, ask, wrong):
+    def accept(reply):
+        if "unsupported" not in reply.text:
+            raise Rejected("It did not follow the schema.")
+
     server = serve("openai")
-    server.default = lambda body: Say(VERDICT if "follows this schema" in json.dumps(body) else "All fine!")
-    assert connect(server).complete(server.model, request(schema=SCHEMA)).text == VERDICT
+    server.default = lambda body: Say(VERDICT if "follows this schema" in json.dumps(body) else wrong)
+    caller = connect(server)
+    for _ in range(2):
+        ask(caller, server.model, request(schema=SCHEMA), accept)
+    assert len(server.requests) == 3
 
 
 def test_options_that_a_server_refuses_are_replaced(serve, connect):
@@ -84,19 +93,33 @@ def test_options_that_a_server_refuses_are_replaced(serve, connect):
             None,
             "Models wrap it in <think> and </think> tags.",
         ),
+        ("<Analysis>Hm.</analysis>Bees dance.\n<reasoning>That is about enough", None, "Bees dance."),
+        ("analysisWe need 300 words.assistantfinalBees dance.", None, "Bees dance."),
+        ("<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>Bees.<|return|>", None, "Bees."),
+        ("```xml\n<analysis>on</analysis>\n```", None, "```xml\n<analysis>on</analysis>\n```"),
         ("Bees\ud83d dance.", None, "Bees dance."),
         (f"<think>{{}}</think>```json\n{VERDICT}\n```", SCHEMA, VERDICT),
     ],
-    ids=["tags", "closing tag", "tags as subject", "surrogate", "fence"],
+    ids=[
+        "tags",
+        "closing tag",
+        "tags as subject",
+        "two blocks",
+        "bare channels",
+        "channels",
+        "code",
+        "surrogate",
+        "fence",
+    ],
 )
 def test_wrapping_is_removed(serve, connect, said, schema, kept):
     assert connect(serve("groq", Say(said))).complete(FAST, request(schema=schema)).text == kept
 
 
 @pytest.mark.parametrize("said", ["<think>Still thinking", " \n", "[]", '{"unsupported": [],}'])
-def test_a_broken_reply_is_never_repaired(serve, connect, said):
+def test_a_broken_reply_is_never_repaired(serve, connect, ask, said):
     groq = serve("groq", Say(said), Say(VERDICT))
-    assert connect(groq).complete(FAST, request(schema=SCHEMA)).text == VERDICT
+    assert ask(connect(groq), FAST, request(schema=SCHEMA)) == VERDICT
 
 
 def test_a_rejected_reply_earns_more_room(serve, connect):

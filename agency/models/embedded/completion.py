@@ -34,7 +34,7 @@ def load(model: str, settings: Settings, reporter: Reporter) -> Engine:
 def complete(model: str, request: Request, retry: int, settings: Settings, host: Host) -> Completion:
     """One attempt only: decoding is greedy, so a second would say the same."""
     ceilings = Ceilings().lowered(total=profile(model).context)
-    payload = fit(request, ceilings, reasoning=0, structure="schema", growths=retry)
+    payload = fit(request, ceilings, reasoning=0, growths=retry)
     if payload is None:
         raise advice.too_large(model, request.purpose)
     with _turn:
@@ -49,7 +49,7 @@ def complete(model: str, request: Request, retry: int, settings: Settings, host:
         text = usable_text(answer if payload.schema else _salvaged(answer), payload.schema)
     except Unusable as unusable:
         host.wasted(model, answer.input_tokens, answer.output_tokens, str(unusable))
-        raise advice.no_usable_reply(model, request.purpose, str(unusable)) from unusable
+        raise advice.no_usable_reply(model, request.purpose, str(unusable), is_final=True) from unusable
     return Completion(text, payload.sent, model, answer.input_tokens, answer.output_tokens)
 
 

@@ -2,14 +2,13 @@
 
 import re
 
+from agents.text.sentences import sentence_spans
+
 LOOP_WORDS = 10
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*(?=\s+[^\sa-z]|\s*\Z)|[。！？]["”」）]*""")
+_STOP = re.compile(r"""[.!?。！？]["'”’」）)\]]{0,3}\Z""")
 # After these, a full stop at the very end is as likely to be half of "3.5", "e.g." or "Dr. Lee".
 _DOUBTFUL_END = re.compile(r"(?:\d|\b[A-Za-z]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|No))\.\Z")
-_ABBREVIATION = re.compile(
-    r"(?:^\s*\d+|\b[A-Z]|\be\.g|\bi\.e|\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs))\.\Z", re.MULTILINE
-)
 
 
 def before_loop(text: str) -> str | None:
@@ -25,8 +24,7 @@ def before_loop(text: str) -> str | None:
 def whole_sentences(text: str) -> str:
     """The text without the sentence that it was cut off in."""
     text = text.rstrip()
-    for end in reversed([match.end() for match in _SENTENCE_END.finditer(text)]):
-        doubt = _DOUBTFUL_END if end == len(text) else _ABBREVIATION
-        if not doubt.search(text[:end]):
+    for start, end in reversed([*sentence_spans(text)]):
+        if _STOP.search(text, start, end) and not (end == len(text) and _DOUBTFUL_END.search(text, start)):
             return text[:end]
     return ""

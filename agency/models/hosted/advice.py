@@ -4,13 +4,19 @@ from agency.errors import ModelError
 from agency.models.host import NoUsableReply, RequestTooLarge
 from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
+from agency.models.hosted.replies import DECLINED, NOT_JSON
 
 SWITCH = "resume --model"
 ANOTHER = "--model M"
 MOST_LISTED = 12
 _ADVICE = {
     Cause.KEY: "{label} refused the key. Set a valid {key_setting} in {key_origin}.",
-    Cause.BILLING: "{label} will not bill this account ({said}). Add credit, or switch with {switch}.",
+    Cause.BILLING: (
+        "{label} will not bill this account ({said}). Add credit or raise the limit in its billing "
+        "settings, or switch with {switch}."
+    ),
+    Cause.BLOCKED: "Your organisation blocks {name} ({said}). Allow it in its settings, or use {switch}.",
+    Cause.NOT_IN_PLAN: "Your plan at {label} has no quota for {name} ({said}). Choose another with {switch}.",
     Cause.FORBIDDEN: (
         "{label} denied access ({said}). Check what {key_setting} may use, "
         "and whether a VPN or proxy is in the way."
@@ -38,7 +44,7 @@ def explain(failure: Failure, model: str, endpoint: Endpoint) -> ModelError:
             switch=SWITCH,
             connection_cure=_connection_cure(endpoint),
         ),
-        needs="" if failure.cause in _ADVICE else ANOTHER,
+        needs="" if failure.cause in _ADVICE.keys() - {Cause.NOT_IN_PLAN} else ANOTHER,
     )
 
 
@@ -47,9 +53,13 @@ def no_such_model(model: str, endpoint: Endpoint, usable: list[str]) -> ModelErr
     cause = f"{endpoint.label} has no model {name} for you: it is retired or mistyped."
     if endpoint.provider == "ollama":
         cause = f"Ollama has no model {name}; `ollama pull {name}` fetches it."
-    more = f" and {len(usable) - MOST_LISTED} more" if len(usable) > MOST_LISTED else ""
-    listed = f" You can use {', '.join(usable[:MOST_LISTED])}{more}." if usable else ""
+    listed = f" You can use {some_of(usable)}." if usable else ""
     return ModelError(f"{cause}{listed} Choose another with {SWITCH}.", needs=ANOTHER)
+
+
+def some_of(models: list[str]) -> str:
+    more = f" and {len(models) - MOST_LISTED} more" if len(models) > MOST_LISTED else ""
+    return ", ".join(models[:MOST_LISTED]) + more
 
 
 def too_large(model: str, purpose: str) -> ModelError:
@@ -60,10 +70,20 @@ def too_large(model: str, purpose: str) -> ModelError:
     )
 
 
-def no_usable_reply(model: str, purpose: str, why: str) -> NoUsableReply:
+def too_long(model: str, purpose: str) -> ModelError:
+    return RequestTooLarge(
+        f"The reply ({purpose}) is longer than {model} may write at once. "
+        f"Choose a model or plan with a higher output limit, and use {SWITCH}.",
+        needs=ANOTHER,
+    )
+
+
+def no_usable_reply(model: str, purpose: str, why: str, *, is_final: bool = False) -> NoUsableReply:
     return NoUsableReply(
         f"{model} gave no usable reply ({purpose}): the last one was {why}. "
-        f"Try again, or choose another model with {SWITCH}."
+        f"Try again, or choose another model with {SWITCH}.",
+        complaint="It was not valid JSON. Reply with one JSON object alone." if why == NOT_JSON else "",
+        is_final=is_final or why == DECLINED,
     )
 
 

@@ -4,8 +4,9 @@ import threading
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
-from langchain_core.outputs import ChatResult
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.outputs import LLMResult
+from langsmith import tracing_context
 
 from agency.models.fitting import Payload
 from agency.models.hosted.connection import Connection
@@ -31,9 +32,9 @@ class Chat:
         messages: list[BaseMessage] = [SystemMessage(payload.system)] if payload.system else []
         messages.append(HumanMessage(payload.user))
         try:
-            # `invoke` would obey the graph's callbacks and LANGSMITH_TRACING, which can turn the call
-            # into a stream and send the user's documents to a tracing service.
-            result = self._model._generate(messages, **dialect.options(payload))
+            # `invoke` would inherit the graph's callbacks, and tracing would send the user's documents away.
+            with tracing_context(enabled=False, parent=False):
+                result = self._model.generate([messages], **dialect.options(payload))
             return _answer(result, payload, self._connection)
         except Exception as error:
             failure = self._connection.diagnose(error)
@@ -43,18 +44,23 @@ class Chat:
         raise failure
 
 
-def _answer(result: ChatResult, payload: Payload, connection: Connection) -> Answer:
-    generation = result.generations[0]
-    message, details = generation.message, (result.llm_output or {}) | (generation.generation_info or {})
+def _answer(result: LLMResult, payload: Payload, connection: Connection) -> Answer:
+    message: AIMessage = vars(result.generations[0][0])["message"]
+    details, text = message.response_metadata, str(message.text)
     finish = details.get("stop_reason") or details.get("finish_reason") or ""
-    usage = getattr(message, "usage_metadata", None) or {}
-    text = str(message.text)
+    if finish == "error":
+        raise ValueError("The response holds an error in place of a whole reply.")
+    usage: dict[str, Any] = dict(message.usage_metadata or {})
+    read = usage.get("input_tokens") or payload.prompt_tokens
+    # Gemini counts thinking in the total alone.
+    written = max(usage.get("output_tokens", 0), usage.get("total_tokens", 0) - read)
     return Answer(
         text,
         "refusal" if message.additional_kwargs.get("refusal") else finish,
-        usage.get("input_tokens") or payload.prompt_tokens,
-        usage.get("output_tokens") or estimate_tokens(text),
+        read,
+        written or estimate_tokens(text),
         connection.take_response().headers,
+        usage.get("input_token_details", {}).get("cache_read") or 0,
     )
 
 
@@ -65,6 +71,7 @@ def _build(name: str, endpoint: Endpoint, connection: Connection) -> BaseChatMod
         "base_url": endpoint.url,
         "api_key": endpoint.key or "none",
         "max_retries": 0,
+        "cache": False,
         "timeout": connection.timeout,
         "http_client": connection.http,
     }

@@ -15,6 +15,7 @@ class Dialect:
     structure: Structure
     effort: str
     cap_field: str
+    may_ignore_schemas: bool = False
 
     @classmethod
     def expected(cls, model: str, endpoint: Endpoint) -> Self:
@@ -32,17 +33,14 @@ class Dialect:
             return replace(self, cap_field="max_completion_tokens")
         about_json = re.search("schema|json|format|structured|grammar", complaint, re.I)
         if payload.schema and about_json and self.structure != "prompt":
-            return (
-                self.with_schema_in_prompt()
-                if self.structure == "schema"
-                else replace(self, structure="prompt")
-            )
+            has_json_mode = self.structure == "schema" and self.provider != "anthropic"
+            return replace(self, structure="json_mode" if has_json_mode else "prompt")
         return None
 
-    def with_schema_in_prompt(self) -> Self:
-        if self.structure != "schema":
-            return self
-        return replace(self, structure="prompt" if self.provider == "anthropic" else "json_mode")
+    @property
+    def spells_schema(self) -> bool:
+        """Whether the schema goes in the prompt."""
+        return self.structure != "schema" or self.may_ignore_schemas
 
     def options(self, payload: Payload) -> dict[str, Any]:
         """Keyword arguments for the provider's LangChain model."""

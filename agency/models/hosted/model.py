@@ -16,6 +16,7 @@ from agency.models.hosted.replies import Answer
 from agency.models.lineup import require_package
 from agency.models.quota.pacing import Pacer
 from agency.settings import Settings
+from agents.text.words import estimate_tokens
 
 if TYPE_CHECKING:
     from agency.models.hosted.attempt import Chat
@@ -31,8 +32,10 @@ class HostedModel:
         self.endpoint = endpoint_for(model, settings)
         self.pacer = Pacer(model, self.endpoint, limits, host, try_once=try_once)
         self.dialect = Dialect.expected(model, self.endpoint)
-        self.context: float | None = None
-        """What the server said when a request overflowed its context."""
+        self.stated = Ceilings()
+        """The limits that the server has shown, other than the plan's."""
+        self.last_cut = 0
+        """The tokens after which a reply last broke off with room to spare."""
         # A server of the user's own may be on a laptop, and take minutes over one reply.
         usual = 60 if self.endpoint.provider == "groq" else 180 if self.endpoint.is_official else 600
         self._timeout = settings.number("AGENCY_TIMEOUT", usual) or usual
@@ -47,7 +50,7 @@ class HostedModel:
         by_plan = Ceilings().lowered(
             total=limits.get("TPM"), prompt=limits.get("ITPM"), reply=limits.get("OTPM")
         )
-        return by_plan.lowered(total=known.context, reply=known.max_output).lowered(total=self.context)
+        return by_plan.lowered(total=known.context, reply=known.max_output).lowered(**vars(self.stated))
 
     def attempt(self, payload: Payload, dialect: Dialect, unstated_wait: float) -> Answer:
         """Wait for quota and send once. `unstated_wait` follows a 429 that does not say how long."""
@@ -59,8 +62,10 @@ class HostedModel:
         except Failure as failure:
             if failure.cause is Cause.RATE:
                 failure.wait = max(LEAST_WAIT, failure.wait or unstated_wait)
-            self.pacer.release(reservation, failure, failure.wait or 0)
-            raise
+            if failure.cause not in (Cause.BAD_REPLY, Cause.OUT_OF_ROOM):
+                self.pacer.release(reservation, failure, failure.wait or 0)
+                raise
+            answer = _answer_in(failure, payload)
         self.pacer.settle(reservation, answer)
         return answer
 
@@ -71,6 +76,9 @@ class HostedModel:
             raise advice.explain(failure, self.model, self.endpoint) from None
         if self.endpoint.provider == "ollama" and not self.model.endswith(":latest"):
             names = [name.removesuffix(":latest") for name in names]
+        if ":models/" not in self.model:
+            # Gemini lists its models with a prefix that a request may leave out.
+            names = [name.removeprefix("models/") for name in names]
         return [f"{self.endpoint.provider}:{name}" for name in names]
 
     def close(self) -> None:
@@ -94,3 +102,12 @@ class HostedModel:
 
                 self._chat = Chat(self.model.partition(":")[2], self.endpoint, connection)
             return self._chat
+
+
+def _answer_in(failure: Failure, payload: Payload) -> Answer:
+    """The reply that a provider generated and then refused to send. It may do, and it reports no usage."""
+    if failure.cause is Cause.OUT_OF_ROOM:
+        return Answer("", "length", payload.prompt_tokens, payload.max_tokens, failure.headers)
+    # What stands there in place of prose is a stray tool call.
+    text = failure.generated if payload.schema else ""
+    return Answer(text, "stop", payload.prompt_tokens, estimate_tokens(failure.generated), failure.headers)

@@ -8,10 +8,15 @@ from typing import Any
 
 _WHOLE = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "")
 _DECLINED = ("refusal", "content_filter")
-_TAG = "(?:think|thinking|reasoning)"
-# Some chat templates open the tag in the prompt, so that the reply only closes it.
-_REASONING = re.compile(rf"\A\s*(?:<{_TAG}>.*?(?:</{_TAG}>|\Z)|(?:(?!<think>).)*?</think>)", re.DOTALL)
-_FENCE = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
+_REASONING = re.compile(
+    r"(?:\A\s*(?=<analysis>)|^[ \t]*(?!<analysis>))<(think|thinking|reasoning|analysis)>.*?(?:</\1>|\Z)"
+    # Some chat templates open the tag in the prompt, so that the reply only closes it.
+    r"|\A(?:(?!<think>).)*?</think>"
+    # gpt-oss's channels, from a server that does not parse them.
+    r"|\A.*<\|channel\|>final<\|message\|>|\Aanalysis.*?assistantfinal|<\|(?:end|return)\|>",
+    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+)
+_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 CUT_OFF, EMPTY, NOT_JSON, DECLINED = "cut off", "empty", "not valid JSON", "declined"
 
@@ -25,6 +30,8 @@ class Answer:
     input_tokens: int
     output_tokens: int
     headers: Mapping[str, str] = field(default_factory=dict)
+    cached_tokens: int = 0
+    """The part of the input that the provider had cached."""
 
 
 class Unusable(Exception):
@@ -49,7 +56,7 @@ def without_reasoning(text: str) -> str:
 
 def _json_text(text: str, schema: Mapping[str, Any]) -> str:
     if fenced := _FENCE.fullmatch(text):
-        text = fenced[1]
+        text = fenced[1].strip()
     try:
         value = json.loads(text)
     except (ValueError, RecursionError) as error:

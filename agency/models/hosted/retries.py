@@ -1,30 +1,42 @@
-"""Seeing one request through to a usable reply, whatever the provider does on the way."""
+"""Seeing one request through to one reply, whatever the provider and the network do on the way."""
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 from agency.errors import ModelError
 from agency.models.catalog import free_plan, profile
-from agency.models.fitting import ESTIMATE_MARGIN, Ceilings, Payload, fit
+from agency.models.fitting import ESTIMATE_MARGIN, FREE_GROWTHS, Ceilings, Payload, fit
 from agency.models.host import Completion
 from agency.models.hosted import advice
 from agency.models.hosted.failures import Cause, Failure
 from agency.models.hosted.model import HostedModel
-from agency.models.hosted.replies import DECLINED, NOT_JSON, Unusable, usable_text
+from agency.models.hosted.replies import Answer, Unusable, usable_text
 from agency.models.quota.buckets import Shortage
 from agents.ports import Request
 from agents.text.words import estimate_tokens
 
 # With a quarter of all attempts failing, these lose about one call in a million.
-MOST_ATTEMPTS = {Cause.TROUBLE: 9, Cause.BAD_REPLY: 7, Cause.UNREACHABLE: 5, Cause.TIMEOUT: 3}
+MOST_ATTEMPTS = {Cause.TROUBLE: 9, Cause.UNREACHABLE: 5, Cause.TIMEOUT: 3}
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 0.25, 16
 MOST_REFUSALS, MOST_REFUSED_SECONDS, COOL_OFF_SECONDS = 40, 900, 300
 SHRINK = 0.7
+FILLED = 0.9
+"""A reply that has used this share of its room was stopped by it."""
 PROBE = Payload(system="", user="Say OK.", prompt_tokens=80, max_tokens=16)
 
 
+def learn_plan(hosted: HostedModel) -> None:
+    Call(hosted, Request("limits", "fast", "", "", PROBE.user, PROBE.max_tokens)).probe()
+
+
 class Call:
-    def __init__(self, hosted: HostedModel, request: Request, retry: int) -> None:
+    def __init__(
+        self, hosted: HostedModel, request: Request, retry: int = 0, *, corrects: bool = False
+    ) -> None:
+        if corrects and request.schema and hosted.endpoint.provider != "groq":
+            # Some servers accept a schema and then ignore it.
+            hosted.dialect = replace(hosted.dialect, may_ignore_schemas=True)
         self._hosted, self._request, self._growths = hosted, request, retry
         self._model, self._host, self._dialect = hosted.model, hosted.host, hosted.dialect
         self._failures: Counter[Cause] = Counter()
@@ -35,35 +47,65 @@ class Call:
         payload = self._first_payload()
         while payload:
             try:
-                return self._attempt(payload)
+                answer = self._attempt(payload)
             except Failure as failure:
                 self._recover(failure, payload)
-            payload = self._fit(self._hosted.ceilings())
-        raise advice.too_large(self._model, self._request.purpose)
+            else:
+                return self._usable(answer, payload)
+            payload = self._fit(self._growths)
+        explain = advice.too_long if self._exceeds_output_cap() else advice.too_large
+        raise explain(self._model, self._request.purpose)
 
-    def _attempt(self, payload: Payload) -> Completion:
-        answer = self._hosted.attempt(payload, self._dialect, min(60, 2 ** self._failures[Cause.RATE]))
+    def _attempt(self, payload: Payload) -> Answer:
+        return self._hosted.attempt(payload, self._dialect, min(60, 2 ** self._failures[Cause.RATE]))
+
+    def _usable(self, answer: Answer, payload: Payload) -> Completion:
         try:
             text = usable_text(answer, payload.schema)
         except Unusable as unusable:
             self._host.wasted(self._model, answer.input_tokens, answer.output_tokens, str(unusable))
-            raise _Spoiled(Cause.BAD_REPLY, str(unusable)) from unusable
+            if answer.finish in ("length", "max_tokens") and self._met_a_cap(answer, payload):
+                raise advice.too_long(self._model, self._request.purpose) from unusable
+            raise advice.no_usable_reply(self._model, self._request.purpose, str(unusable)) from unusable
         return Completion(text, payload.sent, self._model, answer.input_tokens, answer.output_tokens)
 
-    def _fit(self, plan: Ceilings) -> Payload | None:
+    def _met_a_cap(self, answer: Answer, payload: Payload) -> bool:
+        """Whether a reply that was cut off would be cut off again, however much room it asked for."""
+        hosted, written = self._hosted, answer.output_tokens
+        if written >= payload.max_tokens * FILLED:
+            roomier = self._fit(self._growths + FREE_GROWTHS + 1)
+            return roomier is None or roomier.max_tokens * FILLED <= payload.max_tokens
+        # Some servers lower the room without a word. Twice the same count of text is no accident.
+        is_capped = written == hosted.last_cut and estimate_tokens(answer.text) > written * SHRINK
+        hosted.last_cut = written
+        if is_capped:
+            hosted.stated = hosted.stated.lowered(reply=written)
+        return is_capped
+
+    def _ceilings(self) -> Ceilings:
+        return self._hosted.ceilings().lowered(**vars(self._below_refused))
+
+    def _exceeds_output_cap(self) -> bool:
+        # The length of a JSON reply is a bound more than a forecast, so it gets its chance.
+        return self._request.schema is None and self._request.reply_tokens > self._ceilings().reply
+
+    def _fit(self, growths: int) -> Payload | None:
+        if self._exceeds_output_cap():
+            return None
         return fit(
             self._request,
-            plan.lowered(**vars(self._below_refused)),
+            self._ceilings(),
             reasoning=profile(self._model).reasoning_tokens,
-            structure=self._dialect.structure,
-            growths=self._growths,
+            growths=growths,
+            spell_schema=self._dialect.spells_schema,
+            scale=self._hosted.pacer.scale(self._request),
         )
 
     def _first_payload(self) -> Payload | None:
-        payload = self._fit(self._hosted.ceilings())
+        payload = self._fit(self._growths)
         if self._hangs_on_unknown_plan(payload):
-            self._probe()
-            return self._fit(self._hosted.ceilings())
+            self.probe()
+            return self._fit(self._growths)
         return payload
 
     def _hangs_on_unknown_plan(self, payload: Payload | None) -> bool:
@@ -73,13 +115,13 @@ class Call:
         size, free = payload.prompt_tokens * ESTIMATE_MARGIN + payload.max_tokens, free_plan(self._model)
         return bool(free) and size > free["TPM"] and not pacer.with_quota(lambda quota: quota.is_known)
 
-    def _probe(self) -> None:
+    def probe(self) -> None:
         """Only a completion's headers tell the plan, so ask for a tiny one."""
         while True:
             try:
                 answer = self._hosted.attempt(PROBE, self._dialect, unstated_wait=1)
             except Failure as failure:
-                if failure.cause in (Cause.TOO_LARGE, Cause.REPLY_TOO_LARGE, Cause.BAD_REPLY):
+                if failure.cause in (Cause.TOO_LARGE, Cause.REPLY_TOO_LARGE):
                     return
                 self._recover(failure, PROBE)
             else:
@@ -96,8 +138,6 @@ class Call:
                 self._bear_refusal(failure)
             case Cause.TOO_LARGE | Cause.REPLY_TOO_LARGE:
                 self._shrink(failure, payload)
-            case Cause.BAD_REPLY:
-                self._give_room(failure, payload)
             case Cause.TROUBLE | Cause.TIMEOUT | Cause.UNREACHABLE:
                 self._back_off(failure)
             case Cause.NO_MODEL:
@@ -122,28 +162,14 @@ class Call:
             part, size = "prompt", prompt
         if failure.limit and failure.limit < int(size):
             ceiling = float(failure.limit)
-            if part == "total" and not failure.allowance:
-                self._hosted.context = ceiling
+            if not failure.allowance:
+                self._hosted.stated = self._hosted.stated.lowered(**{part: ceiling})
         elif failure.limit and failure.requested and failure.limit < failure.requested:
             # By our estimate it fitted, so the provider counts this text higher than we do.
             ceiling = size * failure.limit / failure.requested * 0.9
         else:
             ceiling = size * SHRINK
         self._below_refused = self._below_refused.lowered(**{part: ceiling})
-
-    def _give_room(self, failure: Failure, payload: Payload) -> None:
-        why = failure.message if isinstance(failure, _Spoiled) else "rejected by the provider as malformed"
-        if not isinstance(failure, _Spoiled):
-            # Such an error reports no usage.
-            ran_out = "max completion tokens" in failure.generated
-            spent = payload.max_tokens if ran_out else estimate_tokens(failure.generated)
-            self._host.wasted(self._model, payload.prompt_tokens, spent, why)
-        if why == DECLINED or self._failures[Cause.BAD_REPLY] >= MOST_ATTEMPTS[Cause.BAD_REPLY]:
-            raise advice.no_usable_reply(self._model, self._request.purpose, why) from failure
-        if why == NOT_JSON and self._dialect.provider != "groq":
-            # Some servers accept a schema and then ignore it.
-            self._dialect = self._dialect.with_schema_in_prompt()
-        self._growths += 1
 
     def _back_off(self, failure: Failure) -> None:
         count, endpoint = self._failures[failure.cause], self._hosted.endpoint
@@ -160,7 +186,3 @@ class Call:
             self._host.reporter.warn(f"Cannot list the other models. {error}")
             usable = []
         return advice.no_such_model(self._model, self._hosted.endpoint, usable)
-
-
-class _Spoiled(Failure):
-    """A reply that arrived and cannot be used. Its tokens have been counted."""

@@ -74,16 +74,15 @@ class Quota:
     def closed_for(self) -> float:
         return max(0.0, float(self._state.get("closed_until", 0)) - self.now)
 
-    @property
-    def undercount(self) -> float:
-        """The provider's count of a prompt over our estimate, at its worst lately."""
-        return float(max(self._state.get("ratios") or [1.0]))
+    def scale(self, script: str) -> float:
+        """The provider's count of a prompt in this script over our estimate, at its highest lately."""
+        return float(max(self._state.get("scales", {}).get(script) or [1.0]))
 
     def left(self, allowance: str) -> float:
         return float(self._buckets[allowance]["left"])
 
     def is_assumed(self, allowance: str) -> bool:
-        return bool(self._buckets[allowance].get("assumed"))
+        return bool(self._buckets.get(allowance, {}).get("assumed"))
 
     def seconds_until(self, allowance: str, amount: float) -> float:
         return max(0.0, amount - self.left(allowance)) / self._rate(allowance)
@@ -95,7 +94,8 @@ class Quota:
             # A guess may delay a call by seconds, but must not pause a thread for hours.
             if not (is_daily(name) and self.is_assumed(name))
         ]
-        return [wait for wait in (*waits, Shortage(self.closed_for, None)) if wait.seconds > 0]
+        closed = Shortage(self.closed_for, self._state.get("closed_by"))
+        return [wait for wait in (*waits, closed) if wait.seconds > 0]
 
     def take(self, need: Mapping[str, float]) -> int:
         """Reserve `need`, and return the reservation's number."""
@@ -108,9 +108,9 @@ class Quota:
         for allowance in self._buckets:
             self._add(allowance, taken[allowance] - used[allowance])
 
-    def note_count(self, estimated: int, counted: int) -> None:
-        ratio = min(2.0, max(1.0, counted / estimated))
-        self._state["ratios"] = [*self._state.get("ratios", [])[-3:], ratio]
+    def note_scale(self, script: str, scale: float) -> None:
+        scales = self._state.setdefault("scales", {})
+        scales[script] = [*scales.get(script, [])[-3:], scale]
 
     def read_headers(self, provider: str, headers: Mapping[str, str], reservation: int) -> None:
         stated = _stated_allowances(provider, headers)
@@ -132,6 +132,7 @@ class Quota:
         name, limit = failure.allowance, failure.limit
         if not (name and limit):
             self._state["closed_until"] = self.now + max(wait, self.closed_for)
+            self._state["closed_by"] = name
             return
         if not self.is_known:
             self._mark_known(on_free_plan=self._free_plan.get(name) == limit)

@@ -13,6 +13,7 @@ from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
 from agency.models.hosted.replies import Answer
 from agency.models.quota.buckets import ALLOWANCES, Quota, Shortage, amounts, is_daily
+from agents.ports import Request
 
 T = TypeVar("T")
 
@@ -21,13 +22,16 @@ LONGEST_DAILY_WAIT = 5
 RECHECK_SECONDS = 0.2
 SLACK_SECONDS = 0.05
 PROMPT_MARGIN = 1.03
+LEAST_SCALE, MOST_SCALE = {"latin": 1.0, "other": 0.5}, 2.0
+"""Latin text is seldom overestimated by much, and other scripts can be by half."""
+LEAST_TELLING_PROMPT = 300
 
 
 @dataclass(frozen=True)
 class Reservation:
     number: int
     taken: Mapping[str, float]
-    estimate: int
+    payload: Payload
     overruled: bool
     """Whether it was granted although the remembered quota said to pause."""
 
@@ -46,6 +50,10 @@ class Pacer:
         key, plan = self._endpoint.quota_key(self._model), free_plan(self._model)
         return self._limits.update_limits(key, lambda state: action(Quota(state, time.time(), plan)))
 
+    def scale(self, request: Request) -> float:
+        script = _script(request.prompt(tuple(request.evidence)))
+        return self.with_quota(lambda quota: quota.scale(script))
+
     def reserve(self, payload: Payload) -> Reservation:
         while isinstance(outcome := self.with_quota(lambda quota: self._try(quota, payload)), Shortage):
             if _is_long(outcome):
@@ -54,13 +62,19 @@ class Pacer:
         return outcome
 
     def settle(self, reservation: Reservation, answer: Answer) -> None:
+        payload, script = reservation.payload, _script(reservation.payload.user)
+        scale = payload.scale * answer.input_tokens / payload.prompt_tokens
+        # OpenAI alone counts cached tokens against its limits.
+        exempt = 0 if self._endpoint.provider == "openai" else answer.cached_tokens
+
         def change(quota: Quota) -> None:
-            quota.refund(reservation.taken, amounts(answer.input_tokens, answer.output_tokens))
+            quota.refund(reservation.taken, amounts(answer.input_tokens - exempt, answer.output_tokens))
             if reservation.overruled:
                 quota.forget_long_waits()
             quota.read_headers(self._endpoint.provider, answer.headers, reservation.number)
             quota.note_success()
-            quota.note_count(reservation.estimate, answer.input_tokens)
+            if payload.prompt_tokens >= LEAST_TELLING_PROMPT:
+                quota.note_scale(script, min(MOST_SCALE, max(LEAST_SCALE[script], scale)))
 
         self.with_quota(change)
         self.doubts_memory = False
@@ -89,13 +103,13 @@ class Pacer:
         )
 
     def _try(self, quota: Quota, payload: Payload) -> Reservation | Shortage:
-        need = amounts(payload.prompt_tokens * quota.undercount * PROMPT_MARGIN, payload.max_tokens)
+        need = amounts(payload.prompt_tokens * PROMPT_MARGIN, payload.max_tokens)
         shortages = quota.shortages(need)
         heeded = [shortage for shortage in shortages if not (self.doubts_memory and _is_long(shortage))]
         if not heeded:
-            return Reservation(quota.take(need), need, payload.prompt_tokens, overruled=bool(shortages))
+            return Reservation(quota.take(need), need, payload, overruled=bool(shortages))
         worst = max(heeded, key=lambda shortage: (_is_long(shortage), shortage.seconds))
-        if worst.allowance and not quota.is_known:
+        if worst.allowance and not (quota.is_known or _is_long(worst)):
             # The first response, to whoever is in flight, may show a far larger plan.
             return Shortage(min(worst.seconds, RECHECK_SECONDS), None)
         return worst
@@ -103,6 +117,10 @@ class Pacer:
     def _describe(self, shortage: Shortage) -> str:
         limit = f"limit on {ALLOWANCES[shortage.allowance]}" if shortage.allowance else "rate limit"
         return f"{self._endpoint.label}'s {limit} for {self._model.partition(':')[2]}"
+
+
+def _script(text: str) -> str:
+    return "latin" if len(text.encode(errors="replace")) < 1.3 * len(text) else "other"
 
 
 def _is_long(shortage: Shortage) -> bool:
