@@ -144,6 +144,10 @@ class Unsourced(Exception):
     """The user forbade unsourced text, and nothing else can be written."""
 
 
+class WrongLanguage(Exception):
+    """The model cannot write in the language of the brief. The message says so to the user."""
+
+
 class NothingLeft(Exception):
     """No sentence of the piece passed the checks."""
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 __all__ = [
+    "FREE_ROOM",
     "AgencyState",
     "Agent",
     "Ask",
@@ -27,6 +28,7 @@ __all__ = [
     "Platform",
     "Role",
     "Section",
+    "Span",
     "Stage",
     "Status",
     "Update",
@@ -58,6 +60,18 @@ Status = Literal[
 ]
 
 
+FREE_ROOM = 8_000
+"""What Groq's free plan admits in one request."""
+
+
+class Span(TypedDict):
+    """Passages of a document, by their first and last position."""
+
+    source: str
+    first: int
+    last: int
+
+
 class Complaint(TypedDict):
     sentence: str
     reason: str
@@ -74,7 +88,11 @@ class Section(TypedDict):
     heading: str
     level: int
     aim: str
+    parts: list[Span]
+    """What the Planner chose for it, until that is read."""
     queries: list[str]
+    lacked: list[str]
+    """Search words for what the Writer missed in its passages."""
     words: int
     """Its budget."""
     platform: str
@@ -117,8 +135,15 @@ class AgencyState(TypedDict):
     found: list[str]
     """URLs of the web pages that the Researcher accepted."""
     glance: list[str]
+    """The first passage of the documents nearest the topic. Empty when no source addresses it."""
     shared: list[str]
-    """Passages of the notes, which every section may use."""
+    """Passages that every section may use: the notes, and those of the `basis`."""
+    basis: str
+    """The finished piece that this one is made from, with its marks. There is then no research."""
+    room: int
+    """The tokens that one request of the Planner or the Writer may take, its reply included."""
+    more: list[str]
+    """Passages fetched for the sections that are being filled."""
     rejected: list[str]
     title: str
     front_matter: str
@@ -159,6 +184,9 @@ class Update(TypedDict, total=False):
     found: list[str]
     glance: list[str]
     shared: list[str]
+    basis: str
+    room: int
+    more: list[str]
     rejected: list[str]
     title: str
     front_matter: str
@@ -188,6 +216,9 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "found": [],
         "glance": [],
         "shared": [],
+        "basis": "",
+        "room": FREE_ROOM,
+        "more": [],
         "rejected": [],
         "title": "",
         "front_matter": "",

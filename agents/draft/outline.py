@@ -29,6 +29,8 @@ def new_section(
         "level": level,
         "aim": one_line(aim),
         "queries": [one_line(query) for query in queries if query.strip()][:3],
+        "parts": [],
+        "lacked": [],
         "words": 0,
         "platform": "",
         "status": "done" if role == "heading" else "planned",

@@ -79,7 +79,8 @@ class ChatReply(Shape):
 
 def schema_of(shape: type[Shape], sections: int | None = None) -> dict[str, Any]:
     schema = shape.model_json_schema()
-    schema["required"] = list(schema["properties"])
+    for each in (schema, *schema.get("$defs", {}).values()):
+        each["required"] = list(each["properties"])
     if sections:
         schema["properties"]["sections"] |= {"minItems": sections, "maxItems": sections}
     return schema
