@@ -6,11 +6,13 @@ from typing import Any, Literal, cast
 from typing_extensions import TypedDict
 
 Citations = Literal["numbered", "links", "none"]
+Depth = Literal["standard", "deep"]
+Field = Literal["search_title", "description", "subject", "preview", "date"]
 
 
 class Format(TypedDict):
     name: str
-    kind: Literal["factual", "opinion", "marketing", "posts"]
+    kind: Literal["factual", "opinion", "marketing", "posts", "thread"]
     words: int
     section_words: int
     citations: Citations
@@ -19,6 +21,14 @@ class Format(TypedDict):
     style: str
     opening: str
     closing: str
+    fields: list[Field]
+    """What goes with the piece. Posts take only a date."""
+    call_to_action: bool
+    """It ends on the client's."""
+    plan: bool
+    """Audience and Themes stand ahead of its posts."""
+    titled: bool
+    """Its title is printed."""
 
 
 class Platform(TypedDict):
@@ -28,9 +38,24 @@ class Platform(TypedDict):
     style: str
 
 
+class Term(TypedDict):
+    say: str
+    instead_of: str
+
+
 class Voice(TypedDict):
     guide: str
+    """As much of the guides as the Writer is shown."""
     banned: list[str]
+    terms: list[Term]
+    """What to say in place of some of the banned phrases."""
+    unread: list[str]
+    """Whole guides that the fast model has yet to read into rules."""
+
+
+class Link(TypedDict):
+    url: str
+    title: str
 
 
 class Brief(TypedDict):
@@ -50,9 +75,17 @@ class Brief(TypedDict):
     web: bool
     sections: int
     """How many the piece must have, or 0 to leave it to the Planner."""
-    depth: Literal["standard", "deep"]
+    depth: Depth
     numbering: Literal["document", "place"]
     """What one citation number stands for. A thread keeps the one that its files were written with."""
+    keyword: str
+    start: str
+    """The first post's day in ISO 8601, or empty."""
+    call_to_action: str
+    facts: list[str]
+    """The client's, which the piece may use and need not."""
+    links: list[Link]
+    """The client's own, and those pages of its site that fit the topic."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +99,9 @@ class Traits:
     carries_notes: bool = False
     """Every price, date and link of the notes must be in it."""
     posts: bool = False
-    """Its parts are read one at a time, days apart."""
+    """Its parts are posts, each within a platform's limit."""
+    chained: bool = False
+    """Its posts are read in a row, so each follows on and only the last one closes."""
 
 
 KINDS = {
@@ -74,6 +109,7 @@ KINDS = {
     "opinion": Traits(),
     "marketing": Traits(selling=True, carries_notes=True),
     "posts": Traits(selling=True, posts=True),
+    "thread": Traits(selling=True, posts=True, chained=True),
 }
 
 
@@ -83,9 +119,20 @@ def traits(form: Format) -> Traits:
 
 def upgraded_brief(stored: dict[str, Any]) -> Brief:
     """A stored brief, with what its release meant by each field that it lacks."""
-    return cast(Brief, {"sections": 0, "depth": "standard", "numbering": "place", **stored})
+    added = {"sections": 0, "depth": "standard", "numbering": "place", "keyword": "", "start": ""}
+    of_a_client = {"call_to_action": "", "facts": [], "links": []}
+    form = {"fields": [], "call_to_action": False, "plan": True, "titled": True, **stored["format"]}
+    return cast(
+        Brief, {**added, **of_a_client, **stored, "format": form, "voice": no_voice() | stored["voice"]}
+    )
+
+
+def no_voice() -> Voice:
+    return {"guide": "", "banned": [], "terms": [], "unread": []}
 
 
 def stated(brief: Brief) -> list[str]:
     """What the user wrote. A fact or a link that stands here needs no other source."""
-    return [brief["topic"], brief["audience"], brief["notes"]]
+    own = [brief["topic"], brief["audience"], brief["notes"], brief["keyword"], brief["voice"]["guide"]]
+    links = [f"{link['title']} {link['url']}".strip() for link in brief["links"]]
+    return [text for text in (*own, *brief["facts"], brief["call_to_action"], *links) if text]

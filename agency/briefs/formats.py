@@ -1,4 +1,4 @@
-"""Formats and platforms, which are data files, and voice guides."""
+"""Formats and platforms, which are data files."""
 
 import tomllib
 from pathlib import Path
@@ -14,13 +14,14 @@ BUILT_IN = Path(__file__).with_name("built_in")
 def load_format(name: str) -> Format:
     names = sorted(path.stem for path in BUILT_IN.glob("*.toml"))
     if name.lower() in names:
-        return _checked({"name": name.lower(), **_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
+        usual = {"name": name.lower(), "fields": [], "call_to_action": False, "plan": True, "titled": True}
+        return _checked({**usual, **read_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
     path = Path(name).expanduser()
     if not path.is_file():
         raise InputError(
             f"There is no format {name!r}. Use one of {', '.join(names)}, or the path of a TOML file."
         )
-    own = _toml(path)
+    own = read_toml(path)
     base = str(own.pop("extends", "article"))
     if base not in names:
         raise InputError(f"`extends` in {path} must be one of {', '.join(names)}.")
@@ -42,6 +43,8 @@ def _checked(values: dict[str, Any], where: str) -> Format:
 def _wrong(value: object, hint: Any) -> str:
     if hint is str:
         return "" if isinstance(value, str) else "text in quotes"
+    if hint is bool:
+        return "" if isinstance(value, bool) else "true or false"
     if hint is int:
         return "" if type(value) is int and value >= 50 else "a whole number of 50 or more"
     if get_args(choices := get_args(hint)[0]):
@@ -51,14 +54,14 @@ def _wrong(value: object, hint: Any) -> str:
 
 
 def load_platform(name: str) -> Platform:
-    known = _toml(BUILT_IN.with_name("platforms.toml"))
+    known = read_toml(BUILT_IN.with_name("platforms.toml"))
     key = {"twitter": "x"}.get(name.strip().lower(), name.strip().lower())
     if key not in known:
         raise InputError(f"There is no platform {name!r}. Use one of {', '.join(known)}.")
     return cast(Platform, known[key])
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_plain(path))
     except tomllib.TOMLDecodeError as error:

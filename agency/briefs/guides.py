@@ -1,24 +1,88 @@
-"""Voice guides."""
+"""Voice guides: a client's and those given with --voice, added up."""
 
+import hashlib
+import os
+from bisect import bisect_right
+from collections.abc import Sequence
 from pathlib import Path
 
+from agency.briefs.client_file import Client, as_text
+from agency.briefs.word_lists import plain_rules
 from agency.errors import InputError
-from agency.sources.given import read_document
-from agents.brief import Voice
-from agents.checks.voice import banned_in
-from agents.draft.excerpts import start_of
+from agency.sources.given import StrPath, read_document
+from agents.brief import Term, Voice, no_voice
+from agents.checks.voice import with_rules
 from agents.text.words import count_words
 
 GUIDE_WORDS = 600
-"""A voice guide goes into every prompt of the Writer, so only this much of it is sent."""
+"""The guides go into every prompt of the Writer, so only this much of them is sent."""
+UNCLEAR_SHOWN = 5
 
 
-def load_voice(path: Path) -> tuple[Voice, list[str]]:
-    """The guide, and any warnings about it."""
-    text = read_document(path)
-    if not text.strip():
+def load_voice(
+    paths: Sequence[StrPath] | StrPath | None, client: Client, *, has_reader: bool
+) -> tuple[Voice, list[str]]:
+    """The voice, and any warnings about it. `has_reader` says that a model will read the new guides."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths or []
+    guides = {
+        path: read_guide(path)
+        for path in (Path(p).expanduser().absolute() for p in [*client.voice, *given] if p)
+    }
+    voice = with_rules(
+        no_voice(), client.banned, [Term(say=say, instead_of=no) for no, say in client.say.items() if say]
+    )
+    warnings = []
+    for path, text in guides.items():
+        if fingerprint(text) in client.rules_from:
+            continue
+        if client.rules_from and str(path) in client.voice:
+            warnings.append(
+                f"{path.name} has changed since its rules were saved, so both the old and the new hold. "
+                f"Save them afresh with: agency client add {client.name} --voice FILE"
+            )
+        rules = plain_rules(text)
+        voice = with_rules(voice, rules.banned, rules.terms)
+        if has_reader:
+            voice["unread"] = [*voice["unread"], text]
+        else:
+            warnings += not_understood(path.name, rules.unclear, found=bool(rules.banned))
+    shown, share = [], GUIDE_WORDS
+    named = [*((path.name, text) for path, text in guides.items()), ("the client's tone", client.tone)]
+    # The shortest go first, and leave what they do not need to the rest.
+    for done, (name, text) in enumerate(sorted(named, key=lambda guide: count_words(guide[1]))):
+        start = _start_of(text, room := share // (len(named) - done))
+        shown.append((named.index((name, text)), start))
+        share -= count_words(start)
+        if start != text:
+            warnings.append(
+                f"The Writer sees the first {room} words of {name}. All of its rules are enforced."
+            )
+    return {**voice, "guide": "\n\n".join(text for _, text in sorted(shown) if text)}, warnings
+
+
+def read_guide(path: Path) -> str:
+    if not (text := as_text("\n".join(read_document(path).splitlines()))):
         raise InputError(f"The voice guide {path} is empty. Describe the voice in it, or leave out --voice.")
-    if count_words(text) <= GUIDE_WORDS:
-        return {"guide": text.strip(), "banned": banned_in(text)}, []
-    warning = f"The Writer sees the first {GUIDE_WORDS} words of {path.name}. All of its bans are enforced."
-    return {"guide": start_of(text, GUIDE_WORDS), "banned": banned_in(text)}, [warning]
+    return text
+
+
+def fingerprint(guide: str) -> str:
+    return hashlib.sha256(" ".join(guide.split()).encode()).hexdigest()[:12]
+
+
+def not_understood(name: str, unclear: Sequence[str], *, found: bool) -> list[str]:
+    cause = "With no hosted model only plain lists are read"
+    cure = "List phrases under a heading such as “Never use”, or set GROQ_API_KEY."
+    if not unclear:
+        return [] if found else [f"{cause}, and {name} has none, so no rule of it is enforced. {cure}"]
+    lines = "; ".join(f"“{line[:80]}”" for line in unclear[:UNCLEAR_SHOWN])
+    more = f" and {len(unclear) - UNCLEAR_SHOWN} more" if len(unclear) > UNCLEAR_SHOWN else ""
+    return [f"{cause}, so this in {name} was not understood and is not enforced: {lines}{more}. {cure}"]
+
+
+def _start_of(text: str, words: int) -> str:
+    """With its lines kept, since a list or a table means nothing without them."""
+    end = bisect_right(range(1, len(text) + 1), words, key=lambda end: count_words(text[:end]))
+    if end < len(text):
+        end = max(text.rfind(mark, 0, end) + 1 for mark in ("\n", ". ", "。")) or end
+    return text[:end].rstrip()

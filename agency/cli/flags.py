@@ -24,13 +24,33 @@ Words = Annotated[
 Format = Annotated[
     str | None,
     Option(
-        metavar="F", help="article, blog, report, opinion, announcement, newsletter, social, or a TOML file."
+        metavar="F",
+        help="article, blog, howto, comparison, report, opinion, case-study, announcement, newsletter, "
+        "email, social, x-thread, or a TOML file.",
     ),
 ]
 Language = Annotated[str | None, Option(metavar="L", help="A name or a code. By default, the topic's own.")]
 Audience = Annotated[str | None, Option(metavar="TEXT", help="Who it is for.")]
 Voice = Annotated[
-    str | None, Option(metavar="FILE", help="A style guide. The phrases that it bans are enforced.")
+    list[str] | None, Option(metavar="FILE", help="A style guide, whose rules are enforced. Repeatable.")
+]
+Client = Annotated[str | None, Option(metavar="NAME", help="A client, by name or as a TOML file.")]
+Sections = Annotated[
+    int | None, Option(metavar="N", help="How many sections. By default, as the plan needs.")
+]
+Depth = Annotated[
+    str | None, Option(metavar="D", help="standard, or deep to read as much as the model can take.")
+]
+Keyword = Annotated[
+    str | None, Option(metavar="TEXT", help="A search phrase for the title, the opening and a heading.")
+]
+Start = Annotated[str | None, Option(metavar="DATE", help="The day of the first post, as YYYY-MM-DD.")]
+OnlySites = Annotated[
+    list[str] | None, Option("--only-site", metavar="HOST", help="Search this site alone. Repeatable.")
+]
+SkipSites = Annotated[
+    list[str] | None,
+    Option("--skip-site", metavar="HOST", help="Leave this site out of a search. Repeatable."),
 ]
 Notes = Annotated[str | None, Option(metavar="TEXT", help="Facts and wishes that every section may use.")]
 Citations = Annotated[

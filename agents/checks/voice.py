@@ -1,8 +1,10 @@
-"""Phrases that a voice guide bans, and the stock phrases of machine prose."""
+"""Enforces a voice guide's rules, and knows the stock phrases of machine prose."""
 
 import re
 from collections.abc import Iterable
 
+from agents.brief import Term, Voice
+from agents.checks.addresses import without_addresses
 from agents.text.words import WIDE, fold
 
 STOCK = (
@@ -24,88 +26,62 @@ STOCK = (
     "rich tapestry",
     "unlock the power",
 )
-BANS = (
-    r"(?:never|do not|don['’]t)\s+(?:use|say|write)|avoid|banned|ban|forbidden"
-    r"|(?:words|phrases|terms)(?: (?:and|or) \w+)? (?:to avoid|we (?:avoid|ban|never use|do(?: "
-    r"not|n['’]t) use))"
-)
-BAN_HEADING = re.compile(
-    rf"[#*_\s-]*(?:\d+[.)] )?(?:{BANS}|(?:what|things) to avoid|what not to (?:say|write))"
-    r"(?: (?:these|the following|words|phrases|terms|and|or))*[*_\s]*(:|$)",
-    re.I,
-)
-BAN_IN_A_SENTENCE = re.compile(rf"\b(?:{BANS})\b(.*?(?:[.!][\"”]?(?= (?-i:[A-Z]))|$))", re.I)
-UNDERLINE = re.compile(r"^[ \t]*(?:=+|-{3,})[ \t]*\n", re.M)
-TABLE_HEADER = re.compile(r"^\|.*\n\|[-|: ]+\n", re.M)
-FIRST_CELL = re.compile(r"^\|([^|\n]*)\|.*", re.M)
-WRAP = re.compile(r"(?<=[a-z,])[ \t]*\n[ \t]*(?=[a-z\"“])")
-QUOTED = re.compile(r"[\"“„«`「]([^\"“”„«»`「」\n]+)[\"”“»`」]|(?<!\w)['‘]([^\n]+?)['’](?!\w)")
-ALTERNATIVE = re.compile(
-    r"→|->|=>|\((?!s\))|\s[—–-]\s|[;,.:]\s*(?:say|use|write|prefer|try)\b|\binstead\b"
-    r"|\b(?:in favou?r of|prefer|rather|replace)\b|:\s(?=[a-z])",
-    re.I,
-)
-# "Avoid jargon and call them 'members'" bans nothing that it quotes.
-ANOTHER_ORDER = re.compile(r"\b(?:and|but) (?:always )?(?:address|call|keep|refer|say|use|write)\b", re.I)
-BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
+OPTION = re.compile(r"(?<![\w-])--?(?=\w)")
+"""The dashes of `--help` or -5 are not punctuation."""
 
 
-def banned_in(guide: str) -> list[str]:
-    """What a guide lists under a heading such as "Banned" or "Never use", or quotes after such words."""
-    found: list[str] = []
-    listing = listed = bulleted = False
-    running: list[str] = []
-    guide = FIRST_CELL.sub(r"- \1", TABLE_HEADER.sub("", UNDERLINE.sub("", "\n".join(guide.splitlines()))))
-    for line in guide.splitlines():
-        if heading := BAN_HEADING.match(line):
-            rest = line[heading.end() :].strip("*_ ")
-            found += _phrases(rest)
-            listing, listed, bulleted = not rest, False, False
-        elif not line.strip():
-            listing = listing and not listed
-        elif listing and not (listed or bulleted) and _is_an_introduction(line):
-            running.append(line)
-        elif listing and _is_an_entry(line, among_bullets=bulleted):
-            found += _phrases(BULLET.sub("", line, count=1))
-            bulleted = bool(BULLET.match(line))
-            listed = not bulleted
-        else:
-            listing = False
-            running.append(line)
-    for line in WRAP.sub(" ", "\n".join(running)).splitlines():
-        for ban in BAN_IN_A_SENTENCE.finditer(line):
-            found += _quoted(_before_the_alternative(ban[1]))
-    return list(dict.fromkeys(found))
+def with_rules(voice: Voice, banned: Iterable[str], terms: Iterable[Term]) -> Voice:
+    """Rules add up. Where two disagree on a word, the later one holds."""
+    terms = list(terms)
+    new = [*banned, *(term["instead_of"] for term in terms)]
+    wanted = {
+        term["say"].casefold() for term in terms if term["say"].casefold() != term["instead_of"].casefold()
+    }
+    bans = {phrase.casefold(): phrase for phrase in [*voice["banned"], *new]}
+    bans = {key: phrase for key, phrase in bans.items() if key not in wanted}
+    unwanted = {phrase.casefold() for phrase in new}
+    earlier = [
+        term
+        for term in voice["terms"]
+        if {term["say"].casefold()} & unwanted <= {term["instead_of"].casefold()}
+    ]
+    by_ban = {term["instead_of"].casefold(): term for term in [*earlier, *terms]}
+    kept = [Term(say=term["say"], instead_of=bans[key]) for key, term in by_ban.items() if key in bans]
+    return {**voice, "banned": list(bans.values()), "terms": kept}
 
 
-def _is_an_introduction(line: str) -> bool:
-    is_sentence = line.rstrip().endswith((".", ":")) and len(re.split("[,;]", line)[0].split()) > 3
-    return is_sentence and not BULLET.match(line) and not line.startswith("#")
+def broken_rule(text: str, voice: Voice) -> str:
+    """Which of the guide's rules a sentence or a heading breaks, if any."""
+    text = without_addresses(text) if voice["banned"] else ""
+    better = {term["instead_of"]: term["say"] for term in voice["terms"]}
+    for phrase in voice["banned"]:
+        if phrase not in better and phrase_in(text, [phrase]):
+            return f"the voice guide bans “{phrase}”"
+        if phrase in better and _is_misnamed(text, phrase, better[phrase]):
+            return f"the voice guide says “{better[phrase]}”, not “{phrase}”"
+    return ""
 
 
-def _is_an_entry(line: str, *, among_bullets: bool) -> bool:
-    is_heading = line.lstrip().startswith("#") or line.rstrip("*_ ").endswith(":")
-    return not is_heading and (not among_bullets or bool(BULLET.match(line)))
-
-
-def _before_the_alternative(text: str) -> str:
-    return ANOTHER_ORDER.split(ALTERNATIVE.split(text)[0])[0]
-
-
-def _phrases(line: str) -> list[str]:
-    line = _before_the_alternative(line)
-    parts = _quoted(line) or [part.strip(" \t*_.") for part in re.split(r"[,;，、]", line)]
-    return [part for part in parts if part and len(part.split()) <= 8]
-
-
-def _quoted(text: str) -> list[str]:
-    return [phrase for double, single in QUOTED.findall(text) if (phrase := (double or single).strip(" ,."))]
+def _is_misnamed(text: str, wrong: str, right: str) -> bool:
+    if _plain(wrong) == _plain(right):
+        # Only capitals, an accent or a hyphen tell them apart.
+        case = re.I if wrong.casefold() != right.casefold() else re.NOFLAG
+        return bool(re.search(rf"(?<!\w){re.escape(wrong)}(?!\w)", text, case))
+    # "Team member" is no use of "member".
+    rest = re.sub(_pattern(_plain(right)), "/", _plain(text)) if phrase_in(right, [wrong]) else text
+    return bool(phrase_in(rest, [wrong]))
 
 
 def phrase_in(text: str, phrases: Iterable[str]) -> str | None:
     """The first of the phrases that the text uses, in any case or common inflection."""
-    plain = _plain(text)
-    return next((phrase for phrase in phrases if re.search(_pattern(_plain(phrase)), plain)), None)
+    plain, typed = _plain(text), OPTION.sub("", text.casefold())
+
+    def is_used(phrase: str) -> bool:
+        if phrase[:1].isalnum() and phrase[-1:].isalnum():
+            return bool(re.search(_pattern(_plain(phrase)), plain))
+        return bool(phrase.strip()) and phrase.casefold() in typed
+
+    return next(filter(is_used, phrases), None)
 
 
 def _plain(text: str) -> str:
@@ -113,7 +89,7 @@ def _plain(text: str) -> str:
 
 
 def _pattern(phrase: str) -> str:
-    if re.search(f"[{WIDE}]", phrase) or not (phrase[:1].isalnum() and phrase[-1:].isalnum()):
+    if re.search(f"[{WIDE}]", phrase):
         return re.escape(phrase)
     words = phrase.split(" ")
     if len(words) == 1 and len(phrase) < 5:

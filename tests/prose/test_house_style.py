@@ -5,10 +5,12 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.briefs.client_file import Client
 from agency.briefs.formats import BUILT_IN, load_format
 from agency.briefs.guides import load_voice
+from agency.briefs.word_lists import plain_rules
 from agents.brief import Format
-from agents.checks.voice import banned_in, phrase_in
+from agents.checks.voice import phrase_in
 from tests.support.command import BEES, ROOT, TOPIC
 
 GUIDE = ROOT / "data" / "voice.md"
@@ -33,17 +35,17 @@ GUIDE = ROOT / "data" / "voice.md"
     ],
 )
 def test_bans_are_read_however_the_guide_lists_them(guide):
-    assert banned_in(guide) == ["leverage", "game changer"]
+    assert plain_rules(guide).banned == ["leverage", "game changer"]
 
 
 def test_advice_bans_nothing():
-    assert banned_in('Avoid long sentences. We call our readers "members".') == []
+    assert plain_rules('Avoid long sentences. We call our readers "members".').banned == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_sample_guide_is_read_as_windows_saves_it(encoding):
     Path("voice.md").write_text(GUIDE.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
-    assert load_voice(Path("voice.md"))[0]["banned"] == [
+    assert load_voice("voice.md", Client(), has_reader=False)[0]["banned"] == [
         "amazing",
         "busy as a bee",
         "leverage",
@@ -53,7 +55,7 @@ def test_the_sample_guide_is_read_as_windows_saves_it(encoding):
 
 def test_a_long_guide_is_shortened_and_all_of_its_bans_hold():
     Path("voice.md").write_text("We are warm and plain. " * 200 + "\n\nBanned: synergy")
-    voice, warnings = load_voice(Path("voice.md"))
+    voice, warnings = load_voice("voice.md", Client(), has_reader=False)
     assert (len(voice["guide"].split()), voice["banned"]) == (600, ["synergy"])
     assert "first 600 words" in warnings[0]
 
