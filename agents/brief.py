@@ -46,6 +46,8 @@ class Term(TypedDict):
 class Voice(TypedDict):
     guide: str
     """As much of the guides as the Writer is shown."""
+    tone: str
+    """Learnt from the client's posts. Unlike a guide, it vouches for no fact."""
     banned: list[str]
     terms: list[Term]
     """What to say in place of some of the banned phrases."""
@@ -128,7 +130,7 @@ def upgraded_brief(stored: dict[str, Any]) -> Brief:
 
 
 def no_voice() -> Voice:
-    return {"guide": "", "banned": [], "terms": [], "unread": []}
+    return {"guide": "", "tone": "", "banned": [], "terms": [], "unread": []}
 
 
 def stated(brief: Brief) -> list[str]:

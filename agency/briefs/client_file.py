@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from agency.atomic import write_atomically
 from agency.briefs.formats import read_toml
 from agency.errors import InputError
 from agency.settings import Settings
-from agency.sources.given import StrPath, is_url
+from agency.sources.given import StrPath, is_url, read_plain
 
 NAME = re.compile(r"[^\W_][\w .&-]{0,63}")
 VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 CREDENTIALS = ("wordpress_url", "wordpress_user", "wordpress_password", "ghost_url", "ghost_admin_key")
+LINE = 90
 COMMENTS = {
     "sources": "Files, folders and pages that every piece draws on. A relative path starts at this file.",
     "call_to_action": "Formats that end on a call to action end on this one.",
@@ -133,6 +135,39 @@ def _checked(key: str, value: Any, path: Path) -> Any:
     if kind is dict:
         return {name.strip(): as_text(text) for name, text in value.items()}
     return [as_text(text) for text in value if text.strip()] if kind is list else as_text(value)
+
+
+def save_client(client: Client, old: Client) -> None:
+    """Write what has changed, and leave the user's comments and layout as they are."""
+    import tomlkit
+
+    path = Path(client.path)
+    is_new = not path.is_file()
+    document = tomlkit.parse("" if is_new else read_plain(path))
+    for key in KEYS:
+        value = getattr(client, key)
+        if key in ("sources", "voice"):
+            value = [_relative(each, path.parent) for each in value]
+        if is_new or getattr(client, key) != getattr(old, key):
+            is_long = isinstance(value, str) and "\n" in value
+            item = tomlkit.string(f"\n{value}", multiline=True) if is_long else tomlkit.item(value)
+            if isinstance(item, tomlkit.items.Array):
+                item.multiline(len(item.as_string()) > LINE)
+            if is_new and key in COMMENTS and isinstance(value, dict):
+                item.comment(COMMENTS[key])
+            elif is_new and key in COMMENTS:
+                document.add(tomlkit.nl()).add(tomlkit.comment(COMMENTS[key]))
+            document[key] = item
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, tomlkit.dumps(document).encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder's permissions.") from error
+
+
+def _relative(source: str, folder: Path) -> str:
+    """What lies beside the file can be committed and moved with it."""
+    return Path(source).relative_to(folder).as_posix() if Path(source).is_relative_to(folder) else source
 
 
 def as_text(text: str) -> str:

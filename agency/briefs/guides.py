@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from bisect import bisect_right
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,10 +18,12 @@ from agents.text.words import count_words
 GUIDE_WORDS = 600
 """The guides go into every prompt of the Writer, so only this much of them is sent."""
 UNCLEAR_SHOWN = 5
+BY_LISTS = " (plain lists only)"
+"""Follows the fingerprint of a guide that no model has read."""
 
 
 def load_voice(
-    paths: Sequence[StrPath] | StrPath | None, client: Client, *, has_reader: bool
+    paths: Sequence[StrPath] | StrPath | None, client: Client, *, has_reader: bool, saving: bool = False
 ) -> tuple[Voice, list[str]]:
     """The voice, and any warnings about it. `has_reader` says that a model will read the new guides."""
     given = [paths] if isinstance(paths, str | os.PathLike) else paths or []
@@ -33,12 +36,12 @@ def load_voice(
     )
     warnings = []
     for path, text in guides.items():
-        if fingerprint(text) in client.rules_from:
+        if {fingerprint(text), fingerprint(text) + BY_LISTS} & {*client.rules_from}:
             continue
-        if client.rules_from and str(path) in client.voice:
+        if client.rules_from and str(path) in client.voice and not saving:
             warnings.append(
                 f"{path.name} has changed since its rules were saved, so both the old and the new hold. "
-                f"Save them afresh with: agency client add {client.name} --voice FILE"
+                f"Save the new with: agency client add {shlex.quote(client.path)}"
             )
         rules = plain_rules(text)
         voice = with_rules(voice, rules.banned, rules.terms)
@@ -46,18 +49,16 @@ def load_voice(
             voice["unread"] = [*voice["unread"], text]
         else:
             warnings += not_understood(path.name, rules.unclear, found=bool(rules.banned))
-    shown, share = [], GUIDE_WORDS
-    named = [*((path.name, text) for path, text in guides.items()), ("the client's tone", client.tone)]
+    shown, left = dict(guides), GUIDE_WORDS
     # The shortest go first, and leave what they do not need to the rest.
-    for done, (name, text) in enumerate(sorted(named, key=lambda guide: count_words(guide[1]))):
-        start = _start_of(text, room := share // (len(named) - done))
-        shown.append((named.index((name, text)), start))
-        share -= count_words(start)
-        if start != text:
+    for done, path in enumerate(sorted(guides, key=lambda path: count_words(guides[path]))):
+        shown[path] = _start_of(guides[path], room := left // (len(guides) - done))
+        left -= count_words(shown[path])
+        if shown[path] != guides[path]:
             warnings.append(
-                f"The Writer sees the first {room} words of {name}. All of its rules are enforced."
+                f"The Writer sees the first {room} words of {path.name}. All of its rules are enforced."
             )
-    return {**voice, "guide": "\n\n".join(text for _, text in sorted(shown) if text)}, warnings
+    return {**voice, "guide": "\n\n".join(shown.values()), "tone": client.tone}, warnings
 
 
 def read_guide(path: Path) -> str:

@@ -18,6 +18,10 @@ BAN_HEADING = re.compile(
     re.I,
 )
 BAN = re.compile(rf"\b(?:{BANS})\b(.*)", re.I)
+AT_ONCE_QUOTED = re.compile(
+    r"(?:[\w ,]{0,40}\b(?:words?|terms?|phrases?|like|such as|saying|using))?[ :,*_]*[\"“„«`「'‘]"
+)
+"""In 'Avoid the passive when "we" will do', what is quoted is not what is banned."""
 SAY_NOT = re.compile(
     r"\b(?:say|use|write|prefer)\b(.{1,80}?)[ ,(]\b(?:not|never|instead of|rather than) (.*)", re.I
 )
@@ -128,7 +132,7 @@ def _read_table(lines: list[str], rules: Rules, *, listing: bool) -> None:
 
 def _read_prose(line: str, rules: Rules) -> None:
     for sentence in SENTENCE_END.split(line):
-        if ban := BAN.search(sentence):
+        if (ban := BAN.search(sentence)) and AT_ONCE_QUOTED.match(ban[1]):
             _read_entry(ban[1], rules, bare=False, whole=sentence)
         elif (pair := SAY_NOT.search(sentence)) and QUOTED.search(pair[1]):
             rules.add(sentence, _phrases(pair[2], bare=False), _phrases(pair[1], bare=False))

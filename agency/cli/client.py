@@ -1,3 +1,115 @@
 """client add, list, show and remove."""
 
-COMMANDS = ()
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import agency
+from agency.cli import flags
+from agency.cli.terminal import print_json, print_table, print_text, printable, say
+
+if TYPE_CHECKING:
+    from agency.briefs.client_file import Client
+
+PAGES_SHOWN = 10
+Name = Annotated[str, Argument(metavar="NAME", help="The client's name, or the path of its TOML file.")]
+
+group = Typer(
+    name="client",
+    help="Keep a client's sources, voice and call to action.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@group.command()
+def add(
+    name: Name,
+    sources: Annotated[
+        list[str] | None,
+        Option("--source", metavar="PATH|URL", help="A file, folder or web page. Repeatable."),
+    ] = None,
+    site: Annotated[
+        str | None,
+        Option(metavar="URL", help="A sitemap or a home page. Up to 200 pages are listed, to link to."),
+    ] = None,
+    voice: flags.Voice = None,
+    voice_from: Annotated[
+        list[str] | None,
+        Option(metavar="PATH|URL", help="The client's own posts, to learn its tone from. Repeatable."),
+    ] = None,
+    cta: Annotated[str | None, Option(metavar="TEXT", help="The call to action, with its link.")] = None,
+    audience: flags.Audience = None,
+    language: flags.Language = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Save a client. For one that exists, change only what is given."""
+    options = {name: value for name, value in locals().items() if name != "as_json"}
+    from agency.cli.live import View, watching
+
+    with watching(View()) as view:
+        client = agency.add_client(**options, reporter=view)
+    _print(client, as_json=as_json)
+    say("Edit its file to add facts and links, or to correct the rules.")
+
+
+@group.command("list")
+def list_(as_json: flags.AsJson = False) -> None:
+    """List the clients."""
+    from agency.cli.live import View
+
+    clients = agency.list_clients(reporter=View())
+    if as_json:
+        return print_json(clients)
+    if not clients:
+        return say("There are no clients yet. Add one with: agency client add NAME")
+    rows = [(c.name, len(c.sources), len(c.banned) + len(c.say), len(c.pages), c.audience) for c in clients]
+    return print_table(["Client", ">Sources", ">Rules", ">Pages", "~Audience"], rows)
+
+
+@group.command()
+def show(name: Name, as_json: flags.AsJson = False) -> None:
+    """Show a client, with the rules that are enforced and where its file is."""
+    _print(agency.client(name), as_json=as_json)
+
+
+@group.command()
+def remove(name: Name, as_json: flags.AsJson = False) -> None:
+    """Delete a client's file. Its threads stay as they are."""
+    path = agency.remove_client(name)
+    say(f"Removed {path}")
+    if as_json:
+        print_json({"name": name, "path": path})
+
+
+def _print(client: "Client", *, as_json: bool) -> None:
+    if as_json:
+        return print_json(client)
+    pages = [f"{url} {title}" for url, title in client.pages.items()]
+    more = [f"…and {len(pages) - PAGES_SHOWN} more"] if len(pages) > PAGES_SHOWN else []
+    parts = {
+        "Client": [client.name],
+        "File": [client.path],
+        "Audience": client.audience.splitlines(),
+        "Language": client.language.splitlines(),
+        "Call to action": client.call_to_action.splitlines(),
+        "Sources": client.sources,
+        "Facts": client.facts,
+        "Links": [f"{url} {title}" for url, title in client.links.items()],
+        "Guides": client.voice,
+        "Tone": client.tone.splitlines(),
+        "Never": [", ".join(f"“{phrase}”" for phrase in client.banned)] if client.banned else [],
+        "Say": [f"“{right}”, not “{wrong}”" for wrong, right in client.say.items()],
+        "Pages": [*pages[:PAGES_SHOWN], *more],
+        "Publishing": [f"{key} from ${variable}" for key, variable in client.publish.items()],
+    }
+    width = max(map(len, parts)) + 2
+    text = "".join(
+        f"{label + ':':{width}}" + f"\n{'':{width}}".join(lines) + "\n"
+        for label, lines in parts.items()
+        if lines
+    )
+    return print_text(printable(text))
+
+
+COMMANDS = (group,)

@@ -1,0 +1,94 @@
+"""Adding, showing and removing clients."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from agency.briefs.client_file import (
+    Client,
+    as_text,
+    existing_path,
+    load_client,
+    path_of,
+    save_client,
+    saved_files,
+)
+from agency.errors import InputError
+from agency.reporter import Reporter
+from agency.settings import Settings
+from agency.sources.given import StrPath, located
+
+Paths = Sequence[StrPath] | StrPath | None
+
+
+def add_client(
+    name: StrPath,
+    *,
+    sources: Paths = None,
+    site: str | None = None,
+    voice: Paths = None,
+    voice_from: Paths = None,
+    cta: str | None = None,
+    audience: str | None = None,
+    language: str | None = None,
+    reporter: Reporter | None = None,
+) -> Client:
+    """Save a client by name, or as the TOML file named. In one that exists, only what is given changes."""
+    from agency.briefs.onboarding import with_pages, with_voice_read
+    from agency.briefs.options import known_language
+
+    settings, reporter = Settings.load(), reporter or Reporter()
+    path = path_of(name, settings)
+    old = load_client(path, settings) if path.is_file() else Client(name=path.stem, path=str(path))
+    known_language(language or "")
+    new = replace(
+        old,
+        sources=located(sources) or old.sources,
+        voice=_guides(voice) or old.voice,
+        call_to_action=old.call_to_action if cta is None else " ".join(as_text(cta).split()),
+        audience=old.audience if audience is None else as_text(audience),
+        language=old.language if language is None else as_text(language),
+    )
+    if "-" in new.sources:
+        raise InputError("A client cannot keep standard input. Save it as a file, and name that.")
+    posts = []
+    if voice_from:
+        from agency.api.search import indexed
+
+        with indexed(voice_from, reporter) as (index, entries):
+            posts = [index.document(entry).passages for entry in entries]
+    if site is not None:
+        new = with_pages(new, site, settings, reporter)
+    save_client(with_voice_read(new, posts, settings, reporter), old)
+    return load_client(path, settings)
+
+
+def _guides(voice: Paths) -> list[str]:
+    given = [voice] if isinstance(voice, str | os.PathLike) else voice or []
+    return [os.path.normpath(Path(path).expanduser().absolute()) for path in given]
+
+
+def client(name: StrPath) -> Client:
+    return load_client(name, Settings.load())
+
+
+def list_clients(*, reporter: Reporter | None = None) -> list[Client]:
+    """Those saved by name. One whose file cannot be read is reported, and left out."""
+    settings, clients = Settings.load(), []
+    for path in saved_files(settings):
+        try:
+            clients.append(load_client(path, settings))
+        except InputError as error:
+            (reporter or Reporter()).warn(str(error))
+    return clients
+
+
+def remove_client(name: StrPath) -> str:
+    """Delete its file, and return the path. Its threads keep their own copies."""
+    settings = Settings.load()
+    path = existing_path(name, settings)
+    if path not in saved_files(settings):
+        raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
+    path.unlink()
+    return str(path)
