@@ -1,6 +1,6 @@
 """How the agents work with the embedded model, which can touch up a sentence but not plan, cite or judge.
 
-Code draws the outline from the sources' own headings, picks sentences that stand alone, and attaches
+Code picks the parts of the map, picks sentences that stand alone, and attaches
 the citations. From the first sentence whose wording code cannot confirm, the passage is quoted.
 """
 
@@ -12,20 +12,21 @@ from agents.checks.claims import examine
 from agents.checks.repetition import repeated
 from agents.checks.stance import facts_in
 from agents.draft import outline
+from agents.draft.excerpts import NUMBERING, trail_of
 from agents.ports import Desk, NoGoodReply, Passage, Reply
 from agents.prompts.cleaning import prose
-from agents.prompts.schemas import Calendar, ChatReply, Headings, PlannedSection, parsed, schema_of
-from agents.retrieval import search
+from agents.prompts.schemas import ChatReply, Headings, parsed, schema_of
+from agents.researcher.source_map import MOST_DOCUMENTS, distinctive_terms, scored_parts
 from agents.state import AgencyState, Section, Update
 from agents.text.prose import stands_alone, strip_cites, with_cites
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words, terms, words_to_tokens
 
-SECTION_WORDS = 110
+SECTION_WORDS, LONGEST_SECTION = 110, 200
+MOST_HEADINGS = 8
 OWN_SENTENCES = 2
 """What passes the checks is close to the source's words, so the rest of a paragraph is marked as quoted."""
 LONGEST_SENTENCE, LONGEST_PARAGRAPH = 55, 100
-NUMBERING = re.compile(r"^(?:[\dA-Z](?:\.\d+)+\.?|\d+[.)]|Section \d+:)\s+(?:\d\s+)?")
 UNQUOTABLE = re.compile(
     r":$|^\(|[“”]|\b(?:above|below|earlier|later)(?:[.,)]| sections?)|\b(?:section|steps?|figure|table) \d"
     r"|\b(?:this|the) (?:above|article|chapter|diagram|document|figure|following|previous|section)\b"
@@ -33,7 +34,7 @@ UNQUOTABLE = re.compile(
     re.I,
 )
 ARTICLES = re.compile(r"\b(?:an?|the) ", re.I)
-GENERIC = re.compile(r"|introduction|overview|summary|conclusions?|abstract|row \d+", re.I)
+GENERIC = re.compile(r"|introduction|overview|summary|conclusions?|abstract", re.I)
 LEAD_INS = ("As *{}* puts it: ", "*{}* explains: ", "In the words of *{}*: ")
 ASKS = re.compile(r"[?？]|^(?:who|what|when|where|why|how|which|does|did|is|are|tell)\b", re.I)
 
@@ -47,71 +48,62 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
     return {"title": outline.one_line(state["brief"]["topic"]), "angle": "", "sections": sections or [whole]}
 
 
-def calendar(state: AgencyState, desk: Desk) -> Calendar:
+def calendar(state: AgencyState, desk: Desk) -> list[Section]:
     """A post for each sentence of the notes, or else for each heading that an article would have."""
-    brief = state["brief"]
-    notes = [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]
-    if notes:
-        headings = [brief["topic"]] * len(notes)
-    else:
-        article = draw_outline({**state, "target": SECTION_WORDS * (brief["posts"] + 1)}, desk)
-        headings = [s["heading"] for s in article["sections"] if s["heading"]] or [brief["topic"]]
-    posts = [PlannedSection(heading=heading, aim="", queries=[heading]) for heading in headings]
-    return Calendar(
-        title="",
-        audience_heading="",
-        audience=brief["audience"],
-        themes_heading="",
-        themes=[],
-        sections=posts,
-    )
+    topic = outline.new_section("", "post", state["brief"]["topic"], queries=[state["subject"]])
+    if notes := [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]:
+        return [topic] * len(notes)
+    article = draw_outline({**state, "target": SECTION_WORDS * (state["brief"]["posts"] + 1)}, desk)
+    return [section for section in article["sections"] if section["heading"]] or [topic]
 
 
 def _from_the_sources(state: AgencyState, desk: Desk) -> list[Section]:
-    """The headings over the best passages, in their sources' order, until they can fill the length."""
-    found = search(state, desk, [state["subject"], *state["direction"]], limit=40 + state["target"] // 10)
-    ranked = [passage for passage in found if _paragraphs(passage)]
-    if not ranked:
+    """The parts nearest the topic, a document at a time and in its order, until they can fill the length."""
+    if state["basis"]:
         return []
-    lead = _as_openings(ranked)[0]
-    groups: dict[str, list[Passage]] = {}
-    for passage in ranked:
-        if not GENERIC.fullmatch(_heading_of(passage)) and _heading_of(passage) != _heading_of(lead):
-            groups.setdefault(_heading_of(passage), []).append(passage)
-    opening: Section = {
-        **outline.new_section("0", "opening", queries=[state["subject"]]),
-        "words": _room([lead]),
-    }
-    chosen, lacking = [], state["target"] - opening["words"]
-    for heading in groups:
-        if lacking > 0 and _room(groups[heading]) >= 40:
-            chosen.append(heading)
-            lacking -= _room(groups[heading])
-    sources = list(dict.fromkeys(passage.source for passage in [lead, *ranked]))
-    chosen.sort(key=lambda heading: (sources.index(groups[heading][0].source), groups[heading][0].position))
-    bodies: list[Section] = [
-        {
-            **outline.new_section(str(number), "body", heading, queries=[heading]),
-            "words": _room(groups[heading]),
-        }
-        for number, heading in enumerate(chosen, 1)
-    ]
-    return [opening, *bodies] if len(bodies) > 1 else []
+    about = [state["subject"], *state["direction"]]
+    scores = scored_parts(state, desk, about, 1)
+    # A topic has few words. The best document supplies those that find its kin.
+    kin = [term for own in distinctive_terms(list(scores)).values() for term in own[:4]]
+    scores = scored_parts(state, desk, [*about, " ".join([state["subject"], *kin[:40]])], MOST_DOCUMENTS)
+    sources = list(dict.fromkeys(part.passages[0].source for part in scores))
+    chosen, lacking = [], state["target"] * 1.05
+    for part in sorted(scores, key=lambda p: 0.6 * sources.index(p.passages[0].source) - scores[p]):
+        if lacking > 0 and _room(part.passages) >= 30:
+            chosen.append(part)
+            lacking -= _room(part.passages)
+    sections: list[Section] = []
+    scale = min(1, state["target"] / max(1, sum(_room(part.passages) for part in chosen)))
+    for number, part in enumerate(part for part in scores if part in chosen):
+        first = part.passages[0]
+        heading = next((h for h in reversed(trail_of(first)) if not GENERIC.fullmatch(h)), first.title)
+        words = round(_room(part.passages) * scale)
+        if sections and heading == sections[-1]["heading"]:
+            sections[-1] |= {
+                "parts": [*sections[-1]["parts"], part.span],
+                "words": sections[-1]["words"] + words,
+            }
+        else:
+            section = outline.new_section(str(number), "body", heading, queries=[heading])
+            sections.append({**section, "parts": [part.span], "words": words})
+    if len(sections) < 2:
+        return [{**section, "role": "whole", "heading": "", "words": state["target"]} for section in sections]
+    return [{**sections[0], "role": "opening", "heading": ""}, *sections[1:]]
 
 
 def _from_the_model(state: AgencyState, desk: Desk) -> list[Section]:
-    count = min(outline.MOST_PARTS, round(state["target"] / SECTION_WORDS))
+    count = min(MOST_HEADINGS, round(state["target"] / SECTION_WORDS))
     if count < 2 or state["shared"]:
         return []
     request = prompts.request(
-        "headings", "strong", state, reply_tokens=30 * count, schema=schema_of(Headings, count), count=count
+        "headings", "strong", state, reply_tokens=30 * count, schema=schema_of(Headings), count=count
     )
     try:
         reply = desk.model.ask(request, lambda reply: parsed(Headings, reply))
     except NoGoodReply:
         return []
     cleaned = (NUMBERING.sub("", outline.one_line(heading)).strip("#*. ") for heading in reply.sections)
-    headings = list(dict.fromkeys(heading for heading in cleaned if 0 < count_words(heading) <= 14))
+    headings = list(dict.fromkeys(heading for heading in cleaned if 0 < count_words(heading) <= 14))[:count]
     return [
         {**outline.new_section(str(number), "body", heading), "words": state["target"] // len(headings)}
         for number, heading in enumerate(headings, 1)
@@ -119,25 +111,7 @@ def _from_the_model(state: AgencyState, desk: Desk) -> list[Section]:
 
 
 def _room(passages: Sequence[Passage]) -> int:
-    return min(SECTION_WORDS, sum(count_words(" ".join(run)) for p in passages for run in _paragraphs(p)))
-
-
-def _heading_of(passage: Passage) -> str:
-    return NUMBERING.sub("", passage.heading or passage.title).strip()
-
-
-def _as_openings(ranked: Sequence[Passage]) -> list[Passage]:
-    """A document's first passage was written for a reader who knows nothing yet."""
-    return sorted(ranked, key=lambda passage: passage.position > 0 or passage not in ranked[:20])
-
-
-def preferred(section: Section, ranked: Sequence[Passage]) -> list[Passage]:
-    """Passages with something to quote. A section with a source's heading keeps to what stands under it."""
-    usable = [passage for passage in ranked if _paragraphs(passage)]
-    if section["role"] == "opening":
-        return _as_openings(usable)[:1] if section["status"] == "planned" else []
-    own = sorted((p for p in usable if _heading_of(p) == section["heading"]), key=lambda p: p.position)
-    return own or usable
+    return min(LONGEST_SECTION, sum(count_words(" ".join(run)) for p in passages for run in _paragraphs(p)))
 
 
 def _paragraphs(passage: Passage) -> list[list[str]]:
@@ -177,7 +151,9 @@ def _unsaid(
     said = [re.sub("[“”]", "", text) for text in said]
     for id_, passage in evidence.items():
         # Notes are the user's own, so each fact in them is usable as it stands.
-        for run in [[s] for s in facts_in(passage.text)] if id_ in state["shared"] else _paragraphs(passage):
+        for run in (
+            [[s] for s in facts_in(passage.text)] if passage.source == "notes" else _paragraphs(passage)
+        ):
             if not repeated(" ".join(run), said, {**brief["format"], "may_repeat": []}, brief["language"]):
                 yield id_, run
 

@@ -1,5 +1,6 @@
 """What an agent may call. `agency` supplies the real things, wrapped in the journal."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
@@ -8,6 +9,8 @@ from agents.state import AgencyState, Update
 
 Tier = Literal["fast", "strong", "expert"]
 T = TypeVar("T")
+FORGED = re.compile(r"(?<=\n)\[(E\d+)\]")
+CLOSING = re.compile("<(?=/evidence)", re.I)
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,21 @@ class Request:
     schema: Mapping[str, Any] | None = None
     """A JSON schema with a title, every field required and no others allowed. None asks for prose."""
     places: Mapping[str, str] = field(default_factory=dict)
-    """By id, what a passage stands under. A price list names each plan in a heading alone."""
+    """By id and in reading order, the lines that stand over a passage: its document and its heading."""
 
     def prompt(self, sent: Sequence[str]) -> str:
         """The user message, holding only the passages named in `sent`."""
-        passages = map(self._passage, sent)
-        material = ["<evidence>", *(p.replace("</evidence>", "") for p in passages), "</evidence>"]
-        return "\n\n".join(part for part in [self.context, *(material if sent else []), self.task] if part)
-
-    def _passage(self, id_: str) -> str:
-        lines = [f"Under {self.places[id_]}:"] if id_ in self.places else []
-        return "\n".join(" ".join(line.split()) for line in [*lines, f"[{id_}] {self.evidence[id_]}"])
+        order = {id_: index for index, id_ in enumerate(self.places)}
+        passages, above = [], [""]
+        for id_ in sorted(sent, key=lambda id_: order.get(id_, len(order))):
+            place = self.places.get(id_, "").splitlines()
+            news = [line for depth, line in enumerate(place, 1) if place[:depth] != above[:depth]]
+            # A source may not close the block, or pass for another passage.
+            text = FORGED.sub(lambda found: f"({found[1]})", self.evidence[id_])
+            passages.append(CLOSING.sub("‹", "\n".join([*news, f"[{id_}] {text}"])))
+            above = place
+        material = ["<evidence>", *passages, "</evidence>"] if sent else []
+        return "\n\n".join(part for part in [self.context, *material, self.task] if part)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from agents.ports import Desk, Passage
-from agents.state import AgencyState
+from agents.state import FREE_ROOM, AgencyState
 from agents.text.language import detect_language, language_name
-from agents.text.prose import stands_alone
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words, terms
 
@@ -63,12 +62,6 @@ def shared_terms(text: str, passage: Passage) -> int:
     return len(set(terms(text, passage.language)) & set(theirs))
 
 
-def serves(section: str, subject: str, passage: Passage) -> bool:
-    """Whether the passage touches on what sets a section apart. Every passage found is on the subject."""
-    own = set(terms(section, passage.language)) - set(terms(subject, passage.language))
-    return not own or not own.isdisjoint(terms(f"{passage.heading} {passage.text}", passage.language))
-
-
 def defused(passages: Iterable[Passage]) -> list[Passage]:
     """Without the sentences that give orders to a model, or the addresses that stand beside them."""
     kept = []
@@ -82,58 +75,28 @@ def defused(passages: Iterable[Passage]) -> list[Passage]:
 
 
 def search(state: AgencyState, desk: Desk, queries: Iterable[str], limit: int = RESULTS) -> list[Passage]:
-    """One ranking from several queries, favouring passages that stand alone and sources not yet heard."""
+    """One ranking from several queries."""
     scores: dict[Passage, float] = {}
     for query in dict.fromkeys(query for query in queries if query.strip()):
         for rank, passage in enumerate(defused(desk.library.search(query, limit, state["found"]))):
             scores[passage] = scores.get(passage, 0) + 1 / (rank + 8)
-    heard: Counter[str] = Counter()
-    for passage in sorted(scores, key=lambda passage: -scores[passage]):
-        scores[passage] *= max(0.7, 0.95 ** heard[passage.source])
-        scores[passage] *= 1 if stands_alone(passage.text, passage.language) else 0.6
-        heard[passage.source] += 1
     return sorted(scores, key=lambda passage: -scores[passage])
 
 
-def sample(ranked: Sequence[Passage], count: int) -> list[Passage]:
-    """The best passages, from as many different places as there are."""
-    seen: Counter[tuple[str, str, int | None]] = Counter()
-    turns = []
-    for passage in ranked:
-        turns.append(seen[passage.place])
-        seen[passage.place] += 1
-    return [ranked[index] for index in sorted(range(len(ranked)), key=turns.__getitem__)[:count]]
+def nearest(text: str, passages: Iterable[Passage]) -> list[Passage]:
+    return sorted(passages, key=lambda passage: -shared_terms(text, passage))
 
 
-def deferring(
-    state: AgencyState, desk: Desk, rankings: Sequence[Sequence[Passage]], asked: Sequence[Sequence[str]]
-) -> list[list[Passage]]:
-    """Each ranking with the best answers to its own queries first, and those to the others' queries last."""
-    bids = sorted(
-        (shared_terms(" ".join(queries), passage), -index, passage.text)
-        for index, queries in enumerate(asked)
-        for passage in search(state, desk, queries, 3)
-    )
-    owners = {text: -index for _, index, text in bids}
-    return [
-        sorted(ranking, key=lambda p: 1 if p.text not in owners else 0 if owners[p.text] == index else 2)
-        for index, ranking in enumerate(rankings)
-    ]
+def words_in(passages: Iterable[Passage]) -> int:
+    return sum(count_words(passage.text) for passage in passages)
 
 
-def deal(
-    rankings: Sequence[Sequence[Passage]], needs: Sequence[int], taken: Collection[str]
-) -> list[list[Passage]]:
-    """Let each section in turn take its best free passage, until it has the words that it needs."""
-    gone, queues, lacking = set(taken), [iter(ranking) for ranking in rankings], list(needs)
-    hands: list[list[Passage]] = [[] for _ in rankings]
-    while any(words > 0 for words in lacking):
-        for index in (index for index, words in enumerate(lacking) if words > 0):
-            passage = next((passage for passage in queues[index] if passage.text not in gone), None)
-            if passage is None:
-                lacking[index] = 0
-                continue
-            gone.add(passage.text)
-            hands[index].append(passage)
-            lacking[index] -= count_words(passage.text)
-    return hands
+def notes_of(state: AgencyState, desk: Desk) -> dict[str, str]:
+    """The user's notes by id, so that their facts can be cited."""
+    return {id_: p.text for id_, p in desk.library.passages(state["shared"]).items() if p.source == "notes"}
+
+
+def evidence_a_word(state: AgencyState) -> float:
+    """Words to read for each word to write. A short piece must choose from more, and a deep one sees all."""
+    usual = min(5.0, 2.6 + 1300 / state["target"])
+    return usual if state["room"] <= FREE_ROOM else max(usual, state["room"] / 2 / min(state["target"], 2500))

@@ -7,16 +7,19 @@ from agents.brief import traits
 from agents.draft import outline
 from agents.editor.chat import converse
 from agents.editor.fit import fit_length
-from agents.editor.last_read import read_for_flow
+from agents.editor.last_read import is_worth_a_read, last_read
 from agents.editor.review import report_on, review
+from agents.planner.house_rules import read_guides
 from agents.planner.planning import draw_outline, split_section
 from agents.planner.revision import plan_changes
 from agents.planner.scope import size_up
 from agents.ports import Desk
-from agents.researcher.reading import find_more, find_passages
+from agents.researcher.gaps import find_more, to_fill
+from agents.researcher.reading import read_sources
 from agents.researcher.survey import survey
 from agents.state import AgencyState, Agent, NextAction, Section, Stage, Status, Update, after, reported
-from agents.writer.drafting import extend_section, write_section
+from agents.writer.drafting import write_sections
+from agents.writer.filling import fill
 from agents.writer.repair import repair
 
 
@@ -53,10 +56,21 @@ def _is_asked_of_an_outline(state: AgencyState) -> bool:
 
 
 def _is_unread(state: AgencyState) -> bool:
-    return state["stage"] == "drafting" and not traits(state["brief"]["format"]).posts
+    return (
+        state["stage"] == "drafting" and not traits(state["brief"]["format"]).posts and is_worth_a_read(state)
+    )
+
+
+def _is_new(state: AgencyState) -> bool:
+    return any(s["status"] == "drafted" and not (s["repairs"] or s["top_ups"]) for s in state["sections"])
 
 
 RULES = [
+    Rule(
+        When("a voice guide is unread", lambda state: state["brief"]["voice"]["unread"]),
+        "planner",
+        read_guides,
+    ),
     Rule(_at("scoping"), "planner", size_up),
     Rule(_at("surveying"), "researcher", survey),
     Rule(_at("outlining"), "planner", draw_outline),
@@ -66,13 +80,17 @@ RULES = [
     Rule(_asked("change", "the user has asked for a change"), "planner", plan_changes),
     Rule(_a_section_is("pending"), "planner", split_section),
     Rule(When("the outline is to be reviewed", lambda state: "outline" in state["gates"]), "wait_for_user"),
-    Rule(_a_section_is("short"), "researcher", find_more),
-    Rule(_a_section_is("planned", "thin"), "researcher", find_passages),
-    Rule(_a_section_is("drafted"), "editor", review),
+    Rule(_a_section_is("planned"), "researcher", read_sources),
+    # Checking what is new at once keeps one model at work while the other's quota refills.
+    Rule(When("a section is `drafted` for the first time", _is_new, ("drafted",)), "editor", review),
+    Rule(_a_section_is("ready"), "writer", write_sections),
+    Rule(_a_section_is("extend"), "writer", fill),
     Rule(_a_section_is("returned"), "writer", repair),
-    Rule(_a_section_is("extend"), "writer", extend_section),
-    Rule(_a_section_is("ready"), "writer", write_section),
-    Rule(When("the draft has not had its last read", _is_unread), "editor", read_for_flow),
+    Rule(When("the draft is short, or has gaps", to_fill), "researcher", find_more),
+    Rule(_a_section_is("drafted"), "editor", review),
+    Rule(
+        When("the draft is long, or too long, and has not had its last read", _is_unread), "editor", last_read
+    ),
     Rule(When("the stage is not `final`", lambda state: state["stage"] != "final"), "editor", fit_length),
     Rule(When("the draft is to be reviewed", lambda state: state["gates"]), "wait_for_user"),
     Rule(When("nothing is left", lambda state: True), "notify_user"),
@@ -80,7 +98,7 @@ RULES = [
 SUCCESSORS: dict[Agent, tuple[NextAction, ...]] = {
     "planner": ("planner", "researcher", "writer", "editor", "wait_for_user", "notify_user"),
     "researcher": ("planner", "researcher", "writer", "editor"),
-    "writer": ("researcher", "writer", "editor"),
+    "writer": ("planner", "researcher", "writer", "editor"),
     "editor": ("planner", "researcher", "writer", "editor", "wait_for_user", "notify_user", "end"),
     "wait_for_user": ("planner", "researcher", "editor", "wait_for_user", "notify_user"),
     "notify_user": ("end",),
@@ -92,7 +110,8 @@ def rule_for(state: AgencyState, role: Agent | None = None) -> Rule:
     for rule in RULES:
         if role in (None, rule.role) and rule.when.holds(state):
             return rule
-    raise ValueError(f"The {role} has nothing to do in this state.")
+    # An earlier release's rules may have named the role.
+    return Rule(RULES[-1].when, role or "editor", lambda state, desk: reported("Found nothing to do", {}))
 
 
 def take_step(role: Agent, state: AgencyState, desk: Desk) -> Update:

@@ -49,10 +49,8 @@ Stage = Literal["scoping", "surveying", "outlining", "drafting", "fitting", "fin
 Status = Literal[
     "pending",  # too long for one call: the Planner splits it
     "planned",  # needs passages
-    "thin",  # needs a second, wider search
-    "short",  # the piece is under length: needs passages for one more paragraph
     "ready",  # to be written, or rewritten to its note
-    "extend",  # to be given one more paragraph
+    "extend",  # to have what it lacks worked in
     "returned",  # has sentences to repair
     "drafted",  # to be checked
     "edited",  # changed by the user: to be reported on, and left as it is
@@ -119,6 +117,7 @@ class Section(TypedDict):
     sent_back: bool
     """It has been rewritten to a note, so the Editor does not send it back whole again."""
     top_ups: int
+    """Rounds of filling."""
     filled: bool
     """Nothing more will be added to it."""
     fields: dict[str, str]
@@ -144,7 +143,6 @@ class AgencyState(TypedDict):
     """The tokens that one request of the Planner or the Writer may take, its reply included."""
     more: list[str]
     """Passages fetched for the sections that are being filled."""
-    rejected: list[str]
     title: str
     front_matter: str
     """The user's own, as they typed it."""
@@ -187,7 +185,6 @@ class Update(TypedDict, total=False):
     basis: str
     room: int
     more: list[str]
-    rejected: list[str]
     title: str
     front_matter: str
     fields: dict[str, str]
@@ -219,7 +216,6 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "basis": "",
         "room": FREE_ROOM,
         "more": [],
-        "rejected": [],
         "title": "",
         "front_matter": "",
         "fields": {},

@@ -40,7 +40,11 @@ def _section(stored: dict[str, Any]) -> dict[str, Any]:
     blank = outline.new_section(stored["id"], stored["role"])
     section = {name: stored.get(name, default) for name, default in blank.items()}
     if "rewrites" in stored:
-        section |= {"sent_back": bool(stored["rewrites"]), "filled": stored["top_ups"] > 1}
+        section |= {
+            "sent_back": bool(stored["rewrites"]),
+            "filled": stored["top_ups"] > 1 and stored["status"] != "short",
+        }
+        section["status"] = {"thin": "planned", "short": "done"}.get(stored["status"], stored["status"])
         section["repairs"] = max(0, stored["repairs"] - stored["rewrites"])
     return _with_verdicts(section) | {"before": stored["before"] and _with_verdicts(stored["before"])}
 

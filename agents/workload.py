@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass
 
-from agents.draft import outline
 from agents.ports import Tier
-from agents.researcher.reading import EVIDENCE_A_WORD, SECTIONS_A_STEP
+from agents.retrieval import evidence_a_word
 from agents.state import AgencyState
 from agents.text.words import words_to_tokens
 
-WRITERS_BRIEFING = 650
-JUDGES_BRIEFING = 400
-PLANNING_CALL = 1200
+WORDS_A_CALL = 800
+WRITERS_BRIEFING = 1300
+JUDGES_BRIEFING = 600
+PLANNING_CALL = 4000
+FINISHING = 2500
+"""A repair, its hearing, and the fields."""
 SMALL_BRIEFING = 40
 WORDS_A_SMALL_CALL = 45
 
@@ -23,23 +25,17 @@ class Work:
 
 
 def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
-    """By tier, assuming that every section needs the judge and one in three a repair or a top-up."""
-    brief = state["brief"]
+    """By tier, assuming sources enough, one fill and one repair."""
+    words = state["target"]
     if state["sections"]:
-        budgets = [s["words"] for s in state["sections"] if s["status"] != "done" and s["role"] != "plan"]
-    else:
-        count = brief["posts"] or math.ceil(state["target"] / brief["format"]["section_words"])
-        budgets = [state["target"] // count] * count
-    sections = sum(outline.parts_for(words, brief["format"]) for words in budgets)
-    prose = words_to_tokens(sum(budgets), brief["language"] or "en")
+        words = sum(s["words"] for s in state["sections"] if s["status"] != "done" and s["role"] != "plan")
+    prose = words_to_tokens(words, state["brief"]["language"] or "en")
     if small:
-        calls = sum(budgets) // WORDS_A_SMALL_CALL
+        calls = words // WORDS_A_SMALL_CALL
         return {"strong": Work(calls, calls * SMALL_BRIEFING + prose)}
-    handled = round(prose * (1 + EVIDENCE_A_WORD))
-    planning = math.ceil(sections / SECTIONS_A_STEP) + (0 if state["sections"] else 2)
-    reading = 0 if state["stage"] == "final" else math.ceil(state["target"] / 2200)
-    checking = sections * JUDGES_BRIEFING + handled + prose + planning * PLANNING_CALL
-    return {
-        state["tier"]: Work(round(sections * 4 / 3), round((sections * WRITERS_BRIEFING + handled) * 1.2)),
-        "fast": Work(sections + planning + reading, checking),
-    }
+    calls = math.ceil(words / WORDS_A_CALL)
+    plans = 0 if state["sections"] else 1 + words // 2500
+    fills = 0 if state["stage"] == "final" else math.ceil(calls / 3)
+    writing = (calls + 2 * fills) * WRITERS_BRIEFING + round(prose * (1.2 + evidence_a_word(state)))
+    checking = calls * JUDGES_BRIEFING + round(prose * 3.2) + plans * PLANNING_CALL + FINISHING * bool(calls)
+    return {state["tier"]: Work(calls + fills + 1, writing), "fast": Work(calls + plans + 3, checking)}

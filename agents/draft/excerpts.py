@@ -1,54 +1,47 @@
-"""What a model is told about the rest of the piece. It stays short however long the piece grows."""
+"""Short forms of a draft or a source, for prompts that have no room for the whole."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 
-from agents.state import AgencyState, Section
-from agents.text.prose import Sentence, sentences, strip_cites
+from agents.ports import Passage
+from agents.state import Section
+from agents.text.prose import sentences, strip_cites
 from agents.text.sentences import split_sentences
-from agents.text.words import count_words
+from agents.text.words import WIDE, count_words, estimate_tokens
 
-NEARBY = 5
-
-
-def place_of(state: AgencyState, section: Section) -> dict[str, object]:
-    sections = state["sections"]
-    at = [other["id"] for other in sections].index(section["id"])
-    earlier = [other for other in sections[:at] if other["text"] and other["role"] != "plan"]
-    nearby = [
-        f"{other['heading']} (this one)" if index == at else other["heading"]
-        for index, other in enumerate(sections)
-        if other["heading"] and (other["level"] == 2 or abs(index - at) <= NEARBY) and other["role"] != "plan"
-    ]
-    neighbours = [other for other in sections if other["text"]][:2] if at == 0 else earlier[-3:]
-    later = [other["text"] for other in sections[at + 1 : at + 3] if other["text"]]
-    follows_on = earlier and section["role"] != "post"
-    recall = _first_line if section["role"] == "post" else _facts
-    return {
-        "nearby": [] if section["role"] == "post" else nearby,
-        "covered": " ".join(recall(other["text"]) for other in neighbours if other is not section),
-        "previous": _ending(earlier[-1]["text"]) if follows_on else "",
-        "following": start_of(later[0], 1) if later and section["role"] != "post" else "",
-    }
+NUMBERING = re.compile(r"^(?:row \d+$|Notes$|Standard input$|[\dA-Z](?:\.\d+)+\.? +|\d+[.)] +)")
+WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*")
+LONGEST_HEADING = 90
 
 
-def _first_line(post: str) -> str:
-    return start_of(post.partition("\n")[0], 1)
+def draft_so_far(sections: Sequence[Section], tokens: int) -> str:
+    """The latest sections whole, and of the earlier ones as much as there is room for."""
+    shown: list[str] = []
+    for section in reversed([s for s in sections if s["text"] and s["role"] != "plan"]):
+        text = section["text"]
+        if estimate_tokens(text) > tokens:
+            text = f"(In short: {gist(text, 45)})"
+        if (tokens := tokens - estimate_tokens(text)) < -300:
+            break
+        shown.append(f"## {section['heading']}\n\n{text}" if section["heading"] else text)
+    return "\n\n".join(reversed(shown))
 
 
-def _facts(text: str) -> str:
-    """A paragraph often opens on a hook, which says nothing of what it covers."""
-    return _firsts((s for s in sentences(text) if s.cites and s.kind == "prose"), 35) or gist(text, 35)
+def abridged(text: str, words: int) -> str:
+    """A long text with each paragraph cut to its first sentences."""
+    paragraphs = text.split("\n\n")
+    if count_words(text) <= words:
+        return text
+    shorter = "\n\n".join(start_of(paragraph, words // len(paragraphs)) for paragraph in paragraphs)
+    return shorter if count_words(shorter) < 1.2 * words else first_words(shorter, words)
 
 
 def gist(text: str, words: int) -> str:
     """The first sentence of each paragraph, up to about so many words."""
-    return _firsts((s for s in sentences(text) if s.kind in ("prose", "item")), words)
-
-
-def _firsts(units: Iterable[Sentence], words: int) -> str:
     firsts: dict[int, str] = {}
-    for sentence in units:
-        firsts.setdefault(sentence.block, sentence.text)
+    for sentence in sentences(text):
+        if sentence.kind in ("prose", "item"):
+            firsts.setdefault(sentence.block, sentence.text)
     return start_of(" ".join(firsts.values()), words)
 
 
@@ -56,11 +49,24 @@ def start_of(text: str, words: int) -> str:
     """Whole sentences from the start, until there are about so many words."""
     kept: list[str] = []
     for sentence in split_sentences(strip_cites(text)):
-        if kept and count_words(" ".join([*kept, sentence])) > words:
+        if (words := words - count_words(sentence)) < 0 and kept:
             break
         kept.append(sentence)
     return " ".join(kept)
 
 
-def _ending(text: str) -> str:
-    return next((s.text for s in reversed(sentences(text)) if s.kind in ("prose", "item")), "")
+def first_words(text: str, words: int) -> str:
+    """On one line, and cut wherever the count runs out."""
+    found = WORD.findall(" ".join(text.split()))
+    return "".join(found[:words]).rstrip() + ("…" if 0 < words < len(found) else "")
+
+
+def lead_of(document: Sequence[Passage], words: int) -> str:
+    """How a document opens, which is where it says that it is old, a draft or of narrow scope."""
+    return first_words(" ".join(passage.text for passage in document[:3]), words)
+
+
+def trail_of(passage: Passage) -> tuple[str, ...]:
+    """The headings over a passage, without their numbering or the document's title."""
+    bare = (NUMBERING.sub("", heading)[:LONGEST_HEADING] for heading in (*passage.parents, passage.heading))
+    return tuple(heading for heading in bare if heading and heading != passage.title)

@@ -5,16 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from agents.brief import Format, stated
+from agents.draft import status
 from agents.ports import Passage
 from agents.state import AgencyState, Role, Section, Status
 from agents.text.words import count_words
 
-MOST_PARTS = 8
-"""Sections in one reply of the Planner. Longer pieces are split again."""
-ONE_CALL = 1.45
-"""A section may be this many times its format's usual length before it is split."""
-WRITING_ORDER = {"opening": 1}
-MOST_TOP_UPS = 2
+ONE_CALL = 780
+"""The words that a section may have before it is split."""
 WORDS_A_SOURCE_WORD = 1.5
 """How far an opening, transitions and explanation stretch the facts. Beyond it, a factual piece is padded."""
 
@@ -57,31 +54,24 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def parts_for(words: int, form: Format) -> int:
-    """How many sections this length calls for."""
-    if words <= form["section_words"] * ONE_CALL:
-        return 1
-    return min(MOST_PARTS, max(2, round((words - opening_words(words)) / form["section_words"])))
-
-
 def opening_words(words: int) -> int:
-    return min(220, max(60, words // 11))
+    return min(220, max(words // 12, min(60, words // 6)))
 
 
 def budgeted(sections: Sequence[Section], words: int, form: Format) -> list[Section]:
-    """Share `words` among the sections, and mark those that are too long for one call."""
+    """Share `words` by the sections' own, within bounds, and mark those that are too long for one call."""
     left = words - sum(count_words(section["heading"]) for section in sections)
     opening = opening_words(words) if any(s["role"] == "opening" for s in sections) else 0
-    bodies = sum(section["role"] not in ("opening", "heading") for section in sections)
-    share = max(30, math.ceil((left - opening) / max(1, bodies)))
-    status: Status = "pending" if share > form["section_words"] * ONE_CALL else "planned"
+    bodies = [section for section in sections if section["role"] not in ("opening", "heading")]
+    asked = [section["words"] for section in bodies if section["words"] > 0]
+    usual = sum(asked) / len(asked) if asked else form["section_words"]
+    weights = {s["id"]: min(2.5, max(0.3, s["words"] / usual)) if s["words"] > 0 else 1 for s in bodies}
 
     def with_budget(section: Section) -> Section:
-        if section["role"] == "heading":
-            return section
-        if section["role"] == "opening":
-            return {**section, "words": opening}
-        return {**section, "words": share, "status": status}
+        if section["role"] in ("heading", "opening"):
+            return {**section, "words": opening if section["role"] == "opening" else 0}
+        share = max(20, math.ceil((left - opening) * weights[section["id"]] / sum(weights.values())))
+        return (status.to_split if share > ONE_CALL else status.to_read)({**section, "words": share})
 
     return [with_budget(section) for section in sections]
 
@@ -89,7 +79,7 @@ def budgeted(sections: Sequence[Section], words: int, form: Format) -> list[Sect
 def first_with(state: AgencyState, *statuses: Status) -> Section | None:
     """The next section in one of these statuses. The opening comes last, when the rest is known."""
     matching = (section for section in state["sections"] if section["status"] in statuses)
-    return min(matching, key=lambda section: WRITING_ORDER.get(section["role"], 0), default=None)
+    return min(matching, key=lambda section: section["role"] == "opening", default=None)
 
 
 def next_with(state: AgencyState, *statuses: Status) -> Section:
@@ -110,14 +100,16 @@ def numbered(sections: Sequence[Section]) -> dict[int, Section]:
     return dict(enumerate(sections, 1 - len(list(ahead))))
 
 
-def label(state: AgencyState, section: Section) -> str:
-    if section["role"] in ("opening", "whole"):
-        return "the opening" if section["role"] == "opening" else "the piece"
-    if section["role"] == "plan":
-        return f"“{section['heading']}”"
+def label(state: AgencyState, *sections: Section) -> str:
+    """Such as "section 2 of 5", or "the opening and sections 3 to 5 of 5"."""
     numbers = {other["id"]: number for number, other in numbered(state["sections"]).items()}
-    noun = "post" if section["role"] == "post" else "section"
-    return f"{noun} {numbers[section['id']]} of {max(numbers.values())}"
+    words = {"opening": "the opening", "whole": "the piece"}
+    named = [words.get(s["role"], f"“{s['heading']}”") for s in sections if s["role"] in (*words, "plan")]
+    if own := [numbers[s["id"]] for s in sections if s["role"] not in (*words, "plan")]:
+        noun = "post" if sections[-1]["role"] == "post" else "section"
+        which = f"s {own[0]} to {own[-1]}" if own[1:] else f" {own[0]}"
+        named.append(f"{noun}{which} of {max(numbers.values())}")
+    return " and ".join(named)
 
 
 def under(sections: Sequence[Section], parent: Section) -> list[Section]:
@@ -153,6 +145,17 @@ def evidence_of(state: AgencyState, section: Section) -> list[str]:
     return [] if section["unsourced"] else list(dict.fromkeys([*state["shared"], *section["evidence"]]))
 
 
+def pooled(sections: Sequence[Section], passages: Mapping[str, Passage] | None = None) -> list[str]:
+    """Their evidence, best first: each section's in its own order, and at a pace that suits its length."""
+    turns: dict[str, float] = {}
+    for section in sections:
+        read = 0
+        for id_ in [] if section["unsourced"] else section["evidence"]:
+            turns[id_] = min(turns.get(id_, math.inf), read / max(1, section["words"]))
+            read += count_words(passages[id_].text) if passages and id_ in passages else 80
+    return sorted(turns, key=turns.__getitem__)
+
+
 def as_text(state: AgencyState) -> str:
     """The outline in Markdown, as the user reviews and edits it."""
     blocks = [f"# {state['title']}"]
@@ -176,12 +179,6 @@ def words_to_write(state: AgencyState, section: Section) -> int:
     budgets = sum(s["words"] for s in state["sections"] if not s["text"] and s["status"] != "done")
     share = (state["target"] - length(state)) / max(1, budgets)
     return round(section["words"] * min(1.35, max(0.6, share)))
-
-
-def top_up_words(state: AgencyState) -> int:
-    """A little more than is missing, since trimming is free and another call is not."""
-    missing = state["target"] - length(state)
-    return max(30, min(state["brief"]["format"]["section_words"], round(missing * 1.1)))
 
 
 def counted(number: int, noun: str) -> str:

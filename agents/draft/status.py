@@ -3,8 +3,6 @@
 from agents.state import Complaint, Section
 from agents.text.words import count_words
 
-MOST_REPAIRS = 2
-
 
 def to_split(section: Section) -> Section:
     return {**section, "status": "pending"}
@@ -15,7 +13,7 @@ def to_read(section: Section) -> Section:
 
 
 def to_write(section: Section, evidence: list[str]) -> Section:
-    return {**section, "evidence": evidence, "status": "ready"}
+    return {**section, "evidence": evidence, "parts": [], "status": "ready"}
 
 
 def to_rewrite(section: Section, note: str) -> Section:
@@ -28,9 +26,18 @@ def to_check(section: Section, text: str) -> Section:
     return {**section, "text": text, "status": "drafted"}
 
 
+def to_extend(section: Section) -> Section:
+    return {**section, "status": "extend", "top_ups": section["top_ups"] + 1}
+
+
+def filled(section: Section) -> Section:
+    """There is nothing to add to it."""
+    return {**section, "filled": True}
+
+
 def may_be_repaired(section: Section) -> bool:
-    # One round after a rewrite keeps a revision to a handful of calls.
-    return section["repairs"] < (1 if section["sent_back"] else MOST_REPAIRS)
+    # Each rewrite damages what was right, and a second round saves little.
+    return not section["repairs"]
 
 
 def to_repair(section: Section, complaints: list[Complaint]) -> Section:

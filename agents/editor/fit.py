@@ -1,80 +1,53 @@
 """The Editor's last step over the whole piece: fit its length, and say what it lacks."""
 
-import re
-
 from agents.brief import traits
 from agents.checks.claims import examine
 from agents.checks.length import spare_sentence
-from agents.checks.numerals import numbers
-from agents.checks.stance import facts_in
 from agents.checks.voice import phrase_in
 from agents.draft import outline
 from agents.draft.verdicts import text_key, without
 from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
+from agents.researcher.gaps import missing_facts
 from agents.state import AgencyState, Section, Update, after, reported
-from agents.text.prose import strip_cites
+from agents.text.prose import leans_back, sentences
 from agents.text.words import count_words
 
-TOLERANCE = 0.04
-SHORTFALL = 0.06
-"""A top-up costs a call and leaves a seam, so a piece may fall further under its length than over."""
-CURRENCY = re.compile(r"[$€£¥元]")
-
-
-def missing_facts(state: AgencyState, desk: Desk) -> list[str]:
-    """Marketing copy must carry the prices, dates and links of its notes."""
-    if not traits(state["brief"]["format"]).carries_notes:
-        return []
-    text = strip_cites(" ".join([state["title"], *(section["text"] for section in state["sections"])]))
-    language = state["brief"]["language"]
-    figures = {value for number in numbers(text, language) for value in (*number.readings, *number.parts)}
-    notes = [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]
-    return [
-        s for s in notes if foreign_link(s, text) or not all(f & figures for f in _key_figures(s, language))
-    ]
-
-
-def _key_figures(sentence: str, language: str) -> list[set[float]]:
-    """The ways to read each price and each number of two digits or more. "7 days" may become "a week"."""
-    return [
-        {*number.readings, *number.parts}
-        for number in numbers(sentence, language)
-        if number.in_digits
-        and (
-            max(number.parts, default=0) >= 10
-            or CURRENCY.search(sentence[max(0, number.start - 2) : number.end + 2])
-        )
-    ]
+TOLERANCE = 0.06
+NEAR_ENOUGH = 0.93
 
 
 def fit_length(state: AgencyState, desk: Desk) -> Update:
-    words, target = outline.length(state), state["target"]
     if traits(state["brief"]["format"]).posts:
-        return reported("Passed the plan: each post fits its platform", _passed(state, desk))
-    if words < target * (1 - SHORTFALL) and (section := _to_top_up(state, desk)):
-        short: Section = {**section, "status": "short", "top_ups": section["top_ups"] + 1}
-        summary = f"{target - words:,} words short: asked for more in {outline.label(state, section)}"
-        return reported(summary, {"sections": outline.replaced(state["sections"], short), "stage": "fitting"})
-    trimmed = after(state, {"sections": _trimmed(state)})
+        return reported("Passed the posts: each fits its platform", _passed(state, desk))
+    words, trimmed = outline.length(state), after(state, {"sections": _trimmed(state)})
     final = outline.length(trimmed)
     summary = f"Passed the piece at {final:,} words" + (f", trimmed from {words:,}" if final < words else "")
     return reported(summary, {"sections": trimmed["sections"], **_passed(trimmed, desk)})
 
 
-def _to_top_up(state: AgencyState, desk: Desk) -> Section | None:
-    """The section furthest under its budget, among those that have been topped up least."""
-    able = [s for s in state["sections"] if s["role"] in ("body", "closing", "whole") and s["text"]]
-    most = 1 if not desk.has_writer(state) else outline.MOST_TOP_UPS
-    able = [section for section in able if section["top_ups"] < most and not section["filled"]]
-    return min(able, key=lambda s: (s["top_ups"], count_words(s["text"]) - s["words"]), default=None)
+def surplus_of(state: AgencyState) -> int:
+    """The words over its length, or 0 while that is within the tolerance."""
+    surplus = outline.length(state) - state["target"]
+    return surplus if surplus > state["target"] * TOLERANCE else 0
+
+
+def spare_sentences(text: str, language: str) -> list[int]:
+    """Those that nothing depends on. The first and the last hold the text to its neighbours."""
+    units = sentences(text)
+    return [
+        index
+        for index, (before, unit, following) in enumerate(zip(units, units[1:], units[2:], strict=False), 1)
+        if unit.kind == "prose"
+        and not foreign_link(unit.raw, "")
+        and not any(each.text.rstrip("*_ ").endswith((":", "：", "?", "？")) for each in (before, unit))
+        and not leans_back(following.text, language)
+        and (following.kind == "prose" or before.block == unit.block)
+    ]
 
 
 def _trimmed(state: AgencyState) -> list[Section]:
-    surplus = outline.length(state) - state["target"]
-    sections = state["sections"]
-    if surplus <= state["target"] * TOLERANCE:
-        return sections
+    surplus, sections = surplus_of(state), state["sections"]
     able = {s["id"]: s for s in sections}
     while able and surplus > state["target"] * TOLERANCE / 2:
         longest = max(able.values(), key=lambda section: count_words(section["text"]) - section["words"])
@@ -99,19 +72,31 @@ def _passed(state: AgencyState, desk: Desk) -> Update:
     evidence = all_evidence(state, desk)
     is_own = text_key(state["title"]) in outline.own_keys(state)
     sound = is_own or state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
-    caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state, desk)]
-    if not traits(brief["format"]).posts and words < brief["words"] * 0.93:
-        cause = "the sources support no more" if evidence else "the model had no more to say"
-        cure = "Add sources or notes" if evidence else "Give it sources"
+    caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state)]
+    if not traits(brief["format"]).posts and words < brief["words"] * NEAR_ENOUGH:
         caveats.append(
-            f"The piece has {words:,} of the {brief['words']:,} words asked for: {cause}. "
-            f"{cure} for a longer one."
+            f"The piece has {words:,} of the {brief['words']:,} words asked for: {_why_short(state, desk)}"
         )
     return {
         "stage": "final",
         "title": state["title"] if sound else brief["topic"],
         "caveats": [*state["caveats"], *caveats],
     }
+
+
+def _why_short(state: AgencyState, desk: Desk) -> str:
+    held = sum(source.words for source in desk.library.named())
+    missing = state["brief"]["words"] - outline.length(state)
+    cut = sum(count_words(cut["sentence"]) for section in state["sections"] for cut in section["cuts"])
+    if state["target"] < state["brief"]["words"]:
+        return f"the sources hold only {held:,}. Add sources or notes for a longer one."
+    if cut >= missing:
+        return f"the checks cut {cut:,}. The Editor's report in an HTML export says why."
+    if not desk.has_writer(state):
+        return "the embedded model found no more to quote. Set GROQ_API_KEY for a model that writes."
+    if not all_evidence(state, desk):
+        return "the model had no more to say. Give it sources for a longer one."
+    return "the model added no more when asked. Say what to add with: agency revise"
 
 
 def all_evidence(state: AgencyState, desk: Desk) -> dict[str, Passage]:

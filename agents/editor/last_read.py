@@ -1,122 +1,94 @@
-"""The Editor's read of the whole draft: for flow, for headings that claim too much, for facts left out."""
+"""The Editor's last read, of the text that will ship. It only cuts: what must go, and what can be spared."""
 
 from agents import prompts
-from agents.draft import outline, status
+from agents.draft import outline
 from agents.draft.outline import counted
-from agents.draft.verdicts import text_key
-from agents.editor.fit import all_evidence, is_sound, missing_facts
-from agents.ports import Desk, TooLarge
+from agents.draft.verdicts import text_key, without
+from agents.editor.fit import TOLERANCE, spare_sentences, surplus_of
+from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import Reading, parsed, schema_of
-from agents.state import AgencyState, Section, Update, after, reported
+from agents.state import FREE_ROOM, AgencyState, Section, Update, after, reported, warned
 from agents.text.prose import rewrite, sentences, strip_cites
 from agents.text.words import count_words, estimate_tokens
 
 WINDOW_TOKENS = 3400
-NOTES_A_WINDOW = 2
-SHORTEST_CLAIM = 3
-Window = list[tuple[int, Section, str]]
+SEEN_WHOLE = 1700
+"""A piece of up to so many words is written in one or two calls, by a Writer who sees all of it."""
+MOST_PROBLEMS = 4
+Place = tuple[str, int]
+"""A section's id, and the index of a sentence in it."""
 
 
-def read_for_flow(state: AgencyState, desk: Desk) -> Update:
+def is_worth_a_read(state: AgencyState) -> bool:
+    return surplus_of(state) > 0 or outline.length(state) > SEEN_WHOLE * min(3, state["room"] / FREE_ROOM)
+
+
+def last_read(state: AgencyState, desk: Desk) -> Update:
     if not desk.has_judge:
         return reported("Left out the last read, which takes a hosted model", {"stage": "fitting"})
-    window, reading = _read(state, desk, _window(state))
-    notes = _notes(reading, window) if len(state["sections"]) > 1 else {}
-    renamed = _renamed(state, desk, reading)
-    state = after(state, _with_headings(state, renamed))
+    window = _window(state)
     read_to = state["read_to"] + len(window)
-    if read_to >= len(state["sections"]):
-        for id_, note in _facts_left_out(state, desk).items():
-            notes[id_] = f"{notes.get(id_, '')} {note}".strip()
-    returned: list[Section] = [
-        status.to_rewrite(section, notes[section["id"]])
-        for section in state["sections"]
-        if section["id"] in notes and section["text"] and section["role"] != "plan"
-    ]
     update: Update = {
-        "title": state["title"],
-        "sections": outline.replaced(state["sections"], *returned),
         "read_to": read_to,
         "stage": "fitting" if read_to >= len(state["sections"]) else "drafting",
     }
-    remarks = [
-        *(f"“{old}” became “{new}”" for old, new in renamed.items()),
-        *(f"{outline.label(state, section)}: {section['note']}" for section in returned),
+    unread = sum(count_words(section["text"]) for section in state["sections"][state["read_to"] :])
+    over = outline.length(state) - state["target"] * (1 + TOLERANCE / 2) if surplus_of(state) else 0
+    surplus = round(over * sum(count_words(section["text"]) for section in window) / max(1, unread))
+    places = [
+        (section["id"], index)
+        for section in window
+        for index in spare_sentences(section["text"], state["brief"]["language"])
+        if text_key(sentences(section["text"])[index].text) not in section["own"]
     ]
-    summary = f"Read {counted(len(window), 'section')} for flow: {'; '.join(remarks) or 'no notes'}"
-    return reported(summary, update)
+    try:
+        reading = _ask(state, desk, window, places, surplus) if places else Reading(problems=[])
+    except (NoGoodReply, TooLarge) as error:
+        update |= {"stage": "fitting", "warnings": warned(state, f"The last read was skipped: {error}")}
+        return reported("Skipped the last read", update)
+    sizes = {s["id"]: [count_words(unit.text) for unit in sentences(s["text"])] for s in window}
+    gone: set[Place] = set()
+    problems = reading.problems[:MOST_PROBLEMS]
+    for number in [*problems, *reading.spare]:
+        if (
+            1 <= number <= len(places)
+            and places[number - 1] not in gone
+            and (number in problems or surplus > 0)
+        ):
+            id_, index = places[number - 1]
+            gone.add((id_, index))
+            surplus -= sizes[id_][index]
+    shorter = [
+        without(s, {i for id_, i in gone if id_ == s["id"]}, state["brief"]["language"]) for s in window
+    ]
+    update["sections"] = outline.replaced(state["sections"], *shorter)
+    saved = outline.length(state) - outline.length(after(state, update))
+    return reported(
+        f"Gave {counted(len(window), 'section')} a last read, and cut {counted(saved, 'word')}", update
+    )
 
 
-def _window(state: AgencyState) -> Window:
-    window: Window = []
-    for number, section in list(outline.numbered(state["sections"]).items())[state["read_to"] :]:
-        text = strip_cites(section["text"])
-        if window and sum(estimate_tokens(t) for *_, t in window) + estimate_tokens(text) > WINDOW_TOKENS:
+def _window(state: AgencyState) -> list[Section]:
+    window: list[Section] = []
+    tokens = 0
+    for section in state["sections"][state["read_to"] :]:
+        if (tokens := tokens + estimate_tokens(section["text"])) > WINDOW_TOKENS and window:
             break
-        window.append((number, section, text))
+        window.append(section)
     return window
 
 
-def _read(state: AgencyState, desk: Desk, window: Window) -> tuple[Window, Reading]:
-    """As much of the window as the model can take, and what it found there."""
-    if len(state["sections"]) == 1 and all(count_words(h) < SHORTEST_CLAIM for h in _models_headings(state)):
-        return window, Reading(problems=[])
-    request = prompts.request(
-        "flow", "fast", state, reply_tokens=240, schema=schema_of(Reading), window=window
-    )
-    try:
-        return window, desk.model.ask(request, lambda reply: parsed(Reading, reply))
-    except TooLarge:
-        if len(window) < 2:
-            raise
-        return _read(state, desk, window[: len(window) // 2])
-
-
-def _notes(reading: Reading, window: Window) -> dict[str, str]:
-    ids = {number: section["id"] for number, section, _ in window}
-    named = [problem for problem in reading.problems if problem.section in ids and problem.note.strip()]
-    return {ids[problem.section]: outline.one_line(problem.note) for problem in named[:NOTES_A_WINDOW]}
-
-
-def _models_headings(state: AgencyState) -> list[str]:
-    """The title, headings and subheadings, less those that the user wrote."""
-    sections = state["sections"]
-    inner = (unit.text for s in sections for unit in sentences(s["text"]) if unit.is_subheading)
-    own = {text_key(state["brief"]["topic"]), *outline.own_keys(state)}
-    headings = [state["title"], *(section["heading"] for section in sections), *inner]
-    return [heading for heading in headings if heading and text_key(heading) not in own]
-
-
-def _renamed(state: AgencyState, desk: Desk, reading: Reading) -> dict[str, str]:
-    def bare(heading: str) -> str:
-        return outline.one_line(strip_cites(heading)).strip('#*"“” ')
-
-    known = {bare(heading).casefold(): heading for heading in _models_headings(state)}
-    proposed = {known.get(bare(h.heading).casefold()): bare(h.instead) for h in reading.unsupported_headings}
-    renamed = {state["title"]: state["brief"]["topic"]} if state["title"] in proposed else {}
-    for old, new in proposed.items():
-        if old and new and is_sound(state, new, all_evidence(state, desk)):
-            renamed[old] = new
-    return {old: new for old, new in renamed.items() if old != new}
-
-
-def _with_headings(state: AgencyState, renamed: dict[str, str]) -> Update:
-    def changed(section: Section) -> Section:
-        inner = {
-            index: renamed[unit.text]
-            for index, unit in enumerate(sentences(section["text"]))
-            if unit.is_subheading and unit.text in renamed
+def _ask(state: AgencyState, desk: Desk, window: list[Section], places: list[Place], surplus: int) -> Reading:
+    def shown(section: Section) -> str:
+        units = sentences(section["text"])
+        marked = {
+            i: f"{{{n}}} {units[i].text}" for n, (id_, i) in enumerate(places, 1) if id_ == section["id"]
         }
-        heading = renamed.get(section["heading"], section["heading"])
-        return {**section, "heading": heading, "text": rewrite(section["text"], inner)}
+        heading = f"## {section['heading']}\n\n" if section["heading"] else ""
+        return heading + strip_cites(rewrite(section["text"], marked))
 
-    return {
-        "title": renamed.get(state["title"], state["title"]),
-        "sections": [changed(section) for section in state["sections"]],
-    }
-
-
-def _facts_left_out(state: AgencyState, desk: Desk) -> dict[str, str]:
-    missing = missing_facts(state, desk)
-    longest = max(state["sections"], key=lambda section: len(section["text"]), default=None)
-    return {longest["id"]: f"Work in these facts: {' '.join(missing)}"} if missing and longest else {}
+    text = "\n\n".join(map(shown, window))
+    request = prompts.request(
+        "last_read", "fast", state, reply_tokens=160, schema=schema_of(Reading), text=text, surplus=surplus
+    )
+    return desk.model.ask(request, lambda reply: parsed(Reading, reply))

@@ -1,24 +1,29 @@
-"""The Planner sizes up the brief, outlines the piece, and splits what is too long for one call."""
+"""The Planner outlines the piece from a map of the sources, and splits what is too long for one call."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from agents import extractive, prompts
 from agents.brief import traits
-from agents.draft import outline, posts
-from agents.draft.excerpts import place_of, start_of
-from agents.draft.outline import counted
+from agents.draft import outline, posts, status
+from agents.draft.outline import counted, one_line
 from agents.draft.verdicts import text_key
-from agents.ports import Desk, Passage, Rejected, Reply, Tier
+from agents.ports import Desk, Rejected, Reply, Tier, TooLarge
 from agents.prompts.schemas import Calendar, Outline, Parts, PlannedSection, parsed, schema_of
-from agents.retrieval import query_languages, sample, search
-from agents.state import AgencyState, Role, Section, Update, after, reported, warned
+from agents.researcher.source_map import SourceMap, draw_map
+from agents.retrieval import evidence_a_word, notes_of, query_languages
+from agents.state import FREE_ROOM, AgencyState, Role, Section, Update, after, reported, warned
 from agents.text.prose import sentences
+from agents.text.sentences import split_sentences
 from agents.text.words import count_words, words_to_tokens
 
 Plan = TypeVar("Plan", Outline, Parts, Calendar)
-WORDS_AN_ENTRY = 55
+MAP_TOKENS, LEAST_MAP_TOKENS = 3100, 400
+MOST_AT_ONCE = 12
+WORDS_AN_ENTRY = 75
+SHORTEST_SECTION = 70
+MOST_PARTS_READ = 12
 
 
 def draw_outline(state: AgencyState, desk: Desk) -> Update:
@@ -27,10 +32,8 @@ def draw_outline(state: AgencyState, desk: Desk) -> Update:
     briefed = after(state, update)
     if traits(state["brief"]["format"]).posts:
         update |= _calendar(briefed, desk)
-    elif desk.model.is_small(_tier(state)):
-        update |= extractive.draw_outline(briefed, desk)
     else:
-        update |= _outline(briefed, desk)
+        update |= (_outline if _can_plan(state, desk) else extractive.draw_outline)(briefed, desk)
     update |= {"stage": "drafting", "sections": _still_own(state, update)}
     return reported(f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
 
@@ -48,114 +51,156 @@ def _still_own(state: AgencyState, update: Update) -> list[Section]:
 
 
 def _outline(state: AgencyState, desk: Desk) -> Update:
-    form = state["brief"]["format"]
-    count = outline.parts_for(state["target"], form)
-    reply = _ask_plan(Outline, "outline", state, desk, count, _glance(state, desk))
-    title = outline.one_line(reply.title).strip("#* ") or state["brief"]["topic"]
-    if count == 1:
-        queries = [query for entry in reply.sections for query in entry.queries]
-        sections = [outline.new_section("1", "whole", "", reply.sections[0].aim, queries)]
+    brief, target = state["brief"], state["target"]
+    most = min(MOST_AT_ONCE, max(1, (target - 50) // SHORTEST_SECTION)) if target > 200 else 1
+    bounds = (1 if target <= 800 else 2, most)
+    if state["direction"]:
+        # Feedback may well ask for another number of sections.
+        bounds = (1, max(most, len(state["sections"]) + 3) if most > 1 or state["sections"] else 1)
+    elif brief["sections"]:
+        bounds = (brief["sections"], brief["sections"])
+    reply, sections = _plan(Outline, state, desk, _about(state), bounds, target)
+    title = one_line(reply.title).strip("#* ") or brief["topic"]
+    if len(sections) == 1 and not brief["sections"]:
+        whole: Section = {**sections[0], "role": "whole", "heading": ""}
+        sections = [{**whole, "aim": f"{_as_points([reply.opening])} {whole['aim']}".strip()}]
     else:
-        opening = outline.new_section("0", "opening", "", reply.angle, [state["subject"], title])
-        sections = [opening, *_sections(reply.sections, "", 2, "closing")]
-    budget = state["target"] - count_words(title)
-    return {
-        "title": title,
-        "angle": outline.one_line(reply.angle),
-        "sections": outline.budgeted(sections, budget, form),
-    }
+        sections[-1]["role"] = "closing"
+        sections.insert(0, outline.new_section("0", "opening", "", reply.opening, [state["subject"]]))
+    sections = outline.budgeted(sections, target - count_words(title), brief["format"])
+    return {"title": title, "angle": one_line(reply.angle), "sections": sections}
 
 
 def _calendar(state: AgencyState, desk: Desk) -> Update:
-    brief = state["brief"]
-    is_small = desk.model.is_small(_tier(state))
-    if is_small:
-        reply = extractive.calendar(state, desk)
+    brief, count = state["brief"], state["brief"]["posts"]
+    if _can_plan(state, desk):
+        reply, entries = _plan(Calendar, state, desk, _about(state), (count, count), 60 * count)
+        english = brief["language"] == "en"
+        themes = "\n".join(f"- {one_line(theme)}" for theme in reply.themes if theme.strip())
+        title, plan = (
+            reply.title,
+            {
+                "audience": ("Audience" if english else reply.audience_heading, reply.audience),
+                "themes": ("Themes" if english else reply.themes_heading, themes),
+            },
+        )
     else:
-        reply = _ask_plan(Calendar, "calendar", state, desk, brief["posts"], _glance(state, desk))
-    english = brief["language"] == "en"
-    themes = "\n".join(f"- {outline.one_line(theme)}" for theme in reply.themes if theme.strip())
+        title, plan = "", {"audience": ("Audience", brief["audience"])}
+        entries = extractive.calendar(state, desk)[:count]
     sections = [
-        _plan_part("audience", "Audience" if english else reply.audience_heading, reply.audience),
-        _plan_part("themes", "Themes" if english else reply.themes_heading, themes),
+        status.to_check(outline.new_section(id_, "plan", heading), text.strip())
+        for id_, (heading, text) in plan.items()
+        if text.strip() and brief["format"]["plan"] and count > 1
     ]
-    sections = [part for part in sections if part["text"]]
-    for index, entry in enumerate(reply.sections[: brief["posts"]]):
+    for index, entry in enumerate(entries):
         platform = brief["platforms"][index % len(brief["platforms"])]
-        heading = posts.heading(index + 1, platform["name"], entry.heading)
-        post = outline.new_section(str(index + 1), "post", heading, entry.aim, entry.queries)
         # The embedded model cannot develop a fact, so each post gets one of the notes.
-        words = 1 if is_small and state["shared"] else platform["words"]
+        words = platform["words"] if _can_plan(state, desk) or not state["shared"] else 1
+        heading = posts.heading(index + 1, platform["name"], entry["heading"])
+        post: Section = {**entry, "id": str(index + 1), "role": "post", "heading": heading}
         sections.append({**post, "platform": platform["name"], "words": words})
-    update: Update = {
-        "title": outline.one_line(reply.title) or brief["topic"],
-        "angle": "",
-        "sections": sections,
-    }
-    if len(reply.sections) < brief["posts"]:
-        fewer = f"The embedded model has material for {len(reply.sections)} of the {brief['posts']} posts."
+    update: Update = {"title": one_line(title) or brief["topic"], "angle": "", "sections": sections}
+    if len(entries) < count:
+        fewer = f"The embedded model has material for {len(entries)} of the {count} posts."
         update["warnings"] = warned(state, f"{fewer} Add notes, or set GROQ_API_KEY.")
     return update
 
 
-def _plan_part(id_: str, heading: str, text: str) -> Section:
-    return {**outline.new_section(id_, "plan", heading), "text": text.strip(), "status": "drafted"}
-
-
 def split_section(state: AgencyState, desk: Desk) -> Update:
-    parent = next(section for section in state["sections"] if section["status"] == "pending")
+    parent = outline.next_with(state, "pending")
     form = state["brief"]["format"]
-    count = max(2, min(outline.MOST_PARTS, round(parent["words"] / form["section_words"])))
-    glance = sample(search(state, desk, [*parent["queries"], parent["heading"]]), count + 2)
-    evidence = dict(zip(desk.library.keep(glance), glance, strict=True))
-    place = place_of(state, parent)
-    reply = _ask_plan(Parts, "split", state, desk, count, evidence, section=parent, **place)
-    last: Role = "closing" if parent["role"] in ("closing", "whole") else "body"
-    parts = _sections(reply.sections, f"{parent['id']}.", 3 if parent["heading"] else 2, last)
+    usual = round(parent["words"] / min(form["section_words"], outline.ONE_CALL))
+    about = [parent["heading"], *parent["queries"], *split_sentences(parent["aim"])]
+    bounds = (2, max(2, min(MOST_AT_ONCE, usual + 1)))
+    _, parts = _plan(Parts, state, desk, about, bounds, parent["words"], parent)
+    parts[-1]["role"] = "closing" if parent["role"] in ("closing", "whole") else "body"
     # Two levels of heading are enough for a reader, so deeper parts take their parent's place.
     if parent["level"] == 2 and parent["heading"]:
-        parts.insert(0, {**parent, "role": "heading", "status": "done", "words": 0})
+        parts.insert(0, status.done({**parent, "role": "heading", "words": 0, "parts": [], "evidence": []}))
     at = state["sections"].index(parent)
     parts = outline.budgeted(parts, parent["words"], form)
     sections = [*state["sections"][:at], *parts, *state["sections"][at + 1 :]]
     return reported(f"Split “{parent['heading']}” into {_size(parts)}", {"sections": sections})
 
 
-def _ask_plan(
+def _about(state: AgencyState) -> list[str]:
+    return [state["subject"], state["brief"]["topic"], *state["web_queries"], *state["direction"]]
+
+
+def _plan(
     shape: type[Plan],
-    name: str,
     state: AgencyState,
     desk: Desk,
-    count: int,
-    evidence: Mapping[str, Passage],
-    **values: object,
-) -> Plan:
-    # Feedback may well ask for another number of sections.
-    free = shape is Outline and bool(state["direction"]) and count > 1
-    least = count if shape is Calendar else min(count, 2)
+    about: Sequence[str],
+    bounds: tuple[int, int],
+    words: int,
+    parent: Section | None = None,
+) -> tuple[Plan, list[Section]]:
+    """The first reply, and the sections. Code asks for any that are missing, and merges any surplus."""
+    least, most = bounds
+    has_map = (state["glance"] or state["found"]) and not state["basis"]
+    tokens = MAP_TOKENS + round((state["room"] - FREE_ROOM) * 0.75)
+    source_map = draw_map(state, desk, about, tokens) if has_map else SourceMap([], {})
+    replies: list[Plan] = []
+    entries: list[PlannedSection] = []
+    while len(entries) < least:
+        wanted = (min(MOST_AT_ONCE, least - len(entries)), min(MOST_AT_ONCE, most - len(entries)))
+        try:
+            replies.append(_ask(shape, state, desk, source_map, wanted, words, parent, entries, least))
+        except TooLarge:
+            if not has_map or tokens <= LEAST_MAP_TOKENS or entries:
+                raise
+            tokens = min(MAP_TOKENS, tokens // 2)
+            source_map = draw_map(state, desk, about, tokens)
+        else:
+            entries += replies[-1].sections
+    last = entries[min(most, len(entries)) - 1]
+    for extra in entries[most:] if shape is not Calendar else []:
+        last.points += extra.points
+        last.parts += extra.parts
+    return replies[0], [_section(entry, n, source_map, parent) for n, entry in enumerate(entries[:most], 1)]
 
+
+def _ask(
+    shape: type[Plan],
+    state: AgencyState,
+    desk: Desk,
+    source_map: SourceMap,
+    wanted: tuple[int, int],
+    words: int,
+    parent: Section | None,
+    so_far: Sequence[PlannedSection],
+    count: int,
+) -> Plan:
     def accept(reply: Reply) -> Plan:
         planned = parsed(shape, reply)
-        planned.sections = [entry for entry in planned.sections if count == 1 or _is_a_section(entry)]
-        if len(planned.sections) < least:
-            raise Rejected(f"It had too few sections. Give {count}, each with a heading.")
-        del planned.sections[2 * max(count, outline.MOST_PARTS) :]
+        is_whole = isinstance(planned, Outline) and wanted[0] == len(planned.sections) == 1 and not so_far
+        planned.sections = [entry for entry in planned.sections if is_whole or _is_a_section(entry)]
+        if not planned.sections:
+            raise Rejected("It had no sections. Give them, each with a heading.")
         return planned
 
-    if shape is not Parts:
-        values["previous"] = outline.as_text(state) if state["sections"] else ""
+    usual = min(wanted[1], max(wanted[0], round(words / state["brief"]["format"]["section_words"]) + 1))
     request = prompts.request(
-        name,
+        {Outline: "outline", Parts: "split", Calendar: "calendar"}[shape],
         _tier(state),
         state,
-        reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (count + 2), state["brief"]["language"]),
-        evidence={id_: _glimpse(state, id_, passage) for id_, passage in evidence.items()},
-        schema=schema_of(shape, None if free else count),
+        reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (usual + 3), state["brief"]["language"] or "en"),
+        schema=schema_of(shape),
+        notes=notes_of(state, desk),
+        mapped=bool(source_map.parts),
+        least=wanted[0],
+        most=wanted[1],
+        usual=usual,
         count=count,
+        words=words,
+        reading=int(round(min(words, 3000) * evidence_a_word(state), -2)),
+        section=parent,
+        so_far=so_far,
+        previous=outline.as_text(state) if state["sections"] and not parent else "",
         query_languages=query_languages(state, desk),
-        **values,
     )
-    return desk.model.ask(request, accept)
+    return desk.model.ask(replace(request, evidence=source_map.documents), accept)
 
 
 def _is_a_section(entry: PlannedSection) -> bool:
@@ -163,31 +208,30 @@ def _is_a_section(entry: PlannedSection) -> bool:
     return entry.heading.strip("#*: ").lower() not in ("", "sources", "references", "bibliography")
 
 
-def _glimpse(state: AgencyState, id_: str, passage: Passage) -> Passage:
-    return passage if id_ in state["shared"] else replace(passage, text=start_of(passage.text, 50))
+def _section(entry: PlannedSection, number: int, source_map: SourceMap, parent: Section | None) -> Section:
+    role: Role = "body"
+    id_, level = (f"{parent['id']}.{number}", 3 if parent["heading"] else 2) if parent else (str(number), 2)
+    section = outline.new_section(
+        id_, role, entry.heading.strip("#* "), _as_points(entry.points), entry.queries, level
+    )
+    # A number that is not on the map is left to the search.
+    numbers = [n for n in dict.fromkeys(entry.parts) if 1 <= n <= len(source_map.parts)][:MOST_PARTS_READ]
+    return {**section, "parts": [source_map.parts[n - 1].span for n in numbers], "words": entry.words}
 
 
-def _glance(state: AgencyState, desk: Desk) -> dict[str, Passage]:
-    return desk.library.passages([*state["shared"], *state["glance"]])
+def _as_points(points: Sequence[str]) -> str:
+    """As sentences, so that each can be searched for, and the user can edit them at a review."""
+    stripped = (one_line(point).strip("-;, ") for point in points)
+    return " ".join(point if point[-1] in ".?!。？！" else f"{point}." for point in stripped if point)
 
 
 def _tier(state: AgencyState) -> Tier:
     # Planning on the fast model leaves the strong one's whole quota for prose.
-    return "expert" if state["tier"] == "expert" else "fast"
+    return state["tier"] if state["tier"] == "expert" or state["room"] > FREE_ROOM else "fast"
 
 
-def _sections(entries: list[PlannedSection], prefix: str, level: int, last: Role) -> list[Section]:
-    return [
-        outline.new_section(
-            f"{prefix}{number}",
-            last if number == len(entries) else "body",
-            entry.heading.strip("#* "),
-            entry.aim,
-            entry.queries,
-            level,
-        )
-        for number, entry in enumerate(entries, 1)
-    ]
+def _can_plan(state: AgencyState, desk: Desk) -> bool:
+    return desk.has_writer(state) and (desk.has_judge or _tier(state) != "fast")
 
 
 def _size(sections: list[Section]) -> str:

@@ -5,17 +5,25 @@ from agents.draft import outline
 from agents.draft.outline import counted
 from agents.ports import Desk
 from agents.prompts.schemas import Scope, parsed, schema_of
-from agents.retrieval import main_language, subject_of
+from agents.retrieval import main_language, search, subject_of
 from agents.state import AgencyState, Update, reported
 from agents.text.language import detect_language, language_code, language_name
 from agents.text.varieties import full_name
+from agents.text.words import terms
 
 
 def size_up(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     language = brief["language"] or detect_language(f"{brief['topic']}\n{brief['notes']}")
-    if not desk.has_judge:
-        scope = Scope(language=language, subject="", web_queries=[], rating="routine", reason="not rated")
+    is_plain = _is_plain(state, desk)
+    if is_plain or not desk.has_judge:
+        scope = Scope(
+            language=main_language(desk) if is_plain else language,
+            subject="",
+            web_queries=[],
+            rating="routine",
+            reason="not rated",
+        )
     else:
         scope = _ask_scope(state, desk)
     language = brief["language"] or language_code(scope.language) or language
@@ -36,6 +44,28 @@ def size_up(state: AgencyState, desk: Desk) -> Update:
         writer = desk.model.name(update["tier"])
         summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
     return reported(summary, update)
+
+
+def _is_plain(state: AgencyState, desk: Desk) -> bool:
+    """Whether no call is needed: the topic is surely in the language of a few named sources."""
+    brief, of_sources = state["brief"], main_language(desk)
+    other = "de" if of_sources == "en" else "en"
+    is_sure = detect_language(brief["topic"], of_sources) == of_sources and (
+        detect_language(brief["topic"], other) == of_sources or _is_in_the_sources(state, desk)
+    )
+    return (
+        bool(of_sources)
+        and is_sure
+        and not brief["web"]
+        and not desk.model.name("expert")
+        and len(desk.library.named()) <= 30
+    )
+
+
+def _is_in_the_sources(state: AgencyState, desk: Desk) -> bool:
+    found = search(state, desk, [state["brief"]["topic"]])
+    used = set(terms(" ".join(passage.text for passage in found), main_language(desk)))
+    return used.issuperset(terms(state["brief"]["topic"], main_language(desk)))
 
 
 def _subject(topic: str, scope: Scope, of_sources: str) -> str:

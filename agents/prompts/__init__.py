@@ -1,7 +1,7 @@
 """One template a file. Its three parts are the system message, the context and the task."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,14 +9,13 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from agents.brief import traits
+from agents.draft.excerpts import abridged, trail_of
 from agents.ports import Passage, Request, Tier
 from agents.state import AgencyState
 from agents.text.varieties import full_name
-from agents.text.words import terms
 
 PART = re.compile(r"^=== (?:context|task)\n", re.M)
-UNNAMED = re.compile(r"^(?:row \d+$|Notes$|Standard input$|\d+(?:\.\d+)*\. +)")
-LONGEST_PLACE = 80
+BASIS_WORDS = 1300
 
 
 def request(
@@ -27,30 +26,44 @@ def request(
     reply_tokens: int,
     evidence: Mapping[str, Passage] | None = None,
     schema: Mapping[str, Any] | None = None,
+    leads: Mapping[str, str] | None = None,
+    cut: Collection[str] = (),
     **values: object,
 ) -> Request:
+    """`leads` are how documents open, by source. After a passage in `cut`, its part goes on unseen."""
     evidence = evidence or {}
     texts = {id_: passage.text for id_, passage in evidence.items()}
-    several = len({passage.source for passage in evidence.values()}) > 1
-    places = {id_: place for id_, p in evidence.items() if (place := _place(p, titled=several))}
     values["sourced"] = bool(texts)
     if state:
-        brief = state["brief"]
-        values |= {"state": state, "brief": brief, "form": brief["format"], "traits": traits(brief["format"])}
+        brief, form = state["brief"], state["brief"]["format"]
+        values |= {"state": state, "brief": brief, "form": form, "traits": traits(form)}
         values["language"] = full_name(brief["language"] or "en", brief["variety"])
+        values["basis"] = abridged(state["basis"], BASIS_WORDS)
     system, context, task = (part.render(values).strip() for part in _parts(name))
-    return Request(name, tier, system, context, task, reply_tokens, texts, schema, places)
+    return Request(
+        name, tier, system, context, task, reply_tokens, texts, schema, _places(evidence, leads, cut)
+    )
 
 
-def _place(passage: Passage, *, titled: bool) -> str:
-    """Its title and heading, where they tell something that its text does not."""
-    names, known = [], set(terms(passage.text, passage.language))
-    for name in (passage.heading, passage.title if titled else ""):
-        name = UNNAMED.sub("", name)[:LONGEST_PLACE]
-        if not known.issuperset(own := terms(name, passage.language)):
-            names.append(f"“{name}”")
-            known.update(own)
-    return ", in ".join(names)
+def _places(
+    evidence: Mapping[str, Passage], leads: Mapping[str, str] | None, cut: Collection[str]
+) -> dict[str, str]:
+    sources = list(dict.fromkeys(passage.source for passage in evidence.values()))
+    opened = {passage.source for passage in evidence.values() if not passage.position}
+    unfinished = {(evidence[id_].source, evidence[id_].heading) for id_ in cut}
+    places = {}
+    for id_, p in sorted(
+        evidence.items(), key=lambda pair: (sources.index(pair[1].source), pair[1].position)
+    ):
+        lead = "" if p.source in opened else (leads or {}).get(p.source, "")
+        document = (
+            f"Document “{p.title[:100]}”{p.date and f' of {p.date}'}{lead and f', which opens: {lead}'}"
+        )
+        trail = " > ".join(trail_of(p)[-2:])
+        heading = (trail and f"Under “{trail}”") + " (cut short)" * ((p.source, p.heading) in unfinished)
+        lines = [document if sources[1:] or leads else "", heading, p.speaker and f"{p.speaker} says:"]
+        places[id_] = "\n".join(" ".join(line.split()) for line in lines if line)
+    return places
 
 
 def _source(name: str) -> str:

@@ -26,8 +26,10 @@ class Scope(Shape):
 
 class PlannedSection(Shape):
     heading: str
-    aim: str
-    queries: list[str]
+    points: list[str] = Field(default_factory=list)
+    parts: list[int] = Field(default_factory=list)
+    queries: list[str] = Field(default_factory=list)
+    words: int = 0
 
 
 class Parts(Shape):
@@ -40,7 +42,8 @@ class Headings(Shape):
 
 class Outline(Shape):
     title: str
-    angle: str
+    angle: str = ""
+    opening: str = ""
     sections: list[PlannedSection]
 
 
@@ -57,19 +60,9 @@ class Relevance(Shape):
     flagged: list[str]
 
 
-class Problem(Shape):
-    section: int
-    note: str
-
-
-class Renaming(Shape):
-    heading: str
-    instead: str
-
-
 class Reading(Shape):
-    problems: list[Problem]
-    unsupported_headings: list[Renaming] = Field(default_factory=list)
+    problems: list[int]
+    spare: list[int] = Field(default_factory=list)
 
 
 class ChatReply(Shape):
@@ -77,12 +70,15 @@ class ChatReply(Shape):
     text: str
 
 
-def schema_of(shape: type[Shape], sections: int | None = None) -> dict[str, Any]:
+def schema_of(shape: type[Shape]) -> dict[str, Any]:
+    """Strict mode wants every field required. It has no bounds, which Groq checks only after generating."""
     schema = shape.model_json_schema()
     for each in (schema, *schema.get("$defs", {}).values()):
         each["required"] = list(each["properties"])
-    if sections:
-        schema["properties"]["sections"] |= {"minItems": sections, "maxItems": sections}
+        each["properties"] = {
+            name: {key: value for key, value in field.items() if key not in ("default", "title")}
+            for name, field in each["properties"].items()
+        }
     return schema
 
 

@@ -1,121 +1,131 @@
-"""The Researcher finds passages for each section, and looks again where they are thin."""
+"""The Researcher reads the parts that the Planner chose, and tops them up by search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
-from agents import extractive
 from agents.brief import traits
-from agents.draft import outline
+from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.ports import Desk, Passage, Unsourced
-from agents.researcher.relevance import off_topic
 from agents.researcher.survey import search_web
-from agents.retrieval import deal, deferring, search, serves, shared_terms
+from agents.retrieval import defused, evidence_a_word, nearest, search, shared_terms, words_in
 from agents.state import AgencyState, Section, Update, after, reported, warned
-from agents.text.prose import CITE
+from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
-SECTIONS_A_STEP = 7
-EVIDENCE_A_WORD = 1.8
-"""Words of evidence for each word to be written, so that the Writer can choose."""
-MOST_EVIDENCE = 1100
+SLACK = 1.4
+"""A section reads more than its share, since the Writer pools the room of those that it writes together."""
+LEAST_EVIDENCE = 250
+NEW_A_WORD = 1.8
+"""Words that no other section has read, for each word to write. Below that, the search widens."""
+SHORT_PART = 400
 MOST_PAGES = 30
+Reader = Callable[[str], list[Passage]]
 
 
-def find_passages(state: AgencyState, desk: Desk) -> Update:
-    planned = [section for section in state["sections"] if section["status"] == "planned"]
-    thin = [section for section in state["sections"] if section["status"] == "thin"]
-    batch = (planned or thin)[:SECTIONS_A_STEP]
+def read_sources(state: AgencyState, desk: Desk) -> Update:
+    waiting = [section for section in state["sections"] if section["status"] == "planned"]
     update: Update = {}
-    if state["brief"]["web"] and _wants_the_web(state, batch):
-        update = search_web(state, desk, [_web_query(state, section) for section in batch[:3]])
-    update |= _gather(after(state, update), desk, batch)
-    found = _evidence_count(update["sections"]) - _evidence_count(state["sections"])
-    update |= _settle(after(state, update), desk)
-    looked = "Found" if planned else "Looked again and found"
-    return reported(f"{looked} {counted(found, 'passage')} for {counted(len(batch), 'section')}", update)
+    unmapped = [section for section in waiting if not section["parts"] and section["role"] != "opening"]
+    is_open = state["found"] or any(section["note"] for section in unmapped)
+    if state["brief"]["web"] and unmapped and is_open and len(state["found"]) < MOST_PAGES:
+        queries = [next(iter(s["queries"]), f"{state['subject']} {s['heading']}") for s in unmapped[:3]]
+        update = search_web(state, desk, queries)
+    now = after(state, update)
+    read: Reader = cache(lambda source: defused(desk.library.read(source)))
+    evidence = {section["id"]: section["evidence"] for section in state["sections"]}
+    # The opening comes last, so that it draws on what the body has read.
+    for section in sorted(waiting, key=lambda section: section["role"] == "opening"):
+        taken = desk.library.passages(id_ for ids in evidence.values() for id_ in ids)
+        found = desk.library.keep(_passages_for(now, desk, section, read, set(taken.values())))
+        evidence[section["id"]] = list(dict.fromkeys([*found, *section["evidence"]]))
+    rest = desk.library.keep(_all_if_it_fits(now, desk, read))
+    ready = [status.to_write(section, evidence[section["id"]]) for section in waiting]
+    update |= _settle(now, desk, ready, rest)
+    ids = {id_ for section in ready for id_ in section["evidence"]}.union(rest)
+    words = counted(words_in(desk.library.passages(ids).values()), "word")
+    return reported(f"Read {words} for {counted(len(waiting), 'section')}", update)
 
 
-def _wants_the_web(state: AgencyState, batch: Sequence[Section]) -> bool:
-    second_look = batch[0]["status"] == "thin" and bool(state["found"])
-    return (second_look or bool(batch[0]["note"])) and len(state["found"]) < MOST_PAGES
+def _passages_for(
+    state: AgencyState, desk: Desk, section: Section, read: Reader, taken: set[Passage]
+) -> list[Passage]:
+    """Most needed first, since the Writer drops from the end."""
+    if not (state["glance"] or state["found"]):
+        return []
+    wanted = max(LEAST_EVIDENCE, section["words"] * evidence_a_word(state) * SLACK)
+    asked = [*section["queries"], *split_sentences(section["aim"])] or [section["heading"]]
+    if state["basis"]:
+        held = desk.library.passages(state["shared"]).values()
+        return _up_to(nearest(" ".join([section["heading"], *asked]), held), wanted)
+    depths = dict(_in_parts(section, read))
+    if not desk.has_writer(state) and depths:
+        return list(depths)
+    for passage, depth in _answers(state, desk, asked, {passage.source for passage in [*depths, *taken]}):
+        depths[passage] = min(depths.get(passage, depth) / (2 if passage in depths else 1), depth)
+    chosen = _up_to(sorted(depths, key=depths.__getitem__), wanted)
+    lacking = section["words"] * NEW_A_WORD - words_in(p for p in chosen if p not in taken)
+    if lacking > 0 and chosen and section["role"] != "opening":
+        wider = search(state, desk, [*asked, section["heading"], state["subject"]], 40 + 2 * len(taken))
+        chosen += _up_to([p for p in wider if p not in taken and p not in chosen], lacking)
+    return chosen
 
 
-def _web_query(state: AgencyState, section: Section) -> str:
-    return section["queries"][0] if section["queries"] else f"{state['subject']} {section['heading']}"
+def _in_parts(section: Section, read: Reader) -> Iterator[tuple[Passage, float]]:
+    """Each passage with how deep it lies: parts are read from the top and in step, a short one whole."""
+    about = " ".join([section["aim"], *section["queries"]])
+    for rank, span in enumerate(section["parts"]):
+        part = [p for p in read(span["source"]) if span["first"] <= p.position <= span["last"]]
+        pace, above = 0.5 if words_in(part) <= SHORT_PART else 0.8, 0
+        for passage in part:
+            yield passage, 15 * rank + above * pace / (1 + 0.15 * shared_terms(about, passage))
+            above += count_words(passage.text)
 
 
-def _gather(state: AgencyState, desk: Desk, batch: Sequence[Section]) -> Update:
-    has_sources = bool(state["glance"] or state["found"])
-    rankings = [_ranking(state, desk, section) if has_sources else [] for section in batch]
-    if has_sources and len(batch) > 1:
-        # What a section's own queries find best is what it was planned around. An opening can use any fact.
-        asked = [section["queries"] if section["role"] != "opening" else [] for section in batch]
-        rankings = deferring(state, desk, rankings, asked)
-    hands = deal(rankings, [_lacking(state, desk, section) for section in batch], _taken(state, desk))
-    ids = [desk.library.keep(hand) for hand in hands]
-    candidates = desk.library.passages(id_ for hand in ids for id_ in hand)
-    flagged = off_topic(state, desk, candidates, [section["heading"] for section in batch])
-    supplied: list[Section] = []
-    for section, hand in zip(batch, ids, strict=True):
-        fresh = [id_ for id_ in hand if id_ not in flagged]
-        evidence = [*fresh, *section["evidence"]] if section["note"] else [*section["evidence"], *fresh]
-        enough = _words_in(desk, evidence) >= section["words"] or not has_sources
-        again = section["status"] == "planned" and not enough and not section["note"]
-        supplied.append({**section, "evidence": evidence, "status": "thin" if again else "ready"})
-    return {
-        "sections": outline.replaced(state["sections"], *supplied),
-        "rejected": [*state["rejected"], *flagged],
-    }
+def _answers(
+    state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[str]
+) -> Iterator[tuple[Passage, float]]:
+    """The best passages for each point, from the documents in use if they have any."""
+    for query in asked:
+        found = search(state, desk, [query], 8)
+        for rank, passage in enumerate(sorted(found, key=lambda p: p.source not in chosen)[:2]):
+            yield passage, 130 + 200 * rank
 
 
-def _ranking(state: AgencyState, desk: Desk, section: Section) -> list[Passage]:
-    queries = [*section["queries"], f"{section['heading']} {state['subject']}"]
-    wide = section["status"] != "planned"
-    if wide:
-        queries += [section["aim"], state["subject"]]
-    about = " ".join([*queries, state["brief"]["topic"]])
-    limit = min(400, 40 + 2 * _evidence_count(state["sections"])) if wide else 24
-    ranked = search(state, desk, queries, limit)
-    ranked = [passage for passage in ranked if shared_terms(about, passage) >= (1 if wide else 2)]
-    if section["role"] in ("body", "closing"):
-        own = " ".join([section["heading"], section["aim"], *section["queries"]])
-        ranked = [passage for passage in ranked if serves(own, state["subject"], passage)]
-    return extractive.preferred(section, ranked) if not desk.has_writer(state) else ranked
+def _up_to(passages: Sequence[Passage], words: float) -> list[Passage]:
+    kept = []
+    for passage in passages:
+        if words <= 0:
+            break
+        kept.append(passage)
+        words -= count_words(passage.text)
+    return kept
 
 
-def _lacking(state: AgencyState, desk: Desk, section: Section) -> int:
-    wanted = min(MOST_EVIDENCE, round(section["words"] * EVIDENCE_A_WORD))
-    return min(wanted, 250) if section["note"] else wanted - _words_in(desk, section["evidence"])
+def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:
+    named = desk.library.named()
+    if state["basis"] or not state["glance"] or not desk.has_writer(state):
+        return []
+    is_deep = state["brief"]["depth"] == "deep"
+    if sum(source.words for source in named) > (state["room"] / 2 if is_deep else state["room"] / 6):
+        return []
+    pages = state["found"] if is_deep else []
+    return [passage for source in [*(s.source for s in named), *pages] for passage in read(source)]
 
 
-def find_more(state: AgencyState, desk: Desk) -> Update:
-    """Passages for one more paragraph, from the sources that have already proved relevant."""
-    section = outline.next_with(state, "short")
-    cited = set(CITE.findall(section["text"]))
-    spare = _words_in(desk, [id_ for id_ in section["evidence"] if id_ not in cited])
-    in_use = desk.library.passages(id_ for other in state["sections"] for id_ in other["evidence"])
-    proven = {passage.source for passage in in_use.values()}
-    ranked = [p for p in _ranking(state, desk, section) if p.source in proven] if proven else []
-    wanted = round(outline.top_up_words(state) * EVIDENCE_A_WORD) - spare
-    fresh = desk.library.keep(deal([ranked], [wanted], _taken(state, desk))[0])
-    supplied: Section = {**section, "evidence": [*section["evidence"], *fresh], "status": "extend"}
-    summary = f"Found {counted(len(fresh), 'more passage')} for {outline.label(state, section)}"
-    unused_notes = set(state["shared"]) - {i for s in state["sections"] for i in CITE.findall(s["text"])}
-    needs_facts = traits(state["brief"]["format"]).factual and not section["unsourced"]
-    if needs_facts and not (fresh or spare or unused_notes):
-        supplied |= {"status": "done", "filled": True}
-    return reported(summary, {"sections": outline.replaced(state["sections"], supplied)})
-
-
-def _settle(state: AgencyState, desk: Desk) -> Update:
-    """When all have been searched for, merge away or flag the sections that have no passage."""
-    sections = state["sections"]
-    if any(section["status"] in ("planned", "thin") for section in sections):
-        return {}
-    ready = [section for section in sections if section["status"] == "ready"]
-    bare = [section for section in ready if not section["evidence"] and not state["shared"]]
+def _settle(state: AgencyState, desk: Desk, ready: list[Section], rest: list[str]) -> Update:
+    """Give a section with no passage what the body read, or merge it away, or flag it."""
+    sections = outline.replaced(state["sections"], *ready)
+    best = [id_ for section in sections for id_ in section["evidence"][:2]]
+    is_factual = traits(state["brief"]["format"]).factual
+    bare = [
+        section
+        for section in ready
+        if not (section["evidence"] or state["shared"])
+        and not (best + rest and (section["role"] != "body" or not is_factual))
+    ]
     supplied = sum(bool(section["evidence"]) for section in sections)
-    merge = supplied and (desk.strict or supplied >= len(bare))
+    merge = supplied and (desk.strict or supplied >= len(bare)) and not state["brief"]["sections"]
     # What the user asked for by name, and a post that was promised, are not dropped.
     merged = [s for s in bare if merge and not (s["note"] or s["own"]) and s["role"] != "post"]
     flagged = [section for section in bare if section not in merged]
@@ -123,23 +133,14 @@ def _settle(state: AgencyState, desk: Desk) -> Update:
         raise Unsourced(
             f"No relevant passage was found for {outline.names(flagged)}, which would be unsourced."
         )
-    marked: list[Section] = [{**section, "unsourced": section in flagged} for section in ready]
+    marked: list[Section] = [
+        {**s, "unsourced": True}
+        if s in flagged
+        else {**s, "unsourced": False, "evidence": list(dict.fromkeys([*(s["evidence"] or best), *rest]))}
+        for s in ready
+    ]
     gone = {section["id"] for section in merged}
     kept = [section for section in outline.replaced(sections, *marked) if section["id"] not in gone]
-    warnings = []
-    if any(section["heading"] for section in merged):
-        warnings.append(f"No relevant passage was found for {outline.names(merged)}, so that is left out.")
-    return {"sections": outline.without_empty_headings(kept), "warnings": warned(state, *warnings)}
-
-
-def _taken(state: AgencyState, desk: Desk) -> set[str]:
-    ids = [*state["rejected"], *state["shared"], *(i for s in state["sections"] for i in s["evidence"])]
-    return {passage.text for passage in desk.library.passages(ids).values()}
-
-
-def _words_in(desk: Desk, ids: Sequence[str]) -> int:
-    return sum(count_words(passage.text) for passage in desk.library.passages(ids).values())
-
-
-def _evidence_count(sections: Sequence[Section]) -> int:
-    return sum(len(section["evidence"]) for section in sections)
+    left_out = [f"No relevant passage was found for {outline.names(merged)}, so that is left out."]
+    warnings = warned(state, *(left_out if merged else []))
+    return {"sections": outline.without_empty_headings(kept), "warnings": warnings}

@@ -2,33 +2,35 @@
 
 from agents.brief import traits
 from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
-from agents.ports import Desk, Passage, Unsourced
+from agents.ports import Desk, NoGoodReply, Passage, TooLarge, Unsourced
 from agents.researcher.relevance import off_topic
-from agents.retrieval import addresses, defused, sample, search, shared_terms
-from agents.state import AgencyState, Update, after, reported, warned
+from agents.retrieval import addresses, defused, search, shared_terms, words_in
+from agents.state import FREE_ROOM, AgencyState, Update, after, reported, warned
 from agents.text.language import detect_language
 
-NOTES_WORDS = 450
-"""Sources no longer than this, in all, are notes that every section may use."""
-GLANCE = 10
+GLANCE = 6
+SHORT_SOURCES = 450
 
 
 def survey(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     update: Update = {"stage": "outlining"}
+    if brief["depth"] == "deep" and desk.has_writer(state):
+        update["room"] = max(FREE_ROOM, desk.model.room(state["tier"]))
     if brief["web"]:
         update |= search_web(state, desk, [state["subject"], *state["web_queries"]])
     state = after(state, update)
-    short = _short_sources(desk)
-    glance = [] if short and not state["found"] else _glance(state, desk)
+    glance = _glance(state, desk)
     factual = traits(brief["format"]).factual
     # Notes alone cannot carry a factual piece, and are often no more than directions.
-    notes = desk.library.notes(brief["notes"]) if short or glance or not factual else []
-    update |= {"glance": desk.library.keep(glance), "shared": desk.library.keep([*notes, *short])}
-    if not glance and not update["shared"]:
+    notes = desk.library.notes(brief["notes"]) if glance or not factual else []
+    update |= {"glance": desk.library.keep(glance), "shared": desk.library.keep(notes)}
+    if not glance and not notes:
         return _unsourced(state, desk, update)
     sources = len(desk.library.named()) + len(state["found"])
-    words = round(WORDS_A_SOURCE_WORD * sum(source.words for source in desk.library.named()))
+    words = round(
+        WORDS_A_SOURCE_WORD * (sum(source.words for source in desk.library.named()) + words_in(notes))
+    )
     if factual and not state["found"] and words < state["target"]:
         update["target"] = max(words, 80)
     found = f"Surveyed {counted(sources, 'source')}" if sources else "Read the notes"
@@ -40,9 +42,15 @@ def search_web(state: AgencyState, desk: Desk, queries: list[str]) -> Update:
     result = desk.library.search_web(list(dict.fromkeys(queries)), state["brief"]["language"])
     pages = [defused(desk.library.read(url)) for url in result.urls if url not in state["found"]]
     leads = [page[0] for page in pages if page and _is_about_the_subject(state, page)]
-    flagged = off_topic(state, desk, dict(zip(desk.library.keep(leads), leads, strict=True)), titled=True)
-    accepted = [lead.source for lead in leads if lead not in flagged.values()]
-    problems = list(result.problems)
+    by_id, problems = dict(zip(desk.library.keep(leads), leads, strict=True)), list(result.problems)
+    try:
+        flagged = off_topic(state, desk, by_id)
+    except (NoGoodReply, TooLarge):
+        flagged = set()
+        problems.append(
+            "The model gave no usable reply on which web pages are off the topic, so all are kept."
+        )
+    accepted = [lead.source for id_, lead in by_id.items() if id_ not in flagged]
     if result.answered and not accepted and not state["found"]:
         problems.append("The web search found nothing relevant to the topic.")
     return {"found": [*state["found"], *accepted], "warnings": warned(state, *problems)}
@@ -56,24 +64,14 @@ def _is_about_the_subject(state: AgencyState, page: list[Passage]) -> bool:
     return any(addresses(subject, page) for subject in subjects)
 
 
-def _short_sources(desk: Desk) -> list[Passage]:
-    named = desk.library.named()
-    if sum(source.words for source in named) > NOTES_WORDS:
-        return []
-    return defused(passage for source in named for passage in desk.library.read(source.source))
-
-
 def _glance(state: AgencyState, desk: Desk) -> list[Passage]:
-    about = f"{state['subject']} {state['brief']['topic']}"
-    ranked = search(state, desk, [state["subject"], state["brief"]["topic"]], limit=60)
-    found = [passage for passage in ranked if shared_terms(about, passage)]
-    if found or traits(state["brief"]["format"]).factual:
-        return sample(found, GLANCE)
-    # "October newsletter" names no word of what it is to be written from.
-    named = desk.library.named()[:GLANCE]
-    return sample(
-        defused(passage for source in named for passage in desk.library.read(source.source)), GLANCE
-    )
+    about, named = f"{state['subject']} {state['brief']['topic']}", desk.library.named()
+    ranked = search(state, desk, [state["subject"], state["brief"]["topic"]])
+    sources = [passage.source for passage in ranked if shared_terms(about, passage)]
+    # "October newsletter" names no word of what it is to be written from, and nor need a title for a memo.
+    if not traits(state["brief"]["format"]).factual or sum(source.words for source in named) <= SHORT_SOURCES:
+        sources += [source.source for source in named]
+    return [p for source in list(dict.fromkeys(sources))[:GLANCE] for p in desk.library.read(source)[:1]]
 
 
 def _unsourced(state: AgencyState, desk: Desk, update: Update) -> Update:

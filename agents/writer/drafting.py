@@ -1,121 +1,191 @@
-"""The Writer drafts one section from its passages, extends it, or repairs what the Editor queried."""
+"""The Writer drafts as many sections in a call as the request allows, or rewrites one to its note."""
 
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agents import extractive, prompts
-from agents.brief import traits
-from agents.checks.length import characters, gap_for_more
+from agents.checks.length import characters
 from agents.draft import outline, status
-from agents.draft.excerpts import place_of
+from agents.draft.excerpts import draft_so_far, lead_of
 from agents.draft.outline import counted
 from agents.draft.verdicts import passed_part
-from agents.ports import Desk, Passage, Reply
-from agents.prompts.cleaning import adds_nothing, as_post, prose
-from agents.state import AgencyState, Section, Update, reported
-from agents.text.prose import CITE, rewrite, sentences, with_cites
-from agents.text.words import count_words, words_to_tokens
+from agents.ports import Desk, NoGoodReply, Passage, Reply, Request, TooLarge, WrongLanguage
+from agents.retrieval import evidence_a_word, notes_of, words_in
+from agents.state import FREE_ROOM, AgencyState, Section, Update, reported
+from agents.text.language import language_name
+from agents.text.prose import CITE
+from agents.text.words import count_words, estimate_tokens, words_to_tokens
+from agents.writer.unpacking import Written, in_another_language, unpack
 
-CITATION_OVERHEAD = 1.2
-
-
-def write_section(state: AgencyState, desk: Desk) -> Update:
-    section = outline.next_with(state, "ready")
-    written = status.to_check({**section, "note": "", "complaints": []}, _draft(state, desk, section))
-    if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
-        written["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}
-    verb, heading = "Rewrote" if section["text"] else "Wrote", section["heading"]
-    where = f"{outline.label(state, section)}{heading and f', “{heading}”'}"
-    summary = f"{verb} {where}: {counted(count_words(written['text']), 'word')}"
-    return reported(summary, {"sections": outline.replaced(state["sections"], written)})
+MARKS = 1.2
+"""Citation marks and Markdown, over the bare words."""
+TOKENS_A_CALL, MOST_TOKENS_A_CALL = 1100, 3400
+"""Of prose: what leaves room for its evidence on a free plan, and what a model writes well in one go."""
+LEAST_EVIDENCE = 1400
+LEAD_WORDS = 45
+SHORTEST_SPLIT = 160
 
 
-def extend_section(state: AgencyState, desk: Desk) -> Update:
-    section = outline.next_with(state, "extend")
-    written = status.to_check({**section, "repairs": 0, "complaints": []}, _extend(state, desk, section))
-    added = count_words(written["text"]) - count_words(section["text"])
-    written["filled"] = not added
-    summary = f"Added {counted(added, 'word')} to {outline.label(state, section)}"
-    return reported(summary, {"sections": outline.replaced(state["sections"], written)})
+def write_sections(state: AgencyState, desk: Desk) -> Update:
+    group = _next_group(state) if desk.has_writer(state) else [outline.next_with(state, "ready")]
+    try:
+        written = _write(state, desk, group) if desk.has_writer(state) else _extract(state, desk, group[0])
+    except TooLarge:
+        first = group[0]
+        if first["text"] or first["role"] in ("post", "opening") or first["words"] < SHORTEST_SPLIT:
+            raise
+        sections = outline.replaced(state["sections"], status.to_split(first))
+        return reported(f"Found {outline.label(state, first)} too long for one reply", {"sections": sections})
+    drafted = [_drafted(state, section, written) for section in group if section["id"] in written.texts]
+    words = counted(sum(count_words(section["text"]) for section in drafted), "word")
+    summary = f"{'Rewrote' if group[0]['text'] else 'Wrote'} {outline.label(state, *drafted)}: {words}"
+    return reported(summary, {"sections": outline.replaced(state["sections"], *drafted)})
 
 
-def _draft(state: AgencyState, desk: Desk, section: Section) -> str:
-    evidence = desk.library.passages(outline.evidence_of(state, section))
-    if section["text"]:
-        words = section["words"]
-    else:
-        words = _supportable(state, outline.words_to_write(state, section), evidence)
-    if not desk.has_writer(state):
-        return extractive.draft(state, desk, section, evidence, words)
-    platform = next((p for p in state["brief"]["platforms"] if p["name"] == section["platform"]), None)
-    if platform and section["text"]:
-        words = min(words, words * platform["characters"] * 9 // (10 * characters(section["text"])))
-    values = {"platform": platform, **place_of(state, section)}
-    text = _ask_prose("section", state, desk, section, evidence, words, values)
-    return as_post(text) if platform else text
+def _next_group(state: AgencyState) -> list[Section]:
+    """Calls of about equal length. The opening goes with the last, when the rest is known."""
+    first = outline.next_with(state, "ready")
+    if first["text"]:
+        return [first]
+    ready = [s for s in state["sections"] if s["status"] == "ready" and not s["text"]]
+    ready = [s for s in ready if s["unsourced"] == first["unsourced"]]
+    most = min(MOST_TOKENS_A_CALL, TOKENS_A_CALL * state["room"] / FREE_ROOM)
+    words = sum(section["words"] for section in ready)
+    calls = math.ceil(words_to_tokens(words, state["brief"]["language"]) / most)
+    left = words / max(1, calls)
+    group: list[Section] = []
+    for section in sorted(ready, key=lambda section: section["role"] == "opening"):
+        if group and left < section["words"] * 0.4:
+            break
+        group.append(section)
+        left -= section["words"]
+    return [section for section in ready if section in group]
 
 
-def _extend(state: AgencyState, desk: Desk, section: Section) -> str:
-    everything = desk.library.passages(outline.evidence_of(state, section))
-    cited = {id_ for other in state["sections"] for id_ in CITE.findall(other["text"])}
-    unused = {id_: passage for id_, passage in everything.items() if id_ not in cited}
-    is_enough = sum(count_words(passage.text) for passage in unused.values()) >= outline.top_up_words(state)
-    evidence = unused if is_enough else unused | everything
-    words = _supportable(state, outline.top_up_words(state), evidence)
-    before, following = gap_for_more(section["text"], state["brief"]["language"])
-    if not desk.has_writer(state):
-        more = extractive.draft(state, desk, section, evidence, words)
-    else:
-        more = _ask_prose(
-            "extend", state, desk, section, evidence, words, {"before": before, "following": following}
-        )
-    return "\n\n".join(part for part in (before, more.replace("(GAP)", "").strip(), following) if part)
+def _write(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Written:
+    known = {*state["shared"], *CITE.findall(" ".join(s["text"] + s["note"] for s in state["sections"]))}
+
+    def accept(reply: Reply) -> Written:
+        return unpack(reply.text, state, group, known.union(reply.sent))
+
+    try:
+        return desk.model.ask(_request(state, desk, group), accept)
+    except (TooLarge, NoGoodReply):
+        body = [section for section in group if section["role"] != "opening"]
+        if len(group) == 1:
+            raise
+        return _write(state, desk, body[: max(1, len(group) // 2)])
 
 
-def _supportable(state: AgencyState, words: int, evidence: dict[str, Passage]) -> int:
-    """Asking for more words than the facts can fill would be asking for padding."""
-    if not evidence or not traits(state["brief"]["format"]).factual:
-        return words
-    facts = sum(count_words(passage.text) for passage in evidence.values())
-    return min(words, max(30, round(facts * outline.WORDS_A_SOURCE_WORD)))
+def _request(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Request:
+    evidence = desk.library.passages(outline.pooled(group, desk.library.passages(outline.pooled(group))))
+    evidence = {id_: passage for id_, passage in evidence.items() if passage.source != "notes"}
+    lengths = {section["id"]: _length_of(state, section) for section in group}
+    total = sum(lengths.values())
+    others = [section for section in state["sections"] if section not in group]
+    values: dict[str, Any] = {
+        "group": group,
+        "lengths": lengths,
+        "total": total,
+        "outline": _outline_around(state, group),
+        "draft": draft_so_far(others, state["room"] // 7),
+        "platforms": {platform["name"]: platform for platform in state["brief"]["platforms"]},
+    }
+    wanted = max(LEAST_EVIDENCE, total * evidence_a_word(state))
+    name = "rewrite" if group[0]["text"] else "posts" if group[0]["role"] == "post" else "sections"
+    return prose_request(name, state, desk, evidence, total, wanted, values)
 
 
-def _ask_prose(
+def prose_request(
     name: str,
     state: AgencyState,
     desk: Desk,
-    section: Section,
-    evidence: dict[str, Passage],
+    evidence: Mapping[str, Passage],
     words: int,
-    values: dict[str, Any],
-) -> str:
-    language = state["brief"]["language"]
-    request = prompts.request(
-        name,
-        state["tier"],
-        state,
-        reply_tokens=words_to_tokens(round(words * CITATION_OVERHEAD), language),
-        evidence=evidence,
-        section=section,
-        words=words,
-        by_character=language in ("zh", "ja"),
-        **values,
-    )
-    known = set(CITE.findall(section["text"]))
+    wanted: float,
+    values: Mapping[str, Any],
+) -> Request:
+    """With `wanted` words of evidence or as many as there is room for, and word of what was left out."""
+    reply_tokens = words_to_tokens(round(words * MARKS), state["brief"]["language"]) + 40
+    documents = {source: desk.library.read(source) for source in _readable(desk, state, evidence)}
 
-    def accept(reply: Reply) -> str:
-        if name == "extend" and adds_nothing(reply):
-            return ""
-        text = prose(reply, section["heading"] or state["title"], level=section["level"] + 1)
-        return _citing_only(text, known | set(reply.sent))
+    def request(shown: Mapping[str, Passage]) -> Request:
+        return prompts.request(
+            name,
+            state["tier"],
+            state,
+            reply_tokens=reply_tokens,
+            evidence=shown,
+            leads={source: lead_of(document, LEAD_WORDS) for source, document in documents.items()},
+            cut=_cut_short(shown, documents),
+            notes=notes_of(state, desk),
+            by_character=state["brief"]["language"] in ("zh", "ja"),
+            **values,
+        )
 
-    return desk.model.ask(request, accept)
+    ids = list(evidence)
+    tokens = (state["room"] - 1.4 * reply_tokens - 500) / 1.1
+    while True:
+        trial = request({id_: evidence[id_] for id_ in ids})
+        over = estimate_tokens(trial.system + trial.prompt(ids)) - tokens
+        spare = words_in(evidence[id_] for id_ in ids) - wanted
+        if len(ids) < 2 or (over <= 0 and spare < count_words(evidence[ids[-1]].text)):
+            return trial
+        while len(ids) > 1 and (over > 0 or spare >= count_words(evidence[ids[-1]].text)):
+            gone = evidence[ids.pop()].text
+            over, spare = over - estimate_tokens(gone), spare - count_words(gone)
 
 
-def _citing_only(text: str, given: set[str]) -> str:
-    """Drop citations of passages that the model never saw. The Editor then treats the sentence as uncited."""
-    guessed = {
-        index: with_cites(sentence.raw, [id_ for id_ in sentence.cites if id_ in given])
-        for index, sentence in enumerate(sentences(text))
-        if not given.issuperset(sentence.cites)
+def _readable(desk: Desk, state: AgencyState, evidence: Mapping[str, Passage]) -> list[str]:
+    held = [] if state["basis"] else [*(source.source for source in desk.library.named()), *state["found"]]
+    used = {passage.source for passage in evidence.values()}
+    return [source for source in held if source in used]
+
+
+def _cut_short(shown: Mapping[str, Passage], documents: Mapping[str, list[Passage]]) -> set[str]:
+    """The passages after which their part goes on, unseen."""
+    seen = {(passage.source, passage.position) for passage in shown.values()}
+    return {
+        id_
+        for id_, p in shown.items()
+        for following in documents.get(p.source, [])[p.position + 1 : p.position + 2]
+        if following.heading == p.heading and (p.source, following.position) not in seen
     }
-    return rewrite(text, guessed)
+
+
+def _length_of(state: AgencyState, section: Section) -> int:
+    if not section["text"]:
+        return outline.words_to_write(state, section)
+    limit = next(
+        (p["characters"] for p in state["brief"]["platforms"] if p["name"] == section["platform"]), 0
+    )
+    fitting = count_words(section["text"]) * limit * 9 // (10 * characters(section["text"]))
+    return min(section["words"], fitting) if limit else section["words"]
+
+
+def _outline_around(state: AgencyState, group: Sequence[Section]) -> list[Section]:
+    """What is still to be written elsewhere. Of a long piece, the top level and the neighbours."""
+    at = state["sections"].index(group[0])
+    return [
+        section
+        for index, section in enumerate(state["sections"])
+        if section["heading"] and section["role"] != "plan" and (section["level"] == 2 or abs(index - at) < 8)
+    ]
+
+
+def _extract(state: AgencyState, desk: Desk, section: Section) -> Written:
+    evidence = desk.library.passages(outline.evidence_of(state, section))
+    text = extractive.draft(state, desk, section, evidence, _length_of(state, section))
+    if in_another_language(text, language := state["brief"]["language"]):
+        raise WrongLanguage(f"The embedded model cannot write this in {language_name(language)}.")
+    return Written({section["id"]: text}, [])
+
+
+def _drafted(state: AgencyState, section: Section, written: Written) -> Section:
+    text = written.texts[section["id"]]
+    drafted = status.to_check({**section, "note": "", "complaints": [], "lacked": written.lacked}, text)
+    drafted["evidence"] = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
+    if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
+        drafted["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}
+    return drafted

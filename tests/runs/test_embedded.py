@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
+
 from tests.support.command import BEES, TOPIC
 from tests.support.guard.sitecustomize import ALLOW_DOWNLOAD
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_real_embedded_model_writes_a_cited_piece(cli):

@@ -1,0 +1,137 @@
+"""The Writer works what the draft lacks into the places where it belongs, and rewrites nothing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from agents import extractive
+from agents.brief import traits
+from agents.draft import outline, status
+from agents.draft.outline import counted
+from agents.ports import Desk, NoGoodReply, Rejected, Reply, TooLarge
+from agents.prompts.cleaning import adds_nothing, prose
+from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.researcher.gaps import missing_facts, words_to_add
+from agents.state import AgencyState, Section, Update, reported, warned
+from agents.text.prose import CITE, Sentence, leans_back, sentences, strip_cites
+from agents.text.words import count_words
+from agents.writer.drafting import prose_request
+from agents.writer.unpacking import citing_only, in_another_language
+
+ENDING_WORDS = 25
+Gap = tuple[str, int]
+"""A section's id, and a place in its text."""
+
+
+class Addition(Shape):
+    gap: int
+    text: str
+
+
+class Additions(Shape):
+    additions: list[Addition]
+
+
+def fill(state: AgencyState, desk: Desk) -> Update:
+    window = [section for section in state["sections"] if section["status"] == "extend"]
+    update: Update = {"more": []}
+    try:
+        added = _ask(state, desk, window) if desk.has_writer(state) else _extract(state, desk, window)
+    except (NoGoodReply, TooLarge) as error:
+        added, update["warnings"] = {}, warned(state, f"The draft's gaps were not filled: {error}")
+    changed = []
+    for section in window:
+        text = section["text"]
+        for (id_, at), more in sorted(added.items(), reverse=True):
+            if id_ == section["id"]:
+                text = "\n\n".join(filter(None, [text[:at].rstrip(), more, text[at:]]))
+        evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
+        changed.append(status.to_check({**section, "evidence": evidence, "filled": not added}, text))
+    words = counted(sum(map(count_words, added.values())), "word")
+    update["sections"] = outline.replaced(state["sections"], *changed)
+    return reported(f"Added {words} in {counted(len(added), 'place')}", update)
+
+
+def gaps_in(state: AgencyState, section: Section) -> list[int]:
+    """Where a paragraph can go: never inside a thought, beside a table or code, or after the ending."""
+    text, language = section["text"], state["brief"]["language"]
+    units = sentences(text)
+    places = [
+        text.rfind("\n", 0, unit.start) + 1
+        for before, unit in pairwise(units)
+        if unit.block != before.block
+        and (unit.kind == "prose" or unit.is_subheading)
+        and _is_whole(before)
+        and not leans_back(unit.text, language)
+    ]
+    if section["id"] != state["sections"][-1]["id"]:
+        return [*places, len(text)] if section["role"] != "opening" else []
+    # A last line of a few words, such as a sign-off, goes with the paragraph above it.
+    return (
+        [place for place in places if count_words(text[place:]) >= ENDING_WORDS] or places[:1] or [len(text)]
+    )
+
+
+def _is_whole(sentence: Sentence) -> bool:
+    return sentence.kind == "prose" and not sentence.text.rstrip("*_ ").endswith((":", "：", "?", "？"))
+
+
+def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap, str]:
+    gaps = [(section["id"], at) for section in window for at in gaps_in(state, section)]
+    if not gaps:
+        return {}
+    words, language = words_to_add(state, window), state["brief"]["language"]
+    # Copy that sells may say more of the facts that it has used.
+    is_factual = traits(state["brief"]["format"]).factual
+    ids = state["more"] if state["more"] and is_factual else [*state["more"], *outline.pooled(window)]
+    evidence = {id_: p for id_, p in desk.library.passages(ids).items() if p.source != "notes"}
+    values = {
+        "sections": [(section, _with_gaps(section, gaps)) for section in window],
+        "lacked": list(dict.fromkeys(wish for section in window for wish in section["lacked"])),
+        "missing": missing_facts(state),
+        "words": words,
+    }
+    request = prose_request("fill", state, desk, evidence, words + 40, max(900, 3 * words), values)
+
+    def accept(reply: Reply) -> dict[Gap, str]:
+        added: dict[Gap, str] = {}
+        for addition in parsed(Additions, reply).additions:
+            room = words - sum(map(count_words, added.values()))
+            with suppress(Rejected):
+                text = citing_only(prose(Reply(addition.text)), {*reply.sent, *state["shared"]})
+                is_usable = not adds_nothing(Reply(addition.text)) and not in_another_language(text, language)
+                if (
+                    is_usable
+                    and 1 <= addition.gap <= len(gaps)
+                    and (not added or count_words(text) < room + 40)
+                ):
+                    gap = gaps[addition.gap - 1]
+                    added[gap] = f"{added.get(gap, '')}\n\n{text}".strip()
+        return added
+
+    return desk.model.ask(replace(request, schema=schema_of(Additions)), accept)
+
+
+def _with_gaps(section: Section, gaps: Sequence[Gap]) -> str:
+    text = section["text"]
+    for number, (id_, at) in reversed(list(enumerate(gaps, 1))):
+        if id_ == section["id"]:
+            text = f"{text[:at].rstrip()}\n\n(GAP {number})\n\n{text[at:]}"
+    return strip_cites(text).strip()
+
+
+def _extract(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap, str]:
+    added, words = {}, words_to_add(state, window)
+    for section in window:
+        evidence = desk.library.passages(outline.evidence_of(state, section))
+        if words > 10 and evidence and (more := extractive.draft(state, desk, section, evidence, words)):
+            added[section["id"], len(section["text"])] = more
+            words -= count_words(more)
+            state = {
+                **state,
+                "sections": outline.replaced(
+                    state["sections"], {**section, "text": f"{section['text']}\n\n{more}"}
+                ),
+            }
+    return added
