@@ -1,6 +1,7 @@
 """Settings from the environment, then `.env` in the working folder, then `.env` in AGENCY_HOME."""
 
 import io
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ OWN = (
     *("AGENCY_HOME", "AGENCY_STORE", "AGENCY_NOTIFY_URL", "AGENCY_CRASH_AT"),
     *("AGENCY_FAST_MODEL", "AGENCY_STRONG_MODEL", "AGENCY_EXPERT_MODEL", "AGENCY_PRICES", "AGENCY_TIMEOUT"),
     *("AGENCY_CONTACT", "AGENCY_WIKIPEDIA_URL", "AGENCY_TAVILY_URL", "AGENCY_ALLOW_HOSTS"),
-    "AGENCY_WEB_SEARCH",
+    *("AGENCY_WEB_SEARCH", "AGENCY_GUARD_URLS"),
 )
 
 
@@ -40,6 +41,9 @@ class Settings:
     def get(self, name: str, default: str = "") -> str:
         """The setting, or `default` when it is unset or empty."""
         return self._values.get(name) or default
+
+    def with_value(self, name: str, value: str) -> "Settings":
+        return Settings({**self._values, name: value}, self._origins)
 
     def number(self, name: str, default: float) -> float:
         text = self.get(name)
@@ -73,7 +77,27 @@ class Settings:
         return platformdirs.user_data_path("content-agency", appauthor=False)
 
 
-def dotenv_text(path: Path) -> str:
+def save(path: Path, values: Mapping[str, str]) -> None:
+    """Set these in a `.env` file that only its owner can read, and keep the rest. "" removes one."""
+    from dotenv.parser import parse_stream
+
+    from agency.atomic import write_atomically
+
+    lines = parse_stream(io.StringIO(_dotenv_text(path)))
+    text = "".join(line.original.string for line in lines if line.key not in values)
+    text += "\n" if text and not text.endswith("\n") else ""
+    for name, value in values.items():
+        if value:
+            is_plain = not set(value) & set(" #'\"\\")
+            text += f"{name}={value if is_plain else json.dumps(value, ensure_ascii=False)}\n"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(path, text.encode(errors="replace"), mode=0o600)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Fix that, or move AGENCY_HOME.") from error
+
+
+def _dotenv_text(path: Path) -> str:
     try:
         if not path.is_file():
             return ""
@@ -88,7 +112,7 @@ def dotenv_text(path: Path) -> str:
 
 def _read_dotenv(path: Path) -> dict[str, str]:
     """The file's settings. An empty one, as left by copying `.env.example`, hides nothing."""
-    if not (text := dotenv_text(path)):
+    if not (text := _dotenv_text(path)):
         return {}
     from dotenv.parser import parse_stream
 

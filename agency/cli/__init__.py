@@ -1,7 +1,6 @@
 """The command line. Commands parse, call the API and render; nothing is decided here."""
 
 import gc
-import io
 import os
 import sys
 import traceback
@@ -18,6 +17,7 @@ from agency.cli import (
     diff,
     doctor,
     export,
+    init,
     publish,
     repurpose,
     revise,
@@ -26,7 +26,8 @@ from agency.cli import (
     stale,
 )
 from agency.cli.flags import debugging
-from agency.cli.terminal import complain
+from agency.cli.help import Command, Commands
+from agency.cli.terminal import complain, prepare_streams
 from agency.errors import AgencyError
 
 OPEN_FILES = 4096
@@ -34,13 +35,14 @@ OPEN_FILES = 4096
 app = typer.Typer(
     help="Turn a topic and sources into a checked, cited piece. Kill it at any moment, and resume.",
     no_args_is_help=True,
-    add_completion=False,
+    cls=Commands,
     pretty_exceptions_enable=False,
     # Rich's help takes longer to load than most commands take to run.
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for module in (
+    init,
     run,
     show,
     diff,
@@ -59,7 +61,7 @@ for module in (
         if isinstance(command, typer.Typer):
             app.add_typer(command)
         else:
-            app.command(command.__name__.rstrip("_"))(command)
+            app.command(command.__name__.rstrip("_"), cls=Command)(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -95,9 +97,7 @@ def main() -> None:
     # Importing LangGraph makes so many lasting objects that the collector would take a fifth of the time.
     gc.set_threshold(100_000)
     _allow_more_open_files()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare_streams()
     code: object = 0
     try:
         app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="agency")

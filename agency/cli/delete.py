@@ -1,15 +1,12 @@
 """delete."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import agency
 from agency.cli import flags
 from agency.cli.terminal import print_json, say
-
-if TYPE_CHECKING:
-    pass
 
 
 def delete(

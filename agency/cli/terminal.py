@@ -1,5 +1,6 @@
 """Writing to the terminal. Whatever a user, a source or a model wrote stays text."""
 
+import io
 import json
 import os
 import re
@@ -7,7 +8,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from agency.errors import AgencyError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -23,18 +26,40 @@ def printable(text: str) -> str:
     return CONTROL.sub("", text)
 
 
+class _Outlet(io.FileIO):
+    """A run must not fail because nobody reads its output, as with `| head`."""
+
+    lost = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return len(data) if self.lost else super().write(data)
+        except OSError as error:
+            self.lost = True
+            if self.fileno() == 1 and not isinstance(error, BrokenPipeError):
+                raise AgencyError(f"Cannot write to stdout: {error.strerror}. Send it elsewhere.") from error
+            return len(data)
+
+
+def prepare_streams() -> None:
+    """Let each standard stream be closed, lose its reader, or lack a character."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if (stream := getattr(sys, name)) is None:
+            # This takes the lowest free number, which the store's file would otherwise get.
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "w" if number else "r"))
+        elif number and stream.isatty():
+            stream.reconfigure(errors="replace")
+        elif number:
+            outlet = io.BufferedWriter(_Outlet(number, "w", closefd=False))
+            setattr(sys, name, io.TextIOWrapper(outlet, stream.encoding, "replace", line_buffering=True))
+
+
 @cache
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    class Lasting(Console):
-        def on_broken_pipe(self) -> None:
-            # Rich would exit. A run must not fail because nobody reads its progress, as with `| head`.
-            self.quiet = True
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
-
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else PIPE_WIDTH
-    return Lasting(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
 def say(message: str, style: str = "") -> None:
@@ -63,21 +88,18 @@ def complain(message: str) -> None:
 
 
 def print_text(text: str) -> None:
-    """A result, on stdout. Into a pipe it goes as UTF-8, byte for byte."""
+    """A result, on stdout. Into a pipe it goes as UTF-8, whatever the locale."""
     if sys.stdout.isatty():
         print(printable(text), end="", flush=True)
-        return
-    try:
+    else:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.write(printable(text).encode(errors="replace"))
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # Its reader has seen enough, as with `| head`. The exit status is still the thread's.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def print_json(value: object) -> None:
-    print_text(json.dumps(value, ensure_ascii=False, default=vars) + "\n")
+    text = json.dumps(value, ensure_ascii=False, default=vars)
+    print_text(CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text) + "\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:

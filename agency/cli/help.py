@@ -1,0 +1,54 @@
+"""`--help`, with the everyday commands and flags first. Whatever is not named here comes last."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+COMMAND_GROUPS = {
+    "Everyday": "init run resume list show revise chat export publish",
+    "Clients and reuse": "client repurpose stale refresh batch",
+    "Without a thread": "check search",
+    "Threads": "history diff fork kill delete",
+}
+FLAG_GROUPS = {
+    "Options": "--jobs --queue --source --client --words --format --notes --out --review --thread --all "
+    "--approve --feedback",
+    "The brief": "--audience --language --voice --keyword --sections --depth --citations --strict",
+    "Social posts": "--platform --posts --start",
+    "The web": "--web --only-site --skip-site",
+    "Models and cost": "--model --max-cost --max-tokens --wait",
+}
+MOST_FLAGS_UNGROUPED = 14
+
+Row = tuple[str, str]
+
+
+def _write(formatter: Any, rows: Mapping[str, Row], groups: Mapping[str, str], last: str) -> None:
+    left = dict(rows)
+    sections = {
+        title: [left.pop(name) for name in names.split() if name in left] for title, names in groups.items()
+    }
+    for title, members in {**sections, last: list(left.values())}.items():
+        if members:
+            with formatter.section(title):
+                formatter.write_dl(members)
+
+
+class Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        parameters = self.get_params(ctx)
+        if len(parameters) <= MOST_FLAGS_UNGROUPED:
+            return super().format_options(ctx, formatter)
+        rows = {each.opts[0]: row for each in parameters if (row := each.get_help_record(ctx))}
+        arguments = " ".join(name for name in rows if not name.startswith("-"))
+        return _write(formatter, rows, {"Arguments": arguments, **FLAG_GROUPS}, "Other options")
+
+
+class Commands(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        width = formatter.width - 6 - max(map(len, self.commands))
+        rows = {name: (name, each.get_short_help_str(width)) for name, each in self.commands.items()}
+        _write(formatter, rows, COMMAND_GROUPS, "Other commands")
+        with formatter.section("Options"):
+            formatter.write_dl([row for each in self.get_params(ctx) if (row := each.get_help_record(ctx))])
