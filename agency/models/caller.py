@@ -1,7 +1,10 @@
 """The one door to every model. It owns time-outs, retries and pacing."""
 
 import threading
+from collections.abc import Mapping
+from contextlib import suppress
 
+from agency.errors import StoreError
 from agency.models.catalog import profile
 from agency.models.embedded import completion as embedded
 from agency.models.embedded import weights
@@ -9,7 +12,7 @@ from agency.models.host import Completion, Forecast, Host, NoUsableReply, Shared
 from agency.models.hosted.model import HostedModel
 from agency.models.hosted.retries import Call, learn_plan
 from agency.models.lineup import is_embedded, require_engine
-from agency.models.quota import forecasts as outlook
+from agency.models.quota import forecasts
 from agency.settings import Settings
 from agents.ports import Request
 
@@ -57,11 +60,27 @@ class Caller:
         ceilings = hosted.ceilings()
         return int(min(context, ceilings.total, ceilings.prompt))
 
+    def claim(self, rank: float, work: Mapping[str, tuple[int, int]], *, whole: bool) -> None:
+        """Keep these calls and tokens, by model, from threads made after the time `rank`.
+
+        With `whole`, raise `Paused` unless the day's quota will cover them all.
+        """
+        needs = {self._hosted(m): forecasts.needs(*each) for m, each in work.items() if not is_embedded(m)}
+        for hosted, need in needs.items():
+            hosted.pacer.claim(rank, need)
+        for hosted, need in needs.items() if whole else ():
+            if (pause := hosted.pacer.wait_for_day(need)) and hosted.pacer.doubts_memory:
+                learn_plan(hosted)
+                pause = hosted.pacer.wait_for_day(need)
+            if pause:
+                self._leave()
+                raise pause
+
     def forecast(self, model: str, calls: int, tokens: int) -> Forecast:
         if is_embedded(model):
-            return Forecast(outlook.working_seconds(model, calls, tokens), None, None)
+            return Forecast(forecasts.working_seconds(model, calls, tokens), None, None)
         pacer = self._hosted(model).pacer
-        return pacer.with_quota(lambda quota: outlook.forecast(quota, model, calls, tokens))
+        return pacer.with_quota(lambda quota: forecasts.forecast(quota, model, calls, tokens))
 
     def available(self, model: str) -> list[str]:
         """The models on offer at this model's provider, each as `provider:name`."""
@@ -73,12 +92,19 @@ class Caller:
     def quota(self, model: str) -> str:
         if is_embedded(model):
             return "no limits: it runs on this machine" + ("" if weights.find(model) else ", once downloaded")
-        return self._hosted(model).pacer.with_quota(lambda quota: outlook.describe(quota, model))
+        return self._hosted(model).pacer.with_quota(lambda quota: forecasts.describe(quota, model))
 
     def close(self) -> None:
+        # A claim that the store cannot take back lapses by itself, and the first error is the one to tell.
+        with suppress(StoreError):
+            self._leave()
         with self._lock:
             for hosted in self._models.values():
                 hosted.close()
+
+    def _leave(self) -> None:
+        for hosted in list(self._models.values()):
+            hosted.pacer.leave()
 
     def _hosted(self, model: str) -> HostedModel:
         with self._lock:

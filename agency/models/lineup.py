@@ -9,7 +9,7 @@ from pathlib import Path
 from agency.errors import InputError, ModelError
 from agency.models.catalog import default_model, profile
 from agency.models.embedded import weights
-from agency.models.hosted.endpoints import GROQ_KEYS_PAGE, PROVIDERS, endpoint_for, server_of
+from agency.models.hosted.endpoints import GET_A_KEY, PROVIDERS, endpoint_for, server_of
 from agency.models.prices import stated_prices
 from agency.settings import Settings
 
@@ -18,6 +18,7 @@ TIER_SETTINGS = {
     "strong": "AGENCY_STRONG_MODEL",
     "expert": "AGENCY_EXPERT_MODEL",
 }
+ENGINE_BUILDS = (("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64"), ("win32", "AMD64"))
 
 
 def choose_models(settings: Settings, override: str | None = None) -> dict[str, str]:
@@ -71,13 +72,15 @@ def require_package(model: str) -> None:
 def require_engine() -> None:
     if find_spec("mistralrs") is not None:
         return
-    cure = f"Set GROQ_API_KEY (free at {GROQ_KEYS_PAGE})"
-    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+    if (sys.platform, platform.machine()) not in ENGINE_BUILDS or (
+        sys.platform == "linux" and platform.libc_ver()[0] != "glibc"
+    ):
         raise ModelError(
-            f"The embedded model does not run on Intel Macs. {cure}, or use --model ollama:NAME."
+            f"The embedded model has no build for this system ({platform.system()} {platform.machine()}). "
+            f"{GET_A_KEY}, or use --model ollama:NAME."
         )
     raise ModelError(
-        f"The embedded model needs mistralrs, which is not installed. {cure}, "
+        f"The embedded model needs mistralrs, which is not installed. {GET_A_KEY}, "
         "or run this in the project's folder: uv tool install --reinstall ."
     )
 
@@ -89,7 +92,7 @@ def preview_notice(model: str) -> str:
         download = f" It is downloaded once ({size} MB)." if size else " It is downloaded once."
     return (
         f"Writing with the embedded model {model.removeprefix('local:')}, at preview quality.{download} "
-        f"For better writing, set GROQ_API_KEY: a key is free at {GROQ_KEYS_PAGE}"
+        f"A hosted model writes better. {GET_A_KEY}."
     )
 
 

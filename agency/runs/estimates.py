@@ -9,6 +9,7 @@ from agency.models.prices import cost
 from agency.models.quota.forecasts import OUTPUT_SHARE
 from agency.models.quota.pacing import spell_duration
 from agency.settings import Settings
+from agency.store.threads import Record
 from agents.state import AgencyState
 from agents.workload import Work, remaining
 
@@ -25,12 +26,7 @@ def estimate(
     threads: Iterable[tuple[AgencyState, Mapping[str, str]]], caller: Caller, settings: Settings
 ) -> Estimate:
     """For these states, each with the models of its thread."""
-    by_model: dict[str, Work] = {}
-    for state, models in threads:
-        for tier, work in remaining(state, small=is_embedded(models["strong"])).items():
-            model = models.get(tier) or models["strong"]
-            before = by_model.get(model, Work(0, 0))
-            by_model[model] = Work(before.calls + work.calls, before.tokens + work.tokens)
+    by_model = _work_by_model(threads)
     forecasts = [caller.forecast(model, work.calls, work.tokens) for model, work in by_model.items()]
     prices = [
         cost(model, round(work.tokens * (1 - OUTPUT_SHARE)), round(work.tokens * OUTPUT_SHARE), settings)
@@ -45,3 +41,20 @@ def estimate(
         [forecast.warning for forecast in forecasts if forecast.warning],
         max((forecast.fits_at for forecast in forecasts if forecast.fits_at), default=None),
     )
+
+
+def claim_quota(state: AgencyState, record: Record, caller: Caller) -> None:
+    """Keep what the thread still needs from younger ones. A row of a batch starts only if it can finish."""
+    by_model = _work_by_model([(state, record.job["models"])])
+    work = {model: (each.calls, each.tokens) for model, each in by_model.items()}
+    caller.claim(record.created_at, work, whole=bool(record.batch_key) and not state["step"])
+
+
+def _work_by_model(threads: Iterable[tuple[AgencyState, Mapping[str, str]]]) -> dict[str, Work]:
+    by_model: dict[str, Work] = {}
+    for state, models in threads:
+        for tier, work in remaining(state, small=is_embedded(models["strong"])).items():
+            model = models.get(tier) or models["strong"]
+            before = by_model.get(model, Work(0, 0))
+            by_model[model] = Work(before.calls + work.calls, before.tokens + work.tokens)
+    return by_model

@@ -114,6 +114,7 @@ def test_a_mistyped_id_is_told_apart_from_a_dead_network(hub, connect):
         connect(hub).prepare("local:someone/typo")
 
 
+@pytest.mark.slow
 @needs_engine
 def test_damaged_files_give_a_message_and_no_engine_log(tmp_path, connect, capfd):
     for name, content in NEEDED.items():

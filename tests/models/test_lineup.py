@@ -75,11 +75,15 @@ def test_a_missing_extra_names_its_install_command(monkeypatch, model, extra):
         require_ready({"fast": model}, Settings({"ANTHROPIC_API_KEY": "k"}))
 
 
-def test_an_intel_mac_is_told_what_to_use_instead(monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(ModelError, match=r"Intel Macs.*GROQ_API_KEY"):
+@pytest.mark.parametrize(
+    ("system", "machine", "libc"), [("darwin", "x86_64", ""), ("win32", "ARM64", ""), ("linux", "x86_64", "")]
+)
+def test_a_system_with_no_engine_is_told_what_to_use_instead(monkeypatch, system, machine, libc):
+    with monkeypatch.context() as patch, pytest.raises(ModelError, match=r"no build.*agency init.*ollama"):
         patch.setattr(lineup, "find_spec", lambda _: None)
-        patch.setattr("sys.platform", "darwin")
-        patch.setattr("platform.machine", lambda: "x86_64")
+        patch.setattr("sys.platform", system)
+        patch.setattr("platform.machine", lambda: machine)
+        patch.setattr("platform.libc_ver", lambda: (libc, ""))
         require_ready({"fast": EMBEDDED}, Settings({}))
 
 

@@ -2,10 +2,12 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from agency.errors import ModelError, Paused, Stopped
+from agents.ports import Request
 from tests.models.rig import FAST, SCHEMA, STRONG, request
 from tests.support import standin
 from tests.support.providers import KEY, Say
@@ -184,3 +186,93 @@ def test_a_forecast_uses_the_daily_tokens_of_the_plan_seen(stand_in, connect, ti
     forecast = caller.forecast(STRONG, 200, 300_000)
     assert bool(forecast.warning) == bool(forecast.fits_at) == warns
     assert least_seconds < forecast.seconds < least_seconds + 5_000
+
+
+@pytest.mark.parametrize(("tier", "room"), [("free", 8_000), ("developer", 131_072)])
+def test_room_is_true_from_the_first_call_on_a_key(stand_in, connect, tier, room):
+    server = stand_in("--tier", tier)
+    assert [connect(server).room(STRONG) for _ in range(2)] == [room, room]
+    assert server.statuses == [200]
+    assert (connect().room("local:some/model"), connect().room("ollama:some")) == (2_048, 8_192)
+
+
+def test_thousands_of_passages_are_fitted_in_a_few_trials(stand_in, connect, monkeypatch):
+    trials, prompt = [], Request.prompt
+    monkeypatch.setattr(Request, "prompt", lambda self, sent: trials.append(1) or prompt(self, sent))
+    assert 25 < len(connect(stand_in("--tier", "free")).complete(STRONG, request(passages=2_000)).sent) < 40
+    assert len(trials) < 40
+
+
+def test_cached_tokens_take_nothing_from_the_quota(serve, connect):
+    free = {"x-ratelimit-limit-tokens": 8_000, "x-ratelimit-remaining-tokens": 8_000}
+    groq = serve("groq", Say("One.", headers=free, usage={"prompt_tokens_details": {"cached_tokens": 90}}))
+    assert connect(groq).complete(FAST, request()).input_tokens == 100
+    assert "199,970 left" in connect(groq).quota(FAST)
+
+
+@pytest.mark.parametrize(("word", "scale"), [("včela", 1.6), ("пчела", 0.6)])
+def test_the_estimate_follows_the_providers_count(serve, connect, host, word, scale):
+    groq, asked = serve("groq"), request(passages=0, context=f"{word} " * 500)
+    groq.default = lambda _: Say("Done.", usage={"prompt_tokens": round(host.admitted[0][1] * scale)})
+    for _ in range(3):
+        connect(groq).complete(FAST, asked)
+    first, *later = (tokens for _, tokens, _ in host.admitted)
+    assert later == pytest.approx([first * scale] * 2, rel=0.01)
+
+
+def claiming(connect, server, rank, tokens, whole=False):
+    caller = connect(server)
+    caller.claim(rank, {STRONG: (4, tokens)}, whole=whole)
+    return caller
+
+
+def test_a_younger_thread_leaves_an_older_ones_quota_alone_until_that_ends(stand_in, connect, host):
+    server = stand_in("--tier", "free")
+    older, younger = (claiming(connect, server, rank, 12_000) for rank in (1, 2))
+    for _ in range(2):
+        older.complete(STRONG, request(passages=8))
+    assert host.waits == []
+    younger.complete(STRONG, request())
+    assert sum(host.waits) > 15 and set(host.reasons) == {"older threads"}
+
+    older.close()
+    host.waits.clear()
+    younger.complete(STRONG, request())
+    assert host.waits == []
+
+
+def test_small_requests_do_not_overtake_a_large_one_that_is_waiting(stand_in, connect, host, clock):
+    server, served = stand_in("--tier", "free"), []
+    older, younger = (claiming(connect, server, rank, 0) for rank in (1, 2))
+    older.complete(STRONG, request(passages=30))
+
+    def meanwhile(seconds, _):
+        host.wait = turned_away
+        until = clock.now + seconds
+        while clock.now < until:
+            with suppress(Stopped):
+                served.append(younger.complete(STRONG, request(passages=0)))
+            clock.sleep(1)
+
+    def turned_away(*_):
+        raise Stopped("would wait")
+
+    host.wait = meanwhile
+    assert older.complete(STRONG, request(passages=30)).text and served == []
+
+
+def test_claims_hold_nobody_back_on_a_large_plan(stand_in, connect, host):
+    server = stand_in()
+    callers = [claiming(connect, server, rank, 200_000) for rank in range(1, 9)]
+    for caller in callers * 2:
+        caller.complete(STRONG, request())
+    assert host.waits == []
+
+
+def test_a_row_waits_for_the_days_claims_and_a_killed_ones_lapses(stand_in, connect, host):
+    server = stand_in("--tier", "free")
+    claiming(connect, server, 1, 150_000).complete(STRONG, request())
+    claiming(connect, server, 2, 40_000, whole=True).close()
+    assert host.waits == []
+    claiming(connect, server, 3, 60_000, whole=True)
+    assert sum(host.waits) == pytest.approx(120, abs=2)

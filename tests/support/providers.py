@@ -33,6 +33,7 @@ class Say:
     text: str
     finish: str = "stop"
     headers: dict = field(default_factory=dict)
+    usage: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -123,7 +124,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def chat_completion(say, model):
     choice = {"index": 0, "message": {"role": "assistant", "content": say.text}, "finish_reason": say.finish}
-    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120} | say.usage
     head = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": model}
     return head | {"choices": [choice], "usage": usage}
 

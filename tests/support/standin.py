@@ -27,6 +27,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import jsonschema
+
 MODELS = ("openai/gpt-oss-120b", "openai/gpt-oss-20b")
 WINDOW = {"TPM": 60, "RPM": 60, "TPD": 86_400, "RPD": 86_400}
 TIERS = {
@@ -181,6 +183,33 @@ def overrun(schema, content):
     return None
 
 
+def breach(schema, content):
+    """How a reply breaks its schema, if it does."""
+    try:
+        error = next(jsonschema.Draft202012Validator(schema).iter_errors(json.loads(content)), None)
+    except ValueError:
+        return "invalid JSON"
+    return error and f"{error.json_path}: {error.validator}: {error.message}"
+
+
+def is_strict(schema):
+    """Whether every object in it requires all of its fields and allows no others."""
+    if isinstance(schema, list):
+        return all(map(is_strict, schema))
+    if not isinstance(schema, dict):
+        return True
+    closed = schema.get("additionalProperties") is False
+    if schema.get("type") == "object" and not (
+        closed and {*schema.get("required", ())} == {*schema["properties"]}
+    ):
+        return False
+    return is_strict(list(schema.values()))
+
+
+def schema_of(request):
+    return (request.get("response_format") or {}).get("json_schema", {}).get("schema", {})
+
+
 class Quota:
     """One model's allowances, each refilling continuously."""
 
@@ -288,6 +317,8 @@ class Handler(BaseHTTPRequestHandler):
         reasoning = REASONING_TOKENS.get(request.get("reasoning_effort") or "medium")
         if reasoning is None:
             return self.refuse(400, None, "`reasoning_effort` must be one of `low`, `medium`, or `high`")
+        if not is_strict(schema_of(request)):
+            return self.refuse(400, None, "invalid JSON schema for response_format: an object is not closed")
         cap = request.get("max_completion_tokens") or request.get("max_tokens") or 2_048
         server.requests.append(request)
         row["reserved"] = cost = row["prompt_tokens"] + cap
@@ -305,9 +336,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def conclude(self, request, message, row):
         fault, finish, used = row["fault"], row["finish"], row["completion_tokens"]
-        schema = (request.get("response_format") or {}).get("json_schema", {}).get("schema", {})
-        if self.server.options.miscount and (generated := overrun(schema, message["content"])):
-            return self.refuse_reply(generated, "maxItems")
+        if (schema := schema_of(request)) and finish == "stop" and not fault:
+            content = message["content"]
+            generated = (self.server.options.miscount and overrun(schema, content)) or content
+            if broken := breach(schema, generated):
+                return self.refuse_reply(generated, broken)
         match fault:
             case "503":
                 return self.refuse(
@@ -374,7 +407,7 @@ class Handler(BaseHTTPRequestHandler):
                 tokens(arguments),
             )
         if shape.get("type") in ("json_schema", "json_object"):
-            schema = shape.get("json_schema", {}).get("schema", {})
+            schema = schema_of(request)
             content = json.dumps(reply.fill(schema, schema), ensure_ascii=False)
         else:
             content = reply.prose()

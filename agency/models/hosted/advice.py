@@ -10,7 +10,7 @@ SWITCH = "resume --model"
 ANOTHER = "--model M"
 MOST_LISTED = 12
 _ADVICE = {
-    Cause.KEY: "{label} refused the key. Set a valid {key_setting} in {key_origin}.",
+    Cause.KEY: "{label} refused the key. Set a valid {key_setting} in {key_origin}{or_init}.",
     Cause.BILLING: (
         "{label} will not bill this account ({said}). Add credit or raise the limit in its billing "
         "settings, or switch with {switch}."
@@ -42,6 +42,7 @@ def explain(failure: Failure, model: str, endpoint: Endpoint) -> ModelError:
             name=model.partition(":")[2],
             said=failure.message,
             switch=SWITCH,
+            or_init=", or run `agency init`" if endpoint.provider == "groq" else "",
             connection_cure=_connection_cure(endpoint),
         ),
         needs="" if failure.cause in _ADVICE.keys() - {Cause.NOT_IN_PLAN} else ANOTHER,

@@ -9,6 +9,7 @@ from agency.errors import InputError, ModelError
 from agency.settings import Settings
 
 GROQ_KEYS_PAGE = "https://console.groq.com/keys"
+GET_A_KEY = f"Run `agency init` to set GROQ_API_KEY (free at {GROQ_KEYS_PAGE})"
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _key(model: str, provider: Provider, settings: Settings, *, required: bool) 
     setting = provider.key_setting
     key = settings.get(setting)
     if required and not key:
-        where = f" Groq gives one free at {GROQ_KEYS_PAGE}" if provider.label == "Groq" else ""
+        where = f" {GET_A_KEY}." if provider.label == "Groq" else ""
         raise ModelError(f"{model} needs {setting}. Set it in the environment or in .env.{where}")
     if not re.fullmatch(r"[!-~]*", key):
         raise InputError(

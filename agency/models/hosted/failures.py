@@ -91,15 +91,16 @@ def read_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
     remark = generated if generated.startswith("max completion tokens") else ""
     clues = f"{message} {error.get('code')} {error.get('type')} {remark}"
     causes = (c for statuses, sign, c in _RULES if status in statuses and re.search(sign, clues, re.I))
+    cause = next(causes, Cause.INVALID)
     named = re.search(r"\(([IO]?TPM|RPM|[TR]PD)\)", message)
     allowance, wait = named[1] if named else None, _stated_wait(message, headers, error)
-    if status == 429 and "PerDay" in str(error.get("details")):
+    if cause is Cause.RATE and "PerDay" in str(error.get("details")):
         # Gemini asks for a few seconds even then.
         allowance, wait = "RPD", _until_midnight(_PACIFIC)
-    elif status == 429 and "-per-day" in message:
+    elif cause is Cause.RATE and "-per-day" in message:
         allowance, wait = "RPD", wait or _until_midnight(UTC)
     return Failure(
-        next(causes, Cause.INVALID),
+        cause,
         f"HTTP {status}: {message}" if message else f"HTTP {status}",
         headers,
         allowance=allowance,

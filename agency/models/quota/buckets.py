@@ -53,6 +53,7 @@ class Quota:
     def __init__(self, state: dict[str, Any], now: float, free_plan: Mapping[str, int]) -> None:
         self._state, self.now, self._free_plan = state, now, free_plan
         self._buckets: dict[str, dict[str, Any]] = state.setdefault("buckets", {})
+        self.claims: dict[str, dict[str, Any]] = state.setdefault("claims", {})
         elapsed = max(0.0, now - state.get("at", now))
         state["at"] = now
         for allowance in self._buckets:
@@ -67,8 +68,13 @@ class Quota:
         return bool(self._state.get("known"))
 
     @property
+    def allowances(self) -> dict[str, int]:
+        """The limits, whether known or guessed."""
+        return {name: bucket["limit"] for name, bucket in self._buckets.items()}
+
+    @property
     def limits(self) -> dict[str, int]:
-        return {name: bucket["limit"] for name, bucket in self._buckets.items()} if self.is_known else {}
+        return self.allowances if self.is_known else {}
 
     @property
     def closed_for(self) -> float:

@@ -13,8 +13,12 @@ def working_seconds(model: str, calls: int, tokens: int) -> float:
     return calls * SECONDS_A_CALL + tokens / profile(model).tokens_per_second
 
 
+def needs(calls: int, tokens: int) -> dict[str, float]:
+    return amounts(tokens * (1 - OUTPUT_SHARE), tokens * OUTPUT_SHARE, calls)
+
+
 def forecast(quota: Quota, model: str, calls: int, tokens: int) -> Forecast:
-    need = amounts(tokens * (1 - OUTPUT_SHARE), tokens * OUTPUT_SHARE, calls)
+    need = needs(calls, tokens)
     waits = {name: quota.seconds_until(name, need[name]) for name in quota.limits}
     seconds = max([working_seconds(model, calls, tokens) + quota.closed_for, *waits.values()])
     if not quota.is_known:

@@ -13,6 +13,7 @@ from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
 from agency.models.hosted.replies import Answer
 from agency.models.quota.buckets import ALLOWANCES, Quota, Shortage, amounts, is_daily
+from agency.models.quota.turns import Turns
 from agents.ports import Request
 
 T = TypeVar("T")
@@ -24,6 +25,8 @@ SLACK_SECONDS = 0.05
 PROMPT_MARGIN = 1.03
 LEAST_SCALE, MOST_SCALE = {"latin": 1.0, "other": 0.5}, 2.0
 """Latin text is seldom overestimated by much, and other scripts can be by half."""
+WHOLE_DAY = 0.95
+"""Work that no day can hold starts once the day's quota is as good as full."""
 LEAST_TELLING_PROMPT = 300
 
 
@@ -45,6 +48,7 @@ class Pacer:
         self._model, self._endpoint, self._limits, self._host = model, endpoint, limits, host
         self.doubts_memory = try_once
         """True until the provider has answered a thread that the user resumed."""
+        self._rank, self._has_claim, self._has_yielded = 0.0, False, False
 
     def with_quota(self, action: Callable[[Quota], T]) -> T:
         key, plan = self._endpoint.quota_key(self._model), free_plan(self._model)
@@ -54,12 +58,49 @@ class Pacer:
         script = _script(request.prompt(tuple(request.evidence)))
         return self.with_quota(lambda quota: quota.scale(script))
 
+    def claim(self, rank: float, need: Mapping[str, float]) -> None:
+        """Put by what the thread still needs. Work that claims nothing is brief, and goes first."""
+        self._rank, self._has_claim = rank, True
+        self.with_quota(lambda quota: Turns(quota, rank).claim(need))
+
+    def leave(self) -> None:
+        if self._has_claim:
+            self._has_claim = False
+            self.with_quota(lambda quota: Turns(quota, self._rank).leave())
+
+    def wait_for_day(self, need: Mapping[str, float]) -> Paused | None:
+        """Wait while older threads may use up the day. Returns a pause if what is left will not do."""
+
+        def look(quota: Quota) -> tuple[float, float]:
+            turns = Turns(quota, self._rank)
+            turns.claim(need)
+            daily = {n: min(need[n], most * WHOLE_DAY) for n, most in quota.allowances.items() if is_daily(n)}
+            short = [quota.seconds_until(name, daily[name]) for name in daily if quota.is_known]
+            return max(short, default=0), turns.wait(daily)
+
+        while True:
+            short, turn = self.with_quota(look)
+            if short > LONGEST_DAILY_WAIT:
+                return Paused(
+                    f"Not started: what is left of {self._endpoint.label}'s daily quota for "
+                    f"{self._model.partition(':')[2]} would not finish it.",
+                    retry_at=time.time() + short,
+                )
+            if not turn:
+                return None
+            self._yield(turn)
+
     def reserve(self, payload: Payload) -> Reservation:
-        while isinstance(outcome := self.with_quota(lambda quota: self._try(quota, payload)), Shortage):
-            if _is_long(outcome):
-                raise self.pause(outcome)
-            self._host.wait(outcome.seconds + SLACK_SECONDS, self._describe(outcome))
-        return outcome
+        while True:
+            match self.with_quota(lambda quota: self._try(quota, payload)):
+                case Reservation() as reservation:
+                    return reservation
+                case Shortage() as shortage if _is_long(shortage):
+                    raise self.pause(shortage)
+                case Shortage() as shortage:
+                    self._host.wait(shortage.seconds + SLACK_SECONDS, self._describe(shortage))
+                case turn:
+                    self._yield(turn)
 
     def settle(self, reservation: Reservation, answer: Answer) -> None:
         payload, script = reservation.payload, _script(reservation.payload.user)
@@ -102,17 +143,31 @@ class Pacer:
             retry_at=time.time() + shortage.seconds,
         )
 
-    def _try(self, quota: Quota, payload: Payload) -> Reservation | Shortage:
+    def _try(self, quota: Quota, payload: Payload) -> Reservation | Shortage | float:
+        """A number is the seconds for which older threads go first."""
         need = amounts(payload.prompt_tokens * PROMPT_MARGIN, payload.max_tokens)
-        shortages = quota.shortages(need)
+        shortages, turns = quota.shortages(need), Turns(quota, self._rank)
         heeded = [shortage for shortage in shortages if not (self.doubts_memory and _is_long(shortage))]
-        if not heeded:
+        worst = max(heeded, key=lambda shortage: (_is_long(shortage), shortage.seconds), default=None)
+        turn = turns.wait(need)
+        if not (worst or turn):
+            turns.served(need)
             return Reservation(quota.take(need), need, payload, overruled=bool(shortages))
-        worst = max(heeded, key=lambda shortage: (_is_long(shortage), shortage.seconds))
-        if worst.allowance and not (quota.is_known or _is_long(worst)):
+        if worst and _is_long(worst):
+            turns.leave()
+            return worst
+        if worst and worst.allowance and not quota.is_known:
             # The first response, to whoever is in flight, may show a far larger plan.
-            return Shortage(min(worst.seconds, RECHECK_SECONDS), None)
-        return worst
+            worst = Shortage(min(worst.seconds, RECHECK_SECONDS), None)
+        self._has_claim = True
+        turns.queue(need, worst.seconds if worst else turn)
+        return worst or turn
+
+    def _yield(self, seconds: float) -> None:
+        if seconds > RECHECK_SECONDS and not self._has_yielded:
+            self._has_yielded = True
+            self._host.reporter.note("Older threads share this quota, and go first.")
+        self._host.wait(seconds, "older threads")
 
     def _describe(self, shortage: Shortage) -> str:
         limit = f"limit on {ALLOWANCES[shortage.allowance]}" if shortage.allowance else "rate limit"
