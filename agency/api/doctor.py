@@ -1,6 +1,7 @@
 """Checks the settings, the models and the store, and prints no secret."""
 
 import difflib
+import os
 import re
 import shutil
 import subprocess
@@ -8,23 +9,29 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from agency.errors import AgencyError
+from agency.errors import AgencyError, StoreError
 from agency.models.caller import Caller
+from agency.models.hosted.advice import some_of
 from agency.models.lineup import choose_models, is_embedded, preview_notice, require_ready
 from agency.runs.calls import threadless
 from agency.runs.session import Session
 from agency.runs.watching import Stop, Watcher
 from agency.settings import OWN, Settings
 from agency.store.base import Store
+from agency.store.local import FileStore
 from agency.store.memory import MemoryStore
 from agency.store.opening import open_store
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import CheckpointTuple
 
 KEYS = ("GROQ_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY", "AGENCY_NOTIFY_URL")
 REMOTE_DISK = re.compile(
     r"nfs|cifs|smb|fuse|9p|ceph|gluster|lustre|gpfs|afs|afp|davfs|webdav|vboxsf|virtiofs"
 )
+LEDGERS = {"sqlite": "agency.sqlite", "files": "threads/.ledger/ledger.sqlite"}
 LEAST_FREE_BYTES = 100_000_000
 
 
@@ -47,6 +54,7 @@ def doctor() -> list[Finding]:
         nearest = difflib.get_close_matches(name, OWN, 1, 0)[0]
         found.append(Finding(name, "warning", f"It has no effect. The nearest setting is {nearest}."))
     try:
+        _require_no_emptied_file(settings)
         store = open_store(settings)
     except AgencyError as error:
         found.append(Finding("store", "problem", str(error)))
@@ -60,12 +68,19 @@ def doctor() -> list[Finding]:
         return [*found, _store(session), *_disk(session), *_models(session), _web(settings)]
 
 
+def _require_no_emptied_file(settings: Settings) -> None:
+    """Opening one would make it a sound store with no threads."""
+    name = LEDGERS.get(settings.get("AGENCY_STORE", "sqlite").lower())
+    if name and os.path.isfile(file := settings.home / name) and not file.stat().st_size:  # noqa: PTH113
+        raise StoreError(f"{file} is empty. Restore it from a backup, or remove it to start afresh.")
+
+
 def _store(session: Session) -> Finding:
     store = session.store
     if not store.durable:
         return Finding("store", "warning", "AGENCY_STORE=memory keeps nothing, so no thread will resume.")
     try:
-        damage = store.damage() or _unreadable_threads(store)
+        damage = store.damage() or [*_unreadable_threads(store), *_unlisted_threads(store)]
     except AgencyError as error:
         return Finding("store", "problem", str(error))
     if damage:
@@ -74,10 +89,28 @@ def _store(session: Session) -> Finding:
     return Finding("store", "ok", f"{store.where} passed its integrity check")
 
 
-def _unreadable_threads(store: Store) -> list[str]:
+def _unreadable_threads(store: Store) -> Iterator[str]:
     """A database checks its own pages, and not whether the snapshots in them can be loaded."""
-    records = store.ledger.threads.newest(None)
-    return [f"thread {r.id} has lost its snapshots" for r in records if store.has_lost_snapshots(r)]
+    for record in store.ledger.threads.newest(None):
+        last = _last_snapshot(store, record.id)
+        if record.step > (last.checkpoint["channel_values"].get("step", 0) if last else 0):
+            yield f"thread {record.id} has lost its {'last snapshot' if last else 'snapshots'}"
+
+
+def _unlisted_threads(store: Store) -> Iterator[str]:
+    """Only the file store keeps its ledger apart from its snapshots, which other programs may share."""
+    if isinstance(store, FileStore):
+        from agency.store.filetree.paths import Layout
+
+        for id_ in sorted({address.thread for address in Layout(Path(store.where)).newest_first()}):
+            last = None if store.ledger.threads.get(id_) else _last_snapshot(store, id_)
+            if last and "agency_thread" in last.metadata:
+                yield f"the ledger in .ledger is lost or out of date: it lacks thread {id_}"
+
+
+def _last_snapshot(store: Store, id_: str) -> "CheckpointTuple | None":
+    with store.faults():
+        return store.saver.get_tuple({"configurable": {"thread_id": id_}})
 
 
 def _disk(session: Session) -> Iterator[Finding]:
@@ -137,8 +170,9 @@ def _model(caller: Caller, subject: str, model: str) -> Finding:
     if is_embedded(model):
         return Finding(subject, "warning", preview_notice(model))
     offered = caller.available(model)
-    if not {model, f"{model}:latest"} & set(offered):
-        return Finding(subject, "problem", f"{model} is not on offer. This key can use: {', '.join(offered)}")
+    # OpenRouter lists a model without the suffixes that only choose a route to it.
+    if not {model, f"{model}:latest", re.sub(":(nitro|floor|online|exacto)$", "", model)} & set(offered):
+        return Finding(subject, "problem", f"{model} is not on offer. This key can use: {some_of(offered)}")
     is_spent = caller.forecast(model, 1, 1).fits_at is not None
     return Finding(subject, "warning" if is_spent else "ok", f"{model}; quota: {caller.quota(model)}")
 

@@ -1,15 +1,11 @@
 """Serving the queue of a shared store."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from agency.batches.queue import app_on, require_jobs, shared
 from agency.batches.workers import Shift, register, serve
 from agency.runs.session import open_session
 from agency.runs.watching import Stop, Watcher
-
-if TYPE_CHECKING:
-    pass
 
 
 def worker(*, jobs: int = 1, watcher: Watcher | None = None, stop: Stop | None = None) -> list[str]:

@@ -1,15 +1,10 @@
 """doctor and graph."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
 import agency
 from agency.cli import flags
 from agency.cli.terminal import print_json, print_table, print_text
-
-if TYPE_CHECKING:
-    pass
 
 
 def doctor(as_json: flags.AsJson = False) -> None:

@@ -1,3 +1,6 @@
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -5,6 +8,7 @@ import pytest
 import agency
 from agency.api import doctor
 from tests.store.short_piece import run
+from tests.support.providers import Provider
 
 LINUX = r"""/dev/sda1 / ext4 rw,relatime 0 0
 files:/home /home nfs4 rw 0 0
@@ -103,3 +107,61 @@ def test_a_mistyped_setting_is_named(provider):
 
     Path(".env").write_text('$env:GROQ_API_KEY="abc"')
     assert "NAME=value" in agency.doctor()[0].detail
+
+
+@pytest.mark.parametrize(("kind", "name"), doctor.LEDGERS.items())
+def test_an_emptied_store_file_is_a_problem_and_is_left_as_it_is(provider, monkeypatch, tmp_path, kind, name):
+    monkeypatch.setenv("AGENCY_STORE", kind)
+    assert findings()["store"].status == "ok"
+    (file := tmp_path / "home" / name).write_bytes(b"")
+    assert "is empty" in findings()["store"].detail
+    assert file.read_bytes() == b""
+
+
+def test_a_lost_ledger_is_a_problem_each_time(provider, monkeypatch, tmp_path):
+    monkeypatch.setenv("AGENCY_STORE", "files")
+    run(words=100)
+    shutil.rmtree(tmp_path / "home" / "threads" / ".ledger")
+    for _ in range(2):
+        assert "lacks thread 1" in findings()["store"].detail
+
+
+def test_a_last_snapshot_with_any_file_cut_short_is_a_problem(provider, monkeypatch, tmp_path):
+    monkeypatch.setenv("AGENCY_STORE", "files")
+    run(words=100)
+    last = max(tmp_path.glob("home/threads/1/*/*/checkpoints"))
+    for file in [file for file in last.iterdir() if file.stat().st_size]:
+        whole = file.read_bytes()
+        for kept in (0, len(whole) // 2):
+            file.write_bytes(whole[:kept])
+            assert findings()["store"].status == "problem", (file.name, kept)
+        file.write_bytes(whole)
+    assert findings()["store"].status == "ok"
+    shutil.rmtree(last.parent)
+    assert "lost its last snapshot" in findings()["store"].detail
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE checkpoints SET checkpoint = substr(checkpoint, 1, length(checkpoint) - 9)",
+        "DELETE FROM checkpoints",
+    ],
+)
+def test_a_last_snapshot_that_sqlite_has_cut_or_lost_is_a_problem(provider, tmp_path, damage):
+    run(words=100)
+    with closing(sqlite3.connect(tmp_path / "home" / "agency.sqlite")) as db, db:
+        db.execute(f"{damage} WHERE checkpoint_id = (SELECT MAX(checkpoint_id) FROM checkpoints)")
+    assert findings()["store"].status == "problem"
+
+
+@pytest.mark.parametrize(
+    ("listed", "named"),
+    [("models/gemini-3-flash", "gemini-3-flash"), ("a/b:free", "a/b:free"), ("a/b", "a/b:nitro")],
+)
+def test_a_model_that_gemini_or_openrouter_lists_in_its_own_way_is_on_offer(monkeypatch, listed, named):
+    with Provider("openai") as server:
+        server.models = [listed]
+        for name, value in {**server.settings, "AGENCY_STRONG_MODEL": f"openai:{named}"}.items():
+            monkeypatch.setenv(name, value)
+        assert findings()["strong model"].status == "ok"
