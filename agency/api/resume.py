@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agency.briefs.options import as_text, check_budget
 from agency.crashpoints import crash_point
+from agency.runs.background import in_background, require_detachable
 from agency.runs.delivery import deliver, may_be_stale
 from agency.runs.driver import drive
 from agency.runs.job import STDOUT, Job
@@ -33,6 +34,7 @@ def resume(
     wait: bool = False,
     out: StrPath | None = None,
     force: bool = False,
+    detach: bool = False,
     watcher: Watcher | None = None,
     stop: Stop | None = None,
 ) -> Thread:
@@ -53,6 +55,8 @@ def resume(
         check_budget(job, session.settings)
         if record.status != "done":
             require_runnable(session, record, job)
+            if detach:
+                require_detachable(session, job)
         with session.store.ledger.transaction():
             record_answer(session, record, answer)
             session.store.ledger.threads.update(record.id, job=asdict(job))
@@ -60,6 +64,8 @@ def resume(
         if record.status == "done":
             return _already_done(session, record, job, moved=out is not None)
         session.watcher.started(record.id)
+        if detach:
+            return in_background(session, record.id, wait=wait)
         return drive(session, record.id, wait=wait, try_once=True)
 
 

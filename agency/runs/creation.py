@@ -1,7 +1,7 @@
 """Adding a thread to the store."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,10 @@ def add_thread(
     threads = session.store.ledger.threads
     id_ = threads.next_id() if thread is None else str(thread)
     require_new_id(session, id_)
+    # A fork has no draft on any site, and a resume from another shell is as wary as this one.
+    job = replace(
+        job, published={}, guard_urls=job.guard_urls or bool(session.settings.get("AGENCY_GUARD_URLS"))
+    )
     record = Record(
         id_, state["brief"]["topic"], status, GRAPH_VERSION, asdict(job), warnings=job.notices, **columns
     )

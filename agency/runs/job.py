@@ -32,6 +32,15 @@ class Job:
     strict: bool = False
     max_cost: float | None = None
     max_tokens: int | None = None
+    guard_urls: bool = False
+    """Whether even the URLs among its sources must be public."""
+    searched: list[str] = field(default_factory=list)
+    """The web services that have answered it."""
+    client: str = ""
+    repurposed_from: str = ""
+    """The thread whose piece it is made from."""
+    published: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By site, the draft that it has there."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A thread as callers see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -54,6 +54,10 @@ class Thread:
     out: str | None
     created_at: str
     updated_at: str
+    client: str | None = None
+    repurposed_from: str | None = None
+    searched: list[str] = field(default_factory=list)
+    """The web services that it searched."""
 
 
 class Failed(AgencyError):
@@ -105,6 +109,9 @@ def view_of(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         out=record.job.get("out"),
         created_at=moment(record.created_at),
         updated_at=moment(record.updated_at),
+        client=record.job.get("client") or None,
+        repurposed_from=record.job.get("repurposed_from") or None,
+        searched=record.job.get("searched", []),
     )
 
 

@@ -122,7 +122,7 @@ def test_no_more_is_fetched_than_the_limit_and_side_by_side(server, web):
 )
 def test_a_failed_search_is_reported_and_not_remembered(server, web, journal, service, reply, cause):
     server.faults[service] = reply
-    found = web(service).find(["tides", "bees"], "en", 3)
+    found = web(service, AGENCY_CONTACT="").find(["tides", "bees"], "en", 3)
     [problem] = found.problems
     assert cause in problem
     assert TAVILY_KEY not in problem

@@ -80,6 +80,7 @@ class FakeWeb:
         values = {"AGENCY_WIKIPEDIA_URL": "off", "AGENCY_ALLOW_HOSTS": f"127.0.0.1:{self.port}"}
         if "wikipedia" in services:
             values["AGENCY_WIKIPEDIA_URL"] = self.url + "/wikipedia/{language}/w/api.php"
+            values["AGENCY_CONTACT"] = "tests@example.org"
         if "tavily" in services:
             values |= {"AGENCY_TAVILY_URL": f"{self.url}/tavily", "TAVILY_API_KEY": TAVILY_KEY}
         if "searxng" in services:
@@ -124,7 +125,8 @@ class FakeWeb:
         if request.service == "wikipedia":
             return Reply(self._wikipedia(request.path.split("/")[2], request.params))
         if request.service == "tavily":
-            if request.headers.get("authorization") != f"Bearer {TAVILY_KEY}":
+            is_keyless = request.headers.get("x-tavily-access-mode") == "keyless"
+            if request.headers.get("authorization") != (None if is_keyless else f"Bearer {TAVILY_KEY}"):
                 return Reply({"detail": {"error": "The key is not valid."}}, 401)
             return Reply({"results": self._results(request.params["query"])[: request.params["max_results"]]})
         if request.service == "searxng":
@@ -138,7 +140,8 @@ class FakeWeb:
         if params.get("list") == "search":
             articles = [article for (code, _), article in self._articles.items() if code == language]
             found = _ranked(params["srsearch"], articles, "extract")[: int(params["srlimit"])]
-            return {"query": {"search": [{"ns": 0, "title": article["title"]} for article in found]}}
+            pages = {"pages": found[: int(params["gsrlimit"])]} if found and "generator" in params else {}
+            return {"query": {"search": [{"ns": 0, "title": article["title"]} for article in found], **pages}}
         title = params["titles"]
         return {
             "query": {"pages": [self._articles.get((language, title), {"title": title, "missing": True})]}

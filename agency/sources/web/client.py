@@ -1,5 +1,6 @@
 """HTTP with limits on time and size, and the guard applied at every redirect."""
 
+import re
 import ssl
 import threading
 import time
@@ -7,6 +8,7 @@ import urllib.request
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from importlib import metadata
 from typing import Any, TypeVar
@@ -37,6 +39,15 @@ class Response:
     status: int
     headers: httpx.Headers
     body: bytes
+
+    @property
+    def retry_after(self) -> float | None:
+        """In seconds. The header gives either those or a date."""
+        asked = self.headers.get("retry-after", "").strip()
+        if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", asked):
+            return float(asked)
+        date = parsedate_tz(asked)
+        return max(0, mktime_tz(date) - time.time()) if date else None
 
 
 def parse_url(text: str | httpx.URL, base: httpx.URL | None = None) -> httpx.URL:
@@ -70,17 +81,20 @@ class Client:
         url: httpx.URL,
         trusted_host: str | None,
         *,
+        language: str = "",
         json: Any = None,
         secret_headers: Mapping[str, str] | None = None,
         before: Callable[[httpx.URL], None] | None = None,
     ) -> Response:
         """POSTs if there is `json`. `before` sees each address on the way, and may refuse it."""
         first = url
+        spoken = f"{language}, *;q=0.5" if re.fullmatch(r"[A-Za-z0-9-]+", language) else "*"
+        common = {**self._headers, "Accept-Language": spoken}
         for _ in range(MAX_REDIRECTS + 1):
             if before:
                 before(url)
             own = (url.scheme, url.netloc) == (first.scheme, first.netloc)
-            headers = {**self._headers, "Host": url.netloc.decode(), **((own and secret_headers) or {})}
+            headers = {**common, "Host": url.netloc.decode(), **((own and secret_headers) or {})}
             response = self._with_retry(url, url.host == trusted_host, headers, json)
             if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
                 return response
@@ -161,9 +175,8 @@ def _body(reply: httpx.Response) -> bytes:
 
 
 def _retry_delay(response: Response) -> float | None:
-    asked = response.headers.get("retry-after", "")
-    if response.status in (429, 503) and asked:
-        return int(asked) if asked.isdecimal() and int(asked) <= MAX_RETRY_SECONDS else None
+    if response.status in (429, 503) and (asked := response.retry_after) is not None:
+        return asked if asked <= MAX_RETRY_SECONDS else None
     return RETRY_SECONDS if response.status in (500, 502, 503, 504) else None
 
 

@@ -1,6 +1,7 @@
 """From queries to documents, over every service that is configured."""
 
 import re
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -8,23 +9,26 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from agency.errors import SourceError
+from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import Client, parse_url, public_form
+from agency.sources.web.client import Client, Response, parse_url, public_form
 from agency.sources.web.guard import Guard, Resolver, resolve
-from agency.sources.web.outcomes import Blocked, Passing, Remember
+from agency.sources.web.outcomes import Blocked, Later, Passing, Remember
 from agency.sources.web.pages import Pages
 from agency.sources.web.services import QUERY_CHARACTERS, Hit, Searxng, Service, Tavily
-from agency.sources.web.wikipedia import SETTING, Wikipedia
+from agency.sources.web.sites import Sites
+from agency.sources.web.turns import Turns
+from agency.sources.web.wikipedia import MOST_ARTICLES, SETTING, Wikipedia
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 FETCHES_AT_ONCE = 6
 TRIES_PER_DOCUMENT = 3
-NO_SERVICE = f"No search service is on. Unset {SETTING}, or set TAVILY_API_KEY or SEARXNG_URL."
+USUAL_WAIT = 60
+WIDER_WEB = "set AGENCY_WEB_SEARCH=tavily, TAVILY_API_KEY or SEARXNG_URL"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Found:
     """Lines for the user about what could not be searched or read."""
     answered: bool
     """Whether any service really answered. If none did, no documents does not mean no results."""
+    retry_at: float | None = None
+    """When to ask again, if a service only said "later" and no other made up for it."""
 
 
 class Lead(NamedTuple):
@@ -42,17 +48,31 @@ class Lead(NamedTuple):
 
 
 class Web:
-    def __init__(self, settings: Settings, remember: Remember, resolver: Resolver = resolve) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        remember: Remember,
+        resolver: Resolver = resolve,
+        *,
+        only_sites: Sequence[str] = (),
+        skip_sites: Sequence[str] = (),
+        guard_urls: bool = False,
+        turns: Turns | None = None,
+        searched: Callable[[list[str]], None] = lambda services: None,
+    ) -> None:
+        """`guard_urls` holds the URLs that are named to public addresses too. So does AGENCY_GUARD_URLS."""
         client = Client(Guard(settings.get("AGENCY_ALLOW_HOSTS"), resolver), settings.get("AGENCY_CONTACT"))
-        self._remember = remember
-        self._pages = Pages(client, remember)
+        self._remember, self._turns, self._searched = remember, turns or Turns(), searched
+        self._sites = Sites(only_sites, skip_sites)
+        trusts_named = not (guard_urls or settings.get("AGENCY_GUARD_URLS"))
+        self._pages = Pages(client, remember, self._sites, trusts_named=trusts_named)
         self._services: list[Service] = []
-        if settings.get("TAVILY_API_KEY"):
-            self._services.append(Tavily(settings, client))
+        if _asks_for_tavily(settings):
+            self._services.append(Tavily(settings, client, self._sites))
         if settings.get("SEARXNG_URL"):
-            self._services.append(Searxng(settings, client))
+            self._services.append(Searxng(settings, client, self._sites))
         if settings.get(SETTING).lower() != "off":
-            self._services.append(Wikipedia(settings, client, remember))
+            self._services.append(Wikipedia(settings, client, remember, self._turns))
 
     def services(self) -> list[str]:
         return [service.name for service in self._services]
@@ -64,65 +84,119 @@ class Web:
         except SourceError as error:
             raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
+    def download(self, url: str, site: str | None = None) -> Response:
+        """What is at a URL, unread. Only the host of `site`, by default the URL's own, may be private."""
+        try:
+            return self._pages.get(parse_url(url.strip()), parse_url((site or url).strip()))
+        except SourceError as error:
+            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
+
     def find(self, queries: Sequence[str], language: str, limit: int) -> Found:
         """Every query's best hit comes before any query's second."""
         if not self._services:
-            return Found([], [NO_SERVICE], answered=False)
+            return Found([], [f"No search service is on. Unset {SETTING}, or {WIDER_WEB}."], answered=False)
+        services = [
+            service
+            for service in self._services
+            if not (isinstance(service, Wikipedia) and self._sites.objection(service.api(language)))
+        ]
+        if not services:
+            problem = f"Wikipedia is left out, and is the only search service. To search others, {WIDER_WEB}."
+            return Found([], [problem], answered=False)
         cleaned = (clean(query.encode(errors="ignore").decode())[:QUERY_CHARACTERS] for query in queries)
         asked = [query for query in dict.fromkeys(cleaned) if query]
-        replies = _each(
-            self._services, lambda service: self._search(service, asked, language), len(self._services)
+        search = _Search(language, self._remember, self._pages, self._turns)
+        replies = _each(services, lambda service: search.leads(service, asked), len(services))
+        self._searched(
+            [
+                s.name
+                for s, own in zip(services, replies, strict=True)
+                if any(isinstance(o, list) for o in own)
+            ]
         )
         outcomes = list(chain.from_iterable(zip(*replies, strict=True)))
-        answers = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-        documents, skipped = self._read_best(_in_turns(answers), language, limit)
+        answers = [[*filter(self._is_wanted, leads)] for leads in outcomes if isinstance(leads, list)]
+        documents, skipped = search.read_best(_in_turns(answers), limit)
         problems = [outcome for outcome in outcomes if isinstance(outcome, str)] + skipped
-        return Found(documents, list(dict.fromkeys(problems)), answered=bool(answers))
+        waits = search.waits()
+        is_put_off = waits and (not documents or len(waits) == len(services))
+        retry_at = time.time() + min(waits) if is_put_off else None
+        return Found(documents, list(dict.fromkeys(problems)), bool(answers), retry_at)
 
-    def _search(self, service: Service, queries: list[str], language: str) -> list[list[Lead] | str]:
-        """Each query's leads, or its problem. After a failure the service is sent nothing more."""
-        failures: list[SourceError] = []
+    def _is_wanted(self, lead: Lead) -> bool:
+        try:
+            return not self._sites.objection(parse_url(lead.hit.url))
+        except SourceError:
+            return False
+
+
+class _Search:
+    """One search, from its queries to its documents."""
+
+    def __init__(self, language: str, remember: Remember, pages: Pages, turns: Turns) -> None:
+        self._language, self._remember, self._pages, self._turns = language, remember, pages, turns
+        self._failures: dict[str, SourceError] = {}
+
+    def waits(self) -> list[float]:
+        return [error.seconds or USUAL_WAIT for error in self._failures.values() if isinstance(error, Later)]
+
+    def leads(self, service: Service, queries: list[str]) -> list[list[Lead] | str]:
+        """Each query's leads, or its problem. After a failure the service is sent no more queries."""
 
         def ask(query: str) -> list[dict[str, Any]]:
-            if failures:
-                raise failures[0]
-            return [asdict(hit) for hit in service.search(query, language)]
+            if service.name in self._failures:
+                raise self._failures[service.name]
+            hits = self._turns.patiently(service.name, lambda: service.search(query, self._language))
+            return [asdict(hit) for hit in hits]
 
         def outcome(query: str) -> list[Lead] | str:
             try:
-                hits = self._remember("search", f"{service.name} {language} {query}", lambda: ask(query))
+                hits = self._remember(
+                    "search", f"{service.name} {self._language} {query}", lambda: ask(query)
+                )
             except SourceError as error:
-                failures.append(error)
+                self._failures.setdefault(service.name, error)
                 return f"Cannot search {service.name}: {error}"
             return [Lead(service, Hit(**hit)) for hit in hits]
 
         return _each(queries, outcome, service.side_by_side)
 
-    def _read_best(self, leads: list[Lead], language: str, limit: int) -> tuple[list[Document], list[str]]:
+    def read_best(self, leads: list[Lead], limit: int) -> tuple[list[Document], list[str]]:
         """In rounds, so that which pages are read never depends on which answered first."""
-        waiting = leads[: TRIES_PER_DOCUMENT * limit]
+        surplus = [lead for lead in leads if isinstance(lead.service, Wikipedia)][MOST_ARTICLES:]
+        waiting = [lead for lead in leads if lead not in surplus][: TRIES_PER_DOCUMENT * limit]
         documents: list[Document] = []
         problems: list[str] = []
         while waiting and (wanted := limit - len(documents)) > 0:
             round_, waiting = waiting[:wanted], waiting[wanted:]
-            for document, problem in _each(round_, lambda lead: self._read(lead, language), FETCHES_AT_ONCE):
+            for document, problem in _each(round_, self._read, FETCHES_AT_ONCE):
                 problems += [problem] if problem else []
                 if document and document.passages and not any(_same(document, d) for d in documents):
                     documents.append(document)
         return documents, problems
 
-    def _read(self, lead: Lead, language: str) -> tuple[Document | None, str]:
-        service, hit = lead
+    def _read(self, lead: Lead) -> tuple[Document | None, str]:
+        (service, hit), language = lead, self._language
         try:
             if isinstance(service, Wikipedia):
-                return service.read(hit, language), ""
+                return self._turns.patiently(service.name, lambda: service.read(hit, language)), ""
             return self._pages.read(parse_url(hit.url), named=False, title=hit.title, language=language), ""
         except SourceError as error:
+            if isinstance(error, Later):
+                self._failures[service.name] = error
             if hit.extract and isinstance(error, Blocked | Passing):
-                return _from_extract(
-                    hit, language
-                ), f"Used {service.name}'s extract of {_shown(hit.url)}: {error}"
+                problem = f"Used {service.name}'s extract of {_shown(hit.url)}: {error}"
+                return _from_extract(hit, language), problem
             return None, f"Skipped {_shown(hit.url)}: {error}"
+
+
+def _asks_for_tavily(settings: Settings) -> bool:
+    name = "AGENCY_WEB_SEARCH"
+    if (choice := settings.get(name).lower()) not in ("", "off", "tavily"):
+        raise InputError(
+            f"{name} must be tavily or off, not {choice!r}. Correct it in {settings.origin(name)}."
+        )
+    return choice == "tavily" or bool(settings.get("TAVILY_API_KEY"))
 
 
 def _each(items: Sequence[T], work: Callable[[T], R], at_once: int) -> list[R]:

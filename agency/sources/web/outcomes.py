@@ -14,6 +14,15 @@ class Passing(SourceError):
     """It may work another time: the network is down, or the server is busy or broken."""
 
 
+class Later(Passing):
+    """A search service has had too many requests."""
+
+    def __init__(self, message: str, seconds: float | None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+        """How long it asked to be left alone, if it said."""
+
+
 class Blocked(SourceError):
     """The site turns this program away."""
 

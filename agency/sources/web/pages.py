@@ -17,6 +17,7 @@ from agency.sources.files import SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
 from agency.sources.web.client import PRODUCT, Client, Response, public_form
 from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
+from agency.sources.web.sites import Excluded, Sites
 
 MEDIA_TYPES = {
     "text/html": "html",
@@ -46,21 +47,32 @@ class Site:
 
 
 class Pages:
-    def __init__(self, client: Client, remember: Remember) -> None:
+    def __init__(self, client: Client, remember: Remember, sites: Sites, *, trusts_named: bool) -> None:
+        self._wanted, self._trusts_named = sites, trusts_named
         self._client = client
         self._remember = remember
         self._sites: dict[str, Site] = {}
 
     def read(self, url: httpx.URL, *, named: bool, title: str = "", language: str = "en") -> Document:
         """`named` says that the user gave this URL, so that its host may be private."""
-        trusted = url.host if named else None
 
         def fetch() -> Document:
-            response = self._client.request(url, trusted, before=lambda hop: self._ask_robots(hop, trusted))
-            _check_status(response)
-            return _document(response, title, language)
+            return _document(
+                self.get(url, url if named else None, "" if named else language), title, language
+            )
 
         return remembered_document(self._remember, public_form(url), fetch)
+
+    def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Response:
+        trusted = named.host if named and self._trusts_named else None
+
+        def before(hop: httpx.URL) -> None:
+            self._wanted.require(hop, named)
+            self._ask_robots(hop, trusted)
+
+        response = self._client.request(url, trusted, language=language, before=before)
+        _check_status(response)
+        return response
 
     def _ask_robots(self, url: httpx.URL, trusted: str | None) -> None:
         address = url.copy_with(raw_path=b"/robots.txt")
@@ -78,7 +90,12 @@ class Pages:
 
     def _robots(self, address: httpx.URL, trusted: str | None) -> str:
         """By RFC 9309, a site with no robots.txt allows everything, and one whose server fails nothing."""
-        response = self._client.request(address, trusted)
+        try:
+            response = self._client.request(
+                address, trusted, before=lambda hop: self._wanted.require(hop, address)
+            )
+        except Excluded:
+            return ""
         if response.status == 429 or response.status >= 500:
             _check_status(response)
         text = response.body[:ROBOTS_BYTES].decode("utf-8-sig", errors="replace").replace("\0", "")

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -12,17 +12,24 @@ from agency.errors import SourceError
 from agency.settings import Settings
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.readers.prose import drop_labels
 from agency.sources.web.client import Client, public_form
-from agency.sources.web.outcomes import Passing, Remember, remembered_document
+from agency.sources.web.outcomes import Later, Passing, Remember, remembered_document
 from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
+from agency.sources.web.turns import Turns
 from agents.text.words import fold, stop_words
 
 SETTING = "AGENCY_WIKIPEDIA_URL"
 DEFAULT_URL = "https://{language}.wikipedia.org/w/api.php"
 RESULTS = 4
+MOST_ARTICLES = 4
+"""For all the queries of one search. Its articles are long, and its requests are few."""
+A_MINUTE, A_MINUTE_WITH_CONTACT = 10, 200
+ARTICLE = {
+    "prop": "extracts|info|pageprops", "inprop": "url", "ppprop": "disambiguation",
+    "explaintext": 1, "exsectionformat": "wiki", "redirects": 1,
+}
 EDITIONS = {"nb": "no"}
-HEADING = re.compile(r"(={2,6}) *(.*?) *\1")
+HEADING = re.compile(r"(={2,6})(.*)\1")
 # A formula comes as indented lines, a symbol each, and then its TeX.
 FORMULA = re.compile(r"\n  \n(?: {4}[^\n]*\n){1,2000}? {4}\{\\(?:display|text)style ([^\n]*)\}\n *\n")
 APPENDICES = re.compile(
@@ -40,11 +47,12 @@ class Wikipedia:
     name = "Wikipedia"
     side_by_side = 1
 
-    def __init__(self, settings: Settings, client: Client, remember: Remember) -> None:
+    def __init__(self, settings: Settings, client: Client, remember: Remember, turns: Turns) -> None:
+        self._turns = turns
         self._settings = settings
         self._client = client
         self._remember = remember
-        self._api("en")
+        self.api("en")
 
     def search(self, query: str, language: str) -> list[Hit]:
         # Quotes, colons, minus signs and capital AND, OR and NOT are operators to its search.
@@ -54,17 +62,23 @@ class Wikipedia:
         if not titles and len(telling) > 2:
             # An article must hold every word, so a long query often finds nothing.
             titles = self._titles(" OR ".join(telling), language)
-        paths = (f"/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}" for title in titles)
-        return [Hit(public_form(self._api(language).join(p)), t) for p, t in zip(paths, titles, strict=True)]
+        return [self._hit(title, language) for title in titles]
 
     def read(self, hit: Hit, language: str) -> Document:
+        return self._article(hit, language, lambda: self._page(hit.title, language))
+
+    def _hit(self, title: str, language: str) -> Hit:
+        path = f"/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}"
+        return Hit(public_form(self.api(language).join(path)), title)
+
+    def _article(self, hit: Hit, language: str, get: Callable[[], dict[str, Any]]) -> Document:
         def fetch() -> Document:
-            page = self._page(hit.title, language)
+            page = get()
             if "disambiguation" in (page.get("pageprops") or {}):
                 return from_contents(Contents("", []), source=hit.url, title=hit.title)
             if not text_of(page, "extract"):
                 raise SourceError("the article is gone, or has no text.")
-            contents = Contents("", drop_labels(list(_blocks(text_of(page, "extract")))))
+            contents = Contents("", list(_blocks(text_of(page, "extract"))))
             url, title = text_of(page, "fullurl"), clean(text_of(page, "title")) or hit.title
             source = url if url.startswith(("http://", "https://")) else hit.url
             return from_contents(contents, source=source, title=title, language=language)
@@ -73,45 +87,57 @@ class Wikipedia:
 
     def _titles(self, query: str, language: str) -> list[str]:
         asked = {"list": "search", "srsearch": query, "srlimit": RESULTS, "srnamespace": 0, "srprop": ""}
+        # A reply holds at most one whole article, so the best hit's comes along with the list.
+        asked |= {"generator": "search", "gsrsearch": query, "gsrlimit": 1, "gsrnamespace": 0, **ARTICLE}
 
         def ask() -> list[str]:
-            return [text_of(r, "title") for r in records(self._query(asked, language).get("search"))]
+            reply = self._query(asked, language)
+            if text_of(best := _first_page(reply), "extract"):
+                self._article(self._hit(text_of(best, "title"), language), language, lambda: best)
+            return [text_of(r, "title") for r in records(reply.get("search"))]
 
         # One search may take two requests, and a kill between them should not repeat the first.
         titles = self._remember("search", f"{self.name} titles {language} {query}", ask)
         return [title for title in titles if title][:RESULTS]
 
     def _page(self, title: str, language: str) -> dict[str, Any]:
-        # The API gives only one whole article in a reply.
-        asked = {"titles": title, "redirects": 1, "prop": "extracts|info|pageprops", "inprop": "url"}
-        asked |= {"explaintext": 1, "exsectionformat": "wiki", "ppprop": "disambiguation"}
         try:
-            pages = self._query(asked, language).get("pages")
-            return next(iter(records(list(pages.values()) if isinstance(pages, dict) else pages)), {})
+            return _first_page(self._query({"titles": title, **ARTICLE}, language))
+        except Later:
+            raise
         except SourceError as error:
             # That is the service's trouble, and says nothing final about the article.
             raise Passing(str(error)) from error
 
     def _query(self, asked: dict[str, Any], language: str) -> dict[str, Any]:
-        url = self._api(language).copy_merge_params(
+        url = self.api(language).copy_merge_params(
             {"action": "query", "format": "json", "formatversion": 2, **asked}
         )
+        contact = self._settings.get("AGENCY_CONTACT")
+        cure = (
+            "Try again later." if contact else "Set AGENCY_CONTACT to your email address, or try again later."
+        )
+        rate = A_MINUTE_WITH_CONTACT if contact else A_MINUTE
+        limit = f"Wikipedia's {rate} requests a minute" + ("" if contact else " (AGENCY_CONTACT raises that)")
+        # The editions share one count.
+        self._turns.take(f"{self.name} {self.api('en').netloc.decode()}", rate, limit)
         with ONE_AT_A_TIME:
-            response = self._client.request(url, url.host)
-        blocked = "blocked (HTTP {}). Set AGENCY_CONTACT to your email address, or try again later."
-        reply = reply_of(response, {status: blocked.format(status) for status in (403, 429)})
+            response = self._client.request(url, url.host, language=language)
+        reply = reply_of(response, {403: f"blocked (HTTP 403). {cure}", 429: cure})
         if isinstance(error := reply.get("error"), dict):
-            code = clean(text_of(error, "code"))[:40]
-            raise SourceError(
-                f"{'blocked' if code == 'ratelimited' else 'it failed'} ({code}). Try again later."
-            )
+            raise SourceError(f"it failed ({clean(text_of(error, 'code'))[:40]}). Try again later.")
         return reply["query"] if isinstance(reply.get("query"), dict) else {}
 
-    def _api(self, language: str) -> httpx.URL:
+    def api(self, language: str) -> httpx.URL:
         code = found[0] if (found := re.match(r"[a-z]{2,3}(?![a-z])", language.lower())) else "en"
         text = self._settings.get(SETTING, DEFAULT_URL).replace("{language}", EDITIONS.get(code, code))
         url = endpoint(self._settings, SETTING, text)
         return url.copy_with(path="/w/api.php") if url.path == "/" else url
+
+
+def _first_page(reply: dict[str, Any]) -> dict[str, Any]:
+    pages = reply.get("pages") or []
+    return next(iter(records(list(pages.values()) if isinstance(pages, dict) else pages)), {})
 
 
 def _blocks(extract: str) -> Iterator[Block]:
@@ -119,7 +145,7 @@ def _blocks(extract: str) -> Iterator[Block]:
     for line in map(clean, FORMULA.sub(r"\1", extract).split("\n")):
         if heading := HEADING.fullmatch(line):
             if len(heading[1]) == 2:
-                in_appendix = bool(APPENDICES.fullmatch(heading[2]))
-            yield Block(heading[2], "heading", len(heading[1]))
+                in_appendix = bool(APPENDICES.fullmatch(heading[2].strip()))
+            yield Block(heading[2].strip(), "heading", len(heading[1]))
         elif line and not in_appendix:
             yield Block(line)
