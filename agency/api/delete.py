@@ -4,10 +4,12 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from agency.crashpoints import crash_point
 from agency.errors import InputError, StoreError
 from agency.runs.job import Job
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.watching import Watcher
+from agency.store.threads import Record
 
 if TYPE_CHECKING:
     from agency.sources.index.searching import Index
@@ -30,8 +32,9 @@ def delete(
         open_index(session.settings, durable=session.store.durable) as index,
     ):
         if thread is not None:
-            deleted = [session.own(thread).id]
-            _remove(session, index, deleted[0])
+            record = session.own(thread, to_delete=True)
+            _remove(session, index, record)
+            deleted = [record.id]
         else:
             deleted = _remove_older(session, index, time.time() - DAY * (older_than or 0))
         session.store.reclaim(shrink=thread is None)
@@ -41,34 +44,45 @@ def delete(
 def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:
     deleted, ledger = [], session.store.ledger
     for record in ledger.threads.newest(None):
-        if record.status != "done" or record.updated_at > moment:
+        job = Job(**record.job)
+        if not job.deleting and (record.status != "done" or record.updated_at > moment):
             continue
-        if Job(**record.job).on_a_worker and not ledger.holdings.files(record.id):
+        if job.on_a_worker and not job.deleting and not ledger.holdings.files(record.id):
             session.watcher.warn(
                 f"Thread {record.id} is kept, since the store has the only copy of its piece. "
                 f"Fetch it with: agency resume --thread {record.id}"
             )
         elif session.store.try_lock(record.id):
             if ledger.threads.get(record.id) == record:
-                _remove(session, index, record.id)
+                _remove(session, index, record)
                 deleted.append(record.id)
             session.store.unlock(record.id)
     return deleted
 
 
-def _remove(session: Session, index: "Index", id_: str) -> None:
-    store, ledger = session.store, session.store.ledger
+def _remove(session: Session, index: "Index", record: Record) -> None:
+    store, ledger, id_ = session.store, session.store.ledger, record.id
+    ledger.threads.update(
+        id_,
+        job={**record.job, "deleting": True},
+        status="failed",
+        reason="Its deletion was cut short.",
+        carry_on=f"agency delete --thread {id_}",
+        step=0,
+        batch_key=None,
+    )
     # The record goes last: a kill before that leaves a thread to delete again, and no text without an owner.
     if digests := ledger.holdings.held_alone(id_):
         index.forget(digests)
     is_foreign = False
     # Snapshots that cannot be read are the very reason to delete some threads.
     with suppress(StoreError):
-        is_foreign = store.has_foreign_snapshots(session.record(id_))
+        is_foreign = store.has_foreign_snapshots(record)
     with store.faults():
         if not is_foreign:
             store.saver.delete_thread(id_)
         session.log_of(id_).unlink(missing_ok=True)
+    crash_point("during-delete")
     with ledger.transaction():
         ledger.holdings.drop_documents(id_)
         ledger.threads.remove(id_)

@@ -1,14 +1,10 @@
 """Stopping a thread that runs elsewhere."""
 
 import time
-from typing import TYPE_CHECKING
 
 from agency.errors import AgencyError
 from agency.runs.session import ThreadId, open_session
 from agency.runs.views import Thread, thread_of
-
-if TYPE_CHECKING:
-    pass
 
 PATIENCE_SECONDS = 20
 

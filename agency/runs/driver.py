@@ -20,7 +20,7 @@ from agency.runs.watching import Stop
 from agency.runs.webhook import notify
 from agency.sources.index.searching import Index
 from agency.store.threads import Record
-from agents.ports import NothingLeft, Unsourced
+from agents.ports import NothingLeft, Unsourced, WrongLanguage
 from agents.state import AgencyState
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ Outcome = dict[str, Any]
 def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = False) -> Thread:
     """Returns the thread unless it failed. A KeyboardInterrupt stops it safely, and is raised again."""
     threads, stop = session.store.ledger.threads, Stop()
-    threads.update(id_, status="running", stop=None, reason=None, retry_at=None, gate=None)
+    carry_on = resume_command(id_, wait=wait)
+    threads.update(id_, status="running", stop=None, reason=None, retry_at=None, gate=None, carry_on=carry_on)
     work: Future[Outcome] = Future()
     if session.stop.asked:
         stop.request()
@@ -66,7 +67,7 @@ def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = Fa
         if interrupted:
             raise KeyboardInterrupt
         return thread
-    raise _failure(session, id_, error) from error
+    raise _failure(session, id_, error, wait=wait) from error
 
 
 def _supervise(session: Session, id_: str, work: "Future[Outcome]", stop: Stop) -> bool:
@@ -98,8 +99,8 @@ def _settle(session: Session, id_: str, outcome: Outcome) -> Thread:
     return notify(session, thread)
 
 
-def _failure(session: Session, id_: str, error: BaseException) -> AgencyError:
-    carry_on = resume_command(id_, error.needs if isinstance(error, AgencyError) else "")
+def _failure(session: Session, id_: str, error: BaseException, *, wait: bool) -> AgencyError:
+    carry_on = resume_command(id_, error.needs if isinstance(error, AgencyError) else "", wait=wait)
     if isinstance(error, Unsourced):
         reason = f"{error} --strict forbids that. Resume once a source can be reached, or with --no-strict."
     elif isinstance(error, NothingLeft):
@@ -108,6 +109,8 @@ def _failure(session: Session, id_: str, error: BaseException) -> AgencyError:
         steps = session.store.ledger.threads.steps(id_)
         researched = min((step["step"] for step in steps if step["agent"] == "writer"), default=1) - 1
         carry_on = f"agency fork --thread {id_} --step {researched} --model M"
+    elif isinstance(error, WrongLanguage):
+        reason, carry_on = str(error), resume_command(id_, "--model M", wait=wait)
     elif isinstance(error, AgencyError):
         reason = str(error)
     else:
@@ -137,7 +140,7 @@ def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool)
                     return _run_graph(session, id_, office)
                 except Paused as pause:
                     if not (wait and pause.retry_at):
-                        return _paused(id_, office, pause)
+                        return _paused(id_, office, pause, wait=wait)
                     store.ledger.threads.update(id_, reason=f"Sleeping. {pause}", retry_at=pause.retry_at)
                     try:
                         office.meter.wait(max(1, pause.retry_at - time.time()), "the day's quota")
@@ -166,11 +169,11 @@ def gather(session: Session, id_: str, index: Index, stop: Stop) -> Record:
     return session.record(id_)
 
 
-def _paused(id_: str, office: ThreadOffice, pause: Paused) -> Outcome:
+def _paused(id_: str, office: ThreadOffice, pause: Paused, *, wait: bool) -> Outcome:
     retry_at = pause.retry_at
     if retry_at and office.state:
         retry_at = max(retry_at, office.estimate(office.state).fits_at or 0)
-    carry_on = resume_command(id_, pause.needs)
+    carry_on = resume_command(id_, pause.needs, wait=wait)
     return {"status": "paused", "reason": str(pause), "retry_at": retry_at, "carry_on": carry_on}
 
 
@@ -205,6 +208,12 @@ def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:
     except InvalidUpdate as error:
         office.model.reject_this_step("It led to an update of the wrong shape.")
         raise AgencyError(str(error)) from error
+    except (AgencyError, Unsourced, NothingLeft, WrongLanguage):
+        raise
+    except Exception:
+        # The same replies would lead to the same fault on every resume.
+        office.model.reject_this_step("It could not be read. Write it afresh, in plain form.")
+        raise
     state = cast(AgencyState, result)
     office.saved(state)
     if state["next_action"] == "end":

@@ -37,10 +37,13 @@ class Job:
     searched: list[str] = field(default_factory=list)
     """The web services that have answered it."""
     client: str = ""
+    client_file: str = ""
     repurposed_from: str = ""
     """The thread whose piece it is made from."""
     published: dict[str, dict[str, str]] = field(default_factory=dict)
     """By site, the draft that it has there."""
+    deleting: bool = False
+    """Set first, so that what a killed `delete` leaves is never taken for a whole thread."""
 
 
 @dataclass(frozen=True)

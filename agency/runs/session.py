@@ -30,9 +30,11 @@ class Session:
     watcher: Watcher
     stop: Stop
 
-    def record(self, thread: ThreadId) -> Record:
+    def record(self, thread: ThreadId, *, to_delete: bool = False) -> Record:
         id_ = str(thread)
         if id_.isprintable() and (record := self.store.ledger.threads.get(id_)):
+            if record.job.get("deleting") and not to_delete:
+                raise InputError(f"Thread {id_} is partly deleted. Finish that with: {record.carry_on}")
             return record
         recent = ", ".join(f"{r.id} ({r.topic[:40]})" for r in reversed(self.store.ledger.threads.newest(5)))
         cure = (
@@ -42,9 +44,9 @@ class Session:
         )
         raise InputError(f"There is no thread {id_!r} in {self.store.where}. {cure}")
 
-    def own(self, thread: ThreadId) -> Record:
+    def own(self, thread: ThreadId, *, to_delete: bool = False) -> Record:
         """Take the thread's lock, which closing the store gives back."""
-        id_ = self.record(thread).id
+        id_ = self.record(thread, to_delete=to_delete).id
         give_up_at = time.monotonic() + LOCK_PATIENCE
         while not self.store.try_lock(id_):
             if time.monotonic() > give_up_at:
@@ -52,7 +54,7 @@ class Session:
                     f"Thread {id_} is running in another process. Stop it with: agency kill --thread {id_}"
                 )
             time.sleep(0.02)
-        record = self.record(id_)
+        record = self.record(id_, to_delete=to_delete)
         if record.graph_version > GRAPH_VERSION:
             raise InputError(f"Thread {id_} was made by a newer release. Upgrade agency to carry it on.")
         return record

@@ -116,13 +116,15 @@ def view_of(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
 
 
 def _carry_on(record: Record, status: Status) -> str | None:
+    if status in ("running", "done"):
+        return None
     if status in ("paused", "failed") and record.carry_on:
         return record.carry_on
-    return None if status in ("running", "done") else resume_command(record.id)
+    return resume_command(record.id, wait="--wait" in (record.carry_on or "").split())
 
 
-def resume_command(id_: str, flag: str = "") -> str:
-    return f"agency resume --thread {id_} {flag}".rstrip()
+def resume_command(id_: str, flag: str = "", *, wait: bool = False) -> str:
+    return " ".join(filter(None, [f"agency resume --thread {id_}", flag, "--wait" if wait else ""]))
 
 
 def moment(seconds: float) -> str:

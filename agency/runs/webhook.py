@@ -1,5 +1,6 @@
 """Tells a webhook that a thread is done, waiting, paused or failed."""
 
+import re
 from dataclasses import asdict, replace
 
 from agency.crashpoints import crash_point
@@ -8,6 +9,10 @@ from agency.runs.views import Thread
 
 SETTING = "AGENCY_NOTIFY_URL"
 TIMEOUT_SECONDS = 5
+DISCORD = re.compile(r"https?://(?:[\w-]+\.)?discord(?:app)?\.com(?::\d+)?/(?![^?]*/slack/?(?:\?|$))", re.I)
+"""Its address that ends in /slack takes the usual body."""
+DISCORD_CHARACTERS = 2000
+GOOGLE_CHAT = re.compile(r"https?://chat\.googleapis\.com(?::\d+)?/", re.I)
 
 
 def notify(session: Session, thread: Thread) -> Thread:
@@ -21,12 +26,20 @@ def notify(session: Session, thread: Thread) -> Thread:
     notice = f"{thread.status} at step {published if thread.status == 'done' else thread.step}"
     if ledger.was_delivered(thread.thread, notice):
         return thread
-    if problem := _post(url, {"text": _text(thread), **asdict(thread)}):
+    if problem := _post(url, _body(url, thread)):
         warning = f"The notice was not delivered ({problem}). Check {SETTING}; a resume sends it again."
         return replace(thread, warnings=[*thread.warnings, warning])
     ledger.mark_delivered(thread.thread, notice)
     crash_point("after-notice")
     return thread
+
+
+def _body(url: str, thread: Thread) -> dict[str, object]:
+    text = _text(thread)
+    if DISCORD.match(url):
+        return {"content": text[:DISCORD_CHARACTERS], "allowed_mentions": {"parse": []}}
+    # Google Chat refuses a key that it does not know.
+    return {"text": text} if GOOGLE_CHAT.match(url) else {"text": text, **asdict(thread)}
 
 
 def _text(thread: Thread) -> str:
@@ -36,10 +49,10 @@ def _text(thread: Thread) -> str:
         "paused": f"is paused. {thread.reason} Carry on with: {thread.carry_on}",
         "failed": f"failed. {thread.reason} Carry on with: {thread.carry_on}",
     }
-    # Chat services read <…> as links and as mentions of whole channels.
-    return f"Thread {thread.thread}, “{thread.topic}”, {news[thread.status]}".replace("<", "‹").replace(
-        ">", "›"
-    )
+    text = f"Thread {thread.thread}, “{thread.topic}”, {news[thread.status]}"
+    # Chat services read <…> as a link or a mention, and @everyone as a call to the whole channel.
+    text = re.sub(r"(?i)@(?=everyone|here|channel|all)", "@\u200b", text)
+    return text.replace("<", "‹").replace(">", "›")
 
 
 def _post(url: str, body: object) -> str | None:

@@ -135,6 +135,13 @@ class PostgresStore(Store):
     def unlock(self, thread: str) -> None:
         self._db.execute("SELECT pg_advisory_unlock(?, ?)", *_key(thread))
 
+    def expire_when_silent(self, seconds: float) -> None:
+        """Have the server end this connection, and free its locks, if it goes unused so long (from 14 on)."""
+        self._db.execute(
+            "SELECT set_config(name, ?, false) FROM pg_settings WHERE name = 'idle_session_timeout'",
+            str(round(seconds * 1000)),
+        )
+
     def is_owned(self, thread: str) -> bool:
         return bool(
             self._db.execute(

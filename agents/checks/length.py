@@ -11,6 +11,19 @@ from agents.text.prose import Sentence, leans_back, sentences, strip_cites
 from agents.text.words import count_words
 
 SHORTENED_LINK = 23
+LINK = re.compile(
+    r"(?:https?://[!-~]+"
+    r"|(?<![a-z0-9@#$./_-])(?:[a-z0-9-]{1,63}\.){1,8}(?P<ending>[a-z]{2,24})(?![a-z0-9@-])(?:[/?][!-~]*)?)"
+    r"(?<![.,;:!?)\"'])",
+    re.I,
+)
+COMMON_ENDINGS = (None, "com", "org", "net", "edu", "gov", "io", "co", "ai", "app", "dev", "uk", "de", "fr")
+PICTURE = r"[\u2190-\u2bff\U0001f000-\U0001faff]"
+WHOLE_EMOJI = re.compile(
+    r"[\U0001f1e6-\U0001f1ff]{2}|[#*0-9]\ufe0f?\u20e3|[©®‼⁉™ℹ]\ufe0f"
+    rf"|{PICTURE}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d{PICTURE})*"
+)
+COUNTS_TWICE = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 OPENING_SENTENCES = 3
 ENDING_WORDS = 25
 
@@ -60,12 +73,21 @@ def gap_for_more(text: str, language: str) -> tuple[str, str]:
         and not (_leads_on(before) or leans_back(unit.text, language))
     ]
     # A last line of a few words is the close of the paragraph above it.
-    roomy = [start for start in starts if count_words(text[start:]) >= ENDING_WORDS]
-    start = max(roomy or starts, default=len(text))
+    roomy = (start for start in starts[::-1][:ENDING_WORDS] if count_words(text[start:]) >= ENDING_WORDS)
+    start = next(roomy, max(starts, default=len(text)))
     return text[:start].rstrip(), text[start:]
 
 
-def characters(post: str) -> int:
-    """Its length by the strictest platform's rules: wide characters count twice, and a link at least 23."""
-    plain = re.sub(r"https?://\S+", lambda link: link[0].ljust(SHORTENED_LINK), strip_cites(post).strip())
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" or ord(c) > 0x2100 else 1 for c in plain)
+def characters(post: str, platform: str = "x") -> int:
+    """Its length as the platform counts it. On X a link is 23, and an emoji or a wide character 2."""
+    plain = unicodedata.normalize("NFC", strip_cites(post).strip())
+    if platform != "x":
+        # Mastodon also counts 23 for a link, and the others its whole length.
+        return len(re.sub(r"https?://\S+", lambda link: link[0].ljust(SHORTENED_LINK), plain))
+    plain = WHOLE_EMOJI.sub("..", LINK.sub(_shortened, plain))
+    return len(plain) + len(COUNTS_TWICE.findall(plain))
+
+
+def _shortened(link: re.Match[str]) -> str:
+    # X links a bare name by its list of endings. An unusual ending counts as the longer of the two readings.
+    return "." * SHORTENED_LINK if link["ending"] in COMMON_ENDINGS else link[0].ljust(SHORTENED_LINK)

@@ -2,10 +2,12 @@
 
 import re
 from itertools import pairwise
+from textwrap import dedent
 
 from agents.ports import Rejected, Reply
 from agents.text.code import CODE_BLOCKS, leaves
 from agents.text.prose import CITE, strip_cites, tidy_cites
+from agents.text.strays import out_of_code
 from agents.text.words import count_words
 
 WRAPPING_FENCE = re.compile(r"\A(`{3,})(markdown|md|text|plaintext)?[ \t]*\n(.*)\n\1\Z", re.S)
@@ -28,17 +30,13 @@ FOREIGN_PREAMBLE = re.compile(
 )
 # A newsletter may well end "Let me know if you'd like a demo."
 SIGN_OFF = re.compile(
-    r"\n+\W*(?:word count\W*(?:about |approx\. )?\d+(?: words)?|(?:about |approx\. |[≈~] ?)?\d+ "
-    r"(?:words|characters)|i hope this helps|(?:i hope this|let me know if|would you like me to)\b[^\n]*"
-    r"\b(?:adjust\w*|revis\w+|tweaks?|edits?|any changes|expand|shorte[nr]|longer|tone|draft)\b"
-    r"[^\n]*)\W*\Z",
+    r"\W*(?:word count\W*(?:about |approx\. )?\d+(?: words)?|(?:about |approx\. )?\d+ (?:words|characters)"
+    r"|i hope this helps|(?:i hope this|let me know if|would you like me to)\b"
+    r"(?=.*\b(?:adjust\w*|revis\w+|tweaks?|edits?|any changes|expand|shorte[nr]|longer|tone|draft)\b).*)\W*",
     re.I,
 )
-SOURCE_LIST = re.compile(
-    r"\n+[#*_ ]*(?:sources?|references?|citations?)[*_: ]*\n*"
-    r"(?:[ \t]*(?:[-*] |\d+\. )?[\[【]E?\d+[\]】][^\n]*\n*)+\Z",
-    re.I,
-)
+SOURCE_LABEL = re.compile(r"[#*_ ]*(?:sources?|references?|citations?)[*_: ]*(?=[\[【]E?\d|$)", re.I)
+SOURCE_ENTRY = re.compile(r"[ \t]*(?:[-*] |\d+\. )?[\[【]E?\d+[\]】]")
 REFUSAL = re.compile(
     r"\A(?:as an ai\b|(?:(?:i['’]?m |i am )?sorry\W+(?:but )?)?"
     r"i(?: can['’]?t| cannot|(?: am|['’]m) unable to) "
@@ -59,7 +57,7 @@ OF_THE_PROMPT = re.compile(
 )
 PLACEHOLDER = re.compile(r"(?<![\w\]])\[(?!sic\])[^\W\d][^\[\]\d]{1,40}\](?![(\[])")
 QUOTED_OR_CODE = re.compile(r'"[^"]*"|[“„«][^”“»]*[”“»]|`[^`]*`')
-NO_FIX = re.compile(r"[\[(][^\[\]()]*[\])]\W*|\W*(?:cut|none|n/a|omit(?:ted)?|removed?|deleted?)?\W*", re.I)
+NO_FIX = re.compile(r"[\[(][^\[\]()]*[\])]\W*|\W*+(?:cut|none|n/a|omit(?:ted)?|removed?|deleted?)?\W*", re.I)
 NOTHING_TO_ADD = re.compile(
     r"\W*(?:none\W*|(?:(?:i have|there is|there['’]s) )?nothing \w* ?(?:to add|worth adding).*)", re.I
 )
@@ -72,7 +70,7 @@ QUOTED_WHOLE = re.compile(r"[\"“]([^\"“”]*)[\"”]")
 
 def prose(reply: Reply, heading: str = "", level: int = 3) -> str:
     """The text to stand under `heading`. Subheadings that tell its parts apart are kept, at `level`."""
-    text = _unwrapped(reply.text.replace("\r\n", "\n"))
+    text = out_of_code(_unwrapped(dedent(reply.text.replace("\r\n", "\n"))), reply.sent)
     parts = _split_at_code(
         _without_its_heading(_without_its_heading(text, heading), heading, only_named=True)
     )
@@ -142,12 +140,38 @@ def _spelled_out(link: re.Match[str]) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    text = SIGN_OFF.sub("", PREAMBLE.sub("", FOREIGN_PREAMBLE.sub("", text.strip())))
+    text = _without_sign_off(PREAMBLE.sub("", FOREIGN_PREAMBLE.sub("", text.strip())))
     fenced = WRAPPING_FENCE.match(text)
     # With no label, the two fences may belong to two blocks of code.
     if fenced and (fenced[2] or f"\n{fenced[1]}" not in fenced[3]):
-        text = SIGN_OFF.sub("", PREAMBLE.sub("", fenced[3].strip()))
-    return SOURCE_LIST.sub("", text)
+        text = _without_sign_off(PREAMBLE.sub("", fenced[3].strip()))
+    return _without_source_list(text)
+
+
+def _without_sign_off(text: str) -> str:
+    lines = text.split("\n")
+    last = max((index for index, line in enumerate(lines) if re.search(r"\w", line)), default=0)
+    is_code = any(line.lstrip().startswith(("```", "~~~")) for line in lines[last:])
+    return (
+        "\n".join(lines[:last]).rstrip() if last and not is_code and SIGN_OFF.fullmatch(lines[last]) else text
+    )
+
+
+def _without_source_list(text: str) -> str:
+    """A list ends with its entries, and what follows them stays."""
+    kept: list[str] = []
+    label = None
+    for line in text.split("\n"):
+        found = SOURCE_LABEL.match(line) if kept else None
+        if found:
+            label = len(kept)
+        if label is not None and SOURCE_ENTRY.match(line, found.end() if found else 0):
+            del kept[label:]
+            continue
+        if line.strip() and not found:
+            label = None
+        kept.append(line)
+    return "\n".join(kept)
 
 
 def _tidied(text: str, level: int = 3) -> str:

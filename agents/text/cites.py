@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agents.text.code import code_spans
+from agents.text.code import CODE_BLOCKS, code_spans, leaves
 from agents.text.words import WIDE
 
 CITE = re.compile(r"\[(E\d+)\]")
@@ -45,7 +45,6 @@ _RUN = re.compile(rf"(?<!{_SPACE}){_SPACE}*(?:\({_MARKS}\)|{_MARKS})")
 _STOPS = ".!?…。！？؟।۔"
 _QUOTES = "\"'”’“»«」』"
 _LATE = re.compile(rf"(?<![{_STOPS}])([{_STOPS}]+)([{_QUOTES})*_]*) ?((?:\[E\d+\])+)([{_STOPS}]?)")
-_ENDING = re.compile(rf"(?<![{_STOPS}:：])([{_STOPS}:：]*)([{_QUOTES})*_]*)\Z")
 _ENDS_WIDE = re.compile(rf"[{WIDE}」』）》]\Z")
 _ABBREVIATED = re.compile(r"(?:\b[A-Za-z]\.[A-Za-z]|\b(?:etc|Inc|Ltd|Jr|al))\Z")
 _HIDDEN = re.compile("\ue000(\\d+)\ue001")
@@ -76,15 +75,15 @@ def cited_ids(text: str) -> tuple[str, ...]:
 
 
 def with_cites(sentence: str, ids: Iterable[str]) -> str:
-    """A sentence or table row that cites exactly `ids`."""
+    """A sentence or table row that cites exactly `ids`. A block of code takes no mark."""
     bare, marks = strip_cites(sentence).rstrip(), _marks(ids)
-    if not marks:
+    if not marks or any(block.type in CODE_BLOCKS for block in leaves(bare)[-1:]):
         return bare
     if bare.startswith("|") and bare.endswith("|"):
         return f"{bare[:-1].rstrip()} {marks} |"
-    ending = _ENDING.search(bare)
-    assert ending
-    return _place(bare[: ending.start()], ending[1], ending[2], marks)
+    stopped = bare.rstrip(f"{_QUOTES})*_")
+    body = stopped.rstrip(f"{_STOPS}:：")
+    return _place(body, stopped[len(body) :], bare[len(stopped) :], marks)
 
 
 def _marks(ids: Iterable[str]) -> str:

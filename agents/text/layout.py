@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal
 
 from agents.text.cites import CITE, cited_ids, strip_cites
@@ -25,7 +26,7 @@ _OWN_LINE = re.compile(rf"{EMOJI}|[→—–] ?\w|#\w+\s*(?:#|$)")
 _WRAP_WIDTHS = range(50, 121)
 _UNBROKEN = re.compile(
     r'(?<![\w"])"(?=\S)[^"]{1,600}(?<=\S)"(?!\w)|„[^“”]{1,600}[“”]|“[^“”]{1,600}”|«[^«»]{1,600}»'
-    r"|「[^「」]{1,300}」|\[[^\[\]]{1,200}\]\([^)\s]*\)|\*\*[^*]{1,300}\*\*|(?<![\w*])\*\w[^*]{1,300}(?<=\S)\*"
+    r"|「[^「」]{1,300}」|\[[^\[\]]{1,200}\]\([^)\s]{0,500}\)|\*\*[^*]{1,300}\*\*|(?<![\w*])\*\w[^*]{1,300}(?<=\S)\*"
 )
 
 
@@ -184,11 +185,12 @@ def _prose_spans(body: str) -> Iterator[tuple[int, int]]:
     for start, end in inline_code(body, 0, len(body)):
         letters[start:end] = "X" * (end - start)
     masked = re.sub(r"(?<=\n)[ \t>]+", lambda margin: " " * len(margin[0]), "".join(letters))
-    whole = [match.span() for match in _UNBROKEN.finditer(masked) if not _cites_inside(match[0])]
+    whole = (match.span() for match in _UNBROKEN.finditer(masked) if not _cites_inside(match[0]))
+    inside = {at for low, high in whole for at in range(low + 1, high)}
     opened = None
     for start, end in sentence_spans(masked):
         opened = start if opened is None else opened
-        if not any(low < end < high for low, high in whole):
+        if end not in inside:
             yield opened, end
             opened = None
 
@@ -213,9 +215,10 @@ def _rewritten(markdown: str, part: _Part, own: list[Sentence], texts: list[str 
 
 def _drop_broken_tables(parts: list[_Part], written: list[str | None]) -> None:
     """A header goes with its last row. Rows that lose their header keep a blank one, to stay a table."""
-    for i, part in enumerate(parts):
-        if part.in_table and part.kind == "heading":
-            rows = [written[j] for j, row in enumerate(parts) if row.block == part.block and j != i]
+    for _, block in groupby(range(len(parts)), key=lambda index: parts[index].block):
+        i, *others = block
+        if parts[i].in_table and parts[i].kind == "heading":
+            rows = [written[j] for j in others]
             if rows and not any(rows):
                 written[i] = None
             elif written[i] is None and (row := next(filter(None, rows), None)):

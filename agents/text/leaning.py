@@ -19,6 +19,7 @@ _ATTRIBUTION = re.compile(r"[*_]*[—–―] ?[^.!?]{2,80}\.?[*_]*")
 _COUNT_WORDS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2))
 _ORDINAL = re.compile(r"\A(?:First|Second|Third|Fourth|Fifth)(?:ly)?, ")
 _FEWEST_WORDS = 5
+_MOST_LED = 100
 
 _Changes = dict[int, str | None]
 
@@ -160,30 +161,24 @@ def _drop_ordinals(units: list[Sentence], changes: _Changes) -> None:
 
 def _drop_stranded(units: list[Sentence], changes: _Changes) -> None:
     """A question or a bold label goes when all that followed it in its paragraph or item has gone."""
-    for i, unit in enumerate(units):
-        if unit.kind in ("prose", "item") and _ANNOUNCES.search(unit.text):
-            end = i + 1
-            # Only a space or a line break parts two sentences of one paragraph or item.
-            while (
-                end < len(units)
-                and units[end].block == unit.block
-                and units[end].start - units[end - 1].end < 2
-            ):
-                end += 1
-            if end > i + 1 and all(_is_gone(changes, j) for j in range(i + 1, end)):
-                changes[i] = None
+    rest_is_gone: bool | None = None
+    for i in reversed(range(len(units))):
+        unit, was_gone = units[i], _is_gone(changes, i)
+        if rest_is_gone and unit.kind in ("prose", "item") and _ANNOUNCES.search(unit.text):
+            changes[i] = None
+        # Only a space or a line break parts two sentences of one paragraph or item.
+        follows_on = i and units[i - 1].block == unit.block and unit.start - units[i - 1].end < 2
+        rest_is_gone = was_gone and rest_is_gone is not False if follows_on else None
 
 
 def _drop_lead_ins(markdown: str, units: list[Sentence], changes: _Changes) -> None:
     """One goes with all that it led to, or when the count that it gives is no longer right."""
-    items = _items(markdown, units)
+    items = {own[0]: (indent, own) for indent, own in _items(markdown, units)}
     for i, unit in enumerate(units[:-1]):
         if unit.kind in ("prose", "item") and unit.text.rstrip(_EMPHASIS).endswith((":", "：")):
-            block = units[i + 1].block
-            led = [
-                j for j in range(i + 1, len(units)) if units[j].block == block and units[j].kind != "heading"
-            ]
-            listed = [(indent, own) for indent, own in items if own[0] in led]
+            near = range(i + 1, min(len(units), i + _MOST_LED))
+            led = [j for j in near if units[j].block == units[i + 1].block and units[j].kind != "heading"]
+            listed = [items[j] for j in led if j in items]
             top = [own for indent, own in listed if indent == listed[0][0]]
             is_shorter = any(all(_is_gone(changes, j) for j in own) for own in top)
             if led and (all(_is_gone(changes, j) for j in led) or (is_shorter and _counts(unit, len(top)))):
@@ -206,5 +201,6 @@ def _drop_empty_headings(markdown: str, units: list[Sentence], changes: _Changes
 
 
 def _level(markdown: str, unit: Sentence) -> int:
-    line_start = markdown.rfind("\n", 0, unit.start) + 1
-    return markdown.count("#", line_start, unit.start) if unit.kind == "heading" else 0
+    if unit.kind != "heading":
+        return 0
+    return markdown.count("#", markdown.rfind("\n", 0, unit.start) + 1, unit.start)

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 
 EMOJI = r"[\u2600-\u27bf\u2b50\u2b06\u2b07\u23f0-\u23f3\U0001f000-\U0001faff][\ufe0f\u200d]*"
 _CLOSERS = r"""["'”’“‘»«›)\]」』）》*_]"""
-_MARKS = r"(?:[ \t]*\[E?\d{1,5}\](?!\())*"
+_MARKS = r"(?:[ \t]*\[E?\d{1,5}\](?!\()){0,40}"
 _END = re.compile(
     rf"(?P<wide>[。！？؟।॥۔։።။។｡]+[”’」』）》)*]*{_MARKS}\.?)"
     rf"|(?P<stop>(?<![.!?…])[.!?…]+)(?:[ \u00a0\u202f]»)?{_CLOSERS}*{_MARKS}(?:(?<=\])\.)?(?=\s|\Z)"
     r"|(?<=[\u3040-\u9fff])[!?]+(?=[\u3040-\u9fff])"
     r"|(?<=\[E\d\])\.(?=[\u3040-\u9fff])"
     r"|(?P<thai>(?<=[\u0e01-\u0e45\u0e47-\u0eff]) (?=[\u0e01-\u0eff]))"
-    rf"|(?P<emoji>(?:{EMOJI})+){_MARKS}(?=\s+[^\W\d_])"
+    rf"|(?P<emoji>{EMOJI}){_MARKS}(?=\s+(?P<next>[^\W\d_]))"
     r"|\n[ \t\r]*\n"
 )
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NEXT_WORD = re.compile(r"\s*[\"'“‘„«(\[*_`¿¡]*(\w*)")
+_LETTER = re.compile(r"[^\W_]")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]")
 _IDENTIFIER = re.compile(r".*[_\dA-Z]")
 
@@ -66,8 +67,8 @@ def _ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
         return match.start() - start >= _SHORTEST_THAI
     if match["emoji"]:
         # In a post an emoji stands for the full stop, unless it is a bullet.
-        return text[match.end() :].lstrip()[0].isupper() and any(
-            map(str.isalnum, text[start : match.start()])
+        return match["next"].isupper() and bool(
+            _LETTER.search(text, max(start, match.start() - 200), match.start())
         )
     if not match["stop"]:
         return True

@@ -30,6 +30,7 @@ def cleaned(text, heading=""):
         "{}\n\n(≈ 300 words)",
         "{}\n\nLet me know if you'd like any changes!",
         "{}\n\n## Sources\n\n- [E1] How bees navigate\n- [E2] The dance",
+        "{}\n\nSources: [E1], [E2]",
     ],
 )
 def test_what_a_model_puts_around_its_text_is_removed(wrapping):
@@ -57,6 +58,46 @@ def test_what_a_model_puts_around_its_text_is_removed(wrapping):
 )
 def test_the_texts_own_words_and_layout_stay(text):
     assert cleaned(text) == text
+
+
+def test_text_after_a_list_of_sources_stays():
+    marks = ", ".join(f"[E{number}]" for number in range(1, 41))
+    assert cleaned(f"{TEXT}\n\nSources: {marks}\n\nBees sleep.") == f"{TEXT}\n\nBees sleep."
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "```sh\nrun argv[1] [E2]\n```",
+        "```sh\nrun argv[1][E2]\n```",
+        "```sh\nrun argv[1]  # [E2]\n```",
+        "```sh\n-- Source: 【E2】\nrun argv[1]\n```",
+        "```sh [E2]\nrun argv[1]\n```",
+        "```sh\nrun argv[1]\n``` [E2]",
+        "```sh\nrun argv[1]\n```\n[E2]",
+        "```sh\nrun argv[1]\n```\n\n(E2).",
+    ],
+)
+def test_a_mark_in_or_on_a_block_of_code_moves_to_the_sentence_before(block):
+    reply = Reply(f"Type this [E1]:\n\n{block}\n\nThen wait.", ("E1", "E2"))
+    assert prose(reply) == "Type this [E1][E2]:\n\n```sh\nrun argv[1]\n```\n\nThen wait."
+
+
+@pytest.mark.parametrize(
+    ("written", "clean"),
+    [
+        ("Type:\n\n    run [E1, E2]\n    stop", "Type [E1][E2]:\n\n    run\n    stop"),
+        (
+            "1. Type:\n   ```\n   run\n   ``` [E1]\n2. Wait.",
+            "1. Type [E1]:\n   ```\n   run\n   ```\n2. Wait.",
+        ),
+        ("Set `mode=WAL [E1]`, not `argv[1]` `[E2]`.", "Set `mode=WAL` [E1], not `argv[1]` [E2]."),
+        ("```\nrun [E1]\n```\n\nThen wait.", "```\nrun\n```\n\nThen wait."),
+        ("    Bees dance [E1].\n\n    They sleep [E2].", "Bees dance [E1].\n\nThey sleep [E2]."),
+    ],
+)
+def test_no_mark_stays_in_code(written, clean):
+    assert cleaned(written) == clean
 
 
 def test_unusual_hyphens_spaces_and_marks_become_ordinary():

@@ -10,6 +10,7 @@ import pytest
 
 import agency
 from agency import workflow
+from agents.ports import Request
 from tests.support.command import BEES, JOB, TOPIC, eventually
 from tests.support.scripted import Scripted
 
@@ -44,7 +45,9 @@ def resumed(cli):
     return Path(cli("resume", "--thread", "1", env={"PYTHONHASHSEED": "2"}, cwd=elsewhere).out.strip())
 
 
-@pytest.mark.parametrize("moment", range(MOMENTS))
+@pytest.mark.parametrize(
+    "moment", [n if n % 7 == 3 else pytest.param(n, marks=pytest.mark.slow) for n in range(MOMENTS)]
+)
 def test_sigkill_at_any_moment_loses_nothing(cli, provider, whole, moment):
     piece, asked = whole
     provider.options.latency = 0.03
@@ -209,6 +212,49 @@ def test_an_update_of_the_wrong_shape_is_refused_before_it_is_saved(provider, mo
 
     assert agency.snapshot(1).next_action == "writer"
     assert agency.resume(1).status == "done"
+
+
+def test_a_reply_on_which_an_agent_crashes_is_not_replayed(provider, monkeypatch):
+    def writer(state, office):
+        request = Request("section", "strong", "", "", "Write.", 50)
+        return {"summary": str(1 / office.desk.model.ask(request, lambda reply: int(reply.text)))}
+
+    monkeypatch.setitem(workflow.OWN_STEPS, "writer", writer)
+    provider.scripts["prose"] = "0"
+    with pytest.raises(agency.Failed, match="ZeroDivisionError"):
+        agency.run(TOPIC, sources=BEES, words=100)
+    provider.scripts["prose"] = "many"
+
+    with pytest.raises(agency.Failed, match="ValueError"):
+        agency.resume(1)
+
+
+def test_the_command_that_carries_on_keeps_wait(cli, provider):
+    cli.crash("after-journal", *JOB, "--wait")
+    assert agency.show(1).carry_on == "agency resume --thread 1 --wait"
+    assert agency.resume(1, max_tokens=0, wait=True).carry_on.endswith("--max-tokens N --wait")
+    assert agency.resume(1).carry_on.endswith("--max-tokens N")
+
+
+def test_a_paused_thread_resumes_in_the_background(provider):
+    agency.run(TOPIC, sources=BEES, words=100, max_tokens=0)
+    provider.hold(after=0)
+
+    assert agency.resume(1, max_tokens=10**6, detach=True).status == "running"
+    provider.release()
+    eventually(lambda: agency.show(1).status == "done")
+
+
+@pytest.mark.parametrize("again", [{"thread": 1}, {"older_than": 30}])
+def test_a_killed_delete_leaves_a_thread_that_says_so(cli, provider, again):
+    agency.run(TOPIC, sources=BEES, words=100)
+    cli.crash("during-delete", "delete", "--thread", "1")
+
+    [left] = agency.threads()
+    assert (left.status, left.carry_on) == ("failed", "agency delete --thread 1")
+    with pytest.raises(agency.InputError, match="partly deleted"):
+        agency.resume(1)
+    assert (agency.delete(**again), agency.threads()) == (["1"], [])
 
 
 def test_a_thread_never_changes_model_unasked(cli, provider, monkeypatch):

@@ -45,6 +45,25 @@ def test_each_halt_is_told_once(provider, hook):
     assert flags == [" --model M", " --max-tokens N", ""]
 
 
+@pytest.mark.parametrize(
+    ("url", "keys"),
+    [
+        ("http://discord.com/api/webhooks/1/token", {"content", "allowed_mentions"}),
+        ("http://chat.googleapis.com/v1/spaces/A/messages?key=k", {"text"}),
+    ],
+)
+def test_a_well_known_host_gets_the_body_that_it_takes(provider, hook, monkeypatch, url, keys):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{hook.server_port}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("AGENCY_NOTIFY_URL", url)
+    agency.run(f"{TOPIC} @everyone", sources=BEES, words=100, max_tokens=0)
+
+    [notice] = hook.notices
+    assert set(notice) == keys
+    assert TOPIC in str(notice)
+    assert "@everyone" not in str(notice)
+
+
 def test_a_failed_notice_fails_nothing_and_is_sent_again(cli, provider, hook):
     hook.status = 500
     result = cli(*JOB)

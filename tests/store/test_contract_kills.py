@@ -10,7 +10,7 @@ import agency
 from tests.store.short_piece import RUN, piece, run, uninterrupted
 from tests.support.command import PATIENCE, eventually
 
-pytestmark = pytest.mark.usefixtures("store")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("store")]
 
 
 def wait_for_the_lock_to_go():

@@ -4,9 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from langgraph.checkpoint.base import empty_checkpoint
 
 from agency.store.filetree import FileTreeSaver
+
+pytestmark = pytest.mark.slow
 
 # Forks, so that LangGraph is imported once. SIGKILL loses nothing that fsync would have saved.
 HARNESS = """

@@ -35,6 +35,7 @@ def test_marks_are_replaced_in_their_place():
     assert with_cites('He said "go."', ["E2"]) == 'He said "go" [E2].'
     assert with_cites("| a | b [E1] |", ["E2", "E3"]) == "| a | b [E2][E3] |"
     assert with_cites("So [E1].", []) == strip_cites("So [E1][E2].") == "So."
+    assert with_cites("```\nrun\n```", ["E1"]) == "```\nrun\n```"
 
 
 def test_markdown_is_read_by_unit():

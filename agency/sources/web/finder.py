@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
@@ -81,6 +82,17 @@ class Web:
         """A URL that the user named. It may be private, though a redirect to another host may not."""
         try:
             return self._pages.read(parse_url(url.strip()), named=True)
+        except SourceError as error:
+            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
+
+    def read_again(self, url: str, language: str) -> Document:
+        """A page that a search found, read in the way that it was then."""
+        try:
+            address = parse_url(url)
+            for service in self._services:
+                if isinstance(service, Wikipedia) and (hit := service.hit_at(address, language)):
+                    return self._turns.patiently(service.name, partial(service.read, hit, language))
+            return self._pages.read(address, named=False, language=language)
         except SourceError as error:
             raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 

@@ -25,8 +25,12 @@ MOST_ARTICLES = 4
 """For all the queries of one search. Its articles are long, and its requests are few."""
 A_MINUTE, A_MINUTE_WITH_CONTACT = 10, 200
 ARTICLE = {
-    "prop": "extracts|info|pageprops", "inprop": "url", "ppprop": "disambiguation",
-    "explaintext": 1, "exsectionformat": "wiki", "redirects": 1,
+    "prop": "extracts|info|pageprops",
+    "inprop": "url",
+    "ppprop": "disambiguation",
+    "explaintext": 1,
+    "exsectionformat": "wiki",
+    "redirects": 1,
 }
 EDITIONS = {"nb": "no"}
 HEADING = re.compile(r"(={2,6})(.*)\1")
@@ -66,6 +70,10 @@ class Wikipedia:
 
     def read(self, hit: Hit, language: str) -> Document:
         return self._article(hit, language, lambda: self._page(hit.title, language))
+
+    def hit_at(self, url: httpx.URL, language: str) -> Hit | None:
+        is_an_article = url.netloc == self.api(language).netloc and url.path.startswith("/wiki/")
+        return Hit(str(url), url.path.removeprefix("/wiki/").replace("_", " ")) if is_an_article else None
 
     def _hit(self, title: str, language: str) -> Hit:
         path = f"/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}"
