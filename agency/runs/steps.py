@@ -11,7 +11,7 @@ from agency.models.caller import Caller
 from agency.render.composing import flags_of, piece_of
 from agency.runs.calls import JournalledModel, Meter
 from agency.runs.delivery import deliver
-from agency.runs.estimates import Estimate, estimate
+from agency.runs.estimates import Estimate, claim_quota, estimate
 from agency.runs.job import Job
 from agency.runs.library import ThreadLibrary
 from agency.runs.watching import Activity, Stop, Watcher
@@ -49,7 +49,7 @@ class ThreadOffice:
     ) -> None:
         self._ledger, self._thread, self._job = store.ledger, record.id, Job(**record.job)
         self._settings, self._watcher, self._stop = settings, watcher, stop
-        self._recorded = record.step
+        self._record, self._recorded = record, record.step
         self._estimated = False
         self.state: AgencyState | None = None
         self.meter = Meter(store.ledger, record.id, self._job, settings, watcher, stop)
@@ -64,6 +64,7 @@ class ThreadOffice:
         self._stop.sleep(0)
         agent = state["next_action"]
         self.meter.step, self.meter.agent = state["step"] + 1, agent
+        claim_quota(state, self._record, self.caller)
         if state["stage"] == "drafting" and agent != "planner" and not self._estimated:
             self._estimated = True
             outlook = self.estimate(state)

@@ -250,11 +250,11 @@ def test_a_killed_delete_leaves_a_thread_that_says_so(cli, provider, again):
     agency.run(TOPIC, sources=BEES, words=100)
     cli.crash("during-delete", "delete", "--thread", "1")
 
-    [left] = agency.threads()
+    [left] = agency.list()
     assert (left.status, left.carry_on) == ("failed", "agency delete --thread 1")
     with pytest.raises(agency.InputError, match="partly deleted"):
         agency.resume(1)
-    assert (agency.delete(**again), agency.threads()) == (["1"], [])
+    assert (agency.delete(**again), agency.list()) == (["1"], [])
 
 
 def test_a_thread_never_changes_model_unasked(cli, provider, monkeypatch):

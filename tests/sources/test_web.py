@@ -2,13 +2,14 @@ import gzip
 import json
 import socket
 import threading
+import time
 
 import httpx
 import pytest
 
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
-from agency.sources.web import Web, client
+from agency.sources.web import Turns, Web, client
 from tests.sources.samples import BEES, TIDES, pdf, texts
 from tests.support.web import TAVILY_KEY, FakeWeb, Reply, html
 
@@ -37,9 +38,9 @@ def journal():
 def web(server, journal, monkeypatch):
     monkeypatch.setattr(client, "RETRY_SECONDS", 0)
 
-    def make(*services, resolver=None, **settings):
+    def make(*services, resolver=None, options=None, **settings):
         resolver = resolver or (lambda host, port: ["127.0.0.1"])
-        return Web(Settings(server.settings(*services) | settings), journal, resolver)
+        return Web(Settings(server.settings(*services) | settings), journal, resolver, **(options or {}))
 
     return make
 
@@ -55,6 +56,15 @@ def connections(monkeypatch):
 
     monkeypatch.setattr(socket, "create_connection", refuse)
     return attempts
+
+
+class Waits(Turns):
+    def __init__(self):
+        super().__init__()
+        self.seconds = []
+
+    def wait(self, seconds, reason):
+        self.seconds.append(round(seconds))
 
 
 def sources(found):
@@ -82,6 +92,105 @@ def test_wikipedia_is_asked_again_for_any_of_the_words(server, web):
     found = web("wikipedia").find(["the heights of neap tides"], "en", 3)
     assert (found.documents, found.problems, found.answered) == ([], [], True)
     assert server.log[-1].params["srsearch"] == "heights OR neap OR tides"
+
+
+def test_a_search_of_wikipedia_brings_its_best_article_along(server, web):
+    urls = [server.article(title, f"{title} is a word for it.") for title in ("Tide", "Moon", "Wave")]
+    assert sources(web("wikipedia").find(["tide", "moon", "wave"], "en", 6)) == urls
+    assert [request.headers["accept-language"] for request in server.log] == ["en, *;q=0.5"] * 3
+
+
+@pytest.mark.parametrize(("contact", "waits"), [("", 2), ("ana@example.org", 0)])
+def test_wikipedia_gets_ten_requests_a_minute_without_a_contact(web, contact, waits):
+    turns = Waits()
+    for language in ("en", "de"):
+        web("wikipedia", options={"turns": turns}, AGENCY_CONTACT=contact).find(list("abcdef"), language, 3)
+    assert len(turns.seconds) == waits
+    assert all(seconds > 30 for seconds in turns.seconds)
+
+
+def test_the_wait_that_a_service_asks_for_is_kept(server, web):
+    url, turns = server.article("Tide", TIDES), Waits()
+    server.faults["wikipedia"] = Reply("<h1>Slow down</h1>", 429, headers={"Retry-After": "39"})
+    server.before_reply = lambda request: turns.seconds and server.faults.clear()
+    found = web("wikipedia", options={"turns": turns}).find(["tides"], "en", 3)
+    assert (sources(found), found.problems, found.retry_at, turns.seconds) == ([url], [], None, [39])
+
+
+def test_tavily_is_searched_with_no_key_only_when_asked(server, web):
+    url = server.page("/tides", html("Tides", TIDES))
+    assert web("tavily", TAVILY_API_KEY="").services() == []
+    keyless = web("tavily", TAVILY_API_KEY="", AGENCY_WEB_SEARCH="Tavily")
+    assert sources(keyless.find(["tides"], "en", 3)) == [url]
+    assert "authorization" not in server.log[0].headers
+    with pytest.raises(InputError, match="must be tavily or off"):
+        web(AGENCY_WEB_SEARCH="google")
+
+
+def test_a_long_wait_is_passed_on_unless_another_service_makes_up_for_it(server, web):
+    server.faults["tavily"] = Reply({"error": {"code": "cap", "retry_after_seconds": 3600}}, 429)
+    keyless = {"TAVILY_API_KEY": "", "AGENCY_WEB_SEARCH": "tavily"}
+    found = web("tavily", **keyless).find(["tides"], "en", 3)
+    assert found.retry_at == pytest.approx(time.time() + 3600, abs=30)
+    assert "TAVILY_API_KEY" in found.problems[0]
+    server.article("Tide", TIDES)
+    assert web("tavily", "wikipedia", **keyless).find(["tides"], "en", 3).retry_at is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "sent"),
+    [
+        ({"only_sites": ["https://www.Tides.test/news"]}, {"include_domains": ["tides.test"]}),
+        (
+            {"skip_sites": ["*.nottides.test", "127.0.0.1"]},
+            {"exclude_domains": ["nottides.test", "127.0.0.1"]},
+        ),
+    ],
+)
+def test_a_search_keeps_to_its_sites_through_redirects(server, web, rule, sent):
+    kept, left = (f"http://{host}:{server.port}" for host in ("docs.tides.test", "nottides.test"))
+    server.page("/a", html("Tides", TIDES), listed=False)
+    server.page("/moved", "", listed=False, status=302, headers={"Location": f"{left}/a"})
+    for url in (f"{left}/a", f"{kept}/moved", f"{kept}/a"):
+        server.result(url, "Tides", "tides")
+    allowed = "docs.tides.test, nottides.test"
+    found = web("tavily", "wikipedia", options=rule, AGENCY_ALLOW_HOSTS=allowed).find(["tides"], "en", 3)
+
+    assert sources(found) == [f"{kept}/a"]
+    assert [problem.endswith("-site leaves out nottides.test.") for problem in found.problems] == [True]
+    assert sent.items() <= server.log[0].params.items()
+    assert {request.headers["host"] for request in server.log[1:]} == {f"docs.tides.test:{server.port}"}
+
+
+def test_a_named_url_is_read_despite_only_site_and_never_despite_skip_site(server, web):
+    url = server.page("/a", html("Tides", TIDES))
+    with pytest.raises(SourceError, match="--skip-site"):
+        web(options={"skip_sites": ["127.0.0.1"]}).download(url)
+    assert texts(web(options={"only_sites": ["tides.test"]}).fetch(url)) == [TIDES]
+    with pytest.raises(InputError, match="one host at a time"):
+        web(options={"only_sites": ["a.test, b.test"]})
+
+
+def test_named_urls_can_be_held_to_public_addresses_too(server, web):
+    url = server.page("/a", html("Tides", TIDES))
+    for how in ({"options": {"guard_urls": True}}, {"AGENCY_GUARD_URLS": "1"}):
+        with pytest.raises(SourceError, match="private address"):
+            web(AGENCY_ALLOW_HOSTS="", **how).fetch(url)
+    assert server.log == []
+
+
+def test_a_download_trusts_only_the_site_that_was_named(server, web):
+    url = server.page("/sitemap.xml", b"<urlset/>", type="application/xml")
+    assert web(AGENCY_ALLOW_HOSTS="").download(url, site=server.url).body == b"<urlset/>"
+    with pytest.raises(SourceError, match="private address"):
+        web(AGENCY_ALLOW_HOSTS="").download(url, site="http://tides.test")
+
+
+def test_an_article_is_read_again_as_it_was_read_first(server, web, journal):
+    url = server.article("Große Flut", TIDES)
+    [first] = web("wikipedia").find(["tides"], "en", 3).documents
+    journal.clear()
+    assert web("wikipedia").read_again(url, "en") == first
 
 
 def test_a_replay_repeats_no_request_and_holds_no_key(server, web, journal):
