@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -19,6 +20,8 @@ HEAVY_SERVERS = {"postgres", "browser", "wordpress"}
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: kill campaigns, the embedded model and heavy servers")
+    # As the command does.
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(tryfirst=True)

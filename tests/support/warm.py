@@ -1,6 +1,6 @@
-"""Starts the command by forking an interpreter that has imported the libraries, which saves 1.5 s each time.
+"""Starts the command by forking an interpreter that has done the slow imports.
 
-The product itself is imported afresh. It has its own pid, signals, environment, folder and pipes.
+It is still a real process, with its own pid, signals, environment, folder and pipes.
 """
 
 import atexit
@@ -18,10 +18,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 
-LIBRARIES = (
+PRELOADED = (
     *("langgraph.graph", "langgraph.checkpoint.sqlite", "langgraph.checkpoint.postgres", "procrastinate"),
     *("langchain_groq", "groq.resources", "httpx", "httpcore", "trafilatura", "chardet", "dotenv"),
     *("jinja2", "markdown_it", "typer", "rich.live", "rich.table", "filelock"),
+    *("agency.api.run", "agency.workflow"),
 )
 
 
@@ -139,8 +140,8 @@ def _become(stdin, stdout, stderr, line):
 
 if __name__ == "__main__":
     gc.disable()
-    for library in LIBRARIES:
-        importlib.import_module(library)
+    for name in PRELOADED:
+        importlib.import_module(name)
     gc.freeze()
     gc.enable()
     print("ready", flush=True)
