@@ -15,6 +15,8 @@ OWN = (
     *("AGENCY_CONTACT", "AGENCY_WIKIPEDIA_URL", "AGENCY_TAVILY_URL", "AGENCY_ALLOW_HOSTS"),
     *("AGENCY_WEB_SEARCH", "AGENCY_GUARD_URLS"),
 )
+OURS = ("AGENCY_", "_API_", "WORDPRESS_", "GHOST_")
+"""What marks a line of a `.env` file as meant for this program."""
 
 
 class Settings:
@@ -120,7 +122,7 @@ def _read_dotenv(path: Path) -> dict[str, str]:
     for line in parse_stream(io.StringIO(text)):
         # A line that cannot be parsed may belong to another program that shares the file.
         is_wrong = line.error or not (line.key or "_").isidentifier()
-        if is_wrong and any(word in line.original.string for word in ("AGENCY_", "_API_")):
+        if is_wrong and any(word in line.original.string for word in OURS):
             raise InputError(f"Cannot read line {line.original.line} of {path}. Write it as NAME=value.")
         if line.key and line.value:
             values[line.key] = line.value.strip("“”‘’")
