@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agency.cli.live import View
     from agency.runs.views import Thread
 
+CUTS_SHOWN = 3
 EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused": 75, "stopped": 130}
 
 
@@ -64,8 +65,28 @@ def _say_done(thread: "Thread") -> None:
     say(f"Thread {thread.thread} is done: {thread.words:,} words.", "bold green")
     if thread.report:
         say(report_line(thread.report))
+        if thread.report["cut"]:
+            _say_cuts(thread.thread)
+    if thread.searched:
+        say(f"Web search: {', '.join(thread.searched)}.")
     say(usage_line(thread))
     print_spending(thread, stderr=True)
+
+
+def _say_cuts(id_: str) -> None:
+    from agents.text.prose import strip_cites
+
+    cuts = [cut for section in agency.snapshot(id_).state["sections"] for cut in section["cuts"]]
+    for cut in cuts[:CUTS_SHOWN]:
+        say(f"  Cut “{_shortened(strip_cites(cut['sentence']))}” ({_shortened(cut['reason'].rstrip('.'))})")
+    if len(cuts) > CUTS_SHOWN:
+        say(
+            f"  And {len(cuts) - CUTS_SHOWN} more. See all with: agency export --thread {id_} --out FILE.html"
+        )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 80 else f"{text[:79]}…"
 
 
 def what_next(thread: "Thread") -> str:
@@ -99,8 +120,9 @@ def what_next(thread: "Thread") -> str:
 
 def report_line(report: dict[str, Any]) -> str:
     flagged = f", {report['flagged']} of your own unsupported" if report["flagged"] else ""
+    confirmed = f", {report['confirmed']} confirmed" if "confirmed" in report else ""
     return (
-        f"Claims: {report['claims']} ({report['matched']} matched by code, "
+        f"Claims: {report['claims']}{confirmed} ({report['matched']} matched by code, "
         f"{report['judged']} judged by a model{flagged}).\n"
         f"Sentences repaired: {report['repaired']}, cut: {report['cut']}. "
         f"Words copied from sources in long runs: {report['copied']:.0%}."
@@ -120,7 +142,7 @@ def print_spending(thread: "Thread", *, stderr: bool) -> None:
 
 
 def short_topic(thread: "Thread") -> str:
-    return thread.topic if len(thread.topic) <= 80 else f"{thread.topic[:79]}…"
+    return _shortened(thread.topic)
 
 
 def dollars(cost: float | None) -> str:
