@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from agency.batches.sheet import Mistake, Row, mistake, read_rows
+from agency.batches.sheet import ADDED, Mistake, Row, mistake, read_rows
 from agency.briefs.options import OptionError, Options, blaming, check_budget, take_order
 from agency.errors import AgencyError, InputError
 from agency.models.lineup import is_embedded, preview_notice, require_ready
@@ -30,6 +30,9 @@ def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> di
     threads, folder = session.store.ledger.threads, _folder(defaults.get("out"))
     given = {name: value for name, value in defaults.items() if value is not None and name != "out"}
     typed, mistakes = read_rows(path, session.watcher)
+    inherited = {row.number for row in typed if threads.with_batch_key(row.former_key)}
+    typed = [replace(row, key=row.former_key) if row.number in inherited else row for row in typed]
+    mistakes = [each for each in mistakes if not (each.row in inherited and each.column in ADDED)]
     rows = [replace(row, options=cast(Options, {**given, **row.options})) for row in typed]
     orders: dict[str, Order] = {}
     with open_index(session.settings, durable=session.store.durable) as index:

@@ -59,7 +59,11 @@ def _format(cell: str, folder: Path) -> str:
     return _beside(cell, folder) if cell.lower().endswith(".toml") else _plain(cell)
 
 
-def _sources(cell: str, folder: Path) -> list[str]:
+def _client(cell: str, folder: Path) -> str:
+    return _beside(cell, folder) if cell.lower().endswith(".toml") else cell
+
+
+def _files(cell: str, folder: Path) -> list[str]:
     sources = []
     for part in re.split(r"[|\n]|[;,]\s*(?=https?://)", cell):
         # A comma or a semicolon separates, unless it belongs to a URL or to a file that is there.
@@ -75,11 +79,16 @@ def _sources(cell: str, folder: Path) -> list[str]:
     return sources
 
 
-_PATHS: dict[str, Callable[[str, Path], object]] = {"sources": _sources, "voice": _beside, "format": _format}
+_PATHS: dict[str, Callable[[str, Path], object]] = {
+    "sources": _files,
+    "voice": _files,
+    "format": _format,
+    "client": _client,
+}
 _VALUES: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("words", "posts", "max_tokens"), _whole_number),
+    **dict.fromkeys(("words", "posts", "sections", "max_tokens"), _whole_number),
     **dict.fromkeys(("web", "strict", "review", "force", "front_matter"), _yes_or_no),
-    **dict.fromkeys(("language", "citations"), str),
+    **dict.fromkeys(("language", "citations", "depth", "start"), str),
     "max_cost": _dollars,
-    "platforms": _list,
+    **dict.fromkeys(("platforms", "only_sites", "skip_sites"), _list),
 }

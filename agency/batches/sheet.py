@@ -16,12 +16,20 @@ from agency.reporter import Reporter
 from agency.sources.given import read_plain
 from agency.sources.tables import read_table
 
-LISTS = {"source": "sources", "platform": "platforms"}
+LISTS = {
+    "source": "sources",
+    "platform": "platforms",
+    "voice": "voice",
+    "only_site": "only_sites",
+    "skip_site": "skip_sites",
+}
 """Options that take several values, and so may have several columns."""
-ALIASES = {**LISTS, "topics": "topic", "word_count": "words"}
+ALIASES = {**LISTS, "voices": "voice", "topics": "topic", "word_count": "words"}
 COLUMNS = ("topic", "thread", *Options.__annotations__)
 MAY_CHANGE = ("model", "max_cost", "max_tokens", "force", "strict")
 """Columns that say how a thread is run. Changing one does not make the row a new piece."""
+ADDED = ("client", "sections", "depth", "keyword", "start", "only_sites", "skip_sites")
+"""Columns that 0.1.0 ignored, so that its files may have them for another purpose."""
 TITLE_LINES = 5
 BULLET = re.compile(r"^([-*•]|\d{1,3}[.)])\s+")
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
@@ -35,16 +43,19 @@ class Row:
     options: Options
     key: str
     """The same for the same row of the same file, wherever it stands. Its first word is the row's alone."""
+    former_key: str
+    """The key that 0.1.0 gave it."""
 
 
 class Mistake(NamedTuple):
     row: int
     text: str
+    column: str = ""
 
 
 def mistake(path: Path, number: int, column: str, problem: object) -> Mistake:
     name = next((alias for alias, option in LISTS.items() if option == column), column)
-    return Mistake(number, f"{path.name}, row {number}, column {name.replace('_', '-')}: {problem}")
+    return Mistake(number, f"{path.name}, row {number}, column {name.replace('_', '-')}: {problem}", column)
 
 
 def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]:
@@ -62,6 +73,7 @@ def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]
         raise InputError(f"{path.name} holds no topics. Put one in each row.")
     rows, mistakes = [], []
     seen: Counter[str] = Counter()
+    seen_formerly: Counter[str] = Counter()
     for number, row in cells:
         values: dict[str, Any] = {}
         for column, cell in row.items():
@@ -73,13 +85,17 @@ def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]
         named = {
             c: _as_typed(row[c]) if _is_path(c, v) else v for c, v in values.items() if c not in MAY_CHANGE
         }
-        identity = json.dumps(named, sort_keys=True)
-        seen[identity] += 1
-        key = f"{_digest(f'{identity} {seen[identity]}')} {_digest(str(path))}"
-        rows.append(
-            Row(number, values.pop("topic", ""), values.pop("thread", None), cast(Options, values), key)
-        )
+        key = f"{_key(named, path, seen)} 2"
+        former_key = _key({c: v for c, v in named.items() if c not in ADDED}, path, seen_formerly)
+        topic, thread = values.pop("topic", ""), values.pop("thread", None)
+        rows.append(Row(number, topic, thread, cast(Options, values), key, former_key))
     return rows, mistakes
+
+
+def _key(cells: dict[str, Any], path: Path, seen: Counter[str]) -> str:
+    identity = json.dumps(cells, sort_keys=True)
+    seen[identity] += 1
+    return f"{_digest(f'{identity} {seen[identity]}')} {_digest(str(path))}"
 
 
 def _as_typed(cell: str) -> str:
@@ -102,7 +118,9 @@ def _has_a_header(lines: list[str]) -> bool:
 
 
 def _is_path(column: str, value: object) -> bool:
-    return column in ("sources", "voice") or (column == "format" and str(value).lower().endswith(".toml"))
+    return column in ("sources", "voice") or (
+        column in ("format", "client") and str(value).lower().endswith(".toml")
+    )
 
 
 def _without_totals(
@@ -130,14 +148,16 @@ def _table(path: Path, text: str, reporter: Reporter) -> list[tuple[int, dict[st
             raise InputError(f"{path.name} has two columns named {cell}. Remove one.")
         if column and column not in COLUMNS:
             # "Reviewer" and "Invoice" are words of their own.
-            if near := difflib.get_close_matches(
+            near = difflib.get_close_matches(
                 column, [n for n in names if abs(len(n) - len(column)) < 2], 1, 0.8
-            ):
+            )
+            if near and _column(near[0]) not in ADDED:
                 raise InputError(
                     f"{path.name} has the unknown column {cell!r}. Rename it, perhaps to {near[0]}, "
                     "or remove it."
                 )
-            reporter.warn(f"The column {cell!r} is nothing that a row can set, so it is ignored.")
+            hint = f" If you meant {near[0]}, rename it." if near else ""
+            reporter.warn(f"The column {cell!r} is nothing that a row can set, so it is ignored.{hint}")
     for position, column in enumerate(columns):
         if not column and any(cells[position] for _, cells in table.rows):
             reporter.warn(f"Column {position + 1} has no name, so it is ignored.")

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from agency.batches.queue import QUEUE, TASK
+from agency.batches.queue import QUEUE, TASK, shared
 from agency.errors import AgencyError, StoreError
 from agency.models.lineup import require_ready
 from agency.runs.driver import drive
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 HEARTBEAT_SECONDS = 2
 STALLED_SECONDS = 8
+FROZEN_SECONDS = 120
+"""A running thread uses its connection several times a second, so one that is silent so long is frozen."""
 POLL_SECONDS = 1
 LEAVING_SECONDS = 15
 LOOK_AGAIN = timedelta(seconds=10)
@@ -46,6 +48,7 @@ class Shift:
             return datetime.now(UTC) + LOOK_AGAIN
 
     def _take(self, session: Session, thread: str) -> datetime | None:
+        shared(session.store, "A worker").expire_when_silent(FROZEN_SECONDS)
         threads, record = session.store.ledger.threads, session.own(thread)
         if (due := _due(record)) is None or due > datetime.now(UTC) or self._stop.asked:
             return due

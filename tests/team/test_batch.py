@@ -1,3 +1,4 @@
+import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.runs.session import open_session
+from tests.support import standin
 from tests.support.command import BEES, PATIENCE, ROOT, eventually
 
 pytestmark = pytest.mark.usefixtures("provider")
@@ -141,7 +144,49 @@ def test_rows_share_the_quota_so_one_refusal_answers_for_all(provider):
     assert refusals() <= 1
 
 
+@pytest.mark.parametrize("jobs", [1, 8])
+def test_no_row_is_left_half_written_when_the_day_runs_out_and_the_oldest_are_done(provider, jobs):
+    plan = {**standin.TIERS["developer"], "RPD": 24}
+    provider.quotas = {model: standin.Quota(plan) for model in standin.MODELS}
+    rows = ["topic", *(f"{TOPICS[0]}: part {n}" for n in range(14))]
+
+    threads = [result.thread for result in batch(*rows, words=300, jobs=jobs)]
+
+    done = sum(thread.status == "done" for thread in threads)
+    assert [thread.status for thread in threads] == ["done"] * done + ["paused"] * (14 - done)
+    assert all(t.usage.calls == 0 and t.retry_at and "Not started" in t.reason for t in threads[done:])
+    assert min(quota.left["RPD"] for quota in provider.quotas.values()) < 8
+    provider.set_tier("developer")
+    assert statuses(batch(*rows, jobs=jobs)) == ["done"] * 14
+
+
+def test_the_newer_options_are_columns_too():
+    Path("acme.toml").write_text('audience = "Beekeepers"')
+    lines = [
+        "topic,client,sections,keyword,format,start",
+        "Bees,acme.toml,2,bee dance",
+        "Bees,,,,social,2027-03-01",
+    ]
+    first, second = (agency.snapshot(r.thread.thread).state["brief"] for r in batch(*lines, words=300))
+    assert (first["audience"], first["sections"], first["keyword"]) == ("Beekeepers", 2, "bee dance")
+    assert second["start"] == "2027-03-01"
+    assert batch(lines[0], "Bees,acme.toml,2,waggle", words=300)[0].thread.thread == "3"
+
+
+def test_a_row_of_the_first_release_keeps_its_thread_whatever_its_ignored_columns_held():
+    batch("topic,words", "Bees,100")
+    parts = ('{"topic": "Bees", "words": 100} 1', str(Path("plan.csv").resolve()))
+    key = " ".join(hashlib.sha256(part.encode()).hexdigest()[:24] for part in parts)
+    with open_session() as session:
+        session.store.ledger.threads.update("1", batch_key=key)
+
+    [result] = batch("topic,words,client,sections,start", "Bees,100,Acme Ltd,intro and end,Q3")
+
+    assert (result.thread.thread, len(agency.list())) == ("1", 1)
+
+
 def test_jobs_run_side_by_side(provider):
+    agency.run(TOPICS[0], sources=BEES, words=100)  # Until a reply shows the plan, it may be the free one.
     together = threading.Barrier(3)
 
     def meet(_):

@@ -92,6 +92,14 @@ def test_a_text_file_holds_a_topic_a_line():
             "sources",
             ["a.md", "https://a.example/x,y;z", "b.md"],
         ),
+        ("Client", "Acme", "client", "Acme"),
+        ("sections", "4.0", "sections", 4),
+        ("depth", "Deep", "depth", "deep"),
+        ("keyword", "Bee hotels", "keyword", "Bee hotels"),
+        ("start", "'2027-03-01", "start", "2027-03-01"),
+        ("Only site", "a.example, B.example", "only_sites", ["a.example", "b.example"]),
+        ("skip-sites", "a.example", "skip_sites", ["a.example"]),
+        ("voice", "house.md; blog.md", "voice", ["house.md", "blog.md"]),
         ("notes", "Two\nlines", "notes", "Two\nlines"),
     ],
 )
@@ -118,7 +126,7 @@ def test_paths_are_found_beside_the_file():
     folder = Path("plans").absolute()
     assert options == {
         "sources": [str(folder / "bees, wasps.md"), "other.md"],
-        "voice": str(folder / "voice.md"),
+        "voice": [str(folder / "voice.md")],
     }
 
 
@@ -157,4 +165,6 @@ def test_an_unclosed_quote_does_not_swallow_the_rows_after_it():
 
 
 def test_a_column_with_a_name_of_its_own_is_no_misspelling():
-    assert values("Topic,Reviewer,Invoice,Resources\nBees,Ada,12,none\n") == values("topic\nBees\n")
+    assert values("Topic,Reviewer,Invoice,Resources,Keywords\nBees,Ada,12,none,hive\n") == values(
+        "topic\nBees\n"
+    )

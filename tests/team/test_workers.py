@@ -1,5 +1,8 @@
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -143,6 +146,21 @@ def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
     assert (agency.show(1), agency.history(1), agency.snapshot(1)) == finished
     assert len(provider.repeated_requests()) == 1
     assert finished[0].usage.calls == len(provider.asked) - 1
+
+
+def test_a_frozen_worker_loses_its_thread_to_another(provider):
+    enqueue()
+    provider.hold(after=2)
+    code = "import agency, agency.batches.workers as w; w.FROZEN_SECONDS = 3; agency.worker()"
+    with subprocess.Popen([sys.executable, "-P", "-c", code]) as frozen:
+        try:
+            assert provider.holding.wait(PATIENCE)
+            frozen.send_signal(signal.SIGSTOP)
+            with a_worker():
+                eventually(lambda: statuses() == ["done"])
+        finally:
+            frozen.kill()
+    assert len(provider.repeated_requests()) == 1
 
 
 def test_a_worker_whose_server_goes_says_so_and_ends(provider, postgres, cli):
