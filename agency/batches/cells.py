@@ -4,6 +4,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from agency.sources.given import is_url
@@ -44,6 +46,14 @@ def _yes_or_no(cell: str) -> bool:
     if cell not in (*YES, *NO):
         raise ValueError(f"{cell!r} is neither yes nor no.")
     return cell in YES
+
+
+def _day(cell: str) -> str:
+    """A day whose month is named cannot be misread. The option itself judges any other."""
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[-,.\s]+", " ", cell), form).date().isoformat()
+    return cell.upper()
 
 
 def _list(cell: str) -> list[str]:
@@ -88,7 +98,8 @@ _PATHS: dict[str, Callable[[str, Path], object]] = {
 _VALUES: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("words", "posts", "sections", "max_tokens"), _whole_number),
     **dict.fromkeys(("web", "strict", "review", "force", "front_matter"), _yes_or_no),
-    **dict.fromkeys(("language", "citations", "depth", "start"), str),
+    **dict.fromkeys(("language", "citations", "depth"), str),
+    "start": _day,
     "max_cost": _dollars,
     **dict.fromkeys(("platforms", "only_sites", "skip_sites"), _list),
 }

@@ -97,6 +97,8 @@ def test_a_text_file_holds_a_topic_a_line():
         ("depth", "Deep", "depth", "deep"),
         ("keyword", "Bee hotels", "keyword", "Bee hotels"),
         ("start", "'2027-03-01", "start", "2027-03-01"),
+        ("start", "1-Mar-27", "start", "2027-03-01"),
+        ("start", "March 1, 2027", "start", "2027-03-01"),
         ("Only site", "a.example, B.example", "only_sites", ["a.example", "b.example"]),
         ("skip-sites", "a.example", "skip_sites", ["a.example"]),
         ("voice", "house.md; blog.md", "voice", ["house.md", "blog.md"]),
