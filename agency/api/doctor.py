@@ -86,13 +86,15 @@ def _store(session: Session) -> Finding:
     if damage:
         cause = " ".join(damage[0].split())
         return Finding("store", "problem", f"{store.where} is damaged ({cause}). Restore it from a backup.")
+    if left := next((r for r in store.ledger.threads.newest(None) if r.job.get("deleting")), None):
+        return Finding("store", "warning", f"Thread {left.id} is half deleted. Finish with: {left.carry_on}")
     return Finding("store", "ok", f"{store.where} passed its integrity check")
 
 
 def _unreadable_threads(store: Store) -> Iterator[str]:
     """A database checks its own pages, and not whether the snapshots in them can be loaded."""
     for record in store.ledger.threads.newest(None):
-        last = _last_snapshot(store, record.id)
+        last = _last_snapshot(store, record.id) if record.step else None
         if record.step > (last.checkpoint["channel_values"].get("step", 0) if last else 0):
             yield f"thread {record.id} has lost its {'last snapshot' if last else 'snapshots'}"
 

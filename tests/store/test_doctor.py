@@ -118,6 +118,18 @@ def test_an_emptied_store_file_is_a_problem_and_is_left_as_it_is(provider, monke
     assert file.read_bytes() == b""
 
 
+def test_a_half_deleted_thread_is_a_warning_with_its_cure(provider, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    run(words=100)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("agency.store.threads.Threads.remove", die)
+        agency.delete(1)
+    found = findings()["store"]
+    assert (found.status, found.detail.endswith("agency delete --thread 1")) == ("warning", True)
+
+
 def test_a_lost_ledger_is_a_problem_each_time(provider, monkeypatch, tmp_path):
     monkeypatch.setenv("AGENCY_STORE", "files")
     run(words=100)
