@@ -1,6 +1,7 @@
 """Adding, showing and removing clients."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from agency.briefs.client_file import (
 from agency.errors import InputError
 from agency.reporter import Reporter
 from agency.settings import Settings
-from agency.sources.given import StrPath, located
+from agency.sources.given import StrPath, is_url, located
 
 Paths = Sequence[StrPath] | StrPath | None
 
@@ -52,6 +53,10 @@ def add_client(
     )
     if "-" in new.sources:
         raise InputError("A client cannot keep standard input. Save it as a file, and name that.")
+    if any(
+        re.match(r"(?i)(?:https?://)?[^/]*:[^/]*@", url) for url in [*filter(is_url, new.sources), site or ""]
+    ):
+        raise InputError("A client's file holds no password. Give the address without one.")
     posts = []
     if voice_from:
         from agency.api.search import indexed

@@ -150,7 +150,7 @@ def save_client(client: Client, old: Client) -> None:
             value = [_relative(each, path.parent) for each in value]
         if is_new or getattr(client, key) != getattr(old, key):
             is_long = isinstance(value, str) and "\n" in value
-            item = tomlkit.string(f"\n{value}", multiline=True) if is_long else tomlkit.item(value)
+            item = tomlkit.string(value, multiline=True) if is_long else tomlkit.item(value)
             if isinstance(item, tomlkit.items.Array):
                 item.multiline(len(item.as_string()) > LINE)
             if is_new and key in COMMENTS and isinstance(value, dict):

@@ -8,7 +8,6 @@ from pathlib import Path
 from agency.briefs.client_file import Client
 from agency.briefs.guides import BY_LISTS, fingerprint, load_voice, read_guide
 from agency.briefs.tone import learnt_tone
-from agency.errors import InputError
 from agency.models.lineup import choose_models, is_embedded, require_ready
 from agency.reporter import Reporter
 from agency.runs.calls import threadless
@@ -26,8 +25,6 @@ def with_pages(client: Client, site: str, settings: Settings, reporter: Reporter
     if not (site := site.strip()):
         return replace(client, site="", pages={})
     site = site if "://" in site else f"https://{site}"
-    if "@" in site.split("/")[2]:
-        raise InputError("A client's file holds no password. Give --site an address without one.")
     pages = Site(site, Web(settings, lambda _kind, _key, do: do()), reporter).pages()
     return replace(client, site=site, pages=pages)
 

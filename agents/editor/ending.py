@@ -18,7 +18,8 @@ LAST_SENTENCES = 4
 PARAPHRASE_WORDS = 12
 """How much longer than the call to action a sentence may be, and still say nothing else."""
 CALLED_OFF = re.compile(
-    r"\b(?:remove|drop|delete|cut|omit|without|no|replace|change|reword)\b(?: \w+){0,2} (?:calls?.to.action|CTA)",
+    r"\b(?:remove|drop|delete|cut|omit|without|no|replace|change|reword)\b"
+    r"(?: \w+){0,2} (?:calls?.to.action|CTA)",
     re.I,
 )
 
