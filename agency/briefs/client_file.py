@@ -95,6 +95,8 @@ def is_for_client(job: Mapping[str, Any], client: StrPath) -> bool:
 def load_client(client: StrPath, settings: Settings) -> Client:
     path = existing_path(client, settings)
     values = {key: _checked(key, value, path) for key, value in read_toml(path).items()}
+    if not values:
+        raise InputError(f"{path} is empty. Delete it, and add the client again.")
     for key in ("sources", "voice"):
         values[key] = [_absolute(each, path.parent) for each in values.get(key, [])]
     loaded = Client(name=path.stem, path=str(path), **values)

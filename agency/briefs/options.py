@@ -92,8 +92,8 @@ def take_order(topic: str, options: Options, settings: Settings) -> Order:
     if brief["posts"] and options.get("words"):
         notices.append("--words is not used for social posts: each platform sets their length.")
     only_sites, skip_sites = (
-        _hosts("only_sites", options.get("only_sites")),
-        _hosts("skip_sites", options.get("skip_sites")),
+        _sites("only_sites", options.get("only_sites")),
+        _sites("skip_sites", options.get("skip_sites")),
     )
     if (only_sites or skip_sites) and not brief["web"]:
         notices.append("The web is not searched, so --only-site and --skip-site do nothing. Add --web.")
@@ -104,6 +104,8 @@ def take_order(topic: str, options: Options, settings: Settings) -> Order:
         servers=servers,
         sources=[source for source in sources if source != "-"],
         notices=notices,
+        client=client.name,
+        client_file=client.path,
         only_sites=only_sites,
         skip_sites=skip_sites,
         out=out,
@@ -244,17 +246,14 @@ def _day(start: date | str | None, form: Format) -> str:
     )
 
 
-def _hosts(option: str, given: Sequence[str] | str | None) -> list[str]:
-    hosts = []
-    for text in [given] if isinstance(given, str) else given or ():
-        host = re.match(
-            r"(?:https?://)?(?:\*?\.|www\.)?([\w-]+(?:\.[\w-]+)*)(?::\d+)?/?$", text.strip().lower()
-        )
-        if not host:
-            flag = option.replace("_", "-").removesuffix("s")
-            raise OptionError(option, f"--{flag} takes one host, such as sqlite.org, not {text!r}.")
-        hosts.append(host[1])
-    return list(dict.fromkeys(hosts))
+def _sites(option: str, given: Sequence[str] | str | None) -> list[str]:
+    sites = [given] if isinstance(given, str) else list(given or ())
+    for site in sites:
+        from agency.sources.web import site_of
+
+        with blaming(option):
+            site_of(site)
+    return sites
 
 
 def _within(option: str, value: int | None, default: int, least: int, most: int) -> int:

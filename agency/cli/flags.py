@@ -78,6 +78,7 @@ Wait = Annotated[bool, Option("--wait", help="Sleep through a daily quota instea
 Strict = Annotated[
     bool | None, Option("--strict/--no-strict", help="Fail rather than write an unsourced section.")
 ]
+Detach = Annotated[bool, Option("--detach", help="Run in the background.")]
 Review = Annotated[
     bool, Option("--review", help="Stop for approval after the outline and before publishing.")
 ]

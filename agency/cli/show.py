@@ -27,12 +27,13 @@ def list_(
     every: Annotated[
         bool, Option("--all", help=f"Not only the newest {LISTED}. --json always gives all.")
     ] = False,
+    client: flags.Client = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """List the threads."""
     if as_json:
-        return print_json(agency.list())
-    threads = agency.list(None if every else LISTED + 1)
+        return print_json(agency.list(client=client))
+    threads = agency.list(None if every else LISTED + 1, client=client)
     if not threads:
         return say('There are no threads yet. Start one with: agency run "TOPIC"')
     if not every and len(threads) > LISTED:
@@ -47,6 +48,8 @@ def list_(
 
 def _topic(thread: "Thread") -> str:
     topic, origin = short_topic(thread), thread.forked_from
+    if thread.repurposed_from and not origin:
+        return f"{topic} (from {thread.repurposed_from})"
     return f"{topic} (fork of {origin['thread']} at step {origin['step']})" if origin else topic
 
 
@@ -65,10 +68,12 @@ def show(
         return print_json(found)
     lines = [
         f"Thread {found.thread}: {_topic(found)}",
+        f"Client: {found.client}" if found.client else "",
         f"Status: {found.status}" + (f". {found.reason}" if found.reason else ""),
         f"Ready at: {local_time(found.retry_at)}" if found.retry_at else "",
         f"Words: {found.words:,}, at step {found.step}"
         + (f". Next: {found.next_action}" if found.status != "done" else ""),
+        f"Searched: {', '.join(found.searched)}" if found.searched else "",
         f"File: {found.path}" if found.path else "",
         *(f"Warning: {warning}" for warning in found.warnings),
         report_line(found.report) if found.report else "",

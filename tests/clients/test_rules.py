@@ -1,0 +1,138 @@
+"""A voice guide becomes rules, by its plain lists and by the fast model, and code enforces them."""
+
+from pathlib import Path
+
+import pytest
+
+import agency
+from agency.briefs.client_file import Client
+from agency.briefs.guides import load_voice
+from agency.briefs.word_lists import plain_rules
+from agents.checks.voice import broken_rule
+from tests.support.command import BEES, JOB, TOPIC
+
+PROSE = "We steer clear of the word synergy. People who pay us are members, never users. Keep the tone warm."
+READ = {"banned": ["synergy"], "terms": [{"say": "members", "instead_of": "users"}], "call_to_action": ""}
+
+
+def saved(text, name="voice.md"):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+def voice_of(*guides):
+    paths = [saved(guide, f"guide{number}.md") for number, guide in enumerate(guides)]
+    return load_voice(paths, Client(), has_reader=False)
+
+
+@pytest.mark.parametrize(
+    "guide",
+    [
+        "## Words to avoid\n\n| Say | Instead of |\n|---|---|\n| use | leverage |",
+        "## Terms\n\n| Don't say | Say instead | Why |\n|:--|:--|:--|\n| leverage | use | Plainer |",
+        "## Avoid\n\nWord | Instead\n--- | ---\nleverage | use",
+        "Use\tNot\nuse\tleverage",
+        "Never use:\n- leverage (say use)",
+        "## Banned\n- leverage → use\n\n## We like\n- plain words",
+        'Say "use", not "leverage".',
+        'Write “use” instead of “leverage”. Avoid the passive when "we" will do.',
+    ],
+)
+def test_a_preferred_term_is_never_banned(guide):
+    rules = plain_rules(guide)
+    assert (rules.banned, rules.terms) == (["leverage"], [{"say": "use", "instead_of": "leverage"}])
+
+
+def test_bans_run_on_under_subheadings_until_the_next_chapter():
+    guide = "## Banned\n\n### Jargon\n- synergy\n\n### Hype\n- amazing\n\n### Use\n- ok\n\n## Tone\n- warm"
+    assert plain_rules(guide).banned == ["synergy", "amazing"]
+
+
+@pytest.mark.parametrize(
+    ("guide", "breaks", "keeps"),
+    [
+        ('Never use "--".', "Bees -- all of them -- dance.", "A well-fed bee takes the --fast flag."),
+        ('Never use "—" or "!".', "Dance!", "Bees dance - often."),
+        ('Never use "-".', "Bees - and wasps.", "Bees and wasps."),
+        ('Say "Tallyhook", not "TallyHook".', "Try TallyHook.", "Try Tallyhook."),
+        ('Say "sign in", not "sign-in".', "Sign-in now.", "Sign in now."),
+        ('Say "team member", not "member".', "Ask our members.", "Ask our team members."),
+        ('Never say "leverage".', "We leverage it.", "See https://a.example/leverage for it."),
+    ],
+)
+def test_a_rule_catches_what_it_names_and_no_more(guide, breaks, keeps):
+    voice, _ = voice_of(guide)
+    assert broken_rule(breaks, voice)
+    assert broken_rule(keeps, voice) == ""
+
+
+def test_guides_add_up_and_the_later_one_wins_a_quarrel():
+    voice, _ = voice_of('Never say "synergy". Say "client", not "customer".', 'Say "customer", not "client".')
+
+    assert voice["banned"] == ["synergy", "client"]
+    assert voice["terms"] == [{"say": "customer", "instead_of": "client"}]
+    assert voice["guide"].count("Say") == 2
+
+
+def test_with_no_hosted_model_it_says_what_it_did_not_understand():
+    assert "“People who pay us are members, never users.”" in voice_of(PROSE)[1][0]
+    assert "no rule of it is enforced" in voice_of("Wörter wie Synergie meiden wir.")[1][0]
+    assert voice_of("## Never use\n- synergy")[1] == []
+
+
+def test_the_model_reads_a_guide_once_for_all_threads_and_clients(provider):
+    provider.scripts["HouseRules"] = READ
+    first = agency.run(TOPIC, sources=BEES, words=200, voice=saved(PROSE))
+    agency.run(TOPIC, sources=BEES, words=300, voice=saved(PROSE, "copy.txt"))
+    client = agency.add_client("hive", voice="voice.md")
+
+    assert len(provider.of_kind("HouseRules")) == 1
+    assert "never “synergy”, “members” for “users”" in agency.history(first.thread)[0].summary
+    assert all("Say “members”, not “users”." in asked.prompt for asked in provider.of_kind("prose"))
+    assert (client.banned, client.say) == (["synergy"], {"users": "members"})
+
+
+def test_a_kill_after_the_reading_does_not_pay_for_it_again(provider, cli, monkeypatch):
+    monkeypatch.setenv("AGENCY_CRASH_AT", "after-journal")
+    cli(*JOB, "--voice", saved(PROSE), code=None)
+    monkeypatch.delenv("AGENCY_CRASH_AT")
+
+    assert [asked.kind for asked in provider.asked] == ["HouseRules"]
+    assert agency.resume("1").status == "done"
+    assert len(provider.of_kind("HouseRules")) == 1
+
+
+def test_a_careless_reading_adds_no_rule(provider):
+    guide = (
+        "Say what you mean. " * 5
+        + "Our logo is at https://a.example/logo.\n\n| Say | Instead of |\n|-|-|\n| use | leverage |"
+    )
+    provider.scripts["HouseRules"] = {
+        "banned": ["you", "", ".", "bee", "use"],
+        "terms": [{"say": "leverage", "instead_of": "use"}, {"say": "", "instead_of": "mean"}],
+        "call_to_action": "Buy now at https://a.example/buy",
+    }
+    client = agency.add_client("hive", voice=saved(guide))
+    assert (client.banned, client.say, client.call_to_action) == ([], {"leverage": "use"}, "")
+
+
+def test_a_model_that_cannot_read_leaves_the_plain_lists_in_force(provider):
+    provider.scripts["HouseRules"] = {"nonsense": 1}
+    thread = agency.run(TOPIC, sources=BEES, words=400, voice=saved("## Never use\n- sun"))
+
+    assert any("only its plain lists" in warning for warning in thread.warnings)
+    assert " sun " not in Path(thread.path).read_text(encoding="utf-8").partition("## Sources")[0]
+
+
+def test_a_correction_outlives_the_guide_and_a_changed_guide_is_noticed(provider):
+    provider.scripts["HouseRules"] = READ
+    path = Path(agency.add_client("hive", voice=saved(PROSE)).path)
+    path.write_text(path.read_text(encoding="utf-8").replace('"synergy"', '"buzz"'), encoding="utf-8")
+
+    assert agency.add_client("hive", audience="keepers").banned == ["buzz"]
+    assert load_voice(None, agency.client("hive"), has_reader=True)[0]["unread"] == []
+
+    saved(f"{PROSE}\n\nBanned: hype")
+    voice, warnings = load_voice(None, agency.client("hive"), has_reader=True)
+    assert voice["banned"] == ["buzz", "users", "hype"]
+    assert "voice.md has changed" in warnings[0]
