@@ -32,12 +32,10 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
     """In colour on a terminal, and otherwise as [-removed-] and {+added+}."""
     from rich.text import Text
 
-    from agency.render.edits.differences import without_renumbering
-
     if all(change.kind == "same" for change in changes):
         return say("The text is the same.")
     out, text = console(stderr=stderr), Text()
-    for change in without_renumbering(changes):
+    for change in changes:
         words = printable(change.text)
         if change.kind == "same":
             head, tail = words[:CONTEXT].rsplit(" ", 1)[0], words[-CONTEXT:].split(" ", 1)[-1]

@@ -11,8 +11,9 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
 from agency.render.as_markdown import plain_description, plain_title
-from agency.render.citations import MARKS, Citations, as_marks
+from agency.render.citations import Citations
 from agency.render.escaping import defuse, heading_text, title_text
+from agency.render.gathering import MARKS, as_marks
 from agency.render.notices import notice_for_part, notices_for_piece
 from agency.render.origins import origin, without_folders
 from agency.render.piece import Piece
@@ -38,7 +39,7 @@ def to_html(piece: Piece) -> str:
             notices=notices_for_piece(piece),
             notice=partial(notice_for_part, piece=piece),
             heading=lambda part: prose.line(heading_text(part.heading)),
-            body=lambda part: prose.blocks(part.to_set),
+            body=lambda part: prose.blocks(part.to_set(citations.placed(part))),
             sources=citations.listed,
             origin=partial(origin, words=words),
             in_link=False,
@@ -75,8 +76,8 @@ class _Prose(RendererHTML):
         return self._markup(PARSER.parseInline(markdown))
 
     def blocks(self, markdown: str) -> Markup:
-        hidden = self._piece.citations == "none"
-        marked = self._citations.replace(printable(markdown), lambda ids: "" if hidden else as_marks(ids))
+        citations = self._citations
+        marked = citations.replace(markdown, lambda ids: as_marks(i for i in ids if citations.group([i])))
         return self._markup(PARSER.parse(defuse(marked)))
 
     def _markup(self, tokens: list[Token]) -> Markup:
@@ -106,5 +107,7 @@ class _Prose(RendererHTML):
                 card=f"card-{next(self._cards)}",
                 in_link=in_link,
             ).strip("\n")
-            for citation, cited in self._citations.group(ids).items()
+            for citation, cited in sorted(
+                self._citations.group(ids).items(), key=lambda each: each[0].number or 0
+            )
         )

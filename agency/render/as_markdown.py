@@ -7,7 +7,7 @@ from agency.render.escaping import defuse, heading_text, literal, title_text
 from agency.render.notices import notice_for_part, notices_for_piece
 from agency.render.piece import Part, Piece
 from agency.render.slugs import slug
-from agency.render.syntax import close_fence, one_line, plain_text, printable, trimmed
+from agency.render.syntax import close_fence, one_line, plain_text, trimmed
 from agency.render.wording import wording
 from agents.text.prose import strip_cites
 
@@ -26,7 +26,7 @@ def to_markdown(piece: Piece) -> str:
 
 
 def body(part: Part, citations: Citations) -> str:
-    return close_fence(defuse(trimmed(citations.to_markdown(printable(part.text))), part.typed))
+    return close_fence(defuse(trimmed(citations.to_markdown(citations.placed(part))), part.typed))
 
 
 def entry(citation: Citation) -> str:

@@ -31,6 +31,7 @@ def piece_of(
         draft=draft,
         front_matter=front_matter,
         own_front_matter=state["front_matter"],
+        numbering=state["brief"]["numbering"],
     )
 
 

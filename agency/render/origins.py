@@ -1,6 +1,7 @@
 """How a source is named to a reader, who must not learn the writer's folders or passwords."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -13,13 +14,14 @@ URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE | re.DO
 FOLDERS = re.compile(
     r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
 )
+MOST_PLACES = 5
 
 
 @dataclass(frozen=True)
 class Origin:
     title: str
     place: str
-    """The page or heading, if the passage has one."""
+    """The pages or headings, if there are any."""
     url: str
     """Empty for a file."""
     name: str
@@ -27,7 +29,7 @@ class Origin:
 
 
 def origin(passage: Passage, words: Wording) -> Origin:
-    if address := URL.fullmatch(one_line(passage.source)):
+    if address := URL.fullmatch(one_line(passage.url)) or URL.fullmatch(one_line(passage.source)):
         url = re.sub(r"""[\s<>()`"\\|{}]""", lambda match: quote(match[0]), address[1] + address[2])
         name = address[3].removeprefix("www.")
     else:
@@ -35,6 +37,21 @@ def origin(passage: Passage, words: Wording) -> Origin:
     title = one_line(passage.title.replace(passage.source, name)) or name
     place = one_line(passage.heading) if passage.page is None else words.page.format(page=passage.page)
     return Origin(title, "" if place == title else place, url, name)
+
+
+def places(passages: Sequence[Passage], words: Wording) -> str:
+    """Where in one document the passages stand, in its order. Many headings give way to their chapters."""
+    if pages := sorted({passage.page for passage in passages if passage.page is not None}):
+        label = words.pages if len(pages) > 1 and words.pages else words.page
+        return label.format(page=", ".join(map(str, pages)))
+    title = origin(passages[0], words).title
+    paths = [
+        path
+        for passage in sorted(passages, key=lambda passage: passage.position)
+        if (path := [h for h in map(one_line, (*passage.parents, passage.heading)) if h not in ("", title)])
+    ]
+    headings = dict.fromkeys(path[-1] for path in paths)
+    return "; ".join(headings if len(headings) <= MOST_PLACES else dict.fromkeys(path[0] for path in paths))
 
 
 def without_folders(message: str) -> str:

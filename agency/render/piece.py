@@ -42,10 +42,9 @@ class Part:
     keeps_lines: bool = False
     """Each line of a post is a line on its platform."""
 
-    @property
-    def to_set(self) -> str:
-        """The text for a renderer, which runs lines together unless they end in two spaces."""
-        return self.text.replace("\n", "  \n") if self.keeps_lines else self.text
+    def to_set(self, markdown: str) -> str:
+        """Its text for a renderer, which runs lines together unless they end in two spaces."""
+        return markdown.replace("\n", "  \n") if self.keeps_lines else markdown
 
 
 @dataclass(frozen=True)
@@ -75,3 +74,5 @@ class Piece:
     front_matter: bool
     own_front_matter: str = ""
     """What the user typed there. It takes the place of the generated one."""
+    numbering: Literal["document", "place"] = "document"
+    """What a number stands for. By place, every sentence shows its own mark, as in release 0.1.0."""

@@ -15,6 +15,8 @@ class Wording:
     draft: str
     unsourced_piece: str
     unsourced_part: str
+    pages: str = ""
+    """Where the plural differs."""
 
 
 @cache

@@ -46,9 +46,12 @@ def test_an_untouched_file_changes_nothing(citations, line_end):
     ]
 
 
+@pytest.mark.parametrize("numbering", ["document", "place"])
 @pytest.mark.parametrize("citations", STYLES)
-def test_sentences_keep_their_own_marks_though_they_share_a_number(citations):
-    edited = edit(piece(citations=citations), "keep one for a week", "may keep one for a week")
+def test_sentences_keep_their_own_marks_though_they_share_a_number(citations, numbering):
+    edited = edit(
+        piece(citations=citations, numbering=numbering), "keep one for a week", "may keep one for a week"
+    )
     assert outline(edited) == [("open", False), ("loans", True), ("visit", False), ("hours", False)]
     assert edited.parts[1].text == PARTS[1].text.replace("You keep", "You may keep")
 
@@ -58,8 +61,8 @@ def test_a_heading_inside_a_part_is_not_taken_for_the_source_list():
     assert outline(read_edits(to_markdown(original), original)) == [("a", False)]
 
 
-def test_a_new_sentence_cites_every_passage_behind_its_number():
-    edited = edit(piece(), "Why buy a drill?", "Drills abound [2], see `a[2]` and [9].")
+def test_a_new_sentence_cites_every_passage_behind_a_places_number():
+    edited = edit(piece(numbering="place"), "Why buy a drill?", "Drills abound [2], see `a[2]` and [9].")
     assert edited.parts[0].text.startswith("Drills abound [E1][E2], see `a[2]` and [9]. Repairs")
 
 

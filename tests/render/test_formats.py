@@ -13,7 +13,7 @@ from tests.render.pieces import PARTS, part, piece
 
 RENDER_ALL = """
 import pathlib
-from agency.render.formats import SUFFIXES, render
+from agency.render.suffixes import SUFFIXES, render
 from tests.render.pieces import piece
 for suffix in SUFFIXES:
     pathlib.Path("{}", "piece" + suffix).write_bytes(render(piece(), suffix.upper()))
@@ -49,4 +49,4 @@ def test_json_ties_sections_and_claims_to_passages():
     assert (opening["text"], opening["markdown"][-4:]) == (PARTS[0].text, "[1].")
     assert (claim["section"], claim["verdict"], claim["evidence"]) == ("open", "supported", ["E3"])
     assert record["passages"]["E3"]["source"] == "/home/me/private/annual_report.pdf"
-    assert (record["sources"][1]["number"], record["sources"][1]["passages"]) == (2, ["E1", "E2"])
+    assert (record["sources"][1]["number"], record["sources"][1]["passages"]) == (2, ["E1", "E2", "E4"])

@@ -18,16 +18,16 @@ def words(element):
     return " ".join(element.text_content().split())
 
 
-def test_each_citation_holds_its_own_passages():
-    cites = parsed(piece()).xpath("//article//*[@class='cite']")[1:4]
-    assert [cite.findtext("sup") for cite in cites] == ["[2]"] * 3
-    one, two = PASSAGES["E1"].text, PASSAGES["E2"].text
-    assert [cite.xpath(".//*[@class='passage']/text()") for cite in cites] == [[one], [two], [one, two]]
+def test_each_citation_holds_the_passages_of_its_run():
+    cites = parsed(piece()).xpath("//article//*[@class='cite']")[1:3]
+    assert [cite.findtext("sup") for cite in cites] == ["[2]"] * 2
+    one, two, four = (PASSAGES[id_].text for id_ in ("E1", "E2", "E4"))
+    assert [cite.xpath(".//*[@class='passage']/text()") for cite in cites] == [[one, two], [four]]
 
 
 def test_links_mode_links_pages_and_lists_only_files():
     page = parsed(piece(citations="links"))
-    assert "https://example.com/hours" in page.xpath("//*[@class='cite']/a/@href")
+    assert "https://example.com/hours" in page.xpath("//article//p/a/@href")
     assert [words(item) for item in page.xpath("//*[@id='sources']//li")] == [
         "Accounts, page 3 annual_report.pdf"
     ]
@@ -66,7 +66,7 @@ def test_markup_stays_text_everywhere():
 @pytest.mark.parametrize(("width", "language"), [(1280, "en"), (320, "en"), (320, "ar")])
 def test_a_citation_opens_its_passage_on_screen(browser, width, language):
     long = replace(PASSAGES["E1"], text="The library lends tools. " * 60)
-    text = " ".join(f"{'word ' * n}[E1]" for n in range(1, 7))
+    text = " Then. ".join(f"Word {'word ' * n}[E1]." for n in range(1, 7))
     wide = f"|{'column|' * 12}\n|{'-|' * 12}\n|{'x|' * 11}y [E1]|\n\n```\n{'code ' * 50}\n```\n\n{'x' * 200}"
     path = Path("piece.html").resolve()
     path.write_bytes(render(saying(f"{text}\n\n{wide}", passages={"E1": long}, language=language), ".html"))

@@ -1,28 +1,41 @@
-"""A text without the apparatus that publishing adds, so that a finished piece can be checked again."""
+"""A text without the apparatus that publishing adds, so that a finished piece can be checked or reused."""
 
 import re
+from functools import cache
 
 from agency.render.edits.splitting import FRONT_MATTER
+from agency.render.syntax import replace_outside_code
 from agency.render.wording import languages
-from agents.text.prose import rewrite, sentences
 
-MARK = re.compile(
-    r" ?(?:\(\[[^\]]+\]\([^)\s]+\)(?:, \[[^\]]+\]\([^)\s]+\))*\)|\[\^?\d+(?:, "
-    r"?\d+)*\](?![(:]))(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)"
-)
+LINK = r"\[[^\[\]\n]++\]\([^()\s]++\)"
+MARK = re.compile(rf" ?(?:\({LINK}(?:, {LINK})*+\)|\[\^?\d++(?:, ?\d++)*+\](?![(:])|\[\d++\](?=:\s*$))", re.M)
+FIRST_ENTRY = re.compile(r"^1\. ", re.MULTILINE)
 
 
 def bare_text(markdown: str) -> str:
     """No front matter, notices, citation marks or source list."""
-    labels = "|".join(
-        re.escape(label) for label in ("References", *(w.sources for w in languages().values()))
-    )
-    source_list = rf"^#+ +(?:{labels}) *\n(?:[ \t]*(?:(?:\d+[.)]|[-*]) .*)?(?:\n|\Z))*"
     notices = {line for w in languages().values() for line in (w.draft, w.unsourced_piece, w.unsourced_part)}
-    text = re.sub(source_list, "", FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")), flags=re.M)
+    text = _source_lists().sub("", FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))
     text = "\n".join(line for line in text.split("\n") if line.strip(">*_ \t") not in notices)
-    units = enumerate(sentences(text))
-    return rewrite(
-        text,
-        {i: MARK.sub("", unit.raw) for i, unit in units if unit.kind != "code" and MARK.search(unit.raw)},
-    )
+    return replace_outside_code(MARK, lambda _: "", text)
+
+
+def as_source(markdown: str) -> str:
+    """A piece that cites a numbered source list, without marks or list. Other text stays as it is."""
+    text = markdown.replace("\r\n", "\n")
+    span = source_list(text)
+    if not (span and FIRST_ENTRY.search(text, *span) and "[1]" in text[: span[0]]):
+        return markdown
+    front_matter = FRONT_MATTER.match(text)
+    return (front_matter[0] if front_matter else "") + bare_text(text)
+
+
+def source_list(markdown: str) -> tuple[int, int] | None:
+    """Where the last source list starts and ends, with its heading."""
+    return max((found.span() for found in _source_lists().finditer(markdown)), default=None)
+
+
+@cache
+def _source_lists() -> re.Pattern[str]:
+    labels = "|".join(map(re.escape, ("References", *(words.sources for words in languages().values()))))
+    return re.compile(rf"^#++ ++(?:{labels}) *+\n(?:[ \t]*+(?:(?:\d++[.)]|[-*]) .*+)?(?:\n|\Z))*", re.M)

@@ -11,6 +11,11 @@ def likeness(one: str, other: str) -> float:
     return 2 * len(first & second) / (len(first) + len(second))
 
 
+def share_in(part: str, whole: str) -> float:
+    """How much of `part` is found in `whole`, from 0 to 1."""
+    return len(_grams(part) & _grams(whole)) / len(_grams(part))
+
+
 @lru_cache(maxsize=4096)
 def _grams(text: str) -> frozenset[str]:
     text = " ".join(text.casefold().split())
