@@ -1,7 +1,6 @@
 """Looking at a thread as it was at any step."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from agency.render.composing import flags_of
 from agency.render.edits.differences import Difference, compare
@@ -11,9 +10,6 @@ from agency.runs.snapshots import state_at, text_of
 from agency.runs.watching import Watcher
 from agents.draft import outline
 from agents.state import AgencyState
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,9 @@ class Snapshot:
     state: AgencyState
 
 
-def snapshot(thread: ThreadId, step: int | None = None, *, watcher: Watcher | None = None) -> Snapshot:
+def snapshot(
+    thread: ThreadId, step: int | None = None, *, watcher: Watcher | None = None, citations: str | None = None
+) -> Snapshot:
     """The thread as a step left it. By default, the latest."""
     with open_session(watcher) as session:
         record = session.record(thread)
@@ -39,7 +37,7 @@ def snapshot(thread: ThreadId, step: int | None = None, *, watcher: Watcher | No
             warn_of_edits(session, record, "this text")
         state = state_at(session, record, step)
         agent = state["agent_path"][-1] if state["agent_path"] else "user"
-        text = text_of(session, record, state)
+        text = text_of(session, record, state, citations)
     return Snapshot(
         record.id,
         state["step"],

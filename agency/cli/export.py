@@ -1,6 +1,6 @@
 """export."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -9,15 +9,16 @@ from agency.cli import flags
 from agency.cli.terminal import print_json, print_text
 from agency.errors import InputError
 
-if TYPE_CHECKING:
-    pass
-
 
 def export(
     thread: flags.ThreadId,
-    out: Annotated[str, Option(metavar="FILE", help="A .md, .html, .docx or .json file, or - for stdout.")],
+    out: Annotated[str, Option(metavar="FILE", help="A .md, .html, .docx, .json or .csv file; - prints.")],
     force: flags.Force = False,
     front_matter: flags.FrontMatter = None,
+    citations: flags.Citations = None,
+    report: Annotated[
+        bool, Option("--report/--no-report", help="Include the Editor's report and quote the sources.")
+    ] = True,
     as_json: flags.AsJson = False,
 ) -> None:
     """Write a thread's piece, or its draft so far, to a file."""
@@ -28,8 +29,16 @@ def export(
             raise InputError(
                 "--out - prints the Markdown as it is. For --json or --front-matter, name a file."
             )
-        return print_text(agency.snapshot(thread, watcher=View()).text)
-    path = agency.export(thread, out, force=force, front_matter=front_matter, watcher=View())
+        return print_text(agency.snapshot(thread, watcher=View(), citations=citations).text)
+    path = agency.export(
+        thread,
+        out,
+        force=force,
+        front_matter=front_matter,
+        watcher=View(),
+        citations=citations,
+        report=report,
+    )
     return print_json({"thread": thread, "path": str(path)}) if as_json else print_text(f"{path}\n")
 
 

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from agency.render.as_markdown import plain_description, plain_title
 from agency.render.citations import Citations
 from agency.render.escaping import defuse, heading_text, title_text
+from agency.render.field_lines import labelled
 from agency.render.gathering import MARKS, as_marks
 from agency.render.notices import notice_for_part, notices_for_piece
 from agency.render.origins import origin, without_folders
@@ -33,7 +34,8 @@ def to_html(piece: Piece) -> str:
             piece=piece,
             words=words,
             direction="rtl" if is_right_to_left(piece.language) else "ltr",
-            title=plain_title(piece),
+            title=piece.fields.get("search_title") or plain_title(piece),
+            labelled=partial(labelled, language=piece.language),
             description=plain_description(piece),
             headline=prose.line(title_text(piece.title)),
             notices=notices_for_piece(piece),
@@ -102,7 +104,7 @@ class _Prose(RendererHTML):
         return "".join(
             template.render(
                 citation=citation,
-                passages=[self._piece.passages[id_] for id_ in cited],
+                passages=[self._piece.passages[id_] for id_ in cited if self._piece.reported],
                 origin=partial(origin, words=wording(self._piece.language)),
                 card=f"card-{next(self._cards)}",
                 in_link=in_link,

@@ -1,9 +1,11 @@
 """A piece as Markdown."""
 
 import json
+import re
 
 from agency.render.citations import Citation, Citations
 from agency.render.escaping import defuse, heading_text, literal, title_text
+from agency.render.field_lines import field_lines
 from agency.render.notices import notice_for_part, notices_for_piece
 from agency.render.piece import Part, Piece
 from agency.render.slugs import slug
@@ -11,15 +13,19 @@ from agency.render.syntax import close_fence, one_line, plain_text, trimmed
 from agency.render.wording import wording
 from agents.text.prose import strip_cites
 
+OPENING = re.compile(r"<|(?<=\])\(|\{(?=[{%#:])|(?<=[$@#{])\{")
+
 
 def to_markdown(piece: Piece) -> str:
     citations = Citations(piece)
-    blocks = [front_matter(piece)]
-    blocks.append(f"# {title_text(piece.title)}")
+    head = front_matter(piece)
+    unsaid = {name: value for name, value in piece.fields.items() if f"\n{name}:" not in head}
+    blocks = [head, *field_lines(unsaid, piece.language), f"# {title_text(piece.title)}" * piece.titled]
     blocks += [f"> {notice}" for notice in notices_for_piece(piece)]
     for part in piece.parts:
         notice = notice_for_part(part, piece)
-        blocks += [_heading(part), notice and f"*{notice}*", body(part, citations)]
+        blocks += [_heading(part), *field_lines(part.fields, piece.language)]
+        blocks += [notice and f"*{notice}*", body(part, citations)]
     if citations.listed:
         blocks += [f"## {wording(piece.language).sources}", "\n".join(map(entry, citations.listed))]
     return "\n\n".join(block for block in blocks if block) + "\n"
@@ -56,9 +62,11 @@ def front_matter(piece: Piece) -> str:
         return piece.own_front_matter
     title = plain_title(piece)
     fields = {"title": title, "description": plain_description(piece), "slug": slug(title)}
-    # A JSON string is a YAML string. A program that knows no front matter must not find a tag in it.
+    fields |= {name: one_line(value) for name, value in piece.fields.items() if name not in fields}
+    # A JSON string is a YAML string. A program that knows no front matter must find no tag in it.
     lines = [
-        f"{name}: " + json.dumps(value, ensure_ascii=False).replace("<", "\\u003c").replace("](", "]\\u0028")
+        f"{name}: "
+        + OPENING.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
         for name, value in fields.items()
     ]
     return "\n".join(["---", *lines, *(["draft: true"] if piece.draft else []), "---"])

@@ -30,7 +30,7 @@ def to_docx(piece: Piece) -> bytes:
     document.core_properties.title = plain_title(piece)[:CORE_PROPERTY_LIMIT]
     document.core_properties.comments = plain_description(piece)[:CORE_PROPERTY_LIMIT]
     parts = tuple(replace(part, text=part.to_set(part.text), typed=()) for part in piece.parts)
-    markdown = to_markdown(replace(piece, parts=parts, front_matter=False))
+    markdown = to_markdown(replace(piece, parts=parts, front_matter=False, own_front_matter=""))
     _Typesetter(document, right_to_left).blocks(SyntaxTreeNode(PARSER.parse(markdown)), _Place())
     return _without_clock(document)
 

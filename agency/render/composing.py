@@ -1,15 +1,17 @@
 """Turns a snapshot of the state into the piece that the output formats take."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from agency.render.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.claims import copied_share
+from agents.checks.verdict import confirmed
 from agents.draft.excerpts import start_of
 from agents.draft.outline import standing_warnings
 from agents.draft.verdicts import text_key, verdict_of
 from agents.ports import Passage
 from agents.state import AgencyState, Section
-from agents.text.prose import CITE, Sentence, sentences
+from agents.text.prose import CITE, Sentence, sentences, strip_cites
 
 
 def piece_of(
@@ -17,21 +19,32 @@ def piece_of(
 ) -> Piece:
     sections = state["sections"]
     parts = tuple(_part(section) for section in sections if section["text"] or section["heading"])
+    alone = len(parts) == 1 and parts[0].keeps_lines and not state["brief"]["format"].get("plan", True)
+    if alone:
+        parts = (replace(parts[0], heading="", unprinted_heading=parts[0].heading),)
     cited = {id_: passages[id_] for part in parts for id_ in CITE.findall(part.text) if id_ in passages}
     first = next((s.text for part in parts for s in sentences(part.text) if s.kind == "prose"), "")
     return Piece(
         title=state["title"] or state["brief"]["topic"],
-        description=start_of(first, 40),
+        description=state["fields"].get("description") or start_of(first, 40),
         language=state["brief"]["variety"] or state["brief"]["language"] or "en",
         citations=state["brief"]["citations"],
         parts=parts,
         passages=cited,
+        other_cuts=tuple(
+            (section["id"], Cut(cut["sentence"], cut["reason"]))
+            for section in sections
+            if not (section["text"] or section["heading"])
+            for cut in section["cuts"]
+        ),
         report=_report(sections, parts, cited),
         warnings=tuple(standing_warnings(state)),
         draft=draft,
         front_matter=front_matter,
         own_front_matter=state["front_matter"],
         numbering=state["brief"]["numbering"],
+        fields=_plain(state["fields"]),
+        titled=state["brief"]["format"].get("titled", True) and not alone,
     )
 
 
@@ -58,16 +71,29 @@ def _part(section: Section) -> Part:
         cuts=tuple(Cut(cut["sentence"], cut["reason"]) for cut in section["cuts"]),
         typed=tuple(section["typed"]),
         keeps_lines=section["role"] == "post",
+        platform=section["platform"],
+        fields=_plain(section["fields"]),
     )
+
+
+def _plain(fields: Mapping[str, str]) -> dict[str, str]:
+    return {name: " ".join(strip_cites(value).split()) for name, value in fields.items() if value.strip()}
 
 
 def claim_of(section: Section, sentence: Sentence) -> Claim:
     if not (verdict := verdict_of(section, sentence)):
         return Claim(sentence.text, "unchecked", "", sentence.cites)
-    if verdict["ruling"] == "no_claim":
-        return Claim(sentence.text, "no_claim", "", ())
-    by = verdict["by"] if verdict["ruling"] == "supported" else ""
-    return Claim(sentence.text, verdict["ruling"], by, sentence.cites, verdict.get("reason", ""))
+    return Claim(
+        text=sentence.text,
+        verdict=verdict["ruling"],
+        checked_by=verdict["by"] if verdict["ruling"] == "supported" else "",
+        evidence=() if verdict["ruling"] == "no_claim" else sentence.cites,
+        reason=verdict.get("reason", ""),
+        confirmed=confirmed(verdict),
+        working=tuple(verdict.get("working", ())),
+        common=tuple(verdict.get("common", ())),
+        unnamed=tuple(verdict.get("unnamed", ())),
+    )
 
 
 def _report(sections: list[Section], parts: tuple[Part, ...], cited: Mapping[str, Passage]) -> Report:
@@ -81,4 +107,5 @@ def _report(sections: list[Section], parts: tuple[Part, ...], cited: Mapping[str
         cut=sum(len(section["cuts"]) for section in sections),
         flagged=sum(claim.verdict == "unsupported" for claim in claims),
         copied=round(copied_share("\n\n".join(part.text for part in parts), cited.values()), 3),
+        confirmed=sum(claim.confirmed for claim in claims),
     )

@@ -1,7 +1,7 @@
 """A piece as every format receives it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from agents.ports import Passage
@@ -17,6 +17,18 @@ class Claim:
     checked_by: Literal["code", "judge", "guess", ""]
     evidence: tuple[str, ...]
     reason: str = ""
+    confirmed: bool = False
+    """Supported, and by more than a guess from shared words."""
+    working: tuple[str, ...] = ()
+    """The arithmetic behind figures that no passage states."""
+    common: tuple[str, ...] = ()
+    """Names that no passage has, which passed as common knowledge."""
+    unnamed: tuple[str, ...] = ()
+    """Functions, flags and settings in its code that no source names."""
+
+    @property
+    def is_reported(self) -> bool:
+        return self.verdict != "no_claim" or bool(self.working or self.common or self.unnamed)
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,11 @@ class Part:
     """Markup that the user typed, from `EditedPart.typed`. Markdown output leaves it live."""
     keeps_lines: bool = False
     """Each line of a post is a line on its platform."""
+    platform: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Such as a post's date."""
+    unprinted_heading: str = ""
+    """What the thread calls a post that stands alone."""
 
     def to_set(self, markdown: str) -> str:
         """Its text for a renderer, which runs lines together unless they end in two spaces."""
@@ -58,6 +75,7 @@ class Report:
     """Unsupported claims in the user's own edits, which are kept."""
     copied: float
     """The share of words copied from sources in long runs."""
+    confirmed: int = 0
 
 
 @dataclass(frozen=True)
@@ -76,3 +94,11 @@ class Piece:
     """What the user typed there. It takes the place of the generated one."""
     numbering: Literal["document", "place"] = "document"
     """What a number stands for. By place, every sentence shows its own mark, as in release 0.1.0."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Such as an email's subject."""
+    titled: bool = True
+    """Whether the title is printed. An email or a single post is pasted without one."""
+    reported: bool = True
+    """Whether HTML and JSON hold the Editor's report and quote the passages."""
+    other_cuts: tuple[tuple[str, Cut], ...] = ()
+    """From sections of which nothing is left, each with its section's id."""

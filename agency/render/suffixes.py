@@ -4,7 +4,7 @@ from agency.errors import InputError
 from agency.render.piece import Piece
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
-SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".json")
+SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".json", ".csv")
 
 
 def render(piece: Piece, suffix: str) -> bytes:
@@ -27,4 +27,8 @@ def render(piece: Piece, suffix: str) -> bytes:
             from agency.render.as_json import to_json
 
             return to_json(piece).encode()
+        case ".csv":
+            from agency.render.as_csv import to_csv
+
+            return to_csv(piece).encode()
     raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(SUFFIXES)}.")

@@ -17,6 +17,9 @@ class Wording:
     unsourced_part: str
     pages: str = ""
     """Where the plural differs."""
+    subject: str = "Subject"
+    preview: str = "Preview"
+    date: str = "Date"
 
 
 @cache

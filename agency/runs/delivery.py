@@ -15,7 +15,7 @@ from agency.runs.job import STDOUT, Job
 from agency.store.ledger import Ledger
 
 
-def checked_out(out: str | os.PathLike[str] | None) -> str | None:
+def checked_out(out: str | os.PathLike[str] | None, *, exporting: bool = False) -> str | None:
     """`--out` as an absolute path that can be written."""
     if out is None or out == STDOUT:
         return None if out is None else STDOUT
@@ -25,6 +25,11 @@ def checked_out(out: str | os.PathLike[str] | None) -> str | None:
             raise InputError(f"{path} is a folder. Give --out a file name, such as {path / 'piece.md'}.")
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"Cannot tell the format of {path.name}. End it in .md, .html, .docx or .json.")
+        if path.suffix.lower() == ".csv" and not exporting:
+            raise InputError(
+                "A .csv holds the posts alone. Write the piece first, and then: "
+                f"agency export --thread ID --out {path.name}"
+            )
         require_writable(path.parent)
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only. Choose another --out.")

@@ -2,7 +2,8 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from agency.errors import InputError, StoreError
 from agency.render.composing import piece_of
@@ -13,7 +14,7 @@ from agency.runs.library import kept_passages
 from agency.runs.session import Session
 from agency.store.threads import Record
 from agents.draft import outline
-from agents.state import AgencyState
+from agents.state import AgencyState, Citations
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -49,10 +50,16 @@ def piece_at(session: Session, record: Record) -> Piece:
     return piece_in(session, record, state_at(session, record))
 
 
-def text_of(session: Session, record: Record, state: AgencyState) -> str:
+def cited_as(piece: Piece, style: str | None) -> Piece:
+    if style and style.lower() not in get_args(Citations):
+        raise InputError(f"--citations must be numbered, links or none, not {style!r}.")
+    return replace(piece, citations=cast(Citations, style.lower())) if style else piece
+
+
+def text_of(session: Session, record: Record, state: AgencyState, citations: str | None = None) -> str:
     if not any(section["text"] for section in state["sections"] if section["role"] != "plan"):
         return outline.as_text({**state, "title": state["title"] or record.topic})
-    return render(piece_in(session, record, state), ".md").decode()
+    return render(cited_as(piece_in(session, record, state), citations), ".md").decode()
 
 
 def piece_in(session: Session, record: Record, state: AgencyState) -> Piece:

@@ -62,3 +62,17 @@ def test_a_copy_that_lacks_the_users_edits_says_so(cli, command):
     said = cli(*command.format(step=thread.step).split(), "--thread", 1).err
 
     assert "Take them in first with: agency revise --thread 1" in said
+
+
+def test_a_copy_can_have_other_citations_and_no_report(provider, cli):
+    Path("facts.md").write_text("Bees fly far. Ants walk slowly.")
+    provider.scripts["prose"] = "Bees fly far [E1]. Ants walk slowly [E1]."
+    agency.run("Bees and ants", sources="facts.md", words=100)
+
+    cli("export", "--thread", 1, "--out", "page.html", "--no-report", "--citations", "none")
+
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert ("Bees fly far. Ants walk slowly." in page, "facts.md" in page) == (True, False)
+    assert "[1]" not in cli("export", "--thread", 1, "--out", "-", "--citations", "none").out
+    assert "slowly [1]." in agency.snapshot(1).text
+    assert "has none" in cli("export", "--thread", 1, "--out", "posts.csv", code=2).err

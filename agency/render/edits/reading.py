@@ -1,18 +1,21 @@
 """Reads a user's edits of the Markdown file back into parts."""
 
+import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
+from agency.errors import InputError
 from agency.render.as_markdown import body, front_matter
 from agency.render.citations import NUMBER, Citations
 from agency.render.edits.likeness import likeness
 from agency.render.edits.marks import Marks
 from agency.render.edits.splitting import FRONT_MATTER, Section, split
 from agency.render.escaping import heading_text, live_markup, title_text
+from agency.render.field_lines import take_fields
 from agency.render.piece import Part, Piece
-from agency.render.syntax import code_block_lines, printable
+from agency.render.syntax import code_block_lines, one_line, printable
 
 SAME_SECTION = 0.55
 
@@ -28,6 +31,8 @@ class EditedPart:
     """Whether its heading, level or text changed. Moving a part does not change it."""
     typed: tuple[str, ...] = ()
     """The user's own HTML and the like. Pass it on as `Part.typed`, or it comes out escaped."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Those that the user changed."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Edited:
     parts: list[EditedPart]
     front_matter: str
     """Empty unless the user wrote or changed it."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Those that the user changed."""
 
 
 def read_edits(markdown: str, piece: Piece) -> Edited:
@@ -47,20 +54,48 @@ def read_edits(markdown: str, piece: Piece) -> Edited:
         # pandoc and some editors escape every bracket when they save.
         markdown = re.sub(r"\\\[(\d+)\\?\]", r"[\1]", markdown)
     title, sections = split(markdown, piece, citations)
+    fields, opening = take_fields(sections[0].text, piece.fields, piece.language)
+    dates = {name: value for part in piece.parts for name, value in part.fields.items()}
+    taken = [take_fields(text, dates, piece.language) for text in (opening, *(s.text for s in sections[1:]))]
+    sections = [replace(section, text=text) for section, (_, text) in zip(sections, taken, strict=True)]
     runs = _match(sections, _runs(piece), shown)
     parts = [
-        _edited(share, part, shown, marks)
+        replace(
+            _edited(share, part, shown, marks), fields=_changed(taken[index][0], part.fields if part else {})
+        )
         for index, section in enumerate(sections)
         for part, share in _shares(section, runs.get(index, []), shown)
     ]
     title = piece.title if title in ("", title_text(piece.title)) else title
-    return Edited(title, parts, _own_front_matter(markdown, piece))
+    own = _own_front_matter(markdown, piece)
+    return Edited(title, parts, own, _changed(_quoted_fields(own, piece) | fields, piece.fields))
+
+
+def _changed(found: Mapping[str, str], old: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in found.items() if value and value != old.get(name)}
+
+
+def _quoted_fields(typed: str, piece: Piece) -> dict[str, str]:
+    """The piece's fields as the user's front matter now has them, where each is a string on one line."""
+    if typed == piece.own_front_matter:
+        return {}
+    found = {}
+    for name, value in re.findall(r"^(\w+): +([^\s|>].*)$", typed, re.MULTILINE):
+        if name in piece.fields:
+            try:
+                found[name] = one_line(json.loads(value) if value[0] == '"' else value.strip("' "))
+            except ValueError as error:
+                raise InputError(
+                    f"The {name} in your front matter has a stray quote or backslash. Mend that line."
+                ) from error
+    return found
 
 
 def _own_front_matter(markdown: str, piece: Piece) -> str:
     typed = found[0].strip() if (found := FRONT_MATTER.match(printable(markdown))) else ""
     # An export may have front matter that the thread's own file lacks.
-    if typed in (front_matter(piece), front_matter(replace(piece, front_matter=True))):
+    generated = front_matter(piece), front_matter(replace(piece, front_matter=True))
+    if typed.replace("\\u007b", "{") in (each.replace("\\u007b", "{") for each in generated):
         return piece.own_front_matter
     is_generated = piece.draft and not piece.own_front_matter and "\nslug: " in typed
     return typed.replace("\ndraft: true\n", "\n") if is_generated else typed
@@ -86,6 +121,9 @@ def _match(sections: list[Section], runs: list[list[Part]], shown: dict[str, str
         if runs[old] and (section.heading or section.text or not (runs[old][0].heading or texts[old]))
     )
     matched: dict[int, int] = {}
+    if len(sections) == len(runs) == 1 and sections[0].text:
+        # An email or a post that was rewritten from end to end is still that email or post.
+        return dict(enumerate(runs))
     for score, _, new, old in pairs:
         if -score >= SAME_SECTION and new not in matched and old not in matched.values():
             matched[new] = old
@@ -147,4 +185,4 @@ def _edited(section: Section, part: Part | None, shown: dict[str, str], marks: M
     level = level if section.heading else part.level
     text = part.text if section.text == shown[part.id] else marks.restore(section.text, part)
     changed = (heading, level, text) != (part.heading, part.level, part.text)
-    return EditedPart(part.id, heading, level, text, changed, typed)
+    return EditedPart(part.id, heading or part.unprinted_heading, level, text, changed, typed)

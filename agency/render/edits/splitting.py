@@ -31,7 +31,7 @@ def split(markdown: str, piece: Piece, citations: Citations) -> tuple[str, list[
     inner = Counter(each[:2] for part in piece.parts for each in _headings(body(part, citations)))
     opening, *rest = _sections(text, inner)
     title = ""
-    if rest and rest[0].level == 1:
+    if rest and rest[0].level == 1 and piece.titled:
         title = rest[0].heading
         opening = replace(opening, text=trimmed(f"{opening.text}\n\n{rest.pop(0).text}"))
     return title, _without_source_list([opening, *rest], piece, citations)

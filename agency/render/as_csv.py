@@ -1,0 +1,60 @@
+"""Posts as rows for a scheduler."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from agency.errors import InputError
+from agency.render.piece import Piece
+from agency.render.syntax import PARSER, printable
+from agents.text.prose import strip_cites
+
+FORMULA_OPENINGS = tuple("=+-@＝＋－＠")
+
+
+def to_csv(piece: Piece) -> str:
+    rows = _rows(piece)
+    if not rows:
+        raise InputError(
+            "A .csv holds posts, and this piece has none. Export it as .md, .html, .docx or .json, "
+            "or make posts from it with: agency repurpose --to social"
+        )
+    # Without the byte order mark, Excel misreads every accent and emoji.
+    sheet = io.StringIO("\ufeff")
+    sheet.seek(1)
+    guarded = ([f"'{cell}" if cell.startswith(FORMULA_OPENINGS) else cell for cell in row] for row in rows)
+    csv.writer(sheet).writerows([("date", "platform", "text"), *guarded])
+    return sheet.getvalue()
+
+
+def guarded_rows(piece: Piece) -> list[int]:
+    """The numbers of the posts that were given an apostrophe, since a spreadsheet would run them."""
+    return [number for number, row in enumerate(_rows(piece), 1) if row[-1].startswith(FORMULA_OPENINGS)]
+
+
+def _rows(piece: Piece) -> list[list[str]]:
+    return [
+        [
+            printable(cell).strip()
+            for cell in (part.fields.get("date", ""), part.platform, _as_typed(part.text))
+        ]
+        for part in piece.parts
+        if part.keeps_lines and part.text.strip()
+    ]
+
+
+def _as_typed(markdown: str) -> str:
+    """No platform reads Markdown: emphasis goes, and a link's address follows its words."""
+    return "\n".join("".join(_words(line)) for line in strip_cites(markdown).split("\n"))
+
+
+def _words(line: str) -> Iterator[str]:
+    address = ""
+    for token in PARSER.parseInline(line)[0].children or []:
+        if token.type == "link_open":
+            address = "" if token.markup == "autolink" else str(token.attrs["href"])
+        elif token.type == "link_close":
+            yield address and f" {address}"
+        else:
+            address = "" if token.content == address else address
+            yield token.content
