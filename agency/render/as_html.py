@@ -11,12 +11,12 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
 from agency.render.as_markdown import plain_description, plain_title
-from agency.render.citations import Citations
+from agency.render.citing.citations import Citations
 from agency.render.escaping import defuse, heading_text, title_text
 from agency.render.field_lines import labelled
-from agency.render.gathering import MARKS, as_marks
+from agency.render.citing.gathering import MARKS, as_marks
 from agency.render.notices import notice_for_part, notices_for_piece
-from agency.render.origins import origin, without_folders
+from agency.render.citing.origins import origin, without_folders
 from agency.render.piece import Piece
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording
@@ -41,7 +41,7 @@ def to_html(piece: Piece) -> str:
             notices=notices_for_piece(piece),
             notice=partial(notice_for_part, piece=piece),
             heading=lambda part: prose.line(heading_text(part.heading)),
-            body=lambda part: prose.blocks(part.to_set(citations.placed(part))),
+            body=lambda part: prose.blocks(citations.placed(part)),
             sources=citations.listed,
             origin=partial(origin, words=words),
             in_link=False,
@@ -87,6 +87,9 @@ class _Prose(RendererHTML):
 
     def image(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
         return str(escape(tokens[index].content))
+
+    def softbreak(self, *_: object) -> str:
+        return "<br>\n" if self._piece.keeps_lines else "\n"
 
     def table_open(self, *_: object) -> str:
         return '<div class="scroll"><table>\n'

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from agency.render.as_markdown import body
-from agency.render.citations import Citations
+from agency.render.citing.citations import Citations
 from agency.render.piece import Part, Piece
 
 REPORT_KEYS = ("claims", "cuts", "passages", "report", "warnings")

@@ -3,7 +3,7 @@
 import json
 import re
 
-from agency.render.citations import Citation, Citations
+from agency.render.citing.citations import Citation, Citations
 from agency.render.escaping import defuse, heading_text, literal, title_text
 from agency.render.field_lines import field_lines
 from agency.render.notices import notice_for_part, notices_for_piece

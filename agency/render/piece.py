@@ -59,9 +59,6 @@ class Part:
     unprinted_heading: str = ""
     """What the thread calls a post that stands alone."""
 
-    def to_set(self, markdown: str) -> str:
-        """Its text for a renderer, which runs lines together unless they end in two spaces."""
-        return markdown.replace("\n", "  \n") if self.keeps_lines else markdown
 
 
 @dataclass(frozen=True)
@@ -102,3 +99,7 @@ class Piece:
     """Whether HTML and JSON hold the Editor's report and quote the passages."""
     other_cuts: tuple[tuple[str, Cut], ...] = ()
     """From sections of which nothing is left, each with its section's id."""
+
+    @property
+    def keeps_lines(self) -> bool:
+        return any(part.keeps_lines for part in self.parts)

@@ -20,7 +20,7 @@ def render(piece: Piece, suffix: str) -> bytes:
 
             return to_html(piece).encode()
         case ".docx":
-            from agency.render.as_word import to_docx
+            from agency.render.word.typesetting import to_docx
 
             return to_docx(piece)
         case ".json":

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from agency.errors import InputError
 from agency.render.as_markdown import body, front_matter
-from agency.render.citations import NUMBER, Citations
+from agency.render.citing.citations import NUMBER, Citations
 from agency.render.edits.likeness import likeness
 from agency.render.edits.marks import Marks
 from agency.render.edits.splitting import FRONT_MATTER, Section, split
@@ -47,6 +47,11 @@ class Edited:
 
 def read_edits(markdown: str, piece: Piece) -> Edited:
     """What the user made of `to_markdown(piece)`."""
+    return read_with_sections(markdown, piece)[0]
+
+
+def read_with_sections(markdown: str, piece: Piece) -> tuple[Edited, list[Section]]:
+    """Also each part as the file shows it."""
     citations = Citations(piece)
     shown = {part.id: body(part, citations) for part in piece.parts}
     marks = Marks(piece, citations)
@@ -59,16 +64,16 @@ def read_edits(markdown: str, piece: Piece) -> Edited:
     taken = [take_fields(text, dates, piece.language) for text in (opening, *(s.text for s in sections[1:]))]
     sections = [replace(section, text=text) for section, (_, text) in zip(sections, taken, strict=True)]
     runs = _match(sections, _runs(piece), shown)
-    parts = [
-        replace(
-            _edited(share, part, shown, marks), fields=_changed(taken[index][0], part.fields if part else {})
-        )
+    shares = [
+        (share, part, _changed(taken[index][0], part.fields if part else {}))
         for index, section in enumerate(sections)
         for part, share in _shares(section, runs.get(index, []), shown)
     ]
+    parts = [replace(_edited(share, part, shown, marks), fields=changed) for share, part, changed in shares]
     title = piece.title if title in ("", title_text(piece.title)) else title
     own = _own_front_matter(markdown, piece)
-    return Edited(title, parts, own, _changed(_quoted_fields(own, piece) | fields, piece.fields))
+    edited = Edited(title, parts, own, _changed(_quoted_fields(own, piece) | fields, piece.fields))
+    return edited, [share for share, _, _ in shares]
 
 
 def _changed(found: Mapping[str, str], old: Mapping[str, str]) -> dict[str, str]:

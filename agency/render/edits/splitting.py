@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agency.render.as_markdown import body, entry
-from agency.render.citations import Citations
+from agency.render.citing.citations import Citations
 from agency.render.edits.likeness import likeness
 from agency.render.piece import Piece
 from agency.render.syntax import PARSER, code_block_lines, printable, trimmed

@@ -1,9 +1,12 @@
 """A piece as a Word document."""
 
+import hashlib
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from docx.document import Document
 from docx.enum.table import WD_TABLE_DIRECTION
@@ -11,16 +14,19 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Twips
 from docx.text.paragraph import Paragraph
+from docx.text.run import Run
 from markdown_it.tree import SyntaxTreeNode
 
 from agency.render.as_markdown import plain_description, plain_title, to_markdown
 from agency.render.piece import Piece
-from agency.render.syntax import PARSER, printable
-from agency.render.word_styles import DEEPEST_LIST, INDENT, blank_document, element, new_list
+from agency.render.syntax import PARSER
+from agency.render.word.spans import CODE, Span, spans_of
+from agency.render.word.styles import DEEPEST_LIST, INDENT, blank_document, element, new_list
 from agents.text.language import is_right_to_left
 
 ALIGNMENTS = {"text-align:center": WD_ALIGN_PARAGRAPH.CENTER, "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT}
 CORE_PROPERTY_LIMIT = 255
+STAMP_OPENING = "agency:"
 LATIN = re.compile(r"([A-Za-zÀ-ɏ](?:[ -~À-ɏ]*[A-Za-z0-9À-ɏ])?)")
 
 
@@ -29,10 +35,22 @@ def to_docx(piece: Piece) -> bytes:
     document = blank_document(piece.language, right_to_left)
     document.core_properties.title = plain_title(piece)[:CORE_PROPERTY_LIMIT]
     document.core_properties.comments = plain_description(piece)[:CORE_PROPERTY_LIMIT]
-    parts = tuple(replace(part, text=part.to_set(part.text), typed=()) for part in piece.parts)
-    markdown = to_markdown(replace(piece, parts=parts, front_matter=False, own_front_matter=""))
-    _Typesetter(document, right_to_left).blocks(SyntaxTreeNode(PARSER.parse(markdown)), _Place())
+    printed = as_printed(piece)
+    document.core_properties.identifier = stamp(printed)
+    tree = SyntaxTreeNode(PARSER.parse(to_markdown(printed)))
+    _Typesetter(document, right_to_left, piece.keeps_lines).blocks(tree, _Place())
     return _without_clock(document)
+
+
+def as_printed(piece: Piece) -> Piece:
+    """Word has no front matter, and shows all markup as text."""
+    parts = tuple(replace(part, typed=()) for part in piece.parts)
+    return replace(piece, parts=parts, front_matter=False, own_front_matter="")
+
+
+def stamp(printed: Piece) -> str:
+    """Names this version of the text, so that a reviewed copy of another is known for one."""
+    return STAMP_OPENING + hashlib.sha256(to_markdown(replace(printed, draft=False)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -44,9 +62,10 @@ class _Place:
 
 
 class _Typesetter:
-    def __init__(self, document: Document, right_to_left: bool) -> None:
+    def __init__(self, document: Document, right_to_left: bool, keeps_lines: bool) -> None:
         self._document = document
         self._right_to_left = right_to_left
+        self._keeps_lines = keeps_lines
 
     def blocks(self, parent: SyntaxTreeNode, place: _Place) -> None:
         for node in parent.children:
@@ -105,39 +124,29 @@ class _Typesetter:
                 paragraph = table_cell.paragraphs[0]
                 paragraph.style = "Table Text"
                 paragraph.alignment = ALIGNMENTS.get(str(cell.attrs.get("style")))
-                self._inline(cell, self._directed(paragraph), ("strong",) if cell.type == "th" else ())
+                self._inline(cell, self._directed(paragraph), *["strong"] * (cell.type == "th"))
         # A table has no space of its own below it, and two that touch become one.
         self._paragraph("Table Text")
 
-    def _inline(self, parent: SyntaxTreeNode, paragraph: Paragraph, marks: tuple[str, ...] = ()) -> None:
-        for node in parent.children:
-            if node.type == "link":
-                self._link(node, paragraph, marks)
-            elif node.children:
-                self._inline(node, paragraph, (*marks, node.type))
-            elif text := {"softbreak": " ", "hardbreak": "\n"}.get(node.type, node.content):
-                self._run(text, paragraph, (*marks, node.type))
+    def _inline(self, parent: SyntaxTreeNode, paragraph: Paragraph, *styles: str) -> None:
+        spans = spans_of(parent, self._keeps_lines, Span("", frozenset(styles)))
+        for url, linked in groupby(spans, lambda span: span.url):
+            runs = [run for span in linked for run in self._runs(span, paragraph)]
+            if url:
+                link = element("hyperlink", *(run._r for run in runs))
+                link.rId = paragraph.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+                paragraph._p.append(link)
 
-    def _link(self, node: SyntaxTreeNode, paragraph: Paragraph, marks: tuple[str, ...]) -> None:
-        url, first = str(node.attrs["href"]), len(paragraph.runs)
-        # Word would open any other link as a file on the reader's machine.
-        live = url.lower().startswith(("http://", "https://", "mailto:", "tel:"))
-        self._inline(node, paragraph, (*marks, "link") if live else marks)
-        if live:
-            link = element("hyperlink")
-            link.rId = paragraph.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
-            link.extend([run._r for run in paragraph.runs[first:]])
-            paragraph._p.append(link)
-
-    def _run(self, text: str, paragraph: Paragraph, marks: tuple[str, ...]) -> None:
-        style = "Hyperlink" if "link" in marks else "Inline Code" if "code_inline" in marks else None
+    def _runs(self, span: Span, paragraph: Paragraph) -> Iterator[Run]:
+        style = "Inline Code" if CODE in span.styles else "Hyperlink" if span.url else None
         # Word reverses the order of Latin words in a run that is marked right to left.
-        for stretch in filter(None, LATIN.split(text)) if self._right_to_left else [text]:
-            font = paragraph.add_run(printable(stretch), style).font
-            font.bold = font.cs_bold = "strong" in marks or None
-            font.italic = font.cs_italic = "em" in marks or None
-            font.strike = "s" in marks or None
-            font.rtl = (self._right_to_left and not LATIN.match(stretch)) or None
+        for stretch in filter(None, LATIN.split(span.text)) if self._right_to_left else [span.text]:
+            run = paragraph.add_run(stretch, style)
+            run.font.bold = run.font.cs_bold = "strong" in span.styles or None
+            run.font.italic = run.font.cs_italic = "em" in span.styles or None
+            run.font.strike = "s" in span.styles or None
+            run.font.rtl = (self._right_to_left and not LATIN.match(stretch)) or None
+            yield run
 
 
 def _without_clock(document: Document) -> bytes:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
-from agency.render.anchors import anchors
+from agency.render.citing.anchors import anchors
 from agency.render.escaping import literal
-from agency.render.gathering import MARKS, Splice, as_marks, gathered, ids_in, spliced
-from agency.render.origins import Origin, origin, places
+from agency.render.citing.gathering import MARKS, Splice, as_marks, gathered, ids_in, spliced
+from agency.render.citing.origins import Origin, origin, places
 from agency.render.piece import Part, Piece
 from agency.render.syntax import outside_code, printable, replace_outside_code
 from agency.render.wording import wording

@@ -1,0 +1,57 @@
+"""The comments of a Word document, each with its replies."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from docx.document import Document
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+
+from agency.render.syntax import one_line, printable
+from agency.render.word.paragraphs import values
+
+W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
+
+
+@dataclass(frozen=True)
+class Reply:
+    author: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    author: str
+    text: str
+    replies: tuple[Reply, ...] = ()
+    anchor: str = ""
+    """The plain text that it is on, or the whole paragraph if it is on a point."""
+    part: int | None = None
+    """An index into the edited parts. None on the title or the source list."""
+    part_id: str | None = None
+    """None also in a part that the reviewer added."""
+    resolved: bool = False
+
+
+def comments_in(document: Document) -> dict[str, Comment]:
+    """By id. Word ties a reply to its comment, and marks one as done, by the ids of their last paragraphs."""
+    extended = {each.get(f"{W15}paraId"): each for each in _children(document, "commentsExtended")}
+    found: dict[str, Comment] = {}
+    roots: dict[str, str] = {}
+    for element in _children(document, "comments"):
+        paragraphs = values(element, ".//w:p")
+        lines = ("".join(values(paragraph, ".//w:t/text()")) for paragraph in paragraphs)
+        author, text = one_line(element.get(qn("w:author"), "")), printable("\n".join(lines)).strip()
+        own = "".join(values(element, "(.//w:p)[last()]/@w14:paraId"))
+        facts = extended.get(own, {})
+        roots[own] = roots.get(facts.get(f"{W15}paraIdParent"), element.get(qn("w:id")))
+        if root := found.get(roots[own]):
+            found[roots[own]] = replace(root, replies=(*root.replies, Reply(author, text)))
+        else:
+            found[roots[own]] = Comment(author, text, resolved=facts.get(f"{W15}done") in ("1", "true"))
+    return {id_: comment for id_, comment in found.items() if comment.text or comment.replies}
+
+
+def _children(document: Document, kind: str) -> list[Any]:
+    links = [link for link in document.part.rels.values() if link.reltype.endswith(f"/{kind}")]
+    return [child for link in links for child in values(parse_xml(link.target_part.blob), "*")]
