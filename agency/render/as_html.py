@@ -12,11 +12,11 @@ from markupsafe import Markup, escape
 
 from agency.render.as_markdown import plain_description, plain_title
 from agency.render.citing.citations import Citations
+from agency.render.citing.gathering import MARKS, as_marks
+from agency.render.citing.origins import origin, without_folders
 from agency.render.escaping import defuse, heading_text, title_text
 from agency.render.field_lines import labelled
-from agency.render.citing.gathering import MARKS, as_marks
 from agency.render.notices import notice_for_part, notices_for_piece
-from agency.render.citing.origins import origin, without_folders
 from agency.render.piece import Piece
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording

@@ -19,7 +19,7 @@ def piece_of(
 ) -> Piece:
     sections = state["sections"]
     parts = tuple(_part(section) for section in sections if section["text"] or section["heading"])
-    alone = len(parts) == 1 and parts[0].keeps_lines and not state["brief"]["format"].get("plan", True)
+    alone = len(parts) == 1 and parts[0].keeps_lines and not state["brief"]["format"]["plan"]
     if alone:
         parts = (replace(parts[0], heading="", unprinted_heading=parts[0].heading),)
     cited = {id_: passages[id_] for part in parts for id_ in CITE.findall(part.text) if id_ in passages}
@@ -44,7 +44,7 @@ def piece_of(
         own_front_matter=state["front_matter"],
         numbering=state["brief"]["numbering"],
         fields=_plain(state["fields"]),
-        titled=state["brief"]["format"].get("titled", True) and not alone,
+        titled=state["brief"]["format"]["titled"] and not alone,
     )
 
 

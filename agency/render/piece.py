@@ -60,7 +60,6 @@ class Part:
     """What the thread calls a post that stands alone."""
 
 
-
 @dataclass(frozen=True)
 class Report:
     claims: int

@@ -24,9 +24,14 @@ AWKWARD = (
     "It is _very_ cheap [E3], in row[1] &amp; <kbd>all</kbd>.\nSee [the plan](../plan.md), "
     "[`fees`](https://example.org/a_(b)#c) or [us](https://example.org). Ask at the __front__ desk [E5].\n\n"
     "1. Join [E4].\n   * With a card.\n2. Borrow.\n\n   Take care.\n\n3. Return it.\n\n> A fine idea.\n\n***\n\n"
-    "|Tool|Days|\n|:-|-:|\n|Drill|7 [E2]|\n|Saw \\| file|3|\n\n~~~py\nif a:\n\tb[1]\n\nc\n~~~\n\n    indented"
+    "|Tool|Days|\n|:-|-:|\n|Drill|7 [E2]|\n|Saw \\| file|3|\n\n"
+    "~~~py\nif a:\n\tb[1]\n\nc\n~~~\n\n    indented"
 )
-PIECE = piece(*PARTS, part("odd", "Odds & _ends_", AWKWARD, typed=("<kbd>", "</kbd>")), own_front_matter="---\na: b\n---")
+PIECE = piece(
+    *PARTS,
+    part("odd", "Odds & _ends_", AWKWARD, typed=("<kbd>", "</kbd>")),
+    own_front_matter="---\na: b\n---",
+)
 
 
 class Review:
@@ -133,14 +138,18 @@ def test_paragraphs_can_be_added_joined_and_removed(save):
     added.add_run("all ").bold = True
     added.add_run("<b> *ever*.")
     review.track("Renew online [2].", "")
-    next(p for p in review.document.paragraphs if p._p.xpath("w:del"))._p.pPr.append(element("rPr", tracked("del")))
+    next(p for p in review.document.paragraphs if p._p.xpath("w:del"))._p.pPr.append(
+        element("rPr", tracked("del"))
+    )
     review.delete_end_of("Borrow.")
     review.document.tables[0].rows[2]._tr.getparent().remove(review.document.tables[0].rows[2]._tr)
 
     assert changed(save(review.saved())) == {
         "loans": PARTS[1].text.replace("- Renew online [E4].\n", ""),
         None: "None at **all** &lt;b> \\*ever\\*.",
-        "odd": AWKWARD.replace("Borrow.\n\n   Take care.\n\n", "Borrow.Take care.\n").replace("\n|Saw \\| file|3|", ""),
+        "odd": AWKWARD.replace("Borrow.\n\n   Take care.\n\n", "Borrow.Take care.\n").replace(
+            "\n|Saw \\| file|3|", ""
+        ),
     }
 
 
@@ -149,11 +158,15 @@ def test_a_list_closes_up_and_code_stays_one_block():
     review = Review(original)
     review.document.element.body.remove(review.paragraph("Join")._p)
     review.paragraph("ls").insert_paragraph_before("cd *", "Code")
-    assert changed(review.saved(), original) == {"a": "Do this:\n\n1. Borrow [E2].\n2. Return.\n\n```sh\ncd *\nls\n```"}
+    assert changed(review.saved(), original) == {
+        "a": "Do this:\n\n1. Borrow [E2].\n2. Return.\n\n```sh\ncd *\nls\n```"
+    }
 
 
 def test_a_post_keeps_its_lines_and_an_email_its_subject():
-    original = piece(part("a", "", "Drills!\nSaws!", keeps_lines=True), fields={"subject": "New tools"}, titled=False)
+    original = piece(
+        part("a", "", "Drills!\nSaws!", keeps_lines=True), fields={"subject": "New tools"}, titled=False
+    )
     review = Review(original)
     review.track("Saws", "Planes")
     review.track("New", "More")
@@ -163,7 +176,9 @@ def test_a_post_keeps_its_lines_and_an_email_its_subject():
 
 def test_replies_go_with_their_comment_and_a_resolved_one_says_so():
     review = Review()
-    for number, (words, text) in enumerate([("firm", "Why?"), ("firm", "House rule."), ("Saturday", "Done.")]):
+    for number, (words, text) in enumerate(
+        [("firm", "Why?"), ("firm", "House rule."), ("Saturday", "Done.")]
+    ):
         review.comment(words, text).paragraphs[-1]._p.set(qn("w14:paraId"), f"0{number}")
     entries = '<commentEx x:paraId="01" x:paraIdParent="00"/><commentEx x:paraId="02" x:done="1"/>'
     extended = f'<commentsEx xmlns:x="{W15[1:-1]}">{entries}</commentsEx>'.encode()

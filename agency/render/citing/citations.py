@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
 from agency.render.citing.anchors import anchors
-from agency.render.escaping import literal
 from agency.render.citing.gathering import MARKS, Splice, as_marks, gathered, ids_in, spliced
 from agency.render.citing.origins import Origin, origin, places
+from agency.render.escaping import literal
 from agency.render.piece import Part, Piece
 from agency.render.syntax import outside_code, printable, replace_outside_code
 from agency.render.wording import wording

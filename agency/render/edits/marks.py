@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agency.render.citing.citations import NUMBER, Citation, Citations, cited_ids
+from agency.render.citing.gathering import as_marks
 from agency.render.edits.likeness import likeness, share_in
 from agency.render.escaping import defuse
-from agency.render.citing.gathering import as_marks
 from agency.render.piece import Part, Piece
 from agency.render.syntax import code_block_lines, replace_outside_code
 from agents.text.prose import Sentence, rewrite, sentences, strip_cites, with_cites

@@ -50,7 +50,9 @@ class Original:
                 margins[new.level] = len(_margin(text))
             if not index:
                 gap = ""
-            elif old and origins[index - 1] == old - 1 and self._keeps_its_kind(paragraphs[index - 1], old - 1):
+            elif (
+                old and origins[index - 1] == old - 1 and self._keeps_its_kind(paragraphs[index - 1], old - 1)
+            ):
                 between = self._lines[self.blocks[old - 1].end : self.blocks[old].first]
                 gap = "\n".join(["", *between, ""]) if self._keeps_its_kind(new, old) else "\n\n"
             else:
@@ -96,11 +98,14 @@ class Original:
         for tag, low, high, start, end in steps:
             for index in range(start, end):
                 near = range(max(low, low + index - start - NEARBY), min(high, low + index - start + NEARBY))
-                if tag == "equal" or high - low == end - start and new[index] not in spare:
+                if tag == "equal" or (high - low == end - start and new[index] not in spare):
                     origins[index] = low + index - start
                 elif new[index] in spare:
                     origins[index] = spare[new[index]]
-                elif near and (best := max((likeness(old[i], new[index]), i) for i in near))[0] >= SAME_PARAGRAPH:
+                elif (
+                    near
+                    and (best := max((likeness(old[i], new[index]), i) for i in near))[0] >= SAME_PARAGRAPH
+                ):
                     origins[index] = best[1]
         return origins
 
@@ -142,11 +147,13 @@ class Original:
     def _spelled(self, paragraph: Paragraph, cell: list[Span]) -> str:
         """Headings are bold by nature, and LibreOffice respells addresses."""
         inherent = {"strong"} if paragraph.kind in ("header", "heading") else set()
-        spans = (Span(text, styles - inherent, self._urls.get(_loosely(url), url)) for text, styles, url in cell)
+        spans = (
+            Span(text, styles - inherent, self._urls.get(_loosely(url), url)) for text, styles, url in cell
+        )
         return as_markdown(spans, self._keeps_lines)
 
     def _carried(self, source: str, old: str, new: str) -> str:
-        """`source`, which is spelled `old` when read from Word, with the changes that make `old` into `new`."""
+        """`source`, which Word's text spells as `old`, with the changes that make `old` into `new`."""
         if old == new:
             return source
         theirs, before, after = (TOKEN.findall(text) for text in (source, old, new))

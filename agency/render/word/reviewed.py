@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from agency.errors import InputError
+from agency.render.as_markdown import to_markdown
 from agency.render.edits.bare import MARK
 from agency.render.edits.reading import Edited, read_with_sections
 from agency.render.edits.splitting import Section
-from agency.render.as_markdown import to_markdown
 from agency.render.piece import Piece
 from agency.render.word.comments import Comment, comments_in
 from agency.render.word.merging import Original
@@ -67,7 +67,9 @@ def _version_sent(identifier: str, sent: list[str], piece: Piece, earlier: Itera
     best = max(forms, key=lambda form: _nearness(sent, form))
     now = _nearness(sent, best)
     is_stamped = identifier.startswith(STAMP_OPENING)
-    before = max((_nearness(sent, as_printed(replace(old, citations=best.citations))) for old in earlier), default=0)
+    before = max(
+        (_nearness(sent, as_printed(replace(old, citations=best.citations))) for old in earlier), default=0
+    )
     if max(now, before) < SAME_PIECE:
         raise InputError(
             f"The document is not this piece: it has little text in common with “{piece.title}”. "

@@ -67,7 +67,10 @@ def _wrapped(layer: str, words: str, plain: str, url: str) -> str:
         return f"{ticks} {plain} {ticks}" if "`" in plain else f"`{plain}`"
     if layer != "url":
         return DELIMITERS[layer] + words + DELIMITERS[layer]
-    if url.removeprefix("mailto:").rstrip("/") in (plain.rstrip("/"), PARSER.normalizeLink(plain).rstrip("/")):
+    if url.removeprefix("mailto:").rstrip("/") in (
+        plain.rstrip("/"),
+        PARSER.normalizeLink(plain).rstrip("/"),
+    ):
         return f"<{plain}>"
     return f"[{words}]({url.replace('(', '%28').replace(')', '%29')})"
 
@@ -76,4 +79,6 @@ def _as_text(text: str) -> str:
     """Escaped only if Markdown would change it. A citation's brackets stay as they are."""
     if not SPECIAL.search(text) or plain_text(" ".join(text.split())) == " ".join(text.split()):
         return text
-    return SPECIAL.sub(lambda found: found[0] if found[0] in "[]" else f"\\{found[0]}", text).replace("](", "]\\(")
+    return SPECIAL.sub(lambda found: found[0] if found[0] in "[]" else f"\\{found[0]}", text).replace(
+        "](", "]\\("
+    )

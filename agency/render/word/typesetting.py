@@ -50,7 +50,9 @@ def as_printed(piece: Piece) -> Piece:
 
 def stamp(printed: Piece) -> str:
     """Names this version of the text, so that a reviewed copy of another is known for one."""
-    return STAMP_OPENING + hashlib.sha256(to_markdown(replace(printed, draft=False)).encode()).hexdigest()[:16]
+    return (
+        STAMP_OPENING + hashlib.sha256(to_markdown(replace(printed, draft=False)).encode()).hexdigest()[:16]
+    )
 
 
 @dataclass(frozen=True)
