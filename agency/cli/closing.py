@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import agency
 from agency.cli.flags import debugging
@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from agency.cli.live import View
     from agency.runs.views import Thread
 
+T = TypeVar("T")
+
 CUTS_SHOWN = 3
 EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused": 75, "stopped": 130}
 
 
-def followed(work: Callable[["View"], "Thread"], view: "View") -> "Thread":
+def followed(work: Callable[["View"], T], view: "View") -> "T | Thread":
     """Do the work under the live view. A failure comes back as a failed thread."""
     from agency.cli.live import watching
 
