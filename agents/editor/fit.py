@@ -2,10 +2,12 @@
 
 from agents.brief import traits
 from agents.checks.claims import examine
+from agents.checks.keyword import keyword_warnings
 from agents.checks.length import spare_sentence
 from agents.checks.voice import phrase_in
 from agents.draft import outline
 from agents.draft.verdicts import text_key, without
+from agents.editor.ending import unended, with_call_to_action
 from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
 from agents.researcher.gaps import missing_facts
@@ -18,8 +20,10 @@ NEAR_ENOUGH = 0.93
 
 
 def fit_length(state: AgencyState, desk: Desk) -> Update:
+    state = after(state, {"sections": with_call_to_action(state)})
     if traits(state["brief"]["format"]).posts:
-        return reported("Passed the posts: each fits its platform", _passed(state, desk))
+        update: Update = {"sections": state["sections"], **_passed(state, desk)}
+        return reported("Passed the posts: each fits its platform", update)
     words, trimmed = outline.length(state), after(state, {"sections": _trimmed(state)})
     final = outline.length(trimmed)
     summary = f"Passed the piece at {final:,} words" + (f", trimmed from {words:,}" if final < words else "")
@@ -80,7 +84,9 @@ def _passed(state: AgencyState, desk: Desk) -> Update:
     return {
         "stage": "final",
         "title": state["title"] if sound else brief["topic"],
-        "caveats": [*state["caveats"], *caveats],
+        "caveats": list(
+            dict.fromkeys([*state["caveats"], *caveats, *unended(state), *keyword_warnings(state)])
+        ),
     }
 
 

@@ -77,17 +77,21 @@ def draw_map(state: AgencyState, desk: Desk, queries: Sequence[str], tokens: int
 
 def scored_parts(state: AgencyState, desk: Desk, queries: Sequence[str], most: int) -> dict[Part, float]:
     """The parts of the best documents, in order, each with how near it and its document are to `queries`."""
+    about, found = " ".join(queries), search(state, desk, queries, 150)
+    shared = [shared_terms(about, passage) for passage in found]
+    # A rank alone would let many passages with one common word outweigh a few with them all.
     hits = {
-        (p.source, p.position): 8 / (rank + 8) for rank, p in enumerate(search(state, desk, queries, 150))
+        (passage.source, passage.position): 8 / (rank + 8) * (shared[rank] / max(1, *shared)) ** 2
+        for rank, passage in enumerate(found)
     }
     by_document: dict[str, list[float]] = {}
     for (source, _), score in hits.items():
         by_document.setdefault(source, []).append(score)
-    weights = {source: sum(found[:6]) for source, found in by_document.items()}
+    weights = {source: sum(own[:6]) for source, own in by_document.items()}
     # "October newsletter" names no word of what it is to be written from.
     others = [*(source.source for source in desk.library.named()), *state["found"]]
     ranked = list(dict.fromkeys([*sorted(weights, key=lambda source: -weights[source]), *others]))
-    best, about, scores = max(weights.values(), default=1), " ".join(queries), {}
+    best, scores = max(weights.values(), default=1) or 1, {}
     for source in ranked[:most]:
         for part in parts_of(defused(desk.library.read(source))):
             first = part.passages[0]

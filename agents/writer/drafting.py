@@ -32,7 +32,7 @@ def write_sections(state: AgencyState, desk: Desk) -> Update:
     try:
         written = _write(state, desk, group) if desk.has_writer(state) else _extract(state, desk, group[0])
     except TooLarge:
-        first = group[0]
+        first = min(group, key=lambda section: section["role"] == "opening")
         if first["text"] or first["role"] in ("post", "opening") or first["words"] < SHORTEST_SPLIT:
             raise
         sections = outline.replaced(state["sections"], status.to_split(first))
@@ -160,7 +160,7 @@ def _length_of(state: AgencyState, section: Section) -> int:
     limit = next(
         (p["characters"] for p in state["brief"]["platforms"] if p["name"] == section["platform"]), 0
     )
-    fitting = count_words(section["text"]) * limit * 9 // (10 * characters(section["text"]))
+    fitting = count_words(section["text"]) * limit * 9 // (10 * characters(section["text"], section["platform"]))
     return min(section["words"], fitting) if limit else section["words"]
 
 

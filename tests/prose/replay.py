@@ -2,9 +2,8 @@
 
 - `topic`, `options`: the job. `sources` names a folder of data/.
 - `plans`: the Planner's replies, by the name of their schema.
-- `off_topic`: a phrase of each passage that the Researcher flags.
 - `passages`: a name and a phrase for each passage cited. `{name}` becomes whatever id the prompt gave it.
-- `prose`: by `kind`, which is draft (`of` a heading, title or aim), opening, more or rewrite.
+- `prose`: by `kind`, which is draft (`of` a heading or a point), opening, more or rewrite.
 - `errors`: planted in the prose. Each has a `phrase`, the judge's `objection` and the Writer's `fix`.
 """
 
@@ -39,7 +38,7 @@ class Replay:
         self.sent = []
         provider.scripts = {
             **replies["plans"],
-            "Relevance": self._weed,
+            "Additions": self._add,
             "prose": self._write,
             "Judgement": self._judge,
             "Repairs": self._repair,
@@ -72,24 +71,27 @@ class Replay:
             for _, line in NUMBERED.findall(task_of(asked))
         )
 
-    def _weed(self, asked):
-        phrases = self.replies.get("off_topic", [])
-        return {"flagged": [id_ for id_, text in asked.evidence.items() if any(p in text for p in phrases)]}
-
-    def _write(self, asked):
-        task = task_of(asked)
-        kinds = {
-            "more": "(GAP)" in asked.prompt,
-            "rewrite": "Rewrite" in task,
-            "opening": "the opening" in task,
-        }
-        kind = next((kind for kind, fits in kinds.items() if fits), "draft")
-        reply = next((r for r in self.unsent if r["kind"] == kind and r.get("of", "") in task), None)
+    def _take(self, asked, kind, about=""):
+        reply = next((r for r in self.unsent if r["kind"] == kind and r.get("of", "") in about), None)
         if reply is None:
-            return "NONE" if kind == "more" else ""
+            return ""
         self.unsent.remove(reply)
         self.sent.append(self._citing(reply["text"], asked))
         return self.sent[-1]
+
+    def _write(self, asked):
+        task = task_of(asked) if "</evidence>" in asked.prompt else asked.prompt
+        if "Rewrite the present" in task:
+            return self._take(asked, "rewrite", asked.prompt)
+        if not (wanted := re.findall(r"^(## .*) \(\d+ words\)\n(.*)", task, re.M)):
+            return self._take(asked, "opening" if "the opening" in task else "draft", asked.prompt)
+        opening = self._take(asked, "opening") if "the opening" in task else ""
+        return "\n\n".join([opening, *(f"{h}\n\n{self._take(asked, 'draft', h + aim)}" for h, aim in wanted)])
+
+    def _add(self, asked):
+        last = int(re.findall(r"\(GAP (\d+)\)", asked.prompt)[-1])
+        text = self._take(asked, "more")
+        return {"additions": [{"gap": last, "text": text}] if text else []}
 
     def _judge(self, asked):
         found = [(n, error) for n, error in self._errors_in(asked) if "objection" in error]

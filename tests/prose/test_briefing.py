@@ -15,8 +15,9 @@ def test_every_model_sees_the_heading_that_a_passage_stands_under(provider, tmp_
 
     agency.run("What the plans cost", sources=source, words=100)
 
-    for kind in ("Outline", "prose", "Judgement"):
-        assert "Under “Starter”:\n[E1] It costs $12" in provider.of_kind(kind)[0].prompt
+    assert "1 Starter (5): It costs $12" in provider.of_kind("Outline")[0].prompt
+    for kind in ("prose", "Judgement"):
+        assert "Under “Starter”\n[E1] It costs $12" in provider.of_kind(kind)[0].prompt
 
 
 def test_a_wish_in_the_notes_is_no_fact_to_work_in(provider):
@@ -25,12 +26,12 @@ def test_a_wish_in_the_notes_is_no_fact_to_work_in(provider):
 
     thread = agency.run("Our new price", format="announcement", notes=notes, words=100)
 
-    assert not any("Work in these facts" in asked.prompt for asked in provider.asked)
+    assert not any("must carry these facts" in asked.prompt for asked in provider.asked)
     assert not any("leaves out" in warning for warning in thread.warnings)
 
 
 def one_post(provider, heading, text):
-    post = {"heading": heading, "aim": "Tell the news.", "queries": []}
+    post = {"heading": heading, "points": ["Tell the news."], "queries": []}
     plan = {"title": "News", "audience_heading": "", "audience": "", "themes_heading": "", "themes": []}
     provider.scripts = {"Calendar": {**plan, "sections": [post]}, "prose": text, "Repairs": {"fixes": []}}
     thread = agency.run("Reminders", notes="Reminders go out after 3 days.", platforms=["x"], posts=1)

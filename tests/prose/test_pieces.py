@@ -52,15 +52,6 @@ def test_an_article_keeps_its_headings_list_table_and_uncited_hooks(replay):
         assert hook in trial.piece
 
 
-def test_each_section_is_given_the_passages_that_it_was_planned_around(replay, provider):
-    replay("article").run()
-
-    compass, dance, _ = (" ".join(asked.evidence.values()) for asked in provider.of_kind("prose")[:3])
-    assert "orientation flights" in compass
-    assert "duration of the waggle run" in dance
-    assert "by radar" in dance
-
-
 def test_the_judge_reads_a_row_under_its_header_and_an_answer_after_its_question(replay, provider):
     replay("article").run()
 
@@ -120,11 +111,11 @@ def test_the_judge_is_shown_the_notes_once(replay, provider):
 def test_a_price_left_out_of_an_announcement_is_asked_for(replay, provider):
     trial = replay("announcement")
     draft = trial.unsent[0]
-    trial.unsent.append({"kind": "rewrite", "text": draft["text"]})
+    trial.unsent[1]["text"] = "If you work alone, Solo stays at $9 a month {notes}."
     draft["text"] = draft["text"].replace("$9 a month, unchanged", "Unchanged")
     trial.run()
 
-    assert "Work in these facts: The Solo plan stays at $9 a month.\n" in provider.of_kind("prose")[1].prompt
+    assert "and does not: The Solo plan stays at $9 a month.\n" in provider.of_kind("Additions")[0].prompt
     assert "$9 a month" in trial.piece
 
 

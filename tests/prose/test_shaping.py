@@ -3,9 +3,11 @@
 import pytest
 
 from agency.briefs.formats import load_format
-from agents.checks.length import characters, gap_for_more, spare_sentence
+from agents.checks.length import characters, spare_sentence
 from agents.checks.repetition import repeated
+from agents.draft.outline import new_section
 from agents.text.prose import cut, sentences
+from agents.writer.filling import gaps_in
 
 SUN = "A honeybee uses the sun as her main compass [E1]."
 CALL = "Start your free trial at https://example.com/start [E1]."
@@ -94,7 +96,12 @@ def test_facts_and_the_opening_can_be_kept():
     ],
 )
 def test_new_text_goes_ahead_of_the_ending_and_parts_nothing_that_belongs_together(before, after):
-    assert gap_for_more(f"{before}\n\n{after}".strip(), "en") == (before, after)
+    text = f"{before}\n\n{after}".strip()
+    section = {**new_section("1", "whole"), "text": text}
+
+    last = gaps_in({"brief": {"language": "en"}, "sections": [section]}, section)[-1]
+
+    assert (text[:last].rstrip(), text[last:]) == (before, after)
 
 
 def test_a_cut_leaves_no_bare_label_or_unanswered_question():

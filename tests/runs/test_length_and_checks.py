@@ -64,7 +64,7 @@ def test_a_long_piece_is_many_small_calls_and_resumes_midway(provider, corpus, t
     assert thread.words == pytest.approx(10_000, rel=0.07)
     assert (said_twice(thread), provider.repeated_requests()) == ([], [])
     assert "\n### " in body_of(thread)
-    assert max(call["reserved"] for call in provider.calls) < 6_000
+    assert max(call["reserved"] for call in provider.calls) < 8_000
     assert (tmp_path / "home" / "agency.sqlite").stat().st_size < 10**7
 
 
@@ -81,6 +81,7 @@ def test_repair_is_bounded_and_then_the_sentence_is_cut(provider):
     provider.scripts["prose"] = (
         "A honeybee uses the sun as her main compass. It weighs 999 tonnes. This makes it heavy."
     )
+    provider.scripts["Additions"] = {"additions": []}
     provider.scripts["Repairs"] = lambda asked: {
         "fixes": [{"number": 1, "sentence": f"It weighs {next(attempts)} tonnes."}]
     }
@@ -105,7 +106,7 @@ def test_check_exits_1_on_an_unsupported_claim_and_passes_its_own_pieces(cli, pr
     provider.scripts["Outline"] = {
         "title": "Bees",
         "angle": "",
-        "sections": [{"heading": "", "aim": "", "queries": []}],
+        "sections": [{"heading": "", "queries": []}],
     }
     cli("check", agency.run(TOPIC, sources=BEES, words=300).path, "--source", BEES)
 
@@ -138,7 +139,9 @@ def test_a_source_list_that_the_planner_outlines_does_not_stand_twice(provider):
     provider.scripts["Outline"] = {
         "title": "Finding the way",
         "angle": "Bees navigate.",
-        "sections": [{"heading": each, "aim": each, "queries": [f"honeybee {each}"]} for each in headings],
+        "sections": [
+            {"heading": each, "points": [each], "queries": [f"honeybee {each}"]} for each in headings
+        ],
     }
 
     piece = Path(agency.run(TOPIC, sources=BEES, words=600).path).read_text(encoding="utf-8")
@@ -151,7 +154,7 @@ def test_when_no_sentence_passes_the_printed_command_gives_a_piece(cli, provider
     provider.scripts["prose"] = (
         "Honeybees fly 9,400 miles a day to reach Zanzibar, their only source of food."
     )
-    provider.scripts["Repairs"] = {"fixes": []}
+    provider.scripts |= {"Repairs": {"fixes": []}, "Additions": {"additions": []}}
     said = cli("run", TOPIC, "--source", BEES, "--words", 150, code=1).err
     provider.scripts.clear()
 

@@ -158,7 +158,7 @@ def test_without_the_index_a_changed_source_is_read_anew_and_a_lost_one_is_left_
 
 def test_a_thread_that_has_lost_every_source_before_its_research_waits_for_them(cli, provider, tmp_path):
     sources = shutil.copytree(BEES, tmp_path / "sources")
-    cli.crash("after-journal:1", "run", TOPIC, "--source", sources, "--words", 200)
+    cli.crash("after-checkpoint:1", "run", TOPIC, "--source", sources, "--words", 200)
     shutil.rmtree(tmp_path / "home" / "index")
     sources.rename(tmp_path / "away")
 
@@ -178,16 +178,20 @@ def test_queries_are_asked_for_in_the_language_of_the_sources(provider):
         "reason": "",
     }
 
-    agency.run("Wie Honigbienen ihren Weg finden", sources=BEES, words=100)
+    # The stand-in copies its English sources.
+    with pytest.raises(agency.Failed, match="wrong language"):
+        agency.run("Wie Honigbienen ihren Weg finden", sources=BEES, words=100)
 
     assert "keywords in English" in provider.of_kind("Outline")[0].prompt
     assert provider.of_kind("prose")[0].evidence
     assert "in German" in provider.of_kind("prose")[0].prompt
+    provider.scripts["prose"] = "Die Biene nutzt die Sonne als Kompass, und sie findet so den Weg nach Hause."
+    assert "Die Biene nutzt" in text_of(agency.resume(1))
 
 
 def test_a_section_with_no_relevant_passage_is_merged_away_and_named(provider):
-    headings = ["The sun compass", "The waggle dance", "Mortgage rates"]
-    sections = [{"heading": heading, "aim": heading, "queries": [heading]} for heading in headings]
+    headings = ["The sun compass", "Mortgage rates", "The waggle dance"]
+    sections = [{"heading": heading, "points": [heading], "queries": [heading]} for heading in headings]
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": sections}
 
     thread = agency.run(TOPIC, sources=BEES, words=700)

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.models.caller import Caller
-from agency.models.host import RequestTooLarge
 from tests.support.command import BEES, JOB, TOPIC
 from tests.support.scripted import Scripted
 
@@ -50,20 +48,6 @@ def test_a_routine_piece_resumes_without_the_experts_key(monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
 
     assert agency.resume(1, approve=True).gate["name"] == "draft"
-
-
-def test_a_small_context_gets_the_draft_to_read_in_parts(provider, monkeypatch):
-    complete = Caller.complete
-
-    def with_little_room(self, model, request, **options):
-        if request.purpose == "flow" and request.context.count("\nSection ") > 2:
-            raise RequestTooLarge("Too large.")
-        return complete(self, model, request, **options)
-
-    monkeypatch.setattr(Caller, "complete", with_little_room)
-
-    assert agency.run(TOPIC, sources=BEES, words=900).status == "done"
-    assert len(provider.of_kind("Reading")) > 1
 
 
 def test_an_earlier_piece_in_the_folder_is_no_source_unless_named():

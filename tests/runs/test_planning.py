@@ -1,0 +1,282 @@
+"""The Planner sees a map of the sources, and the Writer what the Planner chose from it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import agency
+from agency.models.caller import Caller
+from agency.models.host import RequestTooLarge
+from agents.text.words import estimate_tokens
+from tests.support.command import BEES, TOPIC
+
+pytestmark = pytest.mark.usefixtures("provider")
+FILLER = "The {0} valve of pump {1} opens when the {0}{1}x tank beside it has filled the {0}{1}y basin."
+METALS = [
+    "iron",
+    "zinc",
+    "lead",
+    "gold",
+    "tin",
+    "brass",
+    "steel",
+    "bronze",
+    "nickel",
+    "chrome",
+    "silver",
+    "copper",
+]
+
+
+def paragraphs(name, count, start=0):
+    return "\n\n".join(
+        " ".join(FILLER.format(name, f"{n}{letter}") for letter in "abcd")
+        for n in range(start, start + count)
+    )
+
+
+def manual(lead="This manual covers the pumps of the old mill."):
+    parts = "\n\n".join(f"### The {metal} pump\n\n{paragraphs(metal, 4)}" for metal in METALS)
+    Path("manual.md").write_text(f"# Pumps\n\n{lead}\n\n## Kinds\n\n{parts}")
+    return "manual.md"
+
+
+def plan(provider, *sections):
+    """Each section is a heading, and the headings on the map that it is to read."""
+
+    def reply(asked):
+        def numbers(names):
+            return [int(re.search(rf"^(\d+) {name}", asked.prompt, re.M)[1]) for name in names]
+
+        entries = [{"heading": heading, "parts": numbers(names)} for heading, *names in sections]
+        return {"title": "Pumps", "sections": entries}
+
+    provider.scripts["Outline"] = reply
+
+
+def text_of(thread):
+    return Path(thread.path).read_text(encoding="utf-8")
+
+
+def headings_of(thread):
+    return [heading for heading in re.findall(r"^## (.*)", text_of(thread), re.M) if heading != "Sources"]
+
+
+def map_of(provider):
+    return provider.of_kind("Outline")[0].prompt.partition("<evidence>")[2].partition("</evidence>")[0]
+
+
+def test_a_chosen_part_is_read_whole_under_its_parents_though_no_word_of_the_plan_is_in_it(provider):
+    plan(provider, ("Getting going", "The nickel pump"), ("Winding down", "The brass pump"))
+
+    agency.run("The pumps of the mill", sources=manual(), words=400)
+
+    prompt = provider.of_kind("prose")[0].prompt
+    assert "Under Kinds:" in map_of(provider)
+    assert "Under “Kinds > The nickel pump”\n" in prompt
+    assert re.findall(r"nickel valve of pump (\d)a", prompt) == list("0123")
+    assert re.findall(r"brass valve of pump (\d)a", prompt) == list("0123")
+
+
+def test_a_documents_warning_travels_with_its_passages_and_a_cut_is_named(provider):
+    plan(provider, ("All of them", *(f"The {metal} pump" for metal in METALS)))
+    provider.scripts["prose"] = "The iron valve opens."
+
+    agency.run("The iron valve", sources=manual("Superseded: its figures mean nothing now."), words=100)
+
+    assert "Superseded: its figures mean nothing now." in map_of(provider)
+    assert "Superseded: its figures mean nothing now." in provider.of_kind("prose")[0].prompt
+    assert "(cut short)" in provider.of_kind("prose")[0].prompt
+
+
+def test_a_part_that_is_not_on_the_map_falls_back_on_search(provider):
+    entry = {"heading": "Chrome", "parts": [0, 999, -1], "queries": ["chrome valve"]}
+    provider.scripts["Outline"] = {"title": "Pumps", "sections": [entry]}
+
+    agency.run("The pumps of the mill", sources=manual(), words=150)
+
+    assert "chrome valve of pump 0a" in provider.of_kind("prose")[0].prompt
+
+
+def test_the_map_of_many_documents_keeps_its_size_and_leads_with_the_nearest(provider):
+    Path("docs").mkdir()
+    for n in range(120):
+        parts = "\n\n".join(f"## Step {metal} {n}\n\n{paragraphs(metal, 1, n)}" for metal in METALS)
+        Path(f"docs/{n}.md").write_text(f"# Pump {n}\n\n{parts}")
+    Path("docs/z.md").write_text("# Sluices\n\n## Raising one\n\nA sluice gate is raised with a windlass.")
+
+    agency.run("Raising the sluice gate of a pump", sources="docs", words=200, review=True)
+
+    assert map_of(provider).lstrip().startswith("[D1] Sluices")
+    assert estimate_tokens(map_of(provider)) < 3_400
+
+
+@pytest.mark.parametrize(
+    ("topic", "sentence", "names"),
+    [
+        ("The valve", FILLER, METALS),
+        (
+            "水泵的阀门",
+            "{0}水泵{1}的阀门在旁边的{0}水箱装满以后才会打开，然后水就流进磨坊。",
+            ["黄铜", "青铜", "白银", "黄金", "生铁"],
+        ),
+    ],
+)
+def test_a_text_with_no_headings_is_mapped_as_windows_that_name_their_subjects(
+    provider, topic, sentence, names
+):
+    blocks = (
+        " ".join(sentence.format(name, n * 4 + i) for i in range(4)) for name in names for n in range(9)
+    )
+    Path("plain.txt").write_text("\n\n".join(blocks), encoding="utf-8")
+
+    agency.run(topic, sources="plain.txt", words=200, review=True)
+
+    sizes = [int(size) for size in re.findall(r"^\d+ +\((\d+)\)", map_of(provider), re.M)]
+    assert len(sizes) >= len(names) and max(sizes) < 420
+    assert [name for name in names if name not in map_of(provider)] == []
+
+
+def test_notes_and_voice_are_instructions_to_the_planner_and_the_writer(provider):
+    Path("voice.md").write_text("Write like a lighthouse keeper.")
+
+    agency.run(
+        TOPIC, sources=BEES, words=200, notes="Sign off as Kit, and end with an FAQ.", voice="voice.md"
+    )
+
+    for kind in ("Outline", "prose"):
+        instruction, _, material = provider.of_kind(kind)[0].prompt.rpartition("\n<evidence>\n")
+        assert "Sign off as Kit" in instruction and "lighthouse keeper" in instruction
+        assert "Sign off as Kit" not in material
+
+
+def test_a_short_source_is_not_the_notes(provider):
+    Path("call.txt").write_text("The hive ships in blue. We met in room 214 at 10:45.")
+    provider.scripts["prose"] = "The hive ships in blue [E1]."
+
+    thread = agency.run("Our hive", format="announcement", sources="call.txt", words=100)
+
+    assert not any("leaves out" in warning for warning in thread.warnings)
+
+
+@pytest.mark.parametrize("count", [1, 3, 8])
+def test_the_number_of_sections_can_be_fixed(provider, count):
+    thread = agency.run("The pumps of the mill", sources=manual(), words=800, sections=count)
+
+    assert len(headings_of(thread)) == count
+    assert not any("Items" in str(request.get("response_format")) for request in provider.requests)
+
+
+def test_a_short_newsletter_has_a_section_for_each_item_and_takes_one_call(provider):
+    items = [(metal.title(), f"The {metal} pump") for metal in METALS[:3]]
+    plan(provider, *items)
+
+    thread = agency.run("Pump news", format="newsletter", sources=manual(), words=300)
+
+    assert headings_of(thread) == ["Iron", "Zinc", "Lead"]
+    assert len(provider.of_kind("prose")) == 1
+
+
+def test_a_later_call_sees_the_draft_so_far(provider):
+    thread = agency.run("The pumps of the mill", sources=manual(), words=1_400)
+
+    first = next(s["text"] for s in agency.snapshot(thread.thread, 6).state["sections"] if s["text"])
+    assert len(provider.of_kind("prose")) == 2
+    assert first[:200] in provider.of_kind("prose")[1].prompt.partition("<draft>")[2]
+
+
+def test_a_deep_run_reads_every_source_that_fits(provider):
+    Path("more.md").write_text(f"# More\n\n{paragraphs('pewter', 70)}")
+
+    thread = agency.run("The iron valve", sources=[manual(), "more.md"], words=300, depth="deep")
+
+    assert agency.snapshot(thread.thread).state["brief"]["depth"] == "deep"
+    for kind in ("Outline", "prose"):
+        prompt = next(a.prompt for a in provider.of_kind(kind) if "Topic" in a.prompt)
+        assert "pewter valve of pump 69d" in prompt and "copper valve of pump 3d" in prompt
+
+
+def test_a_post_gets_the_passages_that_its_aim_names(provider):
+    entry = {"heading": "A tip", "points": ["When the silver valve opens"]}
+    calendar = {"title": "", "audience_heading": "", "audience": "", "themes_heading": "", "themes": []}
+    provider.scripts["Calendar"] = {**calendar, "sections": [entry]}
+
+    agency.run("The mill", sources=manual(), platforms=["x"], posts=1)
+
+    assert "silver valve" in provider.of_kind("prose")[0].prompt.partition("\n<evidence>\n")[2]
+
+
+def test_what_the_writer_lacked_is_fetched_and_never_parts_a_table_from_its_comment(provider):
+    plan(provider, ("Iron", "The iron pump"))
+    table = "| Pump | Valve |\n|---|---|\n| One | Iron |\n\nThe table shows one kind of valve."
+    ending = "Look after the valves, and the mill will run for as long as there is water in the river, " * 2
+    provider.scripts["prose"] = (
+        f"Valves open.\n\nHere they are:\n\n{table}\n\n{ending}always.\nLACKED: bronze valve"
+    )
+    provider.scripts["Additions"] = lambda asked: {
+        "additions": [{"gap": 2, "text": "The bronze valve opens too."}][: "opens too" not in asked.prompt]
+    }
+
+    text = text_of(agency.run("The iron valve", sources=manual(), words=100, citations="none"))
+
+    assert "bronze valve of pump" in provider.of_kind("Additions")[0].prompt
+    assert "one kind of valve.\n\nThe bronze valve opens too.\n\nLook after" in text
+    assert "LACKED" not in text
+
+
+@pytest.mark.parametrize(
+    "heading", ["## {} (90 words)", "**{}**", "### {}:", "## Something else about {:.1}"], ids=str
+)
+def test_sections_are_found_however_the_model_heads_them(provider, heading):
+    plan(provider, ("Iron pumps", "The iron pump"), ("Zinc pumps", "The zinc pump"))
+    code = "```sh\n## Zinc pumps\nopen valve\n```"
+    provider.scripts["Additions"] = {"additions": []}
+    provider.scripts["prose"] = (
+        f"# Pumps\n\nValves matter.\n\n{heading.format('Iron pumps')}\n\nThe iron valve opens.\n\n{code}\n\n"
+        f"{heading.format('Zinc pumps')}\n\nThe zinc valve opens.\n\n**LACKED:** none"
+    )
+
+    text = text_of(agency.run("The valve", sources=manual(), words=300, citations="none"))
+
+    assert text.endswith(
+        f"Valves matter.\n\n## Iron pumps\n\nThe iron valve opens.\n\n{code}\n\n"
+        "## Zinc pumps\n\nThe zinc valve opens.\n"
+    )
+
+
+def test_a_short_piece_blames_the_sources_only_when_they_are_short(provider):
+    provider.scripts |= {"prose": "The iron valve opens.", "Additions": {"additions": []}}
+
+    assert "added no more" in agency.run("The iron valve", sources=manual(), words=150).warnings[-1]
+    provider.scripts.clear()
+    assert "the sources hold only" in agency.run(TOPIC, sources=BEES, words=3_000).warnings[-1]
+
+
+def test_a_section_too_long_for_one_reply_is_split(monkeypatch):
+    ask = Caller.complete
+
+    def capped(self, model, request, *arguments, **options):
+        if request.schema is None and request.reply_tokens > 600:
+            raise RequestTooLarge("Too large.")
+        return ask(self, model, request, *arguments, **options)
+
+    monkeypatch.setattr(Caller, "complete", capped)
+
+    thread = agency.run("The pumps of the mill", sources=manual(), words=700, sections=1)
+
+    assert "\n### " in text_of(thread)
+    assert thread.words == pytest.approx(700, rel=0.07)
+
+
+def test_the_last_read_cuts_what_can_be_spared_and_is_skipped_when_it_fails(provider):
+    said = [f"The {metal} valve opens when its own tank has filled right up." for metal in METALS]
+    provider.scripts |= {"prose": " ".join(said), "Reading": {"problems": [], "spare": [2, 4, 6, 8, 9, 10]}}
+
+    text = text_of(agency.run("The valve", sources=manual(), words=115, citations="none"))
+    assert [sentence for sentence in said if sentence not in text] == [said[2], said[4], said[6]]
+
+    provider.scripts["Reading"] = "No."
+    thread = agency.run("The valve", sources=manual(), words=115)
+    assert "The last read was skipped" in thread.warnings[0]
+    assert thread.words <= 123
