@@ -160,7 +160,9 @@ def _length_of(state: AgencyState, section: Section) -> int:
     limit = next(
         (p["characters"] for p in state["brief"]["platforms"] if p["name"] == section["platform"]), 0
     )
-    fitting = count_words(section["text"]) * limit * 9 // (10 * characters(section["text"], section["platform"]))
+    fitting = (
+        count_words(section["text"]) * limit * 9 // (10 * characters(section["text"], section["platform"]))
+    )
     return min(section["words"], fitting) if limit else section["words"]
 
 

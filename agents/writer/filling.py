@@ -99,7 +99,7 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
         for addition in parsed(Additions, reply).additions:
             room = words - sum(map(count_words, added.values()))
             with suppress(Rejected):
-                text = citing_only(prose(Reply(addition.text)), {*reply.sent, *state["shared"]})
+                text = citing_only(prose(Reply(addition.text, reply.sent)), {*reply.sent, *state["shared"]})
                 is_usable = not adds_nothing(Reply(addition.text)) and not in_another_language(text, language)
                 if (
                     is_usable

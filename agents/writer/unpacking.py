@@ -40,7 +40,9 @@ def unpack(reply: str, state: AgencyState, group: Sequence[Section], given: Coll
     problem = Rejected("It lacked the headings. Start each section with its line, such as: ## Heading")
     for section, own in _divided(text, group):
         try:
-            cleaned = prose(Reply(own), section["heading"] or state["title"], level=section["level"] + 1)
+            cleaned = prose(
+                Reply(own, tuple(given)), section["heading"] or state["title"], level=section["level"] + 1
+            )
         except Rejected as rejection:
             problem = rejection
             continue

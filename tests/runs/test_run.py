@@ -111,6 +111,7 @@ def test_ids_count_up_are_not_reused_and_are_listed_when_one_is_unknown(provider
     ["Bees: what/why? [/INST] [bold]{{ 1+1 }} ../..", "蜜蜂如何找到回家的路？", "honeybee " * 55 + "dance"],
 )
 def test_any_topic_gets_a_safe_file_and_reaches_the_agents_as_typed(cli, provider, topic):
+    provider.scripts["prose"] = "蜜蜂靠太阳认路。"
     path = Path(cli("run", topic, "--source", BEES, "--words", "100").out.strip())
 
     assert path.parent == Path.cwd()
