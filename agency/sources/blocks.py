@@ -4,15 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from textwrap import dedent
+from typing import Any, Literal
 
-Kind = Literal["heading", "paragraph", "item", "row"]
+Kind = Literal["heading", "paragraph", "item", "row", "code"]
+# A node of an HTML or XML tree. lxml's stubs leave out too much to type it.
+Element = Any
 
 HAN_AND_KANA = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 UNSPACED = re.compile(f"[{HAN_AND_KANA}]")
 THAI = re.compile("[\u0e00-\u0e7f]")
 SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።][\"'”’“»«)\]）」』]*$")
-BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·・✓✔➢\uf0b7\uf0a7]\s*|[-–*]\s+|\d{1,2}[.)]\s+)(?=\S)")
+BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·・✓✔➢\uf0b7\uf0a7]\s*|\*\s+|[-–]\s+(?![$€£]?\d)|\d{1,2}[.)]\s+)(?=\S)")
 CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5,}\s*(?:\d+|[ivxlc]+)$")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ue000-\uf8ff\U000e0000-\U000e007f]")
 LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
@@ -24,10 +27,13 @@ class Block:
     text: str
     kind: Kind = "paragraph"
     level: int = 0
-    """A heading's depth, from 1."""
+    """A heading's depth, from 1. A heading with no text only ends the sections that are as deep."""
     page: int | None = None
     place: str = ""
     """Where a reader finds it, when that is not under a heading."""
+    speaker: str = ""
+    caption: str = ""
+    """What a row cannot be understood without, or the language of code."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,27 @@ class Contents:
     title: str
     """Empty when the file does not name itself."""
     blocks: list[Block]
+    date: str = ""
+    url: str = ""
+    warnings: Sequence[str] = ()
+    """What could not be read, each with its cure."""
+    plain: Sequence[str] = ()
+    """The text of each page, or of the whole, which the passages are checked against."""
+
+
+def opening_heading(blocks: Sequence[Block]) -> str:
+    return blocks[0].text if blocks and blocks[0].kind == "heading" else ""
+
+
+def code_block(text: str, language: str = "") -> list[Block]:
+    lines = (line.rstrip() for line in INVISIBLE.sub("", text).replace("\xa0", " ").splitlines())
+    code = dedent("\n".join(lines)).strip("\n")
+    return [Block(code, "code", caption=language)] if code else []
+
+
+def fenced(code: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def clean(text: str) -> str:
@@ -111,9 +138,13 @@ def _columns(line: str) -> int:
 
 
 def as_markdown(contents: Contents) -> str:
-    marks = {"heading": "#", "item": "-", "row": "-"}
-    return "\n\n".join(
-        f"{marks[block.kind] * max(block.level, 1)} {block.text}" if block.kind in marks else block.text
-        for block in contents.blocks
-        if block.text
-    )
+    parts, caption = [], ""
+    for block in contents.blocks:
+        if block.kind == "row" and block.caption not in ("", caption):
+            parts.append(caption := block.caption)
+        mark = {"heading": "#" * min(block.level, 6) + " ", "item": "- ", "row": "- "}.get(block.kind, "")
+        if block.kind == "code":
+            parts.append(fenced(block.text, block.caption))
+        elif block.text:
+            parts.append(f"{block.speaker}: {block.text}" if block.speaker else mark + block.text)
+    return "\n\n".join(parts)

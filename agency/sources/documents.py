@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from agency.errors import InputError, SourceError
 from agency.sources.blocks import Contents, clean
+from agency.sources.given import is_url
 from agents.ports import Passage
 
 LANGUAGE_SAMPLE = 40
@@ -16,51 +17,76 @@ LANGUAGE_SAMPLE = 40
 
 @dataclass(frozen=True)
 class Entry:
-    """A document's name in the index. The digest covers its passages, not its source or title."""
+    """A document's name in the index. The digest covers its passages, and none of the rest."""
 
     digest: str
     source: str
     title: str
     language: str
     words: int
+    date: str = ""
+    url: str = ""
 
 
 @dataclass(frozen=True)
 class Document:
     entry: Entry
     passages: tuple[Passage, ...]
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What could not be read of it."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"entry": asdict(self.entry), "passages": [[p.text, p.heading, p.page] for p in self.passages]}
+        rows = [[p.text, p.heading, p.page, list(p.parents), p.speaker] for p in self.passages]
+        return {"entry": asdict(self.entry), "passages": rows, "warnings": list(self.warnings)}
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Document":
         entry = Entry(**value["entry"])
-        return cls(entry, tuple(passage_of(entry, i, *row) for i, row in enumerate(value["passages"])))
+        passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(value["passages"]))
+        return cls(entry, passages, tuple(value.get("warnings", ())))
 
 
-def passage_of(entry: Entry, position: int, text: str, heading: str, page: int | None) -> Passage:
-    return Passage(text, entry.source, entry.title, heading, page, entry.language, position)
+def passage_of(
+    entry: Entry,
+    position: int,
+    text: str,
+    heading: str,
+    page: int | None,
+    parents: Sequence[str] = (),
+    speaker: str = "",
+) -> Passage:
+    place = (heading, page, entry.language, position, tuple(parents))
+    return Passage(text, entry.source, entry.title, *place, entry.date, entry.url, speaker)
+
+
+def partly_read(source: str, warning: str) -> str:
+    return f"Read only part of {source}: {warning}"
 
 
 def from_contents(contents: Contents, *, source: str, title: str, language: str = "en") -> Document:
     """`language` is assumed when the text is too short to tell."""
+    from agency.sources.coverage import gaps
+    from agency.sources.dates import dateline
     from agency.sources.passages import cut
     from agents.text.language import detect_language
     from agents.text.words import count_words
 
     rows = [(text, *place) for text, place in cut(contents.blocks)]
     sample = rows[:: max(1, len(rows) // LANGUAGE_SAMPLE)]
-    language = detect_language(" ".join(row[0][:400] for row in sample), default=language)
+    prose = " ".join(row[0][:400].partition("```")[0] for row in sample)
+    language = detect_language(prose, default=language)
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
-    entry = Entry(digest, source, title, language, sum(count_words(row[0]) for row in rows))
-    return Document(entry, tuple(passage_of(entry, i, *row) for i, row in enumerate(rows)))
+    words, date = sum(count_words(row[0]) for row in rows), contents.date or dateline(contents.blocks)
+    entry = Entry(digest, source, title, language, words, date, "" if is_url(source) else contents.url)
+    passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
+    kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
+    return Document(entry, passages, (*contents.warnings, *gaps(contents.plain, kept)))
 
 
 def from_pipe(text: str) -> Document:
     """Standard input, which may be a page straight from curl."""
     source, title = "stdin", "Standard input"
-    if not re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html)\b", text):
+    if not re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html)\b", text[:4000]):
         return from_text(text, source=source, title=title)
     from agency.sources.files import read_contents
 
@@ -72,13 +98,9 @@ def from_pipe(text: str) -> Document:
 
 
 def from_text(text: str, *, source: str, title: str) -> Document:
-    """Notes or piped text. Every line counts, even a heading with nothing under it."""
-    from agency.sources.readers.markdown import read_notes
+    """Notes or piped text."""
+    from agency.sources.readers.plain import read_notes
 
-    blocks = read_notes(text.encode(errors="replace").decode()).blocks
-    following = [block.kind for block in blocks[1:]] + ["heading"]
-    kept = [
-        replace(block, kind="item") if block.kind == after == "heading" else block
-        for block, after in zip(blocks, following, strict=False)
-    ]
-    return from_contents(Contents("", kept), source=source, title=clean(title))
+    return from_contents(
+        read_notes(text.encode(errors="replace").decode()), source=source, title=clean(title)
+    )

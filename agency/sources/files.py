@@ -69,7 +69,8 @@ def _read_as(data: bytes, type_: str) -> Contents:
         from agency.sources.readers.html import read_html
 
         return read_html(decode(data))
-    from agency.sources.readers.markdown import read_markdown, read_plain
+    from agency.sources.readers.markdown import read_markdown
+    from agency.sources.readers.plain import read_plain
     from agency.sources.readers.spreadsheet import read_spreadsheet
 
     readers = {"markdown": read_markdown, "text": read_plain, "table": read_spreadsheet}

@@ -17,7 +17,7 @@ def read_document(path: Path) -> str:
     try:
         return read_text(path)
     except SourceError as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
+        raise InputError(str(error)) from error
 
 
 def read_plain(path: Path) -> str:

@@ -7,16 +7,17 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from agency.sources.blocks import THAI, UNSPACED, Block, Kind, ends_sentence, join_lines
+from agency.sources.blocks import THAI, UNSPACED, Block, Kind, ends_sentence, fenced, join_lines
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
 MAX_WORDS = 150
 MAX_SENTENCE_WORDS = 180
+TURN_WORDS = 400
 SHORT_WORDS = 35
 SHORT_LIST_WORDS = 80
 MAX_CHARACTERS = 2000
-MAX_HEADING = 160
+MAX_HEADING = 200
 LABEL_WORDS = 5
 OPEN_ENDED = re.compile(r"(?:[:;,：；，]|[,;] (?:and|or|und|oder|et|ou|y|o))$")
 CUTS = (r"(?<=[;；])", r"(?<=[,:] )|(?<=[，、：،])", r"(?<= )", r"(?<=.)")
@@ -25,57 +26,72 @@ CUTS = (r"(?<=[;；])", r"(?<=[,:] )|(?<=[，、：،])", r"(?<= )", r"(?<=.)")
 class Place(NamedTuple):
     heading: str
     page: int | None
+    parents: tuple[str, ...]
+    speaker: str
 
 
 class Piece(NamedTuple):
     text: str
     words: int
     kind: Kind
+    caption: str = ""
 
 
 def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place]]:
     for place, group in groupby(_placed(blocks), key=lambda pair: pair[0]):
-        pieces = [piece for block in _rejoined([block for _, block in group]) for piece in _pieces(block)]
-        for piece in _gather(pieces):
-            if not (_leads_in(piece) and piece.words < LABEL_WORDS):
-                yield piece.text, place
-
-
-def _rejoined(blocks: Sequence[Block]) -> list[Block]:
-    """Makes one block of a sentence that is laid out as a list, or around an example."""
-    joined: list[Block] = []
-    for block in blocks:
-        if joined and block.kind != "row" and block.text[0].islower() and _is_unfinished(joined[-1]):
-            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {block.text}", kind=block.kind)
-        else:
-            joined.append(block)
-    return joined
-
-
-def _is_unfinished(block: Block) -> bool:
-    if block.kind == "row" or ends_sentence(block.text):
-        return False
-    return bool(OPEN_ENDED.search(block.text[-8:])) or (
-        block.kind == "paragraph" and count_words(block.text) > LABEL_WORDS
-    )
+        joined = list(_rejoined([block for _, block in group]))
+        before_code = [block.kind == "code" for block in joined[1:]] + [False]
+        pieces = [piece for pair in zip(joined, before_code, strict=True) for piece in _pieces(*pair)]
+        for run in _gather(pieces):
+            if run[1:] or not (_leads_in(run[0]) and run[0].words < LABEL_WORDS):
+                yield _text(run), place
 
 
 def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
-    heading = ""
-    for block in blocks:
-        if block.kind == "heading":
-            heading = block.text[:MAX_HEADING]
-        elif any(character.isalnum() for character in block.text):
-            yield Place(block.place or heading, block.page), block
+    """A heading with nothing under it, or one as long as a paragraph, is text."""
+    over: list[Block] = []
+    for block, following in zip(blocks, [*blocks[1:], Block("", "heading")], strict=False):
+        if block.kind == "heading" and len(block.text) <= MAX_HEADING:
+            is_bare = following.kind == "heading" and following.level <= block.level
+            if not (is_bare and block.text and len(following.text) <= MAX_HEADING):
+                over = [each for each in over if each.level < block.level] + [block] * bool(block.text)
+                continue
+        if any(map(str.isalnum, block.text)):
+            *parents, heading = [each.text for each in over] + [block.place] * bool(block.place) or [""]
+            text = replace(block, kind="paragraph") if block.kind == "heading" else block
+            yield Place(heading, block.page, tuple(parents), block.speaker), text
 
 
-def _pieces(block: Block) -> list[Piece]:
-    text = _with_stop(block.text)
-    words = _size(text)
-    if words <= MAX_WORDS:
-        return [Piece(text, words, block.kind)]
+def _rejoined(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Makes one block of a sentence that is laid out as a list, or as lines."""
+    start = 0
+    for end, (last, block) in enumerate(zip(blocks, [*blocks[1:], None], strict=True), 1):
+        goes_on = block and block.kind in ("paragraph", "item") and block.text[0].islower()
+        if not (goes_on and _is_unfinished(last, end - start > 1)):
+            yield replace(last, text=" ".join(each.text for each in blocks[start:end]))
+            start = end
+
+
+def _is_unfinished(block: Block, is_running: bool) -> bool:
+    if block.kind in ("row", "code") or ends_sentence(block.text):
+        return False
+    return bool(OPEN_ENDED.search(block.text[-8:])) or (
+        block.kind == "paragraph" and (is_running or count_words(block.text) > LABEL_WORDS)
+    )
+
+
+def _pieces(block: Block, before_code: bool) -> list[Piece]:
+    if block.kind == "code":
+        lines = [part for line in block.text.split("\n") for part in _fit(line)]
+        parts = ["\n".join(group).strip("\n") for group in _share(lines)]
+        return [Piece(fenced(part, block.caption), _size(part), "code") for part in parts if part]
+    text = block.text if before_code and block.kind != "row" else _with_stop(block.text)
+    if (words := _size(text)) <= (TURN_WORDS if block.speaker else MAX_WORDS):
+        return [Piece(text, words, block.kind, block.caption)]
     sentences = [part for sentence in split_sentences(text) for part in _fit(sentence)]
-    return [Piece(part, _size(part), block.kind) for part in map(join_lines, _share(sentences))]
+    return [
+        Piece(part, _size(part), block.kind, block.caption) for part in map(join_lines, _share(sentences))
+    ]
 
 
 def _size(text: str) -> int:
@@ -113,28 +129,48 @@ def _share(parts: Sequence[str]) -> list[list[str]]:
     return groups
 
 
-def _gather(pieces: Sequence[Piece]) -> list[Piece]:
-    gathered: list[Piece] = []
-    for index, piece in enumerate(pieces):
-        opens_next = _leads_in(piece) and index + 1 < len(pieces)
-        if gathered and _belong_together(gathered[-1], piece, opens_next):
-            last = gathered.pop()
-            piece = Piece(join_lines([last.text, piece.text]), last.words + piece.words, piece.kind)
-        gathered.append(piece)
-    return gathered
+def _gather(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    runs: list[list[Piece]] = []
+    words = 0
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
+        opens_next = following is not None and (_leads_in(piece) or following.kind == "code")
+        if not runs or not _belong_together(runs[-1], words, piece, opens_next):
+            runs.append([])
+            words = 0
+        runs[-1].append(piece)
+        words += max(1, piece.words)
+    return runs
 
 
 def _leads_in(piece: Piece) -> bool:
     return piece.text.endswith((":", "："))
 
 
-def _belong_together(last: Piece, piece: Piece, opens_next: bool) -> bool:
-    if last.words + piece.words > MAX_WORDS:
-        return False
-    if _leads_in(last) and piece.kind != "paragraph":
+def _belong_together(run: Sequence[Piece], words: int, piece: Piece, opens_next: bool) -> bool:
+    last = run[-1]
+    if piece.kind == "code" and last.kind != "code":
         return True
-    if (last.kind == "row") != (piece.kind == "row"):
+    if words + piece.words > MAX_WORDS:
         return False
-    if last.words < (SHORT_LIST_WORDS if last.kind == piece.kind != "paragraph" else SHORT_WORDS):
+    if (_leads_in(last) and piece.kind != "paragraph") or piece.kind == "code":
+        return True
+    if last.kind == "code":
+        # A signature waits for its description, and a sentence may go on after an example.
+        return run[0].kind == "code" or piece.text[0].islower() or not opens_next
+    if (last.kind == "row") != (piece.kind == "row") or last.caption != piece.caption:
+        return False
+    if words < (SHORT_LIST_WORDS if last.kind == piece.kind != "paragraph" else SHORT_WORDS):
         return True
     return piece.words < SHORT_WORDS and not opens_next
+
+
+def _text(run: Sequence[Piece]) -> str:
+    """Code stands on lines of its own. A table's caption comes once, before its rows."""
+    parts = []
+    for is_code, group in groupby(run, lambda piece: piece.kind == "code"):
+        lines = []
+        for caption, pieces in groupby(group, lambda piece: piece.caption):
+            lines += [_with_stop(caption)] if caption else []
+            lines += [piece.text for piece in pieces]
+        parts.append("\n\n".join(lines) if is_code else join_lines(lines))
+    return "\n\n".join(parts)

@@ -33,7 +33,10 @@ def test_html_gives_the_main_text_only(tmp_path):
         f"<h2>Water</h2><p>{TIDES}</article><footer>All our rights are reserved.</footer>",
     )
     assert read.entry.title == "Bees"
-    assert [(p.heading, p.text) for p in read.passages] == [("Heat", BEES), ("Water", TIDES)]
+    assert [(p.heading, p.text) for p in read.passages] == [
+        ("Heat", f"{BEES} Figure 1: A hive."),
+        ("Water", TIDES),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from agency.sources import folders
 from agency.sources.documents import from_text
 from agency.sources.index import intake
 from agency.sources.index.searching import Index
-from agency.sources.readers.markdown import read_notes
+from agency.sources.readers.plain import read_notes
 from tests.sources.samples import BEES, TIDES, Recorder
 
 SEARCH = """

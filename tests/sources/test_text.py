@@ -64,7 +64,7 @@ def test_markdown_gives_plain_prose_under_its_heading(tmp_path):
     )
     assert read.entry.title == "Hive notes"
     assert [(p.heading, p.text) for p in read.passages] == [
-        ("Heat", "Bees fan the entrance with wings."),
+        ("Heat", "Bees fan the [entrance](https://example.org) with wings.\n\n```sh\nhive --cool\n```"),
         ("Cold", "Hive: East; Kilos: 18."),
     ]
 

@@ -11,12 +11,12 @@ from filelock import FileLock
 
 from agency.errors import SourceError
 
-# A cache of another version is discarded. Threads draw on documents here whose files have since changed or
+# A cache of an unknown version is discarded. Threads draw on documents here whose files have since changed or
 # gone, so a new schema or new tokens must carry those over. For new readers, see `intake.READERS`.
-VERSION = 4
+VERSION = 5
 BUSY_SECONDS = 300
 # Terms are stemmed before they get here, so FTS5 only has to split them at spaces.
-SCHEMA = f"""
+SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
@@ -26,7 +26,17 @@ CREATE VIRTUAL TABLE terms USING fts5(stems, columnsize=0, tokenize=ascii);
 CREATE VIRTUAL TABLE postings USING fts5vocab(terms, instance);
 CREATE TABLE contents (hash TEXT PRIMARY KEY, digest TEXT, title TEXT NOT NULL, problem TEXT NOT NULL);
 CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, hash TEXT NOT NULL);
-PRAGMA user_version = {VERSION};
+PRAGMA user_version = 4;
+COMMIT;
+"""
+FROM_VERSION_4 = """
+BEGIN IMMEDIATE;
+ALTER TABLE passages ADD COLUMN parents TEXT NOT NULL DEFAULT '';
+ALTER TABLE passages ADD COLUMN speaker TEXT NOT NULL DEFAULT '';
+ALTER TABLE contents ADD COLUMN date TEXT NOT NULL DEFAULT '';
+ALTER TABLE contents ADD COLUMN url TEXT NOT NULL DEFAULT '';
+ALTER TABLE contents ADD COLUMN warnings TEXT NOT NULL DEFAULT '';
+PRAGMA user_version = 5;
 COMMIT;
 """
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -117,7 +127,7 @@ def _open_file(path: Path) -> sqlite3.Connection:
     if path.exists():
         connection = _connect(path)
         try:
-            if connection.execute("PRAGMA user_version").fetchone()[0] == VERSION:
+            if connection.execute("PRAGMA user_version").fetchone()[0] in (4, VERSION):
                 return _prepare(connection)
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if not _is_damage(error):
@@ -135,8 +145,9 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 
 def _prepare(connection: sqlite3.Connection) -> sqlite3.Connection:
     connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
-    if connection.execute("PRAGMA user_version").fetchone()[0] != VERSION:
-        connection.executescript(SCHEMA)
+    for version, script in ((0, SCHEMA), (4, FROM_VERSION_4)):
+        if connection.execute("PRAGMA user_version").fetchone()[0] == version:
+            connection.executescript(script)
     connection.execute("SELECT 1 FROM documents, passages, terms, contents, stamps LIMIT 0")
     return connection
 

@@ -17,7 +17,7 @@ from agency.sources.index.cache import Cache
 from agency.sources.limits import MAX_TITLE
 
 # Raise this when the readers give other passages. Files are then read anew, and threads keep the old reading.
-READERS = 1
+READERS = 2
 # Some file systems keep times to two seconds, so a fresh file could change again unnoticed.
 SETTLE_SECONDS = 2
 
@@ -26,6 +26,7 @@ class Taken(NamedTuple):
     entry: Entry | None
     wording: str = ""
     problem: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 def take(cache: Cache, path: Path) -> Taken:
@@ -68,17 +69,18 @@ def _stamp(path: Path) -> str:
 def _recall(cache: Cache, hash_: str, path: Path) -> Taken | None:
     with cache.reading() as db:
         row = db.execute(
-            "SELECT problem, digest, title, language, words, wording"
+            "SELECT problem, digest, title, language, words, date, url, wording, warnings"
             " FROM contents LEFT JOIN documents USING (digest) WHERE hash = ?",
             (hash_,),
         ).fetchone()
     if row is None:
         return None
-    problem, digest, title, language, words, wording = row
+    problem, digest, title, language, words, date, url, wording, warnings = row
     if problem:
         return Taken(None, problem=problem)
     title = title or clean(shown(Path(path.stem)).replace("_", " "))
-    return Taken(Entry(digest, shown(path), title, language, words), wording) if wording else None
+    entry = Entry(digest, shown(path), title, language, words, date, url)
+    return Taken(entry, wording, warnings=tuple(warnings.splitlines())) if wording else None
 
 
 def _parse(cache: Cache, data: bytes, type_: str, hash_: str) -> None:
@@ -86,11 +88,14 @@ def _parse(cache: Cache, data: bytes, type_: str, hash_: str) -> None:
         contents = read_contents(data, type_)
         document = from_contents(contents, source="", title=contents.title[:MAX_TITLE])
         if not document.passages:
-            raise SourceError("it has no prose to quote, only headings, links, code or pictures.")
+            raise SourceError(
+                next(iter(document.warnings), "it has no prose to quote, only links or pictures.")
+            )
     except SourceError as error:
-        row: tuple[str, str | None, str, str] = (hash_, None, "", str(error))
+        row: tuple[str | None, ...] = (hash_, None, "", str(error), "", "", "")
     else:
         shelf.put(cache, document)
-        row = (hash_, document.entry.digest, document.entry.title, "")
+        entry = document.entry
+        row = (hash_, entry.digest, entry.title, "", entry.date, entry.url, "\n".join(document.warnings))
     with cache.writing() as db:
-        db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)", row)

@@ -14,7 +14,7 @@ from agents.text.words import tokens
 POSITION_BITS = 24
 LAST_POSITION = (1 << POSITION_BITS) - 1
 HAN = re.compile("[\u3400-\u9fff]")
-ROW_NUMBER = re.compile(r"row \d+")
+NUMBERING = re.compile(r"(?:^|, )(?:row \d+|[\d:]{4,})$|^Slide \d+")
 
 
 def characters(text: str) -> list[str]:
@@ -28,9 +28,10 @@ def put(cache: Cache, document: Document) -> None:
         if id_of(db, entry.digest) is not None:
             return
     lengths, terms = array("I"), []
+    # A heading over the whole document tells none of its passages from another.
+    shared = len({(*p.parents, p.heading)[0] for p in passages}) == 1
     for passage in passages:
-        heading = "" if ROW_NUMBER.fullmatch(passage.heading) else passage.heading
-        text = f"{heading}\n{passage.text}"
+        text = "\n".join([*passage.parents[shared:], NUMBERING.sub("", passage.heading), passage.text])
         found = tokens(text, entry.language) + characters(text)
         lengths.append(len(found))
         terms.append(" ".join(found))
@@ -39,8 +40,11 @@ def put(cache: Cache, document: Document) -> None:
         added = db.execute("INSERT OR IGNORE INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", row)
         if added.rowcount and added.lastrowid:
             first = added.lastrowid << POSITION_BITS
-            rows = ((id_, p.text, p.heading, p.page) for id_, p in enumerate(passages, first))
-            db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", rows)
+            rows = (
+                (id_, p.text, p.heading, p.page, "\n".join(p.parents), p.speaker)
+                for id_, p in enumerate(passages, first)
+            )
+            db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
             db.executemany("INSERT INTO terms (rowid, stems) VALUES (?, ?)", enumerate(terms, first))
 
 
@@ -59,7 +63,10 @@ def id_of(db: Connection, digest: str) -> int | None:
 
 def passages_between(db: Connection, entry: Entry, first: int, last: int) -> list[Passage]:
     rows = db.execute("SELECT * FROM passages WHERE id BETWEEN ? AND ? ORDER BY id", (first, last))
-    return [passage_of(entry, id_ & LAST_POSITION, *rest) for id_, *rest in rows]
+    return [
+        passage_of(entry, id_ & LAST_POSITION, text, heading, page, parents.splitlines(), speaker)
+        for id_, text, heading, page, parents, speaker in rows
+    ]
 
 
 def span(document_id: int) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 from agency.errors import SourceError
 from agency.reporter import Reporter
-from agency.sources.documents import Document, Entry
+from agency.sources.documents import Document, Entry, partly_read
 from agency.sources.folders import list_files, shown
 from agency.sources.index import rows as shelf
 from agency.sources.index.cache import Cache, Rebuilt
@@ -40,9 +40,9 @@ class Index:
         """An entry for each distinct document in these files and folders."""
         files = list_files(paths, reporter)
         taken = _despite_damage(lambda: self._take_all(files, reporter))
-        _report_skipped(files, taken, reporter)
+        _report(files, taken, reporter)
         distinct: dict[str, Entry] = {}
-        for entry, wording, _ in taken:
+        for entry, wording, *_ in taken:
             if entry and _is_original(entry, distinct.setdefault(wording, entry)):
                 distinct[wording] = entry
         return list(distinct.values())
@@ -123,13 +123,13 @@ def _despite_damage(work: Callable[[], T]) -> T:
         return work()
 
 
-def _report_skipped(files: Sequence[Path], taken: Sequence[Taken], reporter: Reporter) -> None:
-    by_cause: dict[str, list[str]] = {}
+def _report(files: Sequence[Path], taken: Sequence[Taken], reporter: Reporter) -> None:
+    by_cause: dict[tuple[str, bool], list[str]] = {}
     for path, result in zip(files, taken, strict=True):
-        if result.problem:
-            by_cause.setdefault(result.problem, []).append(shown(path))
-    for cause, names in by_cause.items():
+        for cause in filter(None, (result.problem, *result.warnings)):
+            by_cause.setdefault((cause, result.entry is None), []).append(shown(path))
+    for (cause, skipped), names in by_cause.items():
         if len(names) > NAMED_FOR_ONE_CAUSE:
             names = [f"{names[0]} and {len(names) - 1} more like it"]
         for name in names:
-            reporter.warn(f"Skipped {name}: {cause}")
+            reporter.warn(f"Skipped {name}: {cause}" if skipped else partly_read(name, cause))

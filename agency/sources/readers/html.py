@@ -1,106 +1,142 @@
 """The main text of a web page.
 
-trafilatura decides what belongs to it. The blocks come from the page's own tree, because
-trafilatura's copy loses headings, table headers and the spaces around inline tags.
+A page that marks its main part is believed. In any other, trafilatura finds where that part starts and
+ends. The blocks always come from the page's own tree, because trafilatura's copy loses headings, table
+headers, signatures and notices.
 """
 
 import re
 import warnings
-from collections.abc import Iterator
+from dataclasses import replace
 
-from agency.errors import SourceError
-from agency.sources.blocks import Block, Contents, clean
-from agency.sources.readers.markdown import read_plain
-from agency.sources.readers.markup import Element, parse, read_blocks
-from agency.sources.readers.prose import drop_labels
+from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
+from agency.sources.dates import DATELINE, dateline, iso_date
+from agency.sources.readers.markup import read_blocks
+from agency.sources.readers.plain import read_plain
+from agency.sources.readers.unseen import parse, remove, seen
 
-with warnings.catch_warnings():
-    # It probes for SOCKS support on import, and urllib3 warns when there is none.
-    warnings.filterwarnings("ignore", message="SOCKS support")
-    import trafilatura
-
-FURNITURE = "//aside|//footer|//body/header[not(.//p)]|//*[@role='banner' or @role='contentinfo']"
-PRICE = re.compile(r"[$€£¥] ?\d|[\d.,]+ ?€")
+MAIN = "ancestor::main or ancestor::article or ancestor::*[@role='main']"
+LANDMARKS = (
+    f".//aside[not({MAIN})] | .//footer[not(ancestor::blockquote or ancestor::figure)]"
+    " | header[not(.//p)] | .//*[@role='banner' or @role='contentinfo' or @role='search' or @role='dialog']"
+)
+FURNITURE = re.compile(
+    r"(?i)(?:(?:site|page|main|post|entry|article|js|left|right)[-_]+)?"
+    r"(?:sidebar|footer|menu|navbar|breadcrumbs?|cookies?|consent|share|sharing|social|related|comments?"
+    r"|newsletter|subscribe|advert|advertisement|ads?|popup|modal|tagline|reflist|navbox)"
+    r"(?:[-_]+(?:area|banner|bar|box|buttons|container|form|links|list|notice|posts|articles|section"
+    r"|share|signup|slot|wrap|wrapper))?"
+)
+NOTICE = re.compile(r"(?i)warning|admonition|deprecat|outdated|obsolete|archived|version-(?:banner|notice)")
+DATES = (
+    "//meta[@property='article:published_time' or @itemprop='datePublished']/@content",
+    "//meta[@name='date' or @name='dc.date' or @name='DC.date' or @name='dcterms.date']/@content",
+    "//meta[@name='citation_publication_date' or @property='article:modified_time']/@content",
+    "//time[@pubdate or @itemprop='datePublished' or ancestor::header[ancestor::article]]/@datetime",
+)
+PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+CHANGED = re.compile(r"(?i)last (?:updated|modified|edited)(?: on)?:?\s+([^<]{8,30})")
 PROBE = 24
-CARD_BLOCKS, CARD_CHARACTERS = 30, 80
+SENTENCE_CHARACTERS = 50
 
 
 def read_html(text: str) -> Contents:
     tree = parse(text)
+    date, url = _date(tree, text), _canonical(tree)
+    body = seen(tree)
     title = _title(tree)
-    for element in tree.xpath(FURNITURE):
-        element.drop_tree()
-    body = tree.find("body")
-    if body is None:
-        raise SourceError("it has no text.")
-    preformatted = "\n\n".join(element.text_content() for element in body.iter("pre"))
-    if len(preformatted) > 0.9 * len(body.text_content()):
-        return Contents(title, read_plain(preformatted).blocks)
-    blocks = read_blocks(body)
-    if blocks:
-        _wrap_loose_text(body)
-        main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
-        if isinstance(main, trafilatura.settings.Document):
-            blocks = list(_within(blocks, _letters(" ".join(map(str, main.body.itertext())))))
-    return Contents(title, drop_labels(blocks))
+    _remove_furniture(body)
+    size = len(body.text_content())
+    preformatted = "\n\n".join(element.text_content() for element in body.xpath(".//pre[not(code)]"))
+    if len(preformatted) > 0.9 * size and not body.xpath(".//p | .//h2"):
+        return replace(read_plain(preformatted), title=title, date=date, url=url)
+    everything = read_blocks(body, web=True)
+    main = body.xpath(".//main | .//*[@role='main']") or body.xpath(".//article")
+    if main and len(main[0].text_content()) > size / 2:
+        blocks = _notices(main[0]) + read_blocks(main[0], web=True)
+    else:
+        blocks = _main_stretch(everything, tree)
+    date = date or dateline(everything) or iso_date("".join(CHANGED.findall(text[-3000:])[:1]))
+    blocks = [b for b in blocks if not (DATELINE.fullmatch(b.text) and CHANGED.search(b.text))]
+    if sum(bool(block.text) for block in blocks) == 1 and blocks[0].kind == "heading":
+        blocks = []
+    prose = " ".join(block.text for block in everything if _is_sentence(block))
+    return Contents(title, blocks, date, url, plain=[prose])
 
 
 def _title(tree: Element) -> str:
     """The <title>, less the site's name when the first heading shows where that starts."""
-    title = clean(tree.findtext(".//title") or "")
+    title = clean(tree.findtext("head/title") or "")
     heading = clean(tree.xpath("string(//h1)"))
-    if not title or (heading and re.match(re.escape(heading) + r" [-|–—·»:]+ ", title)):
+    if not title or (
+        heading and title.startswith(heading) and re.match(r" [-|–—·»:]+ ", title[len(heading) :])
+    ):
         return heading
     return title
 
 
-def _wrap_loose_text(body: Element) -> None:
-    """trafilatura overlooks text that follows a list or an example with no <p> of its own."""
-    for element in list(body.iter("ol", "ul", "dl", "pre", "blockquote", "table")):
-        if element.tail and element.tail.strip():
-            paragraph = body.makeelement("p")
-            paragraph.text, element.tail = element.tail, None
-            element.addnext(paragraph)
+def _date(tree: Element, text: str) -> str:
+    stated = [*(value for path in DATES for value in tree.xpath(path)), *PUBLISHED.findall(text)]
+    return next(filter(None, (iso_date(value[:40]) for value in stated)), "")
+
+
+def _canonical(tree: Element) -> str:
+    stated = tree.xpath("//link[@rel='canonical']/@href") + tree.xpath("//meta[@property='og:url']/@content")
+    return next((str(url).strip() for url in stated if re.fullmatch(r"https?://\S+", url.strip())), "")
+
+
+def _remove_furniture(body: Element) -> None:
+    """What holds half of the page is its content, whatever it is called. An id may be a section's title."""
+    named = [
+        element
+        for element in body.iterdescendants("div", "section", "aside", "ul", "ol", "form")
+        if any(map(FURNITURE.fullmatch, element.get("class", "").split()))
+        or (FURNITURE.fullmatch(element.get("id", "")) and not element.xpath(f"self::*[{MAIN}][h2|h3|h4]"))
+    ]
+    half = len(body.text_content()) / 2
+    found = [*body.xpath(LANDMARKS), *named]
+    remove([e for e in found if len(e.text_content()) < half and not NOTICE.search(e.get("class", ""))])
+
+
+def _notices(main: Element) -> list[Block]:
+    """Those above the main part, such as "This page is for an old version"."""
+    above = [e for e in main.xpath("preceding::*[@class or @id]") if NOTICE.search(" ".join(e.values()))]
+    return list(dict.fromkeys(block for e in above for block in read_blocks(e) if _is_sentence(block)))
+
+
+def _is_sentence(block: Block) -> bool:
+    return block.kind != "code" and len(block.text) > SENTENCE_CHARACTERS and ends_sentence(block.text)
+
+
+def _main_stretch(blocks: list[Block], tree: Element) -> list[Block]:
+    """From the headings over the main text to the end of its last section, and any notice above."""
+    main = _letters(_main_text(tree)) if blocks else ""
+    found = (i for i, block in enumerate(blocks) if _is_within(block, main))
+    if (start := next(found, None)) is None:
+        return blocks
+    last = next(i for i in reversed(range(len(blocks))) if _is_within(blocks[i], main))
+    end = next((i for i in range(last + 1, len(blocks)) if blocks[i].kind == "heading"), len(blocks))
+    if any(block.kind in ("row", "code") for block in blocks[end:]):
+        end = len(blocks)
+    start = next((i for i in range(start) if blocks[i].kind == "heading"), start)
+    return [b for b in blocks[:start] if _is_sentence(b) or b.kind in ("row", "code")] + blocks[start:end]
+
+
+def _main_text(tree: Element) -> str:
+    with warnings.catch_warnings():
+        # It probes for SOCKS support on import, and urllib3 warns when there is none.
+        warnings.filterwarnings("ignore", message="SOCKS support")
+        import trafilatura
+
+    main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
+    is_found = isinstance(main, trafilatura.settings.Document)
+    return " ".join(map(str, main.body.itertext())) if is_found else ""
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", clean(text))
 
 
-def _within(blocks: list[Block], main: str) -> Iterator[Block]:
-    """The blocks that are part of `main`, the headings right above them, and a price list's first card."""
-    skipped: list[Block] = []
-    last: list[Block] = []
-    cursor = 0
-    for block in blocks:
-        probes = _probes(block)
-        found = max(main.find(probe, cursor, cursor + 20_000) for probe in probes)
-        if found < 0:
-            found = next((at for probe in probes if (at := main.find(probe)) >= 0), -1)
-        if found >= 0:
-            kept = [skipped.pop(), block] if skipped and skipped[-1].kind == "heading" else [block]
-            yield from (each for each in _price_card([*last, *skipped], kept[0]) if each not in last)
-            yield from kept
-            cursor, last = found, [block]
-        skipped = [*skipped[-CARD_BLOCKS:], block] if found < 0 else []
-
-
-def _price_card(skipped: list[Block], following: Block) -> list[Block]:
-    """A heading, a price and short lines, right before a card like it."""
-    start = max((i for i, block in enumerate(skipped) if block.kind == "heading"), default=len(skipped))
-    card = skipped[start:]
-    is_sibling = len(card) > 1 and (card[0].kind, card[0].level) == (following.kind, following.level)
-    is_short = all(len(block.text) < CARD_CHARACTERS for block in card)
-    return card if is_sibling and is_short and PRICE.match(card[1].text) else []
-
-
-def _probes(block: Block) -> list[str]:
-    if block.kind == "row":
-        return [
-            max((_letters(cell.partition(": ")[2] or cell) for cell in block.text.split("; ")), key=len)[
-                :PROBE
-            ]
-        ]
+def _is_within(block: Block, main: str) -> bool:
     letters = _letters(block.text)
-    middle = max(0, (len(letters) - PROBE) // 2)
-    return [letters[:PROBE], letters[middle : middle + PROBE], letters[-PROBE:]]
+    return bool(letters) and (letters[:PROBE] in main or letters[-PROBE:] in main)

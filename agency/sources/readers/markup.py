@@ -1,157 +1,69 @@
-"""The blocks that a reader of an HTML tree would see as text."""
+"""The blocks of an HTML tree. Markdown, Word and other documents are turned into one to be read."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-import lxml.etree
-import lxml.html
+from agency.sources.blocks import Block, Element, clean, code_block, ends_sentence, join_lines, unwrap
+from agency.sources.grid import Cell, header_of, row_blocks, spread
+from agency.sources.readers.unseen import parse, seen
 
-from agency.errors import SourceError
-from agency.sources.blocks import Block, as_raised, clean, ends_sentence, join_lines, unwrap
-from agency.sources.tables import describe_row
-
-# lxml's stubs leave out most of lxml.html.
-Element = Any
-
-NOT_TEXT = {
-    *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
-    *("nav", "button", "select", "textarea", "dialog", "figcaption", "rt", "rp", "del", "s", "strike"),
-    *("annotation", "annotation-xml"),
-}
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "center"),
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "figure", "hr", "pre"),
-    *("details", "summary", "address", "form", "fieldset", "body", *HEADINGS),
+    *("figcaption", "details", "summary", "address", "form", "fieldset", "body", *HEADINGS),
 }
-HIDING = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![-\w])color\s*:\s*transparent"
-    r"|(?:opacity|font-size)\s*:\s*0(?:\.0+)?(?:px|pt|r?em|%)?\s*(?:[;!]|$)"
-    r"|(?<![-\w])(?:left|top|text-indent|margin-left)\s*:\s*-\d{4}"
-    r"|^(?=.*overflow\s*:\s*hidden).*(?<![-\w])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
-    re.IGNORECASE | re.DOTALL,
-)
-HIDING_CLASSES = {".sr-only", ".visually-hidden", ".screen-reader-text", ".headerlink", ".mw-editsection"}
-FOOTNOTE_MARK = re.compile(r"\s*\[[^\]]{1,20}\]\s*")
+FOOTNOTE = "footnote"
+"""The tag for a note's text at the place that refers to it. It is read at the end of that paragraph."""
+SIGNATURE = re.compile(r"(?:[\w.:*&<>\[\]]+ ){0,4}[\w.:*]+\(.*\)[^.]{0,60}")
+LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
 LINE_BREAK = "\u2028"
-MAX_HEADING_CHARACTERS = 200
+TERM_CHARACTERS = 200
+CELL_CHARACTERS = 600
 
 
-def parse(text: str) -> Element:
-    """The tree, without whatever a browser would not show as text."""
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    # A parser drops what follows a closing tag that a browser would overlook.
-    text = re.sub(r"</(?:body|html)\s*>", "", text, flags=re.IGNORECASE)
-    try:
-        tree: Element = lxml.html.document_fromstring(text.encode(), parser=parser)
-    except lxml.etree.ParserError as error:
-        raise SourceError("it has no text.") from error
-    if parser.error_log.filter_from_fatals():
-        # The parser has stopped part of the way through.
-        raise SourceError("its tags are nested too deeply to read. Print it to PDF from a browser.")
-    _move_into_the_body(tree)
-    _open_accordions(tree)
-    hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
-    for element in [e for e in tree.iterfind("body//*") if _is_unseen(e, hiding)]:
-        element.drop_tree()
-    for raised in tree.iter("sup"):
-        raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
-    return tree
+def read_markup(html: str) -> list[Block]:
+    return read_blocks(seen(parse(f"<html><body>{html}")))
 
 
-def _is_cents(raised: Element) -> bool:
-    """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
-    parent = raised.getparent()
-    if not re.fullmatch(r"\d\d", raised.text or "") or len(parent) > 4:
-        return False
-    return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
-
-
-def _move_into_the_body(tree: Element) -> None:
-    """The <body> tag is optional, and the parser does not know that an <article> opens it."""
-    if stray := tree.xpath("head/*[self::article or self::main or self::section or self::header]"):
-        body = tree.find("body") if tree.find("body") is not None else lxml.etree.SubElement(tree, "body")
-        body[:0] = [stray[0], *stray[0].itersiblings()]
-
-
-def _open_accordions(tree: Element) -> None:
-    """A reader can open a question's panel, so its answer is not hidden text."""
-    for button in tree.xpath("//button[@aria-expanded][contains(., '?') or contains(., '？')]"):
-        panels = tree.xpath("//*[@id=$id]", id=button.get("aria-controls", ""))
-        for panel in panels or button.xpath("following-sibling::*[1]"):
-            panel.attrib.clear()
-        button.tag = "span" if button.getparent().tag in HEADINGS else "p"
-
-
-def _hiding_selectors(tree: Element) -> Iterator[str]:
-    """Those of the page's own style sheets. Rules for print or for some screens do not count."""
-    for sheet in tree.iter("style"):
-        if sheet.get("media", "all") not in ("all", "screen"):
-            continue
-        depth, before = 0, ""
-        for text, brace in re.findall(
-            r"([^{}]*)([{}]|$)", re.sub(r"(?s)/\*.*?(?:\*/|$)", "", sheet.text or "")
-        ):
-            if brace == "}" and depth == 1 and HIDING.search(text.strip()):
-                yield from (selector.strip() for selector in before.split(";")[-1].split(","))
-            depth, before = depth + (1 if brace == "{" else -1), text
-
-
-def _is_unseen(element: Element, hiding: set[str]) -> bool:
-    tag = element.tag
-    if tag in NOT_TEXT or (tag == "sup" and _is_footnote_mark(element)):
-        return True
-    if not element.attrib:
-        return False
-    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
-    return (
-        element.get("hidden") not in (None, "until-found")
-        or element.get("aria-hidden") == "true"
-        or element.get("role") == "navigation"
-        or any(name in hiding or tag + name in hiding for name in names)
-        or bool(HIDING.search(element.get("style", "")))
-    )
-
-
-def _is_footnote_mark(element: Element) -> bool:
-    linked = element.find(".//a") is not None or element.getparent().tag == "a"
-    return linked or bool(FOOTNOTE_MARK.fullmatch(element.text_content()))
-
-
-def read_blocks(element: Element) -> list[Block]:
-    walk = _Walk()
-    walk.visit(element)
-    walk.flush()
+def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
+    """Lines of links are menus on the `web`. Elsewhere they are so only if they lead within the document."""
+    walk = _Walk(web)
+    walk.descend(element, False)
+    walk.end_section(0)
     return walk.blocks
 
 
+def as_footnote(text: str) -> str:
+    return f" (Note: {clean(text)})"
+
+
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, web: bool) -> None:
+        self.web = web
         self.blocks: list[Block] = []
         self.text: list[str] = []
-        self.linked = 0
-        self.list_depth = 0
+        self.notes: list[str] = []
+        self.linked = self.list_depth = 0
         self.term = ""
+        self.after_menu = False
+        self.signature_level = len(HEADINGS)
 
-    def visit(self, element: Element, in_link: bool = False) -> None:
+    def visit(self, element: Element, in_link: bool) -> None:
         tag = element.tag
-        if tag in BLOCKS:
-            self.flush()
-        if tag == "pre":
-            return
-        if tag == "table" and _holds_data(element):
-            self.blocks += _rows(element)
-        elif tag in HEADINGS and len(title := _flat(element)) <= MAX_HEADING_CHARACTERS:
-            self.blocks += [Block(title.rstrip("¶ "), "heading", HEADINGS[tag])] if title else []
-        elif tag == "dt" and len(term := _flat(element)) <= MAX_HEADING_CHARACTERS:
-            self.term = term
+        if tag == FOOTNOTE:
+            self.notes.append(element.text_content())
+        elif tag not in BLOCKS:
+            self.descend(element, in_link or (tag == "a" and self._leads_away(element)))
         else:
-            self._descend(element, in_link or (tag == "a" and "href" in element.attrib))
+            self.flush()
+            if name := element.get("data-name"):
+                self._name(name)
+            if not self._read_whole(element):
+                self.descend(element, in_link)
 
-    def _descend(self, element: Element, in_link: bool) -> None:
-        tag = element.tag
+    def descend(self, element: Element, in_link: bool) -> None:
+        tag, level = element.tag, self.signature_level
         self.list_depth += tag == "li"
         self._add(LINE_BREAK if tag == "br" else element.text, in_link)
         for child in element:
@@ -160,6 +72,67 @@ class _Walk:
         if tag in BLOCKS:
             self.flush()
         self.list_depth -= tag == "li"
+        if tag == "dl" and self.signature_level != level:
+            self.blocks.append(Block("", "heading", level + 1))
+            self.signature_level = level
+
+    def _read_whole(self, element: Element) -> bool:
+        tag = element.tag
+        if tag == "pre":
+            classes = " ".join(element.xpath("code/@class | @class | ../@class | ../../@class"))
+            language = LANGUAGE.search(classes)
+            self._append(code_block(_spaced(element, "\n", "br", "div"), language[1] if language else ""))
+        elif tag == "table":
+            return self._read_table(element)
+        elif tag in HEADINGS:
+            if title := _flat(element).rstrip("¶ "):
+                self.end_section(HEADINGS[tag])
+                self.blocks.append(Block(title, "heading", HEADINGS[tag]))
+        elif tag == "dt" or "admonition-title" in element.get("class", ""):
+            return self._read_term(element)
+        else:
+            return False
+        return True
+
+    def _read_term(self, element: Element) -> bool:
+        term = _flat(element)
+        if "sig" in element.get("class", "").split() or SIGNATURE.fullmatch(term[:1000]):
+            before = element.getprevious()
+            if is_first := before is None or before.tag != "dt":
+                depth = sum(1 for _ in element.iterancestors("dl"))
+                self.signature_level = len(HEADINGS) + depth
+                self._name("")
+                self.blocks.append(Block(term[: TERM_CHARACTERS - 1], "heading", self.signature_level))
+            # Its parameters and their defaults are evidence too.
+            self._append(code_block(term) if not is_first or re.search(r"\([^)]|=", term[:1000]) else [])
+        elif len(term) <= TERM_CHARACTERS:
+            self._name(term)
+        else:
+            return False
+        return True
+
+    def _name(self, term: str) -> None:
+        """A term opens the text that follows it, or stands alone if there is none."""
+        self.blocks += [Block(self.term, "item")] if self.term else []
+        self.term = term
+
+    def _append(self, blocks: list[Block]) -> None:
+        if blocks:
+            self.term = self.term and self.term.rstrip(":") + ":"
+            self._name("")
+            self.blocks += blocks
+            self.after_menu = False
+
+    def end_section(self, level: int) -> None:
+        """A heading over nothing but a menu goes with it."""
+        self._name("")
+        last = self.blocks[-1] if self.blocks else None
+        if self.after_menu and last and last.kind == "heading" and last.level >= level:
+            self.blocks[-1] = replace(last, text="")
+        self.after_menu = False
+
+    def _leads_away(self, link: Element) -> bool:
+        return "href" in link.attrib and (self.web or link.get("href").startswith("#"))
 
     def _add(self, text: str | None, in_link: bool) -> None:
         if text:
@@ -167,76 +140,71 @@ class _Walk:
             self.linked += len("".join(text.split())) if in_link else 0
 
     def flush(self) -> None:
-        raw, linked = "".join(self.text), self.linked
-        self.text, self.linked = [], 0
-        if not raw.strip() or _is_menu(raw, linked):
+        raw, linked = "".join([*self.text, *self.notes]), self.linked
+        self.text, self.notes, self.linked = [], [], 0
+        if not raw.strip():
             return
-        for paragraph in re.split(f"{LINE_BREAK}\\s*{LINE_BREAK}", raw):
-            for block in unwrap([line for line in map(clean, paragraph.split(LINE_BREAK)) if line]):
+        if linked and _is_menu(raw, linked):
+            self.after_menu = True
+            return
+        lines = [clean(line) for line in raw.split(LINE_BREAK)]
+        for paragraph in "\n".join(lines).split("\n\n"):
+            for block in unwrap([line for line in paragraph.split("\n") if line]):
                 if self.term:
                     joint = " " if ends_sentence(self.term) else ": "
                     block, self.term = replace(block, text=self.term.rstrip(":") + joint + block.text), ""
-                self.blocks.append(replace(block, kind="item") if self.list_depth else block)
+                self._append([replace(block, kind="item") if self.list_depth else block])
+
+    def _read_table(self, table: Element) -> bool:
+        """Old pages and emails use tables for layout, and their cells hold whole articles."""
+        lines = table.xpath("thead/tr") + table.xpath("tr | tbody/tr | form/tr") + table.xpath("tfoot/tr")
+        rows = [list(line.iterchildren("td", "th")) for line in lines]
+        if table.get("role") == "presentation" or max(map(len, rows), default=0) < 2:
+            return False
+        cells = {element: _cell(element) for row in rows for element in row}
+        header = header_of(spread([[cells[element] for element in row] for row in rows]))
+        is_long = any(len(cell.text) > CELL_CHARACTERS for cell in cells.values())
+        if not header and (is_long or table.xpath(".//table | .//pre | .//h1 | .//h2 | .//h3")):
+            return False
+        linked = sum(len("".join(a.text_content().split())) for a in table.iter("a") if self._leads_away(a))
+        if not header and linked and _is_menu(" ".join(cell.text for cell in cells.values()), linked):
+            self.after_menu = True
+            return True
+        for element, cell in cells.items():
+            if element.find(".//table") is not None:
+                inner = (b.text + "." * (not ends_sentence(b.text)) for b in read_blocks(element) if b.text)
+                cells[element] = replace(cell, text=f"({join_lines(inner).rstrip('.')})")
+        grid = spread([[cells[element] for element in row] for row in rows])
+        caption = " ".join(map(_flat, table.xpath("caption")))
+        self._append([block for _, block in row_blocks(grid, header, caption)])
+        return True
 
 
 def _is_menu(text: str, linked: int) -> bool:
-    share = linked / len("".join(text.split()))
-    return share > (0.9 if ends_sentence(text.strip()) else 0.6)
+    return linked > len("".join(text.split())) * (0.9 if ends_sentence(text.strip()) else 0.6)
+
+
+def _spaced(element: Element, space: str, *tags: str) -> str:
+    for part in element.iterdescendants(*tags):
+        part.tail = space + (part.tail or "").removeprefix(space)
+    return str(element.text_content())
 
 
 def _flat(element: Element) -> str:
-    for part in element.iter("br", "p", "div", "li"):
-        part.tail = " " + (part.tail or "")
-    return clean(element.text_content())
+    for item in element.iterdescendants("li"):
+        if item.getnext() is not None and not re.search(r"[.,;:!?]\s*$", item.text_content()[-9:]):
+            item.tail = ", "
+    return clean(_spaced(element, " ", "br", "p", "div", "td", "th", "ul", "ol", "li"))
 
 
-def _holds_data(table: Element) -> bool:
-    """Old pages and emails use tables for layout, and their cells hold whole articles."""
-    if table.get("role") == "presentation" or table.xpath(".//table|.//h1|.//h2|.//h3|.//td[count(p)>2]"):
-        return False
-    return bool(table.xpath("count(.//tr[count(td|th)>1])") > 1)
-
-
-def _rows(table: Element) -> Iterator[Block]:
-    header: list[str] = []
-    carried: dict[int, tuple[str, int]] = {}
-    for row in table.iter("tr"):
-        cells = row.xpath("td|th")
-        texts = _spread(cells, carried)
-        if len(cells) > 1 and all(_is_header_cell(cell) for cell in cells):
-            header = texts
-        elif text := describe_row(header if len(cells) > 1 else [], texts):
-            linked = sum(len("".join(link.text_content().split())) for link in row.iterfind(".//a[@href]"))
-            if not _is_menu(join_lines(texts), linked):
-                yield Block(text, "row")
-
-
-def _is_header_cell(cell: Element) -> bool:
-    bold = "".join(cell.xpath(".//b//text()|.//strong//text()"))
-    return cell.tag == "th" or clean(bold) == clean(cell.text_content())
-
-
-def _spread(cells: list[Element], carried: dict[int, tuple[str, int]]) -> list[str]:
-    """The row's text by column, with cells that reach down from the rows above."""
-    texts: list[str] = []
-
-    def fill() -> None:
-        while len(texts) in carried:
-            text, rows = carried.pop(len(texts))
-            if rows > 1:
-                carried[len(texts)] = (text, rows - 1)
-            texts.append(text)
-
-    for cell in cells:
-        fill()
-        text = _flat(cell)
-        if (rows := _span(cell, "rowspan")) > 1:
-            carried[len(texts)] = (text, rows - 1)
-        texts += [text] + [""] * (_span(cell, "colspan") - 1)
-    fill()
-    return texts
+def _cell(element: Element) -> Cell:
+    text = _flat(element)
+    bold = (part.text_content() for part in element.iter("b", "strong"))
+    is_bold = len("".join("".join(bold).split())) >= len(text.replace(" ", "")) > 0
+    heads = element.tag == "th" or element.getparent().getparent().tag == "thead"
+    return Cell(text, _span(element, "colspan"), _span(element, "rowspan"), is_bold, heads)
 
 
 def _span(cell: Element, name: str) -> int:
     value = cell.get(name, "")
-    return int(value) if re.fullmatch("[0-9]{1,3}", value) else 1
+    return max(1, int(value)) if re.fullmatch("[0-9]{1,4}", value) else 1

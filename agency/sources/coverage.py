@@ -1,0 +1,32 @@
+"""Notices when much of a document's text has not reached its passages."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from agency.sources.blocks import HAN_AND_KANA, clean
+
+WORD = re.compile(rf"[^\W_{HAN_AND_KANA}]+|[^\W_]")
+MISSING_SHARE = 0.25
+MISSING_WORDS = 10
+NAMED_RUNS = 12
+
+
+def gaps(plain: Sequence[str], kept: Iterable[str]) -> list[str]:
+    """`plain` is the text of each page, or of the whole document, got without regard to its layout."""
+    known = {word for text in kept for word in WORD.findall(text)} if plain else set()
+    short = []
+    for number, text in enumerate(plain, 1):
+        words = set(WORD.findall(clean(text)))
+        if len(words - known) >= max(MISSING_WORDS, MISSING_SHARE * len(words)):
+            short.append(number)
+    where = f" on {numbered('page', short)}" if len(plain) > 1 else ""
+    cure = "If it matters, copy it into a text file and name that too."
+    return [f"much of the text{where} could not be read. {cure}"] if short else []
+
+
+def numbered(noun: str, numbers: Sequence[int]) -> str:
+    """Such as "pages 2-4, 9"."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    named = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:NAMED_RUNS]]
+    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(named)}{' and more' * (len(runs) > NAMED_RUNS)}"

@@ -1,0 +1,37 @@
+"""The date that a document gives itself."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
+
+from agency.sources.blocks import Block
+
+# 01/02/2024 is left out, since it is two dates.
+NUMERIC = r"((?:1[6-9]|20)\d\d)[-/年](\d\d?)[-/月](\d\d?)日?"
+IN_WORDS = r"\d\d?(?:st|nd|rd|th)? [A-Z][a-z]{2,8},? \d{4}|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
+DATELINE = re.compile(
+    r"(?i:(?:this (?:page|article) (?:was )?)?(?:last )?"
+    r"(?:dated?|published|posted|modified|updated|edited|revised)(?: on)?:? )?"
+    rf"(?:{NUMERIC}|{IN_WORDS})(?:,? (?:at )?[\d:]{{4,8}})?(?: \(?[A-Z]{{2,4}}\)?)?\.?"
+)
+ENDS = 4
+
+
+def iso_date(text: str) -> str:
+    """The first date in a short text, or nothing."""
+    with suppress(ValueError):
+        if found := re.search(NUMERIC, text):
+            return date(*map(int, found.groups())).isoformat()
+        if found := re.search(IN_WORDS, text):
+            day, year = re.findall(r"\d+", found[0])
+            month = re.findall("[A-Z]..", found[0])[0]
+            return datetime.strptime(f"{day} {month} {year}", "%d %b %Y").date().isoformat()
+    return ""
+
+
+def dateline(blocks: Sequence[Block]) -> str:
+    """From a line at the top that is only a date, or one at the foot that says when it was changed."""
+    foot = [block for block in blocks[-ENDS:] if re.search("(?i)modified|updated|edited", block.text[:40])]
+    lines = (b.text for b in [*blocks[:ENDS], *foot] if b.kind != "row" and DATELINE.fullmatch(b.text))
+    return iso_date(next(lines, ""))

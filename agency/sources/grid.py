@@ -1,0 +1,199 @@
+"""The one model of a table. Every reader lays its cells on a grid, and each row is told from that."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from agency.sources.blocks import Block, join_lines
+
+FIGURE = re.compile(
+    r"[-+−–(<>≤≥~]{0,2} ?(?:[A-Z]{0,3} ?[$€£¥₹]|USD|EUR|GBP|CHF)? ?[-−]?\.?\d[\d.,'\s/:–-]{0,30}"
+    r"(?:[%€£]|[kKmMx]|bn|[kmµ]?[gml]|[KMGT]B|USD|EUR|GBP)?\)?(?:\*|\^\d\d?)?"
+)
+PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.–]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d")
+NO_VALUE = re.compile(r"(?i)[-–—?]|n/?a|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom|yes")
+UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
+LONGEST_NAME = 200
+LONGEST_LABEL = 80
+WIDEST_SPAN = 64
+MOST_HEADER_ROWS = 8
+SAMPLE_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One that spans several places of a grid is the same object in each."""
+
+    text: str = ""
+    columns: int = 1
+    rows: int = 1
+    bold: bool = False
+    heads: bool = False
+    """The file says that it is a header cell."""
+
+
+Row = list[Cell]
+
+
+def spread(rows: Sequence[Sequence[Cell]]) -> list[Row]:
+    """The grid for rows that list each cell once, where it starts."""
+    grid: list[Row] = []
+    reaching: dict[int, tuple[Cell, int]] = {}
+    for number, cells in enumerate(rows):
+        row: Row = []
+        for cell in [*cells, None]:
+            while reaching.get(len(row), (None, 0))[1] > number:
+                above = reaching[len(row)][0]
+                row.append(above if len(above.text) <= LONGEST_NAME else Cell())
+            for _ in range(min(cell.columns, WIDEST_SPAN) if cell else 0):
+                reaching[len(row)] = (cell or Cell(), number + (cell.rows if cell else 0))
+                row.append(reaching[len(row)][0])
+        grid.append(row)
+    return grid
+
+
+def filled(row: Row) -> list[Cell]:
+    return [cell for cell in dict.fromkeys(row) if cell.text]
+
+
+def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
+    """The rows that name the columns, or none if that is not certain. Above them stand only titles.
+
+    `presumed` says that a header is the custom, as in a CSV file.
+    """
+    start = next((i for i, row in enumerate(grid) if not _is_banner(row)), len(grid))
+    rows = grid[start : start + SAMPLE_ROWS]
+    if len(rows) < 2 or not _names_columns(rows[0], rows[1:], presumed):
+        return range(start, start)
+    count = 1
+    while count < min(len(rows) - 1, MOST_HEADER_ROWS) and _goes_on(rows[count - 1], rows[count:]):
+        count += 1
+    return range(start, start + count)
+
+
+def _is_banner(row: Row) -> bool:
+    """Whether it is empty, or one label for the rows below."""
+    cells = filled(row)
+    if len(cells) != 1 or len(row) < 2:
+        return not cells
+    return cells[0] is row[0] and (row[0] is row[-1] or (row[0].bold and not row[-1].heads))
+
+
+def _is_declared(row: Row) -> bool:
+    cells = filled(row)
+    return bool(cells) and all(cell.heads for cell in cells) and (len(cells) > 1 or not row[0].text)
+
+
+def _is_figure(cell: Cell) -> bool:
+    return bool(FIGURE.fullmatch(cell.text))
+
+
+def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
+    """Years, dates and a scale from 1 may name columns, unless more like them stand below."""
+    figures = [(x, cell.text) for x, cell in enumerate(row) if _is_figure(cell)]
+    is_scale = len(figures) > 2 and all(text == str(n) for n, (_, text) in enumerate(figures, 1))
+    under = [cell.text for x, _ in figures for cell in below[0][x : x + 1] if cell is not row[x]]
+    are_periods = all(PERIOD.fullmatch(text) for _, text in figures)
+    name_columns = is_scale or (are_periods and not (under and all(map(PERIOD.fullmatch, under))))
+    return name_columns and all(len(cell.text) <= LONGEST_NAME for cell in row)
+
+
+def _over_figures(row: Row, below: Sequence[Row]) -> int:
+    """How many of its cells are a name over a column of figures."""
+    count = 0
+    for x, cell in enumerate(row):
+        column = [c for other in below for c in other[x : x + 1] if c.text and not NO_VALUE.fullmatch(c.text)]
+        is_name = cell.text and not NO_VALUE.fullmatch(cell.text)
+        count += bool(is_name and column and sum(map(_is_figure, column)) >= 0.7 * len(column))
+    return count
+
+
+def _names_columns(row: Row, below: Sequence[Row], presumed: bool) -> bool:
+    if _is_declared(row) and not all(map(_is_declared, below)):
+        return True
+    if not _could_be_names(row, below):
+        return False
+    is_bold = [all(cell.bold for cell in filled(each)) for each in (row, *below)]
+    if presumed or (is_bold[0] and not all(is_bold)):
+        return True
+    # Two plain columns are as likely to be names and values.
+    has_corner = not row[0].text and all(cell.text for cell in [*row[1:], below[-1][0]])
+    is_form = any(cell.text.endswith(":") for cell in row)
+    under = below[1:] if _goes_on(row, below) else below
+    return len(row) > 2 and not is_form and (has_corner or _over_figures(row, under) > 0)
+
+
+def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
+    """Whether the first of `rows` is header too: it tells apart columns with one name, or gives units."""
+    row, below = rows[0], rows[1:]
+    if not below or _is_banner(row) or _is_declared(row):
+        return bool(below) and _is_declared(row)
+    is_split = any(
+        a.text and (b is a or not b.text) and d.text and c is not d
+        for a, b, c, d in zip(above, [*above[1:], Cell()], row, row[1:], strict=False)
+    )
+    are_units = all(UNIT.fullmatch(cell.text) for cell in row)
+    if not (is_split or are_units) or not _could_be_names(row, below):
+        return False
+    is_set_apart = is_split and (row[0] is above[0] or all(cell.bold for cell in filled(row)))
+    return is_set_apart or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
+
+
+def _names(header: Sequence[Row]) -> list[str]:
+    """A column's name is all that stands over it. In an upper row, a name reaches over blanks after it."""
+    columns: list[list[str]] = [[] for _ in range(max(map(len, header), default=0))]
+    for depth, row in enumerate(header):
+        are_units = depth and all(UNIT.fullmatch(cell.text) for cell in row)
+        is_upper = depth + 1 < len(header) and not all(UNIT.fullmatch(c.text) for c in header[depth + 1])
+        left = Cell()
+        for x, cell in enumerate([*row, *[Cell()] * (len(columns) - len(row))]):
+            reaches = is_upper and x > 1 and left.columns == 1 and not cell.text
+            text = (left := left if reaches else cell).text.rstrip(":")[:LONGEST_NAME]
+            if are_units and (text := text.strip("()[]-–")):
+                text = f"({text})"
+            if text and text not in columns[x]:
+                columns[x].append(text)
+    return [join_lines(parts) for parts in columns]
+
+
+def _describe(names: Sequence[str], row: Row) -> str:
+    """A row that can be read alone, such as "Plan: Team; Price: $12"."""
+    pairs = [
+        (name, cell.text)
+        for (name, cell), _ in groupby(zip_longest(names[: len(row)], row, fillvalue=""))
+        if isinstance(cell, Cell) and cell.text
+    ]
+    if not names and len(pairs) == 2 and (len(row) == 2 or row[0].bold or row[0].heads):
+        return f"{pairs[0][1].rstrip(':')}: {pairs[1][1]}"
+    parts = [f"{name}: {text}" if name else text for name, text in pairs]
+    return "".join(part + (" " if part.endswith(":") else "; ") for part in parts).rstrip("; ")
+
+
+def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:
+    """Each row's text, with its index. The caption and the label of a group go with every row under them."""
+    titles = [caption, *(cell.text for row in grid[: header.start] for cell in filled(row))]
+    caption = ". ".join(title.rstrip(".:") for title in titles if title)
+    if len(caption) > 2 * LONGEST_NAME or not any(map(filled, grid[header.stop :])):
+        yield from [(0, Block(caption))] if caption else []
+        caption = ""
+    names, group = _names(grid[header.start : header.stop]), ""
+    repeats = {tuple(cell.text for cell in grid[i]) for i in header}
+    for index in range(header.stop, len(grid)):
+        row, following = grid[index], grid[index + 1 : index + 2]
+        if not filled(row) or tuple(cell.text for cell in row) in repeats:
+            continue
+        opens = bool(following) and not _is_banner(following[0])
+        if _is_banner(row) and opens and len(row[0].text) <= LONGEST_LABEL:
+            group = row[0].text
+        elif _is_banner(row):
+            yield index, Block(row[0].text, "row", caption=caption)
+        elif opens and _is_declared(row) and not _is_declared(following[0]):
+            names = _names([row])
+        else:
+            lead = ". ".join(filter(None, (caption, group)))
+            yield index, Block(_describe(names, row), "row", caption=lead)
+
+
+def table_blocks(grid: Sequence[Row], caption: str = "") -> list[Block]:
+    return [block for _, block in row_blocks(grid, header_of(grid), caption)]

@@ -1,0 +1,182 @@
+"""Parses HTML into the tree that a reader would take in: nothing hidden, and all that can be opened."""
+
+import re
+from collections.abc import Iterator
+
+import lxml.etree
+import lxml.html
+
+from agency.errors import SourceError
+from agency.sources.blocks import Element, as_raised, clean
+from agency.sources.readers.equations import linear
+
+NOT_TEXT = {
+    *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
+    *("nav", "button", "select", "textarea", "dialog", "rt", "rp", "del", "s", "strike"),
+}
+HIDING = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![-\w])color\s*:\s*transparent|line-through"
+    r"|(?:opacity|font-size)\s*:\s*0(?:\.0+)?(?:px|pt|r?em|%)?\s*(?:[;!]|$)"
+    r"|(?<![-\w])(?:left|top|text-indent|margin-left)\s*:\s*-\d{4}"
+    r"|^(?=.*overflow\s*:\s*hidden).*(?<![-\w])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
+    re.IGNORECASE | re.DOTALL,
+)
+HIDING_CLASSES = {".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"}
+SPOKEN = re.compile(r"(?i)sr-only|visually-?hidden|screen-?reader|offscreen|show-for-sr")
+PANEL = re.compile(r"(?i)\b(?:tab-?(?:pane|panel|content)|tabs?__(?:panel|content)|accordion-collapse)\b")
+ICONS = {"✓": re.compile(r"\b(?:check|checkmark|tick)\b"), "✗": re.compile(r"\b(?:times|cross|xmark)\b")}
+FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,20}\]")
+# React streams an article after the page, and shows this stand-in until a script moves it there.
+STAND_IN = re.compile(r'(?s)(?<=<!--\$\?-->)(<template id="B:\w+"></template>).{0,4000}?<!--/\$-->')
+LABEL_CHARACTERS = 80
+TOO_DEEP = "its tags are nested too deeply to read. Print it to PDF from a browser."
+DEEPEST = 255
+
+
+def parse(text: str) -> Element:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # A parser drops what follows a closing tag that a browser would overlook.
+    text = re.sub(r"</(?:body|html)\s*>", "", STAND_IN.sub(r"\1", text), flags=re.IGNORECASE)
+    try:
+        tree: Element = lxml.html.document_fromstring(text.encode(), parser=parser)
+    except lxml.etree.ParserError as error:
+        raise SourceError("it has no text.") from error
+    if parser.error_log.filter_from_fatals() or tree.xpath("*/" * DEEPEST + "*"):
+        raise SourceError(TOO_DEEP)
+    body = tree.find("body") if tree.find("body") is not None else lxml.etree.SubElement(tree, "body")
+    # The <body> tag is optional, and the parser does not know that an <article> opens it.
+    if stray := tree.xpath("head/*[self::article or self::main or self::section or self::header]"):
+        body[:0] = [stray[0], *stray[0].itersiblings()]
+    return tree
+
+
+def seen(tree: Element) -> Element:
+    """The body, changed in place."""
+    body = tree.find("body")
+    hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
+    _open_panels(body)
+    _spell_out(body)
+    remove([element for element in body.iterdescendants() if _is_unseen(element, hiding)])
+    for raised in body.iter("sup"):
+        raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
+    return body
+
+
+def remove(elements: list[Element]) -> None:
+    """Emptied, not taken out: that would copy the text around them once for each."""
+    for element in elements:
+        element.clear(keep_tail=True)
+        element.tag = "span"
+
+
+def put_text(element: Element, text: str) -> None:
+    remove([element])
+    element.text = text
+
+
+def _open_panels(body: Element) -> None:
+    """Closed tabs, folded answers and streamed parts. Each takes the name on its button."""
+    by_id = {element.get("id"): element for element in body.xpath(".//*[@id]")}
+    for name, part in by_id.items():
+        slot = by_id.get(f"B:{name[2:]}", by_id.get(f"P:{name[2:]}")) if name.startswith("S:") else None
+        if slot is not None and part not in slot.iterancestors():
+            part.attrib.clear()
+            slot.addnext(part)
+    for element in body.xpath(".//*[@role='tabpanel' or contains(@class, 'tab') or contains(@class, 'acc')]"):
+        if element.get("role") == "tabpanel" or PANEL.search(element.get("class", "")):
+            element.attrib.clear()
+    for button in body.xpath(".//*[@role='tab'] | .//button[@aria-expanded][not(@aria-haspopup)]"):
+        label, panel = clean(button.text_content()), by_id.get(button.get("aria-controls"))
+        if panel is None and label.endswith(("?", "？")):
+            panel = button.getnext()
+        if panel is None or not label or (panel.tag in NOT_TEXT):
+            continue
+        panel.attrib.clear()
+        if button.get("role") == "tab":
+            panel.set("data-name", label[:LABEL_CHARACTERS])
+            remove([button])
+        else:
+            button.tag = "span" if re.fullmatch(r"h\d", button.getparent().tag) else "p"
+
+
+def _spell_out(body: Element) -> None:
+    """Equations, the values in forms, and icons that stand for a word."""
+    for formula in list(body.iter("math")):
+        put_text(formula, f" {formula.get('alttext') or linear(formula)} ")
+    for field in list(body.iter("input", "select", "textarea")):
+        if not _is_hidden(field, set()) and (value := _value(field)):
+            put_text(field, f" {value} ")
+    icons = ".//*[self::svg or self::img or self::i or self::span[not(node())]][@*][not(ancestor::a)]"
+    for icon in body.xpath(f"{icons}[ancestor::td or ancestor::th or ancestor::li or @role='img']"):
+        if icon.getparent() is None or (icon.tag == "i" and icon.text_content().strip()):
+            continue
+        label = icon.get("aria-label") or icon.get("alt") or icon.get("title") or icon.findtext("title")
+        if not label and icon.getparent().tag == "td" and len(icon.getparent()) == 1:
+            label = next((sign for sign, name in ICONS.items() if name.search(icon.get("class", ""))), "")
+        if label and len(label) <= LABEL_CHARACTERS / 2 and not HIDING.search(icon.get("style", "")):
+            put_text(icon, f" {label} ")
+
+
+def _value(field: Element) -> str:
+    kind = field.get("type", "text").lower()
+    if field.tag != "input":
+        return str(field.xpath("string(self::textarea | .//option[@selected])"))
+    if kind in ("checkbox", "radio"):
+        return "☒" if "checked" in field.attrib else "☐"
+    return str(field.get("value", "")) if kind in ("text", "number", "date", "email", "tel", "url") else ""
+
+
+def _is_cents(raised: Element) -> bool:
+    """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
+    parent = raised.getparent()
+    if not re.fullmatch(r"\d\d", raised.text or "") or parent[4:5]:
+        return False
+    return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
+
+
+def _hiding_selectors(tree: Element) -> Iterator[str]:
+    """Those of the page's own style sheets. Rules for print or for some screens do not count."""
+    for sheet in tree.iter("style"):
+        if sheet.get("media", "all") not in ("all", "screen"):
+            continue
+        depth, before = 0, ""
+        for text, brace in re.findall(
+            r"([^{}]*)([{}]|$)", re.sub(r"(?s)/\*.*?(?:\*/|$)", "", sheet.text or "")
+        ):
+            if brace == "}" and depth == 1 and HIDING.search(text.strip()):
+                yield from (selector.strip() for selector in before.split(";")[-1].split(","))
+            depth, before = depth + (1 if brace == "{" else -1), text
+
+
+def _is_unseen(element: Element, hiding: set[str]) -> bool:
+    if element.tag in NOT_TEXT or (element.tag == "sup" and _is_footnote_mark(element)):
+        return True
+    if not element.attrib:
+        return False
+    if _is_spoken(element):
+        # A label for screen readers is the plainest copy of a price or an icon. In a link it is a signpost.
+        return len(element.text_content()) > LABEL_CHARACTERS or bool(element.xpath("ancestor-or-self::a"))
+    if element.get("aria-hidden") == "true":
+        has_twin = any(map(_is_spoken, element.xpath("preceding-sibling::*[1] | following-sibling::*[1]")))
+        if has_twin or any(map(str.isalpha, element.text_content())):
+            return True
+    return _is_hidden(element, hiding)
+
+
+def _is_spoken(element: Element) -> bool:
+    return bool(SPOKEN.search(element.get("class", "")))
+
+
+def _is_hidden(element: Element, hiding: set[str]) -> bool:
+    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    return (
+        element.get("hidden") not in (None, "until-found")
+        or element.get("role") == "navigation"
+        or any(name in hiding or element.tag + name in hiding for name in names)
+        or bool(HIDING.search(element.get("style", "")))
+    )
+
+
+def _is_footnote_mark(element: Element) -> bool:
+    linked = element.find(".//a") is not None or element.getparent().tag == "a"
+    return linked or bool(FOOTNOTE_MARK.fullmatch(element.text_content().strip()))
