@@ -111,7 +111,7 @@ def _paragraph(paragraph: Element, styles: dict[str, str]) -> list[Block]:
         return []
     text = " ".join(lines)
     if heading := re.search(r"(?:^|\|)(?:heading (\d)|title)", style):
-        return [Block(text, "heading", int(heading[1] or 1))]
+        return [Block(text, "heading", int(heading[1] or 0) + 1)]
     if style.startswith("list") or paragraph.xpath("w:pPr/w:numPr"):
         return [Block(text, "item")]
     if _is_bold(runs) and len(text) < HEADING_CHARACTERS and not re.search(r"[.!。$€£%]|: ", text):

@@ -154,6 +154,6 @@ def _blocks(extract: str) -> Iterator[Block]:
         if heading := HEADING.fullmatch(line):
             if len(heading[1]) == 2:
                 in_appendix = bool(APPENDICES.fullmatch(heading[2].strip()))
-            yield Block(heading[2].strip(), "heading", len(heading[1]))
+            yield Block("" if in_appendix else heading[2].strip(), "heading", len(heading[1]))
         elif line and not in_appendix:
             yield Block(line)
