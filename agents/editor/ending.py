@@ -82,7 +82,7 @@ def _ended(state: AgencyState, section: Section) -> Section:
         shorter: Section | None = bare
         while shorter:
             ended = _with_ending(state, shorter, ending)
-            if limit is None or characters(ended["text"]) <= limit:
+            if limit is None or characters(ended["text"], section["platform"].lower()) <= limit:
                 return ended
             if _links(wanted) & _links(section["text"]):
                 return section

@@ -136,7 +136,8 @@ def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]
     nearest = sorted(
         excerpt, key=lambda unit: -len(own.intersection(terms(unit.text, state["brief"]["language"])))
     )
-    cited = list(dict.fromkeys(id_ for unit in nearest for id_ in unit.cites))[:PASSAGES]
+    read = [id_ for section in state["sections"] for id_ in outline.evidence_of(state, section)]
+    cited = list(dict.fromkeys([*(id_ for unit in nearest for id_ in unit.cites), *read]))[:PASSAGES]
     draft = Draft("", desk.library.passages(cited), headings=list(written.values()))
     [checked] = verify(state, desk, [draft], given=f"{state['title']}\n{text}")
     return {
