@@ -15,7 +15,7 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
 from agents import steering
-from agents.asks import Ask
+from agents.asks import new_ask
 from agents.router import hand_over
 from agents.state import AgencyState, after
 
@@ -56,6 +56,6 @@ def _forked(state: AgencyState, parent: str, feedback: str) -> AgencyState:
     # A conversation belongs to its own thread.
     pending = state["ask"] if state["ask"] and state["ask"]["kind"] == "change" else None
     state = {**state, "conversation": [], "ask": pending}
-    update = steering.asked(state, Ask(kind="change", text=feedback, sections=[])) if feedback else {}
+    update = steering.asked(state, new_ask("change", feedback)) if feedback else {}
     summary = f"{origin}. {update['summary']}" if feedback else origin
     return as_a_step_of("fork", after(state, hand_over(state, summary, update)))

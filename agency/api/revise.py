@@ -22,7 +22,7 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.store.threads import Record
 from agents import steering
-from agents.asks import Ask, Message
+from agents.asks import Ask, Message, new_ask
 from agents.planner.revision import no_such_section, targeted
 from agents.ports import Passage
 from agents.router import hand_over
@@ -61,7 +61,7 @@ def revise(
 ) -> Turn:
     """Change a finished piece. With no instruction, only take in the user's edits to its file."""
     numbers = [sections] if isinstance(sections, int) else list(dict.fromkeys(sections))
-    ask = Ask(kind="change", text=checked_message(instruction), sections=numbers)
+    ask = new_ask("change", checked_message(instruction), numbers)
     with open_session(watcher, stop) as session:
         return _take_a_turn(session, session.own(thread), ask, model=model, wait=wait, force=force)
 
@@ -78,9 +78,7 @@ def chat(
     if not (text := checked_message(message)):
         raise InputError("The message is empty. Ask a question, or say what to change.")
     with open_session(watcher, stop) as session:
-        return _take_a_turn(
-            session, session.own(thread), Ask(kind="chat", text=text, sections=[]), model=model
-        )
+        return _take_a_turn(session, session.own(thread), new_ask("chat", text), model=model)
 
 
 def conversation(thread: ThreadId) -> list[Said]:

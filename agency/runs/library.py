@@ -16,6 +16,7 @@ from agency.sources.documents import Document, Entry, from_text
 from agency.sources.given import is_url
 from agency.sources.index.searching import Index
 from agency.store.base import Store
+from agency.store.ledger import Ledger
 from agents.ports import Passage, Source, WebResult
 
 if TYPE_CHECKING:
@@ -53,6 +54,17 @@ def read_sources(
 
 def kept_passages(store: Store, thread: str) -> dict[str, Passage]:
     return {f"E{n}": Passage(**body) for n, body in enumerate(store.ledger.holdings.passages(thread), 1)}
+
+
+def note_cited(ledger: Ledger, thread: str, step: int, ids: Iterable[str]) -> None:
+    """So that `stale` need load no snapshot of a piece whose sources are as they were."""
+    ledger.journal.add(thread, "cited", step, step, list(ids))
+
+
+def cited_passages(store: Store, thread: str) -> dict[str, Passage]:
+    """Those of the finished piece. A thread of 0.1.0 has no note of them, so all that it kept stand in."""
+    kept, noted = kept_passages(store, thread), store.ledger.journal.latest(thread, "cited")
+    return {id_: kept[id_] for id_ in noted.body} if noted else kept
 
 
 class ThreadLibrary:

@@ -8,7 +8,7 @@ from agency.runs.session import Session
 from agency.runs.snapshots import piece_at, state_at
 from agency.store.threads import Record
 from agents import steering
-from agents.asks import Ask
+from agents.asks import new_ask
 from agents.state import AgencyState, Update, after, validated
 
 
@@ -66,7 +66,7 @@ def _update(session: Session, record: Record, answer: ReviewAnswer) -> Update:
         if answer.feedback is None:
             # Their version is not the one that was shown, so it comes back for approval.
             return edits or steering.approved(state)
-        ask = Ask(kind="change", text=answer.feedback, sections=[])
+        ask = new_ask("change", answer.feedback)
         return edits | steering.asked(after(state, edits), ask)
     if state["gates"][0] == "draft":
         return edits_to_the_draft(state, piece_at(session, record), answer.edited)

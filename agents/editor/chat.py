@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents import extractive, prompts
-from agents.asks import Ask, Message
+from agents.asks import Ask, Message, new_ask
 from agents.draft import outline
 from agents.draft.excerpts import gist, start_of
 from agents.editor.factcheck import check, failed, foreign_link
@@ -29,7 +29,7 @@ def converse(state: AgencyState, desk: Desk) -> Update:
         answer = _ask_answer(state, ask, desk, evidence)
     said = [*state["conversation"], Message(role="user", text=ask["text"])]
     if answer.intent == "request":
-        change = Ask(kind="change", text=outline.one_line(answer.text), sections=[])
+        change = new_ask("change", outline.one_line(answer.text))
         said.append(Message(role="agency", text=f"Revising the piece: {change['text']}"))
         return reported("Took that as a request for a change", {"conversation": said, "ask": change})
     said.append(Message(role="agency", text=_checked(state, ask, desk, answer.text, evidence) or NO_ANSWER))
