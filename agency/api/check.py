@@ -1,106 +1,127 @@
 """The Editor's checks, on their own and with no thread."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import cache
 
 from agency.api.search import Sources, indexed
 from agency.errors import InputError
 from agency.reporter import Reporter
+from agency.settings import Settings
 from agency.sources.documents import Entry
+from agency.sources.given import StrPath, located
 from agency.sources.index.searching import Index
+from agents.checks.verdict import CheckedBy, Ruling, confirmed, failed
 from agents.ports import Model, Passage
 from agents.text.language import detect_language
 from agents.text.prose import sentences
 
-if TYPE_CHECKING:
-    from agents.checks.claims import Finding
-
-CheckedBy = Literal["code", "judge", "guess"]
 READ_WHOLE = 2500
 """Sources of up to this many words are all evidence. In longer ones it is searched for."""
-PASSAGES_A_SENTENCE = 5
-SENTENCES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Claim:
     text: str
-    verdict: Literal["supported", "unsupported", "no_claim"]
+    verdict: Ruling
     checked_by: CheckedBy
     """A "guess" goes by shared words, where code was in doubt and no judge was asked."""
     reason: str
     """Why it is unsupported."""
     passages: tuple[Passage, ...]
     """What supports it, or comes nearest."""
+    confirmed: bool = False
+    """It is supported, and that is no guess."""
+    working: tuple[str, ...] = ()
+    """The arithmetic behind its figures that no source states."""
+    common: tuple[str, ...] = ()
+    """Names that the judge passed as common knowledge."""
+    unnamed: tuple[str, ...] = ()
+    """Functions, flags and settings in its code that no source names."""
+    broken_rule: str = ""
+    """The rule of the voice guide that it breaks."""
 
 
 def check(
-    text: str, sources: Sources, judge: bool = False, *, reporter: Reporter | None = None
+    text: str,
+    sources: Sources = (),
+    judge: bool = False,
+    *,
+    client: StrPath | None = None,
+    voice: Sources | None = None,
+    reporter: Reporter | None = None,
 ) -> list[Claim]:
-    """A claim for each sentence of the text. With `judge`, the fast model rules on what code cannot."""
-    from agency.render.edits.bare import bare_text
-    from agents.checks.claims import examine
+    """A claim for each sentence of the text. With `judge`, the fast model rules on each.
 
-    text = bare_text(text)
-    language = detect_language(text)
-    claims: list[Claim] = []
+    A client adds its sources, its facts and its voice. A heading is listed only if it has a fault.
+    """
+    from agency.briefs.client_file import Client, load_client
+    from agency.briefs.guides import load_voice
+    from agency.briefs.own_pages import vouched_for
+    from agency.render.edits.bare import bare_text
+    from agents.checks.voice import broken_rule
+    from agents.editor.factcheck import Checker, Draft
+    from agents.planner.house_rules import read_rules
+
+    text, reporter = bare_text(text), reporter or Reporter()
+    owner = load_client(str(client), Settings.load()) if client else Client()
+    rules, warnings = load_voice(voice, owner, has_reader=judge)
     with ExitStack() as stack:
         model = stack.enter_context(_judge()) if judge else None
-        index, entries = stack.enter_context(indexed(sources, reporter or Reporter()))
-        for stretch in _stretches(text):
-            evidence = _evidence(index, entries, stretch)
-            findings = examine(stretch, evidence, language=language)
-            claims += _claims(findings, evidence, model, language)
+        index, entries = stack.enter_context(indexed([*located(sources), *owner.sources], reporter))
+        if model and (rules := read_rules(rules, model)[0])["unread"]:
+            warnings.append("The model could not read the voice guide, so only its plain lists are enforced.")
+        for warning in warnings:
+            reporter.warn(warning)
+        library = _Indexed(index, entries)
+        given, language = vouched_for(owner, rules), detect_language(text)
+        checker = Checker(
+            model, library.search, library.read, library.keep, given, language, only_reports=True
+        )
+        [checked] = checker.check([Draft(text, library.whole())])
+    claims = []
+    for unit, verdict, passages in zip(sentences(text), checked.verdicts, checked.passages, strict=True):
+        broken = "" if unit.kind == "code" else broken_rule(unit.text, rules)
+        if unit.kind != "heading" or failed(verdict) or broken:
+            claim = Claim(
+                unit.text,
+                verdict["ruling"],
+                verdict["by"],
+                verdict.get("reason", ""),
+                () if verdict["ruling"] == "no_claim" else tuple(passages.values()),
+                confirmed(verdict),
+                tuple(verdict.get("working", ())),
+                tuple(verdict.get("common", ())),
+                tuple(verdict.get("unnamed", ())),
+                broken,
+            )
+            claims.append(claim)
     return claims
 
 
-def _claims(
-    findings: "list[Finding]", evidence: dict[str, Passage], model: Model | None, language: str
-) -> Iterator[Claim]:
-    from agents.editor.factcheck import is_for_the_judge, judge
+class _Indexed:
+    """The sources, with an id for each passage that is used."""
 
-    queried = {i: f for i, f in enumerate(findings) if model and is_for_the_judge(f, evidence, language)}
-    rulings = judge(queried, evidence, model, "none", findings) if model else {}
-    for index, finding in enumerate(findings):
-        verdict, reason = finding.fallback, finding.reason
-        if ruling := rulings.get(index):
-            verdict = (
-                "supported" if ruling == "judge" else "no_claim" if ruling == "no_claim" else "unsupported"
-            )
-            reason = ruling
-        if finding.sentence.kind != "heading" or verdict == "unsupported":
-            passages = tuple(evidence[id_] for id_ in finding.cites)
-            by: CheckedBy = "judge" if ruling else "guess" if finding.verdict == "doubt" else "code"
-            yield Claim(
-                finding.sentence.text, verdict, by, reason if verdict == "unsupported" else "", passages
-            )
+    def __init__(self, index: Index, entries: Sequence[Entry]) -> None:
+        self._index, self._entries = index, entries
+        self._ids: dict[Passage, str] = {}
+        self.read = cache(self._read)
 
+    def search(self, query: str, limit: int) -> list[Passage]:
+        return self._index.search(self._entries, query, limit)
 
-def _stretches(text: str) -> Iterator[str]:
-    """Runs of whole paragraphs, each few enough sentences to be held against its own passages."""
-    start = count = 0
-    for sentence, following in itertools.pairwise(sentences(text)):
-        count += 1
-        if count >= SENTENCES_AT_ONCE and sentence.block != following.block:
-            end = text.rfind("\n", 0, following.start) + 1
-            yield text[start:end]
-            start, count = end, 0
-    yield text[start:]
+    def keep(self, passages: Sequence[Passage]) -> list[str]:
+        return [self._ids.setdefault(passage, f"E{len(self._ids) + 1}") for passage in passages]
 
+    def whole(self) -> dict[str, Passage]:
+        is_short = sum(entry.words for entry in self._entries) <= READ_WHOLE
+        passages = [p for entry in self._entries if is_short for p in self.read(entry.source)]
+        return dict(zip(self.keep(passages), passages, strict=True))
 
-def _evidence(index: Index, entries: Sequence[Entry], text: str) -> dict[str, Passage]:
-    if sum(entry.words for entry in entries) <= READ_WHOLE:
-        found = [passage for entry in entries for passage in index.document(entry).passages]
-    else:
-        found = [
-            p
-            for sentence in sentences(text)
-            for p in index.search(entries, sentence.text, PASSAGES_A_SENTENCE)
-        ]
-    return {f"E{number}": passage for number, passage in enumerate(dict.fromkeys(found), 1)}
+    def _read(self, source: str) -> list[Passage]:
+        entry = next(entry for entry in self._entries if entry.source == source)
+        return list(self._index.document(entry).passages)
 
 
 @contextmanager

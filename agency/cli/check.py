@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,36 +12,52 @@ from agency.cli import flags
 from agency.cli.terminal import place_of, print_json, print_text, say
 from agency.errors import InputError
 
-if TYPE_CHECKING:
-    pass
-
 
 def check(
     file: Annotated[str, Argument(metavar="FILE", help="The text to check; - reads stdin.")],
     sources: flags.Sources = None,
-    judge: Annotated[bool, Option("--judge", help="Let the fast model rule on paraphrase.")] = False,
+    judge: Annotated[bool, Option("--judge", help="Let the fast model rule on each sentence.")] = False,
     as_json: flags.AsJson = False,
+    client: flags.Client = None,
+    voice: flags.Voice = None,
 ) -> None:
-    """Hold each sentence of a text against sources. Exits 1 on an unsupported claim."""
+    """Hold each sentence of a text against sources. Exits 1 on an unsupported claim or a broken rule."""
     from agency.cli.live import View, watching
 
     text = _text_of(file)
     with watching(View()) as view:
-        claims = agency.check(text, sources or (), judge, reporter=view)
-    counts = Counter(claim.verdict for claim in claims)
+        claims = agency.check(text, sources or (), judge, client=client, voice=voice, reporter=view)
     if as_json:
         print_json(claims)
     else:
-        for claim in (claim for claim in claims if claim.verdict == "unsupported"):
-            nearest = "".join(f"  Nearest: {place_of(passage)}\n" for passage in claim.passages[:1])
-            print_text(f"Unsupported: {claim.text}\n  Why: {claim.reason}\n{nearest}\n")
+        for remark in filter(None, map(_remarks, claims)):
+            print_text(f"{remark}\n")
+    counts = Counter(claim.verdict for claim in claims)
+    sure, broken = sum(claim.confirmed for claim in claims), sum(bool(claim.broken_rule) for claim in claims)
+    unsure = f"{counts['supported'] - sure} not confirmed, " if counts["supported"] > sure else ""
     say(
-        f"{counts['supported']} supported by the sources, {counts['unsupported']} unsupported, "
-        f"{counts['no_claim']} with no claim."
+        f"{sure} confirmed by the sources, {unsure}{counts['unsupported']} unsupported, "
+        f"{counts['no_claim']} with no claim." + (f" {broken} against the voice guide." if broken else "")
     )
     if guesses := sum(claim.checked_by == "guess" for claim in claims):
         say(f"Of those verdicts, {guesses} rest on shared words alone. With --judge, a model reads them.")
-    raise typer.Exit(1 if counts["unsupported"] else 0)
+    raise typer.Exit(1 if counts["unsupported"] or broken else 0)
+
+
+def _remarks(claim: "agency.Claim") -> str:
+    """All that there is to say of a sentence, under the gravest label."""
+    is_unsupported = claim.verdict == "unsupported"
+    remarks = [
+        ("Unsupported", "Why", claim.reason),
+        ("Unsupported", "Nearest", "".join(map(place_of, claim.passages[:is_unsupported]))),
+        ("Voice", "Rule", claim.broken_rule),
+        ("Untried code", "In no source", ", ".join(claim.unnamed)),
+        ("Calculated", "Working", "; ".join(claim.working)),
+        ("Common knowledge", "In no source", ", ".join(claim.common)),
+    ]
+    said = [remark for remark in remarks if remark[2]]
+    lines = "".join(f"  {name}: {text}\n" for _, name, text in said)
+    return lines and f"{said[0][0]}: {claim.text}\n{lines}"
 
 
 def _text_of(file: str) -> str:

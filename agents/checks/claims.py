@@ -1,233 +1,265 @@
-"""The code layer of checking: what can be passed or failed with no model, and what is left in doubt."""
+"""Code's part of checking: what a sentence holds that its passages lack, and a guess at the rest."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from agents.checks.addresses import without_addresses
+from agents.checks.addresses import foreign_address, without_addresses
+from agents.checks.copying import copied_at, is_denied
+from agents.checks.copying import copied_share as copied_share
 from agents.checks.cues import cue, plain
+from agents.checks.figures import Figure, sums_for, worked_out
+from agents.checks.names import names
 from agents.checks.overlap import Likeness
-from agents.checks.particulars import Context, Particular, address_particulars, particulars
+from agents.checks.queries import Query, queries
 from agents.checks.record import Record, record_of
-from agents.checks.stance import Stance, stance_of
-from agents.checks.wording import atoms, wording
+from agents.checks.stance import Stance, stances
+from agents.checks.verdict import Ruling
+from agents.checks.wording import atoms
 from agents.ports import Passage
 from agents.text.language import describe, detect_language
-from agents.text.prose import Sentence, sentences, strip_cites
-from agents.text.words import WIDE
-
-Guess = Literal["supported", "unsupported", "no_claim"]
+from agents.text.prose import Sentence, leans_back, sentences, strip_cites
 
 _ENOUGH_COVERED = 0.5
-_COPIED_RUN = 8
-_LONGEST_SCENARIO = 3
-_FRAMED = re.compile(r"([^\"“]*)[\"“](.+)[\"”]([^\"”]*)")
+_CLEARLY_BETTER = 0.3
+_FRAMED = re.compile(r"(?:[^\"“*]{0,20}\*[^*]{1,80}\*[^\"“*]{0,12}: )?[\"“](.+)[\"”]\.?")
 
 
 @dataclass(frozen=True)
 class Finding:
     sentence: Sentence
     verdict: Literal["supported", "doubt", "unsupported", "no_claim"]
+    """By code alone: a safe copy is supported, and a sentence with an open query unsupported."""
     cites: tuple[str, ...]
     """What it should cite. Empty for no_claim, and for a sentence that only the brief backs."""
     reason: str
     """For unsupported and doubt, the exact complaint."""
-    fallback: Guess
+    fallback: Ruling
     """The best guess when nobody will judge a doubt. Otherwise it equals the verdict."""
+    queries: tuple[Query, ...] = ()
+    """What it holds and its passages lack."""
+    nearby: tuple[str, ...] = ()
+    """Passages that bear on it, besides those to cite."""
+    working: tuple[str, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    """Its own and those just before it, on which its arithmetic may build."""
+    stance: Stance = "factual"
+    is_final: bool = False
+    """No judge can change it: it is the user's own sentence, or has an address that is not theirs."""
 
 
 def examine(
     markdown: str, evidence: Mapping[str, Passage], *, brief: str = "", language: str = "en"
 ) -> list[Finding]:
     """Hold each of `prose.sentences(markdown)` against the passages and the brief."""
-    language = _language_of(markdown, language)
-    examiner = _Examiner(evidence, brief, language)
-    return [examiner.examine(*each) for each in _stances(markdown, language)]
+    examiner = Examiner(markdown, brief, language)
+    return [examiner.examine(index, evidence) for index in range(len(examiner.units))]
 
 
 def examine_unsourced(markdown: str, *, brief: str = "", language: str = "en") -> list[Finding]:
-    """With no passages, allow anything but a statistic, quotation or URL that the brief lacks."""
-    language = _language_of(markdown, language)
-    record = record_of(Passage(brief, "brief", "", language=language))
+    """With no passages, allow anything but a statistic, study, quotation or address that the brief lacks."""
     findings = []
-    for sentence, stance, _ in _stances(markdown, language):
-        # An aside is held to statistics and attributed quotations only, which is the rule here too.
-        context = Context(language, "hypothetical" if stance == "hypothetical" else "aside", [record])
-        invented = [p for p in _particulars(sentence, context) if p.binds and not p.is_in(record)]
-        reason = _complaint(invented, "not in the brief, and this section has no sources")
-        if not reason and cue("finding", language).search(sentence.text) and not _says(record, sentence.text):
-            reason = "it reports a study, and this section has no sources"
-        findings.append(_settled(sentence, "unsupported" if reason else "no_claim", reason=reason))
+    for found in examine(markdown, {}, brief=brief, language=language):
+        invented = [q for q in found.queries if q.is_evidence and q.plea != "example"]
+        reason = complaint(invented, "not in the brief, and this section has no sources")
+        if found.is_final:
+            reason = found.reason
+        elif cue("finding", language).search(found.sentence.text):
+            reason = reason or "it reports a study, and this section has no sources"
+        ruling: Ruling = "unsupported" if reason else "no_claim"
+        findings.append(Finding(found.sentence, ruling, (), reason, ruling, is_final=True))
     return findings
 
 
-def copied_share(markdown: str, passages: Iterable[Passage]) -> float:
-    """The share of a text's words that lie in runs of eight or more copied from a passage."""
-    originals = {run for passage in passages for _, run in _runs(atoms(plain(passage.text)))}
-    words = atoms(plain(strip_cites(markdown)))
-    copied = {start + i for start, run in _runs(words) if run in originals for i in range(len(run))}
-    return len(copied) / len(words) if words else 0.0
+def complaint(open_queries: Sequence[Query], where: str = "in none of the passages") -> str:
+    *rest, last = [str(query) for query in open_queries if query.kind != "identifier"] or [""]
+    return last and (f"{', '.join(rest)} and {last} are {where}" if rest else f"{last} is {where}")
 
 
-class _Examiner:
-    def __init__(self, evidence: Mapping[str, Passage], brief: str, language: str) -> None:
-        self.language = language
-        self.passages = {id_: record_of(passage) for id_, passage in evidence.items()}
-        self.brief = [record_of(Passage(brief, "brief", "", language=language))] if brief.strip() else []
-        self.records = [*self.passages.values(), *self.brief]
-        self.heading: tuple[str, ...] = ()
-        """The subheading that the sentence in hand stands under."""
+class Examiner:
+    """Reads one text in order. `vouches` says whose addresses count as the user's, besides the brief's."""
 
-    def examine(self, sentence: Sentence, stance: Stance, is_real: bool) -> Finding:
-        cited = [id_ for id_ in sentence.cites if id_ in self.passages]
-        relevant = [self.passages[id_] for id_ in cited] or self.passages.values()
-        translated = any(record.language != self.language for record in relevant)
-        is_claim = sentence.kind not in ("heading", "code")
-        if sentence.is_subheading:
-            self.heading = atoms(plain(sentence.text))
-        if is_claim and (match := self._match(sentence, cited)):
-            return self._in_its_place(match)
-        # Advice that cites a passage says that its figures come from there.
-        strictness = "factual" if cited and is_real else stance
-        own = _particulars(sentence, Context(self.language, strictness, self.records, translated, is_real))
-        absent = [p for p in own if not any(map(p.is_in, self.records))]
-        if invented := [p for p in absent if p.binds]:
-            return _settled(sentence, "unsupported", cited, _complaint(invented))
-        if not is_claim:
-            return _settled(sentence, "no_claim")
-        if stance in ("factual", "unclear") and (original := self._contradicted(sentence)):
-            return _settled(
-                sentence, "unsupported", cited, f'a negation is flipped: the passage says "{original}"'
-            )
-        return self._weigh(sentence, stance, cited, own, absent, translated=translated)
+    def __init__(
+        self, markdown: str, brief: str, language: str, vouches: Callable[[Passage], bool] = lambda _: True
+    ) -> None:
+        # A model may not write in the language asked for.
+        self.language = detect_language(strip_cites(markdown), describe(language).code)
+        self.units = sentences(markdown)
+        self.stances = list(stances(self.units, self.language))
+        self.brief = record_of(Passage(brief.replace("\n", "\n\n"), "brief", "", language=self.language))
+        self.headings: list[str] = []
+        """The subheading that each sentence stands under."""
+        for unit in self.units:
+            self.headings.append(unit.text if unit.is_subheading else "".join(self.headings[-1:]))
+        self._vouches = vouches
+        self._sound: dict[int, list[Figure]] = {}
 
-    def _match(self, sentence: Sentence, cited: list[str]) -> Finding | None:
-        """A finding for a sentence that says what a passage or the brief says, in its words."""
-        text = plain(sentence.text)
-        if not all(any(map(p.is_in, self.records)) for p in address_particulars(text)):
+    def likeness(self, index: int) -> Likeness:
+        return Likeness(without_addresses(plain(self.units[index].text)), self.language)
+
+    def examine(self, index: int, evidence: Mapping[str, Passage]) -> Finding:
+        sentence, stance, likeness = self.units[index], self.stances[index], self.likeness(index)
+        records = {id_: record_of(passage) for id_, passage in evidence.items()}
+        cited = [id_ for id_ in sentence.cites if id_ in records]
+        if address := self._foreign(sentence, evidence):
+            reason = f"the address {address} is not one that was given, and no link may be added"
+            return Finding(sentence, "unsupported", tuple(cited), reason, "unsupported", is_final=True)
+        ranked, own = likeness.ranked(records), queries(sentence, stance, self.language)
+        copy = self._copy(index, [*cited, *ranked[:3]], records)
+        if copied_at(plain(sentence.text), self.brief):
+            cites = copy.cites if copy else ()
+            return Finding(sentence, "supported", cites, "", "supported", is_final=True)
+        if copy:
+            self._sound[index] = [query.figure for query in own if query.figure]
+            return copy
+        cites = self._backers(sentence, likeness, cited, ranked, records)
+        holders, absent = self._holders(own, likeness, cites, ranked, records)
+        if cited or (not cites and _may_cite(sentence)):
+            cites = (*cites, *holders[: 2 if cited else 1])
+        absent, working = self._calculated(index, own, absent)
+        nearby = tuple(
+            id_ for id_ in dict.fromkeys(holders + ranked[: 0 if cited else 2]) if id_ not in cites
+        )
+        found = Finding(sentence, "doubt", cites, "", "supported", tuple(absent), nearby, tuple(working))
+        found = replace(found, figures=(*self._before(index), *self._sound[index]), stance=stance)
+        return self._guessed(found, likeness, [*(records[id_] for id_ in (*cites, *nearby)), self.brief])
+
+    def _foreign(self, sentence: Sentence, evidence: Mapping[str, Passage]) -> str | None:
+        text = f"```{sentence.text.strip('`~')}```" if sentence.kind == "code" else sentence.text
+        if not foreign_address(text, self.brief.passage.text):
             return None
-        if matching := [id_ for id_ in cited if _says(self.passages[id_], text)]:
-            return _settled(sentence, "supported", matching)
-        if moved := next((id_ for id_, record in self.passages.items() if _says(record, text)), None):
-            return _settled(sentence, "supported", [moved])
-        return _settled(sentence, "supported") if any(_says(record, text) for record in self.brief) else None
+        held = {passage: f"{passage.text} {passage.source} {passage.url}" for passage in evidence.values()}
+        given = [self.brief.passage.text, *(held[passage] for passage in held if self._vouches(passage))]
+        return foreign_address(text, "\n".join(given), "\n".join(held.values()))
 
-    def _in_its_place(self, match: Finding) -> Finding:
-        """The same words say something else under another plan's name, or taken from a list of myths."""
-        own = {self.passages[id_].heading for id_ in match.cites}
-        others = {record.heading for record in self.passages.values()} - own
-        is_moved = self.heading and all(own) and self.heading in others and self.heading not in own
-        is_myth = all(cue("myth", self.language).search(" ".join(heading)) for heading in own)
-        if not own or not (is_moved or is_myth):
-            return match
-        return replace(match, verdict="doubt", reason="its passage stands under another heading")
-
-    def _contradicted(self, sentence: Sentence) -> str:
+    def _copy(self, index: int, ids: Sequence[str], records: Mapping[str, Record]) -> Finding | None:
+        """The finding on a passage's own sentence, which may say something else in its new place."""
+        sentence = self.units[index]
         text = plain(sentence.text)
-        matches = [match for record in self.records for match in record.original.polarities(text)]
-        return matches[0][1] if matches and not any(agrees for agrees, _ in matches) else ""
+        forms = [text, *(framed.groups() if (framed := _FRAMED.fullmatch(text)) else ())]
+        places = ((id_, copied_at(form, records[id_])) for id_ in ids for form in forms)
+        id_, span = next(((id_, span) for id_, span in places if span), ("", None))
+        if not span or sentence.kind in ("heading", "code"):
+            return None
+        record, passage = records[id_], records[id_].passage
+        by_place = {(r.passage.source, r.passage.position): r.passage for r in records.values()}
+        following = by_place.get((passage.source, passage.position + 1))
+        if is_denied(passage, record.sentences, span[-1], following):
+            return Finding(sentence, "doubt", (id_,), "its source goes on to deny it", "unsupported")
+        heading = atoms(plain(self.headings[index]))
+        others = {atoms(plain(other.passage.heading)) for other in records.values()}
+        if heading and passage.heading and heading in others - {atoms(plain(passage.heading))}:
+            return Finding(sentence, "doubt", (id_,), "its passage stands under another heading", "supported")
+        if leans_back(record.sentences[span[0]], record.language):
+            before = plain(self.units[index - 1].text) if index else ""
+            theirs = " ".join(record.sentences[: span[0]])
+            if not theirs or not (earlier := copied_at(before, record)) or earlier[-1] != span[0] - 1:
+                meant = record_of(Passage(theirs, "", passage.heading, language=record.language))
+                named = names(f"and {before}", self.language)
+                is_other = theirs and named and not any(name.is_in(meant) for name in named)
+                reason = "in its source it follows another sentence, and may speak of something else"
+                return Finding(sentence, "doubt", (id_,), reason, "unsupported" if is_other else "supported")
+        return Finding(sentence, "supported", (id_,), "", "supported")
 
-    def _weigh(
+    def _backers(
         self,
         sentence: Sentence,
-        stance: Stance,
+        likeness: Likeness,
         cited: list[str],
-        own: list[Particular],
-        absent: list[Particular],
-        *,
-        translated: bool,
-    ) -> Finding:
-        """Decide a sentence that code can neither match nor refute."""
-        is_sourced_advice = cited and not sentence.text.endswith(("?", "？"))
-        if not is_sourced_advice and stance in ("hypothetical", "aside") and not absent:
-            return _settled(sentence, "no_claim")
-        likeness = Likeness(_visible(sentence), self.language)
-        cites = self._with_particulars(likeness.backers(cited, self.passages), own, likeness)
-        backing = [*(self.passages[id_] for id_ in cites), *self.brief]
-        distortion = likeness.distortion(backing)
-        reason = distortion or _complaint(absent)
-        is_plausible = not distortion and all(particular.is_name for particular in absent)
-        if is_plausible and likeness.share(backing) > _ENOUGH_COVERED:
-            reason = reason or "it rewords its source, so code cannot confirm it"
-            return Finding(sentence, "doubt", cites, reason, "supported")
-        if translated and cites:
-            reason = reason or "it is in another language than its passage, so code cannot confirm it"
-        reason = reason or ("much of it is not in its passage" if cites else "no passage says this")
-        names_a_stranger = stance == "unclear" and any(particular.is_name for particular in absent)
-        is_harmless = stance != "factual" and not (distortion or names_a_stranger or self._asserts(sentence))
-        return Finding(sentence, "doubt", cites, reason, "no_claim" if is_harmless else "unsupported")
-
-    def _with_particulars(
-        self, cites: list[str], own: list[Particular], likeness: Likeness
+        ranked: list[str],
+        records: Mapping[str, Record],
     ) -> tuple[str, ...]:
-        """Add the passages that hold a particular which the cited ones and the brief lack."""
-        for particular in own:
-            if not any(map(particular.is_in, [*(self.passages[id_] for id_ in cites), *self.brief])):
-                holders = [id_ for id_, record in self.passages.items() if particular.is_in(record)]
-                if holders and particular.binds:
-                    cites.append(max(holders, key=lambda id_: likeness.share([self.passages[id_]])))
-        return tuple(cites)
+        """The passages cited, unless another clearly fits better. For a bare sentence, one at most."""
+        if not ranked or not _may_cite(sentence) or not likeness.echoes(best := records[ranked[0]]):
+            return tuple(cited)
+        gain = likeness.share([best]) - likeness.share(records[id_] for id_ in cited)
+        if gain < _CLEARLY_BETTER or any(records[id_].language != self.language for id_ in cited):
+            return tuple(cited)
+        return (ranked[0], *(id_ for id_ in cited if len(likeness.missing([best]) & records[id_].stems) > 1))
 
-    def _asserts(self, sentence: Sentence) -> bool:
-        return any(cue(name, self.language).search(sentence.text) for name in ("asserts", "research"))
+    def _holders(
+        self,
+        own: Sequence[Query],
+        likeness: Likeness,
+        cites: Sequence[str],
+        ranked: list[str],
+        records: Mapping[str, Record],
+    ) -> tuple[list[str], list[Query]]:
+        """The other passages that hold one of its figures or quotations, and the queries left open."""
+        holders: list[str] = []
+        absent = []
+        # Any large source has a 5 somewhere, so the passage must be on the same matter.
+        related = [id_ for id_ in ranked if likeness.shared(records[id_]) >= min(3, len(likeness.terms) / 2)]
+        related += [id_ for id_, record in records.items() if record.language != self.language]
+        everything = [*records.values(), self.brief]
+        # Names are spelled differently in another language.
+        is_translated = any(records[id_].language != self.language for id_ in cites or records)
+        for query in (query for query in own if query.kind != "name" or not is_translated):
+            backing = [*(records[id_] for id_ in (*cites, *holders)), self.brief]
+            if not query.is_in(everything):
+                absent.append(query)
+            elif query.kind not in ("name", "identifier") and not query.is_in(backing):
+                holder = next((id_ for id_ in related if query.is_in([*backing, records[id_]])), None)
+                if holder:
+                    holders.append(holder)
+                elif query.kind != "quotation":
+                    absent.append(query)
+        return holders, absent
+
+    def _before(self, index: int) -> list[Figure]:
+        near = (
+            i for i in (index - 2, index - 1) if i >= 0 and self.units[i].block == self.units[index].block
+        )
+        return [figure for i in near for figure in self._sound.get(i, [])]
+
+    def _calculated(
+        self, index: int, own: Sequence[Query], absent: list[Query]
+    ) -> tuple[list[Query], list[str]]:
+        """Clear the figures that follow from those beside them, and the givens of an example that adds up."""
+        sound = self._sound[index] = [q.figure for q in own if q.figure and q not in absent]
+        givens = [query for query in absent if query.figure and query.plea == "example"]
+        working, left = [], list(absent)
+        for query in absent:
+            if not query.figure:
+                continue
+            supposed = [q for q in givens if q.figure and q.figure.number.start < query.figure.number.start]
+            beside = [*self._before(index), *sound, *(q.figure for q in supposed if q.figure)]
+            if found := next(_workings(query.figure, beside, self.language), None):
+                used = [q for q in supposed if q.figure and q.figure.number.value in found[1]]
+                left = [other for other in left if other is not query and other not in used]
+                sound += [q.figure for q in (*used, query) if q.figure]
+                working.append(found[0])
+        return left, working
+
+    def _guessed(self, found: Finding, likeness: Likeness, backing: Sequence[Record]) -> Finding:
+        """What shared words say of a sentence that is no copy."""
+        if reason := complaint([query for query in found.queries if query.plea != "example"]):
+            return replace(found, verdict="unsupported", reason=reason, fallback="unsupported")
+        is_claim = found.stance == "factual" or bool(found.sentence.cites)
+        if (
+            distortion := likeness.distortion(backing)
+            if found.sentence.kind not in ("heading", "code")
+            else ""
+        ):
+            return replace(found, reason=distortion, fallback="unsupported")
+        if found.queries and found.sentence.kind != "code":
+            reason = f"{found.queries[0]} is in none of the passages"
+            return replace(found, reason=reason, fallback="unsupported" if is_claim else "no_claim")
+        if not is_claim and not found.cites:
+            return replace(found, verdict="no_claim", fallback="no_claim")
+        if likeness.share(backing) > _ENOUGH_COVERED:
+            return replace(found, reason="it rewords its source, so code cannot confirm it")
+        reason = "much of it is not in its passage" if found.cites else "no passage says this"
+        return replace(found, reason=reason, fallback="unsupported")
 
 
-def _language_of(markdown: str, language: str) -> str:
-    """A model may not write in the language asked for."""
-    return detect_language(strip_cites(markdown), describe(language).code)
+def _may_cite(sentence: Sentence) -> bool:
+    is_label = re.fullmatch(r"\*\*[^*]+\*\*[.:]?", sentence.text)
+    return (
+        sentence.kind not in ("heading", "code") and not is_label and not sentence.text.endswith(("?", "？"))
+    )
 
 
-def _stances(markdown: str, language: str) -> Iterator[tuple[Sentence, Stance, bool]]:
-    """Each sentence, what it sets out to do, and whether it speaks of the real world."""
-    imagined_block, imagined_until = -1, -1
-    for i, sentence in enumerate(sentences(markdown)):
-        in_scenario = sentence.block == imagined_block and i <= imagined_until
-        stance = stance_of(sentence, _visible(sentence), language, after_hypothetical=in_scenario)
-        if stance == "hypothetical":
-            imagined_block, imagined_until = sentence.block, i + _LONGEST_SCENARIO
-        elif sentence.cites:
-            imagined_until = i
-        is_real = sentence.kind != "heading" and stance != "hypothetical" and not in_scenario
-        yield sentence, "aside" if sentence.kind == "heading" else stance, is_real
-
-
-def _visible(sentence: Sentence) -> str:
-    return without_addresses(plain(sentence.text))
-
-
-def _particulars(sentence: Sentence, context: Context) -> list[Particular]:
-    if sentence.kind == "code":
-        return address_particulars(sentence.text, code=True)
-    return address_particulars(plain(sentence.text)) + particulars(_visible(sentence), context)
-
-
-def _says(record: Record, text: str) -> bool:
-    original = record.original
-    if original.is_copied_by(text) or (not text.endswith("?") and original.is_restated_by(text)):
-        return True
-    framed = _FRAMED.fullmatch(text)
-    if not framed or not original.is_copied_by(framed[2]):
-        return False
-    title = wording(record.labels, record.language)
-    frame = wording(f"{framed[1]} {framed[3]}", record.language)
-    return all(word in title or cue("frame", record.language).fullmatch(word) for word in frame)
-
-
-def _settled(sentence: Sentence, verdict: Guess, cites: Sequence[str] = (), reason: str = "") -> Finding:
-    return Finding(sentence, verdict, tuple(cites), reason, verdict)
-
-
-def _complaint(absent: list[Particular], where: str = "in none of the passages") -> str:
-    labels = list(dict.fromkeys(particular.label for particular in absent))
-    if len(labels) < 2:
-        return f"{labels[0]} is {where}" if labels else ""
-    return f"{', '.join(labels[:-1])} and {labels[-1]} are {where}"
-
-
-def _runs(words: Sequence[str]) -> Iterator[tuple[int, tuple[str, ...]]]:
-    for start in range(len(words)):
-        # Eight Chinese characters are only four or five words.
-        length = _COPIED_RUN * 2 if re.match(f"[{WIDE}]", words[start]) else _COPIED_RUN
-        if start + length <= len(words):
-            yield start, tuple(words[start : start + length])
+def _workings(figure: Figure, beside: Sequence[Figure], language: str) -> Iterator[tuple[str, list[float]]]:
+    return filter(None, (worked_out(figure, sum_, language) for sum_ in sums_for(figure, beside)))

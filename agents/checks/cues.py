@@ -5,6 +5,9 @@ import tomllib
 import unicodedata
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
+
+from agents.text.code import inline_code
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒−", "-")
@@ -13,13 +16,20 @@ _TYPOGRAPHY = str.maketrans(
     | {"，": ", ", "、": ", ", "٬": ",", "٫": ".", "٪": "%", "™": "", "®": ""}
 )
 _FRACTIONS = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰-⁹])")
-_FOOTNOTE = re.compile(r" ?\[[A-Za-z]{0,3}\d{1,4}\](?!\()")
+_MARKS = re.compile(r" ?\[[A-Za-z]{0,3}\d{1,4}\](?!\()|\d\ufe0f?\u20e3")
 
 
 def plain(text: str) -> str:
-    """One line with ordinary spaces, hyphens, apostrophes and digits, and no footnote marks."""
+    """One line with ordinary spaces, hyphens, apostrophes and digits, and no footnote marks or keycaps."""
     normal = unicodedata.normalize("NFKC", _FRACTIONS.sub(" ", text.translate(_TYPOGRAPHY)))
-    return _FOOTNOTE.sub("", " ".join(normal.translate(_TYPOGRAPHY).split()))
+    return _MARKS.sub("", " ".join(normal.translate(_TYPOGRAPHY).split()))
+
+
+def apart(text: str) -> tuple[str, list[str]]:
+    """A sentence with a backtick for each piece of its code, and those pieces."""
+    edges = [0, *(edge for span in inline_code(text, 0, len(text)) for edge in span), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
+    return "`".join(pieces[::2]), pieces[1::2]
 
 
 @cache

@@ -1,64 +1,41 @@
-"""Proper names, told from other capitalised words."""
+"""Proper names, told from other capitalised words, and the names in code."""
 
+import builtins
+import keyword
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from typing import NamedTuple
 
-from agents.checks.cues import cue, groups
+from agents.checks.cues import cue
 from agents.checks.numerals import month_of
 from agents.checks.record import Record
 from agents.text.words import WIDE, fold, stems, stop_words
 
-_WORD = re.compile(rf"(?<![#@])(?:[A-Z]\.)+[A-Z]\b|[#@]?[^\W_{WIDE}\uac00-\ud7a3\u0e01-\u0e4e]+")
+_WORD = re.compile(rf"(?<![#@])(?:[A-Z]\.){{1,6}}[A-Z]\b|[#@]?[^\W_{WIDE}\uac00-\ud7a3\u0e01-\u0e4e]+")
 _OPENING = re.compile(r"(?:^|[.!?:|—–\"“„«(\[]|(?<!\w)'|\*\*| - )[^\w,;`]*$")
-_EMPHASISED = re.compile(r"^\W*\*\*[^*]+\*\*|^[^:]{1,40}:")
-_PHRASE = re.compile(r"\b[A-Z][a-z]+(?: (?:(?:and|of|for|of the) )?[A-Z][a-z]+){2,9}")
-_SHORTEST_ROOT = 4
-_SHORTEST_ACRONYM = 3
+_LABEL = re.compile(r"\W{0,4}\*\*[^*]+\*\*|[^:]{1,40}:")
+_ROOT = 5
+_INERT = re.compile(
+    r"""^[ \t>]*(?:```|~~~).*|(?<!\S)(?:#|//|-- ).*|/\*.{0,400}?\*/|"[^"\n]*"|'[^'\n]*'""", re.M
+)
+_IDENTIFIER = re.compile(
+    r"(?<!\w)([A-Za-z_]\w+)\(|(?<![\w-])(--[a-z][\w-]+)|(?<!\w)([A-Z][A-Z\d]*_[A-Z\d_]+)\b"
+    r"|\b(?i:pragma) (?:\w+\.)?(\w+)|\A`([A-Za-z]\w*[_.][\w.]+)(?:`\Z| ?=)"
+)
+_SETTING = re.compile(r"^[ \t]*\"?([A-Za-z][\w.-]+)\"?[ \t]*[:=]", re.M)
+_CONFIGURATION = re.compile(r"[`~]+(?:toml|ya?ml|ini|conf|env|properties|json)\b")
+_DEFINED = re.compile(r"\b(?:def|function|fn|func|class|void|int|const|let|var|(?i:table|into|on)) \*?(\w+)")
+_LANGUAGE = {*keyword.kwlist, *dir(builtins), "sizeof", "switch", "catch", "function", "main", "values"}
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     text: str
     words: tuple[str, ...]
-    """Those of its words that a passage must have, folded."""
-    initials: str
-    is_sure: bool
-    """False where the capitals may have another cause."""
-    phrase: tuple[str, ...]
-    """Its words, and the capitalised ones that "and" or "of" joins to them."""
+    """Those of its words that a passage must have."""
 
     def is_in(self, record: Record) -> bool:
-        is_abbreviated = len(self.initials) > 1 and re.search(rf"\b{self.initials}\b", record.text)
-        return bool(is_abbreviated) or all(self._has(record, word) for word in self.words)
-
-    def is_fuller_form(self, records: Sequence[Record]) -> bool:
-        """Whether it only adds to a passage's name. "Ada Byron" adds to "Byron", but alters "Lord Byron"."""
-        text = " ".join(record.text for record in records)
-        own = [word for word in re.findall(r"\w+", self.text) if len(word) > 1]
-        known = [word for word in own if re.search(rf"\b{word}\b", text)]
-        if not known or len(known) * 2 < len(own):
-            return False
-        other_start = known[0] != own[0] and re.search(rf"\b(?!The\b)[A-Z][a-z]+ {known[0]}\b", text)
-        other_end = known[-1] != own[-1] and re.search(rf"\b{known[-1]} [A-Z][a-z]", text)
-        return not (other_start or other_end)
-
-    def _acronyms_with(self, word: str) -> Iterator[str]:
-        """Such as FDA for "Food and Drug Administration", or CFO for "Chief Financial Officer Dana Wu"."""
-        for start, end in combinations(range(len(self.phrase) + 1), 2):
-            if end - start >= _SHORTEST_ACRONYM and word in self.phrase[start:end]:
-                yield "".join(each[0] for each in self.phrase[start:end]).upper()
-
-    def _has(self, record: Record, word: str) -> bool:
-        if word in record.words or stems([word], record.language)[0] in record.stems:
-            return True
-        if word.upper() in self.text.replace(".", "") and _is_spelled_out(word, record):
-            return True
-        if any(re.search(rf"\b{acronym}\b", record.text) for acronym in self._acronyms_with(word)):
-            return True
-        kin = {other for group in groups("places", "en") if word in group for other in group}
-        return not kin.isdisjoint(record.words - {"us"}) or any(_share_a_root(word, w) for w in record.words)
+        initials = "".join(word[0] for word in self.text.split() if word[0].isupper())
+        is_abbreviated = len(initials) > 1 and re.search(rf"\b{initials}\b", record.text)
+        return bool(is_abbreviated) or all(_has(record, word) for word in self.words)
 
 
 def names(text: str, language: str) -> list[Name]:
@@ -66,58 +43,48 @@ def names(text: str, language: str) -> list[Name]:
     words = list(_WORD.finditer(text))
     runs: list[list[re.Match[str]]] = []
     for word in words:
-        is_capitalised = word[0][0].isupper() or (word[0][0].isalpha() and _is_branded(word[0]))
-        if is_capitalised and not text.startswith("$", word.end()):
-            gap = text[runs[-1][-1].end() : word.start()] if runs else "?"
-            after_title = gap == ". " and (
-                len(runs[-1][-1][0]) == 1 or _is_honorific(runs[-1][-1][0], language)
-            )
-            if gap in (" ", "-", " & ") or after_title:
+        if (word[0][0].isupper() or _is_branded(word[0])) and not text.startswith("$", word.end()):
+            last = runs[-1][-1] if runs else None
+            gap = text[last.end() : word.start()] if last else ""
+            is_title = last and (len(last[0]) == 1 or cue("honorific", language).fullmatch(last[0]))
+            if gap in (" ", "-", " & ") or (gap == ". " and is_title):
                 runs[-1].append(word)
             else:
                 runs.append([word])
     weighty = [word[0] for word in words if len(word[0]) > 3 and fold(word[0]) not in stop_words(language)]
-    is_title = (
-        len(weighty) > 1 and not any(word.islower() for word in weighty) and not text.endswith((".", "。"))
-    )
-    label = _EMPHASISED.match(text)
-    label_end = len(text) if is_title and not re.search(f"[{WIDE}]", text) else label.end() if label else 0
-    found = (_name(text, run, language, in_label=run[0].start() < label_end) for run in runs)
-    return [name for name in found if name.words]
-
-
-def _name(text: str, run: list[re.Match[str]], language: str, *, in_label: bool) -> Name:
-    opens = bool(
-        _OPENING.search(
-            text[max(0, run[0].start() - 12) : run[0].start()]
-            if run[0].start() > 12
-            else text[: run[0].start()]
-        )
-    )
-    titled = any(_is_honorific(word[0], language) for word in run[:-1])
+    in_title_case = len(weighty) > 1 and not any(map(str.islower, weighty)) and not text.endswith((".", "。"))
+    label = _LABEL.match(text)
     # German capitalises every noun, and a label or title may capitalise anything.
-    capitals_tell = titled or not (in_label or language == "de")
+    free_to = len(text) if in_title_case or language == "de" else label.end() if label else 0
+    found = (_name(text, run, language, capitals_tell=run[0].start() >= free_to) for run in runs)
+    return [name for name in found if name.words and not text.isupper()]
+
+
+def identifiers(code: str) -> list[str]:
+    """The functions, flags and settings that a code block or span uses and does not define."""
+    live = _INERT.sub("", code)
+    used = ["".join(groups) for groups in _IDENTIFIER.findall(live)]
+    settings = _SETTING.findall(code) if _CONFIGURATION.match(code) else []
+    own = {*_DEFINED.findall(live), *_LANGUAGE}
+    return [name for name in dict.fromkeys(used + settings) if name not in own and name.lower() not in own]
+
+
+def _name(text: str, run: list[re.Match[str]], language: str, *, capitals_tell: bool) -> Name:
+    start = run[0].start()
+    opens = _OPENING.search(("" if start <= 12 else "x") + text[max(0, start - 12) : start])
+    titled = any(cue("honorific", language).fullmatch(word[0]) for word in run[:-1])
     telling = [
         word[0].replace(".", "")
         for i, word in enumerate(run[:-1] if month_of(run[-1][0], language) else run)
         if not _is_ordinary(word[0], language)
-        and (_is_branded(word[0]) or (capitals_tell and (i or not opens)))
+        and (_is_branded(word[0]) or ((capitals_tell or titled) and (i or not opens)))
     ]
-    is_shouted = all(word.isupper() and (len(word) > 5 or text.isupper()) for word in telling)
-    initials = "".join(word[0][0] for word in run if fold(word[0]) not in stop_words(language))
     shown = run[1:] if len(run) > 1 and fold(run[0][0]) in stop_words(language) else run
-    around = next((p[0] for p in _PHRASE.finditer(text) if p.start() <= run[0].start() < p.end()), "")
-    phrase = tuple(fold(word) for word in around.split() if word.istitle())
-    written = text[shown[0].start() : run[-1].end()]
-    return Name(written, tuple(map(fold, telling)), initials, not is_shouted, phrase)
+    return Name(text[shown[0].start() : run[-1].end()], tuple(telling))
 
 
 def _is_branded(word: str) -> bool:
-    return any(letter.isupper() for letter in word[1:])
-
-
-def _is_honorific(word: str, language: str) -> bool:
-    return bool(cue("honorific", language).fullmatch(word))
+    return word[0].isalpha() and any(letter.isupper() for letter in word[1:])
 
 
 def _is_ordinary(word: str, language: str) -> bool:
@@ -126,20 +93,18 @@ def _is_ordinary(word: str, language: str) -> bool:
         len(word) == 1
         or (folded in stop_words(language) and word != "US")
         or any(cue("ordinary", language).fullmatch(form) for form in (folded, folded.removesuffix("s")))
-        or _is_honorific(word, language)
+        or bool(cue("honorific", language).fullmatch(word))
     )
 
 
-def _is_spelled_out(acronym: str, record: Record) -> bool:
-    return 1 < len(acronym) <= 6 and acronym in record.initials
-
-
-def _share_a_root(word: str, other: str) -> bool:
-    """Whether two words differ only in an ending, as "Canada" and "Canadian" do."""
-    if word[:_SHORTEST_ROOT] != other[:_SHORTEST_ROOT]:
-        return False
-    root = sum(word[:i] == other[:i] for i in range(1, min(len(word), len(other)) + 1))
-    short, long = sorted((word[root:], other[root:]), key=len)
-    return len(short) <= 1 and (
-        not word.isascii() or bool(re.fullmatch(r"(?:i?a?n|ese|i|ish|ic|er|en|e|)s?", long))
+def _has(record: Record, word: str) -> bool:
+    folded = fold(word)
+    if folded in record.words or stems([folded], record.language)[0] in record.stems:
+        return True
+    if word.isupper():
+        return len(word) <= 6 and folded in record.initials
+    # "Belgian" and "Belgium" differ only in an ending.
+    root = folded[: max(_ROOT, len(folded) - 2)]
+    return len(root) >= _ROOT and any(
+        other.startswith(root) and len(other) <= len(root) + 4 for other in record.words
     )

@@ -16,6 +16,7 @@ _HAN_SCALES |= {"천": 1e3, "만": 1e4, "억": 1e8}
 _SUFFIXES = {"k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6, "B": 1e9}
 _PIECE = re.compile(
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)"
+    r"|(?P<half>and a half\b)"
     rf"|百分之|[{''.join(_HAN_DIGITS)}{''.join(_HAN_SCALES)}]|(?:[^\W\d_\u3040-\ud7a3]|[\u0900-\u0963])+"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])(?:\d\d,)*\d{3})(?:\1\d{3})*")
@@ -82,10 +83,6 @@ def month_of(word: str, language: str) -> int:
     return _words(language).months.get(fold(word), 0)
 
 
-def knows_number_words(language: str) -> bool:
-    return bool(_words(language).small) or language in ("zh", "ja")
-
-
 @cache
 def _words(language: str) -> _Words:
     table = tomllib.loads(files(__package__).joinpath("numerals.toml").read_text(encoding="utf-8"))
@@ -122,6 +119,8 @@ def _extends(text: str, run: list[re.Match[str]], piece: re.Match[str], words: _
     if piece.start() - last.end() > 5 or len(run) > _LONGEST:
         return False
     gap = text[last.end() : piece.start()]
+    if piece["half"]:
+        return gap == " "
     if piece["digits"]:
         return not gap and last[0] in _HAN_SCALES
     if last["digits"] and not gap and piece[0] in _SUFFIXES:
@@ -158,6 +157,8 @@ def _number(text: str, run: list[re.Match[str]], language: str) -> Number:
 
 
 def _piece_values(piece: re.Match[str], language: str) -> list[tuple[float, bool]]:
+    if piece["half"]:
+        return [(0.5, False)]
     if piece["digits"]:
         return [(value, False) for value in _readings(piece[0], language)[:1]]
     return [(_SUFFIXES[piece[0]], True)] if piece[0] in _SUFFIXES else _values(piece[0], _words(language))

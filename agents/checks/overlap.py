@@ -9,9 +9,8 @@ from agents.checks.record import Record
 from agents.checks.wording import negations, wording
 from agents.text.words import WIDE, terms
 
-_PLAUSIBLE = 0.34
-_CLEARLY_BETTER = 0.3
-_MOST_PASSAGES = 3
+_LEAST_SHARED = 3
+_ECHO = 0.5
 _CLOSE = 0.7
 
 
@@ -29,43 +28,31 @@ class Likeness:
     def share(self, records: Iterable[Record]) -> float:
         return 1 - len(self.missing(records)) / len(self.terms) if self.terms else 0.0
 
-    def backers(self, cited: Sequence[str], records: Mapping[str, Record]) -> list[str]:
-        """The passages to cite: those given, unless another clearly fits better or adds to them."""
-        ranked = sorted(
-            records, key=lambda id_: (-self.share([records[id_]]), -self._closest(records[id_])[0])
-        )
-        if not ranked or any(records[id_].language != self.language for id_ in cited):
-            return list(cited)
-        best = self.share([records[ranked[0]]])
-        outdone = best >= 0.5 and best - self.share(records[id_] for id_ in cited) >= _CLEARLY_BETTER
-        if cited and not outdone:
-            chosen = list(cited)
-        else:
-            chosen = [ranked[0]] if best >= _PLAUSIBLE else []
-            chosen += [id_ for id_ in cited if self._gain(records[id_], chosen, records) >= 2]
-        while chosen and len(chosen) < _MOST_PASSAGES:
-            extra = max(ranked, key=lambda id_: self._gain(records[id_], chosen, records))
-            if self._gain(records[extra], chosen, records) < (max(3, len(self.terms) / 4) if cited else 1):
-                break
-            chosen.append(extra)
-        return chosen
+    def shared(self, record: Record) -> int:
+        return len(self.terms & record.stems)
+
+    def ranked(self, records: Mapping[str, Record]) -> list[str]:
+        """Those that share a term, nearest first."""
+        near = (id_ for id_, record in records.items() if self.shared(record))
+        return sorted(near, key=lambda id_: -self.share([records[id_]]) - self.closest(records[id_])[0] / 2)
+
+    def echoes(self, record: Record) -> bool:
+        """Whether one of its sentences is plainly the origin. A word or two in common is not enough."""
+        shared = self.closest(record)[0] * len(self.terms)
+        return shared >= max(_LEAST_SHARED, len(self.terms) / 3) and self.share([record]) >= _ECHO
+
+    def closest(self, record: Record) -> tuple[float, int]:
+        """The share of the terms in its nearest sentence, and that sentence's index."""
+        shares = (len(self.terms & stems) / max(1, len(self.terms)) for stems in record.sentence_stems)
+        return max(((share, i) for i, share in enumerate(shares)), key=lambda pair: pair[0], default=(0.0, 0))
 
     def distortion(self, records: Sequence[Record]) -> str:
         """How the sentence departs from a passage's sentence that it nearly repeats, if it seems to."""
-        own = [self._closest(record) for record in records if record.language == self.language]
-        closeness, original = max(own, default=(0.0, ""))
-        if closeness < _CLOSE:
+        own = [(*self.closest(record), record) for record in records if record.language == self.language]
+        closeness, index, record = max(own, key=lambda each: each[0], default=(0.0, 0, None))
+        if not record or closeness < _CLOSE or not (change := self._change(record.sentences[index])):
             return ""
-        change = self._change(original)
-        return f'{change}, where the passage says "{original}"' if change else ""
-
-    def _gain(self, record: Record, chosen: Sequence[str], records: Mapping[str, Record]) -> int:
-        return len(self.missing(records[id_] for id_ in chosen) & record.stems)
-
-    def _closest(self, record: Record) -> tuple[float, str]:
-        pairs = zip(record.sentence_stems, record.original.sentences, strict=True)
-        shares = ((len(self.terms & stems) / max(1, len(self.terms)), sentence) for stems, sentence in pairs)
-        return max(shares, key=lambda pair: pair[0], default=(0.0, ""))
+        return f'{change}, where the passage says "{record.sentences[index]}"'
 
     def _change(self, original: str) -> str:
         ours, theirs = wording(self.text, self.language), wording(original, self.language)

@@ -3,107 +3,91 @@
 import re
 from functools import cached_property, lru_cache
 
-from agents.checks.addresses import address_keys
 from agents.checks.cues import plain
-from agents.checks.numerals import Number, hinted_values, months, numbers
-from agents.checks.wording import Original, atoms
+from agents.checks.figures import Figure, figures
+from agents.checks.numerals import hinted_values, months
+from agents.checks.wording import Wording, wording
 from agents.ports import Passage
 from agents.text.language import detect_language
+from agents.text.sentences import split_sentences
 from agents.text.words import WIDE, plain_words, stems, stop_words, tokens
 
-_SHORT_YEAR = re.compile(r"\b(\d\d)\d\d ?[-–/] ?(\d\d)\b")
-_FISCAL_YEAR = re.compile(r"\bFY ?'?(\d\d)\b")
-_CENTS = re.compile(r"[$€£]0\.(\d\d)\b")
-_BASIS_POINTS = re.compile(r"\b(\d+) ?(?:bps|basis points)\b")
-_DOTTED = re.compile(r"(?:\b[A-Z]\. ?)+[A-Z]\b")
-_RANGE_GAP = re.compile(r" ?(?:[-–~]|to|and|or|bis|und|至|到) ?[$€£]?")
-_SHARE = re.compile(
-    r"%|per ?cent|prozent|ciento|pour cent|процент|百分|パーセント"
-    r"|\b(?:half|halved|quarter|hälfte|basis points)|\d ?bps",
-    re.I,
-)
+_SHORT_YEAR = re.compile(r"\b(?:(?:19|20)\d\d ?[-–/] ?|FY ?'?|')(\d\d)\b")
+_DOTTED = re.compile(r"\b(?:[A-Z]\. ?){1,6}[A-Z]\b")
+_SHARE_IN_WORDS = re.compile(r"(?<!\d)(?<!\d )(?:%|per ?cent)|\b(?:half|halved|quarter|hälfte)\b", re.I)
 
 
 class Record:
     def __init__(self, passage: Passage) -> None:
+        self.passage = passage
         self.language = detect_language(passage.text, passage.language)
-        self.original = Original(passage.text, self.language)
-        self.labels = plain(f"{passage.title}. {passage.heading}.")
-        self.heading = atoms(plain(passage.heading))
-        self.text = f"{self.labels} {plain(passage.text)}"
-        self._url = passage.source if "://" in passage.source else ""
+        labels = (passage.title, *passage.parents, passage.heading, passage.date, passage.speaker)
+        self.labels = plain(". ".join(filter(None, labels)))
+        self.text = f"{self.labels}. {plain(passage.text)}"
 
     @cached_property
-    def addresses(self) -> frozenset[str]:
-        return address_keys(f"{self.text} {self._url}")
+    def sentences(self) -> list[str]:
+        return [plain(sentence) for sentence in split_sentences(self.passage.text)]
+
+    @cached_property
+    def wordings(self) -> list[Wording]:
+        return [wording(sentence, self.language) for sentence in self.sentences]
 
     @cached_property
     def words(self) -> frozenset[str]:
-        words = plain_words(f"{self.text} {self._url}")
+        words = plain_words(f"{self.text} {self.passage.source if '://' in self.passage.source else ''}")
         # "SQLite3" vouches for "SQLite", and "U.S." for "US".
-        letters = re.findall(r"[a-z]+", " ".join(words))
         dotted = [re.sub(r"\W", "", name).lower() for name in _DOTTED.findall(self.text)]
-        is_country = re.search(r"\bU\.?S\b", self.text)
-        return frozenset(words + letters + dotted + (["usa"] if is_country else []))
+        return frozenset(words + re.findall(r"[a-z]+", " ".join(words)) + dotted)
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(stems(list(self.words), self.language)) | frozenset(
-            re.findall(f"[{WIDE}]", self.text)
-        )
+        return frozenset([*stems(list(self.words), self.language), *re.findall(f"[{WIDE}]", self.text)])
 
     @cached_property
     def sentence_stems(self) -> list[frozenset[str]]:
-        return [frozenset(tokens(sentence, self.language)) for sentence in self.original.sentences]
+        return [frozenset([*tokens(s, self.language), *re.findall(f"[{WIDE}]", s)]) for s in self.sentences]
 
     @cached_property
     def initials(self) -> str:
-        """The first letters of its capitalised words, and of all its longer words, to look up acronyms."""
-        stop = stop_words(self.language)
-        words = re.findall(r"[^\W\d_]+|[.,;:]", self.text)
-        every = "".join(word[0] for word in words)
-        weighty = "".join(word[0] for word in words if word.lower() not in stop)
-        return f"{re.sub(r'[a-z]', '.', weighty)} {every} {weighty}".lower()
+        """The first letters of its words, with and without the small ones, to look up acronyms."""
+        words, stop = re.findall(r"[^\W\d_]+|[.,;:]", self.text), stop_words(self.language)
+        return " ".join("".join(w[0] for w in words if w.lower() not in skip) for skip in ((), stop)).lower()
 
     @cached_property
-    def numbers(self) -> list[Number]:
-        return numbers(self.text, self.language)
+    def figures(self) -> list[Figure]:
+        return figures(self.text, self.language)
+
+    @cached_property
+    def implied(self) -> frozenset[float]:
+        """Values that it gives in part of a number or with no numeral, as "2019-21" and "a decade" do."""
+        years = {century + float(year) for year in _SHORT_YEAR.findall(self.text) for century in (1900, 2000)}
+        parts = {part for figure in self.figures for part in figure.number.parts}
+        return frozenset(hinted_values(self.text, self.language) | years | parts)
 
     @cached_property
     def values(self) -> frozenset[float]:
-        values = hinted_values(self.text, self.language)
-        values |= {float(century + year) for century, year in _SHORT_YEAR.findall(self.text)}
-        values |= {2_000.0 + int(year) for year in _FISCAL_YEAR.findall(self.text)}
-        values |= {round(float(part), 2) for part in _CENTS.findall(self.text)}
-        values |= {float(points) / 100 for points in _BASIS_POINTS.findall(self.text)}
-        for number, after in zip(self.numbers, [*self.numbers[1:], None], strict=False):
-            values |= {*number.readings, *number.parts}
-            if (
-                after
-                and after.in_digits
-                and after.parts[0]
-                and _RANGE_GAP.fullmatch(self.text, number.end, after.start)
-            ):
-                # In "2 to 3 million", the first is millions too.
-                values.add(round(number.value * after.value / after.parts[0], 9))
-        return frozenset(values)
+        return self.implied.union(*(figure.number.readings for figure in self.figures))
 
     @cached_property
     def months(self) -> set[int]:
         return months(self.text, self.language)
 
-    @cached_property
-    def has_shares(self) -> bool:
-        return bool(_SHARE.search(self.text))
+    def states(self, figure: Figure) -> bool:
+        """A ratio or a difference must stand here as one: the same digits elsewhere do not count."""
+        number = figure.number
+        if not number.readings:
+            if "," in number.text or max(number.parts) > 1_000:
+                return self.values.issuperset(number.parts)
+            return any(f"{other.number.text}.".startswith(f"{number.text}.") for other in self.figures)
+        if any(map(figure.restates, self.figures)):
+            return True
+        # A table gives its unit once, in a header.
+        is_bare = figure.kind == "plain" or (figure.kind == "percent" and _SHARE_IN_WORDS.search(self.text))
+        return bool(is_bare) and not figure.currency and not self.implied.isdisjoint(number.readings)
 
-    def quotes(self, quotation: str) -> bool:
-        """Whether it holds a quotation, allowing for ellipses and bracketed insertions."""
-        pieces = [words for piece in re.split(r"\.{3}|\[[^\]]*\]", quotation) if (words := atoms(piece))]
-        labels = f" {' '.join(atoms(self.labels))} "
-        return all(self.original.contains(words) or f" {' '.join(words)} " in labels for words in pieces)
 
-
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def record_of(passage: Passage) -> Record:
     """The Editor holds every draft of a section against the same passages."""
     return Record(passage)

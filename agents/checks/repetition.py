@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agents.brief import Format
+from agents.checks.addresses import ADDRESS as ADDRESS
 from agents.checks.cues import cue, groups, has_cues, plain
 from agents.checks.wording import negations, wording
 from agents.text.prose import Sentence, sentences
@@ -13,7 +14,6 @@ from agents.text.words import plain_words, terms
 
 LEAST_WORDS = 4
 ALIKE = 0.8
-ADDRESS = re.compile(r"https?://|www\.|\w@\w|\w\.[a-z]{2,}/")
 NAME = re.compile(r"(?<=\s)[a-z]?[A-Z]\w*")
 DIRECTIONS = frozenset({"up", "down", "left", "right", "off", "over", "under", "toward", "towards", "away"})
 

@@ -1,206 +1,252 @@
-"""The Editor checks each section, sends sentences back a bounded number of times, and cuts the rest."""
+"""The Editor checks what is drafted, sends sentences back a bounded number of times, and cuts the rest."""
 
-from agents.brief import traits
+from collections.abc import Sequence
+
+from agents.checks.addresses import ADDRESS
+from agents.checks.claims import examine
 from agents.checks.length import characters, spare_sentence
-from agents.checks.repetition import ADDRESS, repeated
-from agents.checks.verdict import Verdict, confirmed, failed
-from agents.checks.voice import STOCK, phrase_in
+from agents.checks.repetition import repeated
+from agents.checks.verdict import confirmed, failed
+from agents.checks.voice import STOCK, broken_rule, phrase_in
+from agents.checks.wording import atoms
 from agents.draft import outline, status
 from agents.draft.outline import counted
-from agents.draft.verdicts import key, text_key, without
-from agents.editor.factcheck import Checked, check, foreign_link
-from agents.editor.fit import is_sound
-from agents.ports import Desk, NothingLeft, Passage
+from agents.draft.verdicts import key, text_key, verdict_of, with_cuts
+from agents.editor.ending import after_an_edit
+from agents.editor.factcheck import Draft, verify
+from agents.ports import Desk, NothingLeft
 from agents.prompts.cleaning import not_for_readers
-from agents.retrieval import search
-from agents.state import AgencyState, Complaint, Section, Update, reported, warned
-from agents.text.language import detect_language, language_name
-from agents.text.prose import sentences
-from agents.text.words import count_words
+from agents.state import AgencyState, Complaint, Section, Update, after, reported, warned
+from agents.text.prose import CITE, sentences
 
 
 def report_on(state: AgencyState, desk: Desk) -> Update:
     """The user's words are checked like any others, and stay as they are."""
-    section = outline.next_with(state, "edited")
-    units = sentences(section["text"])
-    nearest = [p for index in sorted(_own(section)) for p in search(state, desk, [units[index].text], 2)]
-    everything = [
-        *section["evidence"],
-        *(i for s in units for i in s.cites),
-        *desk.library.keep(nearest[:12]),
+    edited = [section for section in state["sections"] if section["status"] == "edited"]
+    checked = _checked(state, desk, edited, [[] for _ in edited])
+    read = [status.done({**new, "text": old["text"]}) for old, new in zip(edited, checked, strict=True)]
+    doubtful = sum(len(_unsupported(section)) for section in read)
+    too_long = [
+        f"Your version of “{section['heading']}” is {over} characters over the platform's limit."
+        for section in read
+        if (over := _characters_over(state, section)) > 0
     ]
-    widened: Section = {**section, "evidence": list(dict.fromkeys(everything))}
-    checked = _check(state, desk, widened, _evidence(state, desk, widened))
-    read = status.done({**widened, "verdicts": _verdicts(checked)})
-    doubtful = sum(map(failed, checked.outcomes))
-    summary = f"Read your edits to {outline.label(state, section)}: {counted(doubtful, 'unsupported claim')}"
-    update: Update = {"sections": outline.replaced(state["sections"], read)}
-    if (over := _characters_over(state, section)) > 0:
-        too_long = f"Your version of “{section['heading']}” is {over} characters over the platform's limit."
-        update["caveats"] = [*state["caveats"], too_long]
-    return reported(summary, update)
+    update: Update = {
+        "sections": outline.replaced(state["sections"], *read),
+        "caveats": [*state["caveats"], *too_long],
+    }
+    for section in read:
+        update |= after_an_edit(after(state, update), section)
+    return reported(
+        f"Read your edits to {_named(state, read)}: {counted(doubtful, 'unsupported claim')}", update
+    )
 
 
 def review(state: AgencyState, desk: Desk) -> Update:
-    section = outline.next_with(state, "drafted")
-    where = outline.label(state, section)
-    if (note := _whole_section_note(state, section)) and desk.has_writer(state):
-        sent_back = status.to_rewrite(section, note)
-        return reported(
-            f"Sent {where} back: {note}", {"sections": outline.replaced(state["sections"], sent_back)}
-        )
-    evidence = _evidence(state, desk, section)
-    section = _without_repeats(state, section)
-    checked = _check(state, desk, section, evidence)
-    section = {**section, "text": checked.text, "verdicts": _verdicts(checked)}
-    faults = _faults(state, section, checked, evidence)
-    complaints = _complaints(state, section, faults)
-    if complaints and status.may_be_repaired(section) and desk.has_writer(state):
-        section = status.to_repair(section, complaints)
-        summary = f"Sent {counted(len(complaints), 'sentence')} of {where} back: {complaints[0]['reason']}"
-        return reported(summary, {"sections": outline.replaced(state["sections"], section)})
-    section = _within_its_limit(state, _cut(state, section, faults))
-    section = status.done({**section, "heading": _sound_heading(state, section, evidence)})
-    claims = sum(map(confirmed, section["verdicts"].values()))
-    summary = f"Checked {where}: {counted(claims, 'claim')} supported" + (
-        f", {len(faults)} cut" if faults else ""
-    )
-    return reported(summary, _settled(state, section))
+    drafted = [section for section in state["sections"] if section["status"] == "drafted"]
+    if desk.has_writer(state) and (long := _to_shorten(state, drafted)):
+        summary = f"Sent {_named(state, long)} back: {long[0]['note']}"
+        return reported(summary, {"sections": outline.replaced(state["sections"], *long)})
+    where, cuts = _named(state, drafted), sum(len(section["cuts"]) for section in state["sections"])
+    drafted = _without_repeats(state, drafted)
+    headings = _headings(state, drafted)
+    checked = _checked(state, desk, drafted, headings)
+    state = after(state, {"sections": outline.replaced(state["sections"], *checked)})
+    claims, queried = 0, []
+    for id_, own in zip([section["id"] for section in drafted], headings, strict=True):
+        section = next(section for section in state["sections"] if section["id"] == id_)
+        faults, unsound = _faults(state, desk, section), _unsound(state, own)
+        complaints = _complaints(section, faults, unsound)
+        claims += sum(confirmed(v) for unit in sentences(section["text"]) if (v := verdict_of(section, unit)))
+        if complaints and status.may_be_repaired(section) and desk.has_writer(state):
+            queried += complaints
+            returned = status.to_repair(section, complaints)
+            state = after(state, {"sections": outline.replaced(state["sections"], returned)})
+            continue
+        section = _within_its_limit(state, with_cuts(section, faults, state["brief"]["language"]))
+        dropped = [Complaint(sentence=heading, reason=reason) for heading, reason in unsound.items()]
+        state = after(state, _settled(state, status.done({**section, "cuts": [*section["cuts"], *dropped]})))
+        state = after(state, renamed(state, {old: _stand_in(state, desk, section, old) for old in unsound}))
+    cuts = sum(len(section["cuts"]) for section in state["sections"]) - cuts
+    summary = f"Checked {where}: {counted(claims, 'claim')} supported" + (f", {cuts} cut" if cuts else "")
+    if queried:
+        summary += f". Sent {counted(len(queried), 'sentence')} back: {queried[0]['reason']}"
+    update: Update = {"title": state["title"], "sections": state["sections"]}
+    return reported(summary, {**update, "warnings": state["warnings"], "caveats": state["caveats"]})
 
 
-def _evidence(state: AgencyState, desk: Desk, section: Section) -> dict[str, Passage]:
-    return {} if section["role"] == "plan" else desk.library.passages(outline.evidence_of(state, section))
+def renamed(state: AgencyState, changes: dict[str, str]) -> Update:
+    """With these titles and headings in place of those."""
 
+    def heading_of(section: Section) -> str:
+        old = _subject(section)
+        if old not in changes:
+            return section["heading"]
+        return f"{section['heading'].removesuffix(old)}{changes[old]}".removesuffix(": ")
 
-def _check(state: AgencyState, desk: Desk, section: Section, evidence: dict[str, Passage]) -> Checked:
-    return check(
-        section["text"],
-        evidence,
-        desk.model,
-        brief=outline.brief_text(state, desk.library.passages(state["shared"]) if not evidence else {}),
-        language=state["brief"]["language"],
-        known=section["verdicts"],
-        as_written=_own(section),
-        heading=section["heading"] if section["role"] != "post" else "",
-        selling=bool(evidence) and _is_selling(state),
-    )
-
-
-def _is_selling(state: AgencyState) -> bool:
-    return traits(state["brief"]["format"]).selling
-
-
-def _own(section: Section) -> set[int]:
     return {
-        i
-        for i, sentence in enumerate(sentences(section["text"]))
-        if text_key(sentence.text) in section["own"]
+        "title": changes.get(state["title"], state["title"]) or state["brief"]["topic"],
+        "sections": [{**section, "heading": heading_of(section)} for section in state["sections"]],
     }
 
 
-def _verdicts(checked: Checked) -> dict[str, Verdict]:
-    return {key(s): outcome for s, outcome in zip(sentences(checked.text), checked.outcomes, strict=True)}
+def _named(state: AgencyState, sections: Sequence[Section]) -> str:
+    noun = "post" if sections[-1]["role"] == "post" else "section"
+    return counted(len(sections), noun) if sections[1:] else outline.label(state, sections[0])
 
 
-def _whole_section_note(state: AgencyState, section: Section) -> str:
-    if section["sent_back"] or section["role"] == "plan":
-        return ""
-    if _in_another_language(state, section):
-        return f"It is in the wrong language. Write it in {language_name(state['brief']['language'])}."
-    if (over := _characters_over(state, section)) > 0:
-        return f"It is {over} characters over the platform's limit. Shorten it, and keep its call to action."
-    return ""
+def _subject(section: Section) -> str:
+    """Its heading, less a post's number and platform."""
+    return section["heading"].partition(": ")[2] if section["role"] == "post" else section["heading"]
 
 
-def _in_another_language(state: AgencyState, section: Section) -> bool:
-    wanted = state["brief"]["language"]
-    text = " ".join(sentence.text for sentence in sentences(section["text"]) if sentence.kind != "code")
-    # Code tells close relatives apart poorly, and a model that slips goes to English or to another script.
-    return count_words(text) >= 30 and wanted != detect_language(text, wanted) in ("en", "zh", "ja", "ru")
+def _headings(state: AgencyState, drafted: Sequence[Section]) -> list[list[str]]:
+    """What each section answers for: its heading and those above it, but for the user's own."""
+    taken, found = {text_key(""), text_key(state["brief"]["topic"]), *outline.own_keys(state)}, []
+    for section in drafted:
+        above = (s for s in state["sections"] if s["role"] == "heading")
+        parents = [
+            s["heading"]
+            for s in above
+            if section["id"] in [u["id"] for u in outline.under(state["sections"], s)]
+        ]
+        own = [state["title"], *parents, _subject(section)] if section["role"] != "plan" else []
+        found.append([heading for heading in dict.fromkeys(own) if text_key(heading) not in taken])
+        taken.update(map(text_key, own))
+    return found
 
 
-def _without_repeats(state: AgencyState, section: Section) -> Section:
-    if section["role"] == "plan":
-        return section
-    brief = state["brief"]
-    others = [s["text"] for s in state["sections"] if s["id"] != section["id"] and s["role"] != "plan"]
-    said = repeated(section["text"], others, brief["format"], brief["language"]) - _own(section)
-    return _cut(state, section, dict.fromkeys(said, "it was said already"))
-
-
-def _faults(
-    state: AgencyState, section: Section, checked: Checked, evidence: dict[str, Passage]
-) -> dict[int, str]:
-    """Why each sentence that may not ship may not."""
-    # The short file behind marketing copy is the client's own word. Any other may be a saved page.
-    notes = {id_: p for id_, p in evidence.items() if id_ in state["shared"] and "://" not in p.source}
-    trusted = outline.brief_text(state, notes if _is_selling(state) else {})
-    given = " ".join([trusted, *(passage.text for passage in evidence.values())])
-    faults = {}
-    for index, (sentence, outcome) in enumerate(zip(sentences(checked.text), checked.outcomes, strict=True)):
-        if failed(outcome):
-            faults[index] = outcome["reason"]
-        elif phrase := phrase_in(sentence.text, state["brief"]["voice"]["banned"]):
-            faults[index] = f"the voice guide bans “{phrase}”"
-        elif sentence.kind != "code" and (reason := not_for_readers(sentence.text, given)):
-            faults[index] = reason
-        elif section["role"] != "plan" and (link := foreign_link(sentence.raw, trusted)):
-            faults[index] = f"the link {link} is not in the brief, and only the brief may add links"
-    own = _own(section)
-    return {index: reason for index, reason in faults.items() if index not in own}
-
-
-def _complaints(state: AgencyState, section: Section, faults: dict[int, str]) -> list[Complaint]:
-    """What is worth sending back: not code, and not what the Writer has already declined to mend."""
-    declined = {complaint["sentence"] for complaint in section["complaints"]}
-    own, complaints = _own(section), []
-    for index, sentence in enumerate(sentences(section["text"])):
-        stock = (
-            None
-            if section["repairs"] or section["sent_back"] or index in own
-            else phrase_in(sentence.text, STOCK)
+def _checked(
+    state: AgencyState, desk: Desk, sections: Sequence[Section], headings: Sequence[list[str]]
+) -> list[Section]:
+    """With a verdict on each sentence and new heading, and with the passages that they now rest on."""
+    heard = {name for section in state["sections"] for name in section["verdicts"]}
+    drafts = []
+    for section, own in zip(sections, headings, strict=True):
+        ids = [*outline.evidence_of(state, section), *CITE.findall(section["text"])]
+        evidence = {} if section["role"] == "plan" else desk.library.passages(ids)
+        fresh = [heading for heading in own if text_key(heading) not in heard]
+        drafts.append(
+            Draft(section["text"], evidence, fresh, section["verdicts"], section["own"], _subject(section))
         )
-        reason = faults.get(index) or (stock and f"“{stock}” is a stock phrase; say it plainly")
-        if reason and sentence.raw not in declined and sentence.kind != "code":
-            complaints.append(Complaint(sentence=sentence.raw, reason=reason))
-    return complaints
+    standing = {text_key(state["title"]), *(text_key(_subject(section)) for section in state["sections"])}
+    results: list[Section] = []
+    for section, draft, checked in zip(sections, drafts, verify(state, desk, drafts), strict=True):
+        verdicts = {name: verdict for name, verdict in section["verdicts"].items() if name in standing}
+        verdicts |= zip(map(text_key, draft.headings), checked.headings, strict=True)
+        verdicts |= zip(map(key, sentences(checked.text)), checked.verdicts, strict=True)
+        evidence_ids = list(dict.fromkeys([*section["evidence"], *checked.found]))
+        results.append({**section, "text": checked.text, "verdicts": verdicts, "evidence": evidence_ids})
+    return results
 
 
-def _cut(state: AgencyState, section: Section, reasons: dict[int, str]) -> Section:
-    if not reasons:
-        return section
-    units = sentences(section["text"])
-    cuts = [Complaint(sentence=units[index].text, reason=reasons[index]) for index in sorted(reasons)]
-    return {**without(section, set(reasons), state["brief"]["language"]), "cuts": [*section["cuts"], *cuts]}
+def _own(state: AgencyState, section: Section) -> set[int]:
+    """The user's sentences, and the client's call to action."""
+    call = {atoms(unit.text) for unit in sentences(state["brief"]["call_to_action"])}
+    units = enumerate(sentences(section["text"]))
+    return {i for i, unit in units if text_key(unit.text) in section["own"] or atoms(unit.text) in call}
+
+
+def _to_shorten(state: AgencyState, drafted: Sequence[Section]) -> list[Section]:
+    note = "It is {} characters over the platform's limit. Shorten it, and keep its call to action."
+    return [
+        status.to_rewrite(section, note.format(over))
+        for section in drafted
+        if not section["sent_back"] and (over := _characters_over(state, section)) > 0
+    ]
+
+
+def _without_repeats(state: AgencyState, drafted: Sequence[Section]) -> list[Section]:
+    """The first telling stays, though an opening gives way to the body."""
+    brief, fresh = state["brief"], {section["id"] for section in drafted}
+    said = [s["text"] for s in state["sections"] if s["id"] not in fresh and s["role"] != "plan"]
+    shorter = []
+    for section in sorted(drafted, key=lambda section: section["role"] == "opening"):
+        if section["role"] != "plan":
+            again = repeated(section["text"], said, brief["format"], brief["language"]) - _own(state, section)
+            shorter.append(with_cuts(section, dict.fromkeys(again, "it was said already"), brief["language"]))
+            said.append(shorter[-1]["text"])
+    return outline.replaced(drafted, *shorter)
+
+
+def _unsupported(section: Section) -> dict[int, str]:
+    verdicts = enumerate(verdict_of(section, unit) for unit in sentences(section["text"]))
+    return {index: verdict["reason"] for index, verdict in verdicts if verdict and failed(verdict)}
+
+
+def _faults(state: AgencyState, desk: Desk, section: Section) -> dict[int, str]:
+    """Why each sentence that may not ship may not."""
+    given = outline.brief_text(state, desk.library.passages(outline.evidence_of(state, section)))
+    faults = {
+        index: broken_rule(unit.text, state["brief"]["voice"]) or not_for_readers(unit.text, given)
+        for index, unit in enumerate(sentences(section["text"]))
+        if unit.kind != "code"
+    }
+    own = _own(state, section)
+    return {i: reason for i, reason in (faults | _unsupported(section)).items() if reason and i not in own}
+
+
+def _unsound(state: AgencyState, headings: Sequence[str]) -> dict[str, str]:
+    known = {name: v for section in state["sections"] for name, v in section["verdicts"].items() if failed(v)}
+    reasons = (
+        known[text_key(h)]["reason"] if text_key(h) in known else broken_rule(h, state["brief"]["voice"])
+        for h in headings
+    )
+    return {heading: reason for heading, reason in zip(headings, reasons, strict=True) if reason}
+
+
+def _complaints(section: Section, faults: dict[int, str], unsound: dict[str, str]) -> list[Complaint]:
+    """What is worth sending back: not what the Writer has already declined to mend."""
+    reasons = {f"# {heading}": reason for heading, reason in unsound.items()}
+    is_first_draft = not section["repairs"] and not section["sent_back"]
+    for index, unit in enumerate(sentences(section["text"])):
+        if index in faults:
+            reasons[unit.raw] = faults[index]
+        elif (
+            is_first_draft
+            and text_key(unit.text) not in section["own"]
+            and (stock := phrase_in(unit.text, STOCK))
+        ):
+            reasons[unit.raw] = f"“{stock}” is a stock phrase; say it plainly"
+    declined = {complaint["sentence"] for complaint in section["complaints"]}
+    return [Complaint(sentence=raw, reason=reason) for raw, reason in reasons.items() if raw not in declined]
+
+
+def _stand_in(state: AgencyState, desk: Desk, section: Section, heading: str) -> str:
+    """For a heading that failed, the section's own search words, if code finds no fault in them."""
+    evidence = desk.library.passages(outline.evidence_of(state, section))
+    for words in section["queries"] if heading == section["heading"] else ():
+        findings = examine(f"## {words}", evidence, brief=outline.brief_text(state))
+        is_sound = all(finding.verdict != "unsupported" for finding in findings) and not ADDRESS.search(words)
+        if is_sound and atoms(words) != atoms(heading) and not broken_rule(words, state["brief"]["voice"]):
+            return words[:1].upper() + words[1:]
+    return ""
 
 
 def _characters_over(state: AgencyState, section: Section) -> int:
     limits = {platform["name"]: platform["characters"] for platform in state["brief"]["platforms"]}
-    return characters(section["text"]) - limits[section["platform"]] if section["platform"] else 0
+    return (
+        characters(section["text"], section["platform"]) - limits[section["platform"]]
+        if section["platform"]
+        else 0
+    )
 
 
 def _within_its_limit(state: AgencyState, section: Section) -> Section:
     while (over := _characters_over(state, section)) > 0:
         spare = spare_sentence(section["text"], over // 6, state["brief"]["language"])
         units = sentences(section["text"])
-        unlinked = [index for index, unit in enumerate(units) if not ADDRESS.search(unit.raw)]
-        index = spare or max(unlinked, default=len(units) - 1)
-        shorter = _cut(state, section, {index: "the post was over its platform's limit"})
+        kept = _own(state, section) | {index for index, unit in enumerate(units) if ADDRESS.search(unit.raw)}
+        index = (
+            spare if spare and spare not in kept else max({*range(len(units))} - kept, default=len(units) - 1)
+        )
+        shorter = with_cuts(
+            section, {index: "the post was over its platform's limit"}, state["brief"]["language"]
+        )
         if not shorter["text"].strip():
             break
         section = shorter
     return section
-
-
-def _sound_heading(state: AgencyState, section: Section, evidence: dict[str, Passage]) -> str:
-    """A heading is held to the same facts and bans. If it fails, the section's own search words stand in."""
-    if section["role"] == "plan" or text_key(section["heading"]) in section["own"]:
-        return section["heading"]
-    if section["role"] == "post":
-        number_and_platform, _, subject = section["heading"].partition(": ")
-        return section["heading"] if is_sound(state, subject, evidence) else number_and_platform
-    choices = [section["heading"], *(query[:1].upper() + query[1:] for query in section["queries"])]
-    return next((heading for heading in choices if not heading or is_sound(state, heading, evidence)), "")
 
 
 def _settled(state: AgencyState, section: Section) -> Update:
@@ -222,9 +268,5 @@ def _settled(state: AgencyState, section: Section) -> Update:
     elif (over := _characters_over(state, section)) > 0:
         caveats.append(
             f"“{section['heading']}” is {over} characters over the platform's limit, and no sentence can go."
-        )
-    elif _in_another_language(state, section):
-        warnings.append(
-            f"Some of the piece is not in {language_name(state['brief']['language'])}, as it should be."
         )
     return {"sections": sections, "warnings": warned(state, *warnings), "caveats": caveats}

@@ -1,18 +1,26 @@
-"""The Writer mends the sentences that the Editor queried."""
+"""The Writer mends the sentences and headings that the Editor queried, in all sections at once."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from agents import prompts
+from agents.checks.overlap import Likeness
+from agents.checks.record import record_of
 from agents.draft import outline, status
 from agents.draft.verdicts import text_key
-from agents.ports import Desk, Passage
+from agents.editor.judge import bearing_on
+from agents.editor.review import renamed
+from agents.ports import Desk, NoGoodReply, Passage, TooLarge
 from agents.prompts.cleaning import declines
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.state import AgencyState, Section, Update, reported
-from agents.text.prose import CITE, Sentence, rewrite, sentences, tidy_cites
-from agents.text.words import count_words, words_to_tokens
+from agents.state import AgencyState, Complaint, Section, Update, after, reported, warned
+from agents.text.prose import CITE, Sentence, rewrite, sentences, strip_cites, tidy_cites
+from agents.text.strays import out_of_code
+from agents.text.words import estimate_tokens
 
 LIST_MARK = re.compile(r"\A(?:[-*+•>]|#+|\d{1,2}[.)]) ")
+FIXED_TOKENS = 1_800
 
 
 class Fix(Shape):
@@ -24,63 +32,95 @@ class Repairs(Shape):
     fixes: list[Fix]
 
 
+class Queried(NamedTuple):
+    complaint: Complaint
+    around: str
+    """Its neighbours, which are all of the draft that a repair needs."""
+    passages: dict[str, Passage]
+
+
 def repair(state: AgencyState, desk: Desk) -> Update:
-    section = outline.next_with(state, "returned")
-    evidence = desk.library.passages(outline.evidence_of(state, section))
-    fixes = _ask_fixes(state, desk, section, evidence)
-    units = sentences(section["text"])
-    placed = {
-        index: _in_place_of(unit, fixes[unit.raw]) for index, unit in enumerate(units) if unit.raw in fixes
+    returned = [section for section in state["sections"] if section["status"] == "returned"]
+    queried = [_queried(state, desk, s, complaint) for s in returned for complaint in s["complaints"]]
+    fixes, warnings = {}, []
+    try:
+        fixes = _fixes(state, desk, queried)
+    except NoGoodReply:
+        warnings.append("The model gave no usable repair, so the sentences that failed the checks were cut.")
+    mended = [_mended(section, fixes) for section in returned]
+    headings = {
+        old.removeprefix("# "): outline.one_line(strip_cites(new)).strip('#*"“” ')
+        for old, new in fixes.items()
+        if old.startswith("# ")
     }
-    changes = {index: fix for index, fix in placed.items() if fix}
-    mended = [text_key(sentences(fix)[0].text) for fix in changes.values() if sentences(fix)]
-    section = status.to_check(section, rewrite(section["text"], changes))
-    section |= {"mended": [*section["mended"], *mended], "repairs": section["repairs"] + 1}
-    queried = outline.counted(len(section["complaints"]), "sentence")
-    summary = f"Reworded {len(mended)} of {queried} in {outline.label(state, section)}"
-    return reported(summary, {"sections": outline.replaced(state["sections"], section)})
+    update = renamed(after(state, {"sections": outline.replaced(state["sections"], *mended)}), headings)
+    summary = f"Reworded {len(fixes)} of {outline.counted(len(queried), 'sentence')}"
+    return reported(summary, {**update, "warnings": warned(state, *warnings)})
 
 
-def _ask_fixes(
-    state: AgencyState, desk: Desk, section: Section, evidence: dict[str, Passage]
-) -> dict[str, str]:
-    queried = dict(enumerate((complaint["sentence"] for complaint in section["complaints"]), 1))
-    cited = {id_ for sentence in queried.values() for id_ in CITE.findall(sentence)}
-    if all(CITE.search(sentence) for sentence in queried.values()):
-        evidence = {id_: passage for id_, passage in evidence.items() if id_ in cited}
-    words = sum(count_words(sentence) + 15 for sentence in queried.values())
+def _queried(state: AgencyState, desk: Desk, section: Section, complaint: Complaint) -> Queried:
+    sentence, units = complaint["sentence"], sentences(section["text"])
+    at = next((index for index, unit in enumerate(units) if unit.raw == sentence), -1)
+    around = [
+        "___" if i == at else units[i].text[:300] for i in range(max(0, at - 1), min(at + 2, len(units)))
+    ]
+    evidence = desk.library.passages(outline.evidence_of(state, section))
+    likeness = Likeness(f"{strip_cites(sentence)} {complaint['reason']}", state["brief"]["language"])
+    nearest = likeness.ranked({id_: record_of(passage) for id_, passage in evidence.items()}) or list(
+        evidence
+    )
+    passages = desk.library.passages([*CITE.findall(sentence), *nearest[:2]])
+    return Queried(complaint, outline.one_line(" ".join(around)), passages)
+
+
+def _fixes(state: AgencyState, desk: Desk, queried: Sequence[Queried]) -> dict[str, str]:
+    """By the sentence that each replaces. What does not fit one request is halved."""
+    evidence = {id_: passage for each in queried for id_, passage in each.passages.items()}
+    old = [each.complaint["sentence"] for each in queried]
     request = prompts.request(
         "repair",
         state["tier"],
         state,
-        reply_tokens=words_to_tokens(words + 40, state["brief"]["language"]),
-        evidence=dict(sorted(evidence.items(), key=lambda item: item[0] not in cited)),
+        reply_tokens=60 + sum(estimate_tokens(sentence) + 30 for sentence in old),
+        evidence=evidence,
         schema=schema_of(Repairs),
-        section=section,
-        draft=_around(section),
+        queried=queried,
+        given=bearing_on(" ".join(old), outline.brief_text(state)),
     )
-    reply = desk.model.ask(request, lambda reply: parsed(Repairs, reply))
-    fixes = {queried[fix.number]: fix.sentence for fix in reply.fixes if fix.number in queried}
-    return {old: new for old, new in fixes.items() if not declines(new)}
+    size = estimate_tokens(request.prompt(list(evidence))) + request.reply_tokens
+    try:
+        if len(queried) == 1 or size + FIXED_TOKENS <= desk.model.room(state["tier"]):
+            sent, reply = desk.model.ask(request, lambda reply: (reply.sent, parsed(Repairs, reply)))
+            offered = (fix for fix in reply.fixes if 0 < fix.number <= len(old) and fix.sentence.strip())
+            return {
+                old[fix.number - 1]: out_of_code(fix.sentence, sent)
+                for fix in offered
+                if not declines(fix.sentence)
+            }
+    except TooLarge:
+        if len(queried) == 1:
+            raise
+    half = len(queried) // 2
+    return _fixes(state, desk, queried[:half]) | _fixes(state, desk, queried[half:])
 
 
-def _in_place_of(unit: Sentence, fix: str) -> str:
-    """The fix in the shape of what it replaces, or "" if it would break a table."""
+def _mended(section: Section, fixes: dict[str, str]) -> Section:
+    own = {complaint["sentence"] for complaint in section["complaints"]} & fixes.keys()
+    units = enumerate(sentences(section["text"]))
+    changes = {i: fix for i, unit in units if unit.raw in own and (fix := in_place_of(unit, fixes[unit.raw]))}
+    mended = [text_key(unit.text) for fix in changes.values() for unit in sentences(fix)[:1]]
+    section = status.to_check(section, rewrite(section["text"], changes))
+    return {**section, "mended": [*section["mended"], *mended], "repairs": section["repairs"] + 1}
+
+
+def in_place_of(unit: Sentence, fix: str) -> str:
+    """The fix in the shape of what it replaces, or "" if it would break a table or a block of code."""
+    if unit.kind == "code":
+        is_block = [each.kind for each in sentences(fix)] == ["code"] and fix.count("```") == 2
+        return fix.strip() if is_block else ""
     lines = [outline.one_line(line) for line in fix.splitlines() if line.strip()]
     fix = tidy_cites(("\n" if "\n" in unit.raw else " ").join(lines))
     if unit.kind != "row":
         return LIST_MARK.sub("", fix)
     cells = fix.strip("| ")
     return f"| {cells} |" if cells.count("|") == unit.raw.strip("| ").count("|") else ""
-
-
-def _around(section: Section) -> str:
-    """The queried sentences with their neighbours, which is all of the draft that a repair needs."""
-    units = sentences(section["text"])
-    queried = {complaint["sentence"] for complaint in section["complaints"]}
-    near = {i + step for i, unit in enumerate(units) if unit.raw in queried for step in (-1, 0, 1)}
-    shown = (
-        "…" if i not in near else f"{unit.text}\n" if unit.text.endswith("|") else unit.text
-        for i, unit in enumerate(units)
-    )
-    return re.sub(r"(?:… )+…", "…", " ".join(shown))
