@@ -197,7 +197,8 @@ def in_format(
     options = Options(format=format, start=start if "date" in form["fields"] else None)
     if traits(form).posts:
         options |= Options(posts=posts, platforms=None if traits(form).chained else platforms)
-    return {**brief, **_shape(options), "web": False, "numbering": "document"}
+    keyword = brief["keyword"] if "search_title" in form["fields"] else ""
+    return {**brief, **_shape(options), "keyword": keyword, "web": False, "numbering": "document"}
 
 
 def _shape(options: Options) -> Shape:
