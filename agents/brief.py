@@ -133,8 +133,13 @@ def no_voice() -> Voice:
     return {"guide": "", "tone": "", "banned": [], "terms": [], "unread": []}
 
 
+def vouched_in(voice: Voice) -> str:
+    """A guide less its quoted samples, which may name last year's price. A quoted link stays."""
+    return "\n".join(line for line in voice["guide"].splitlines() if line[:1] != ">" or "://" in line)
+
+
 def stated(brief: Brief) -> list[str]:
     """What the user wrote. A fact or a link that stands here needs no other source."""
-    own = [brief["topic"], brief["audience"], brief["notes"], brief["keyword"], brief["voice"]["guide"]]
+    own = [brief["topic"], brief["audience"], brief["notes"], brief["keyword"], vouched_in(brief["voice"])]
     links = [f"{link['title']} {link['url']}".strip() for link in brief["links"]]
     return [text for text in (*own, *brief["facts"], brief["call_to_action"], *links) if text]

@@ -6,7 +6,7 @@ from collections import Counter
 from urllib.parse import unquote, urlsplit
 
 from agency.briefs.client_file import Client
-from agents.brief import Brief, Link, Voice, traits
+from agents.brief import Brief, Link, Voice, traits, vouched_in
 from agents.text.language import detect_language, language_code
 from agents.text.words import terms
 
@@ -35,7 +35,7 @@ def with_client_as_it_is(brief: Brief, client: Client) -> Brief:
 def vouched_for(client: Client, voice: Voice) -> str:
     """What needs no other source in a text that was written elsewhere."""
     links = [f"{title} {url}" for url, title in (client.pages | client.links).items()]
-    return "\n".join(filter(None, [voice["guide"], *client.facts, client.call_to_action, *links]))
+    return "\n".join(filter(None, [vouched_in(voice), *client.facts, client.call_to_action, *links]))
 
 
 def already_covered(brief: Brief, client: Client) -> list[str]:

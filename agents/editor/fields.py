@@ -9,6 +9,7 @@ from pydantic import create_model
 from agents import prompts
 from agents.brief import traits
 from agents.checks.addresses import addresses, link_labels
+from agents.checks.numerals import numbers
 from agents.checks.verdict import failed
 from agents.checks.voice import STOCK, broken_rule, phrase_in
 from agents.draft import outline
@@ -21,7 +22,7 @@ from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.state import AgencyState, Section, Update, after, reported, warned
 from agents.text.prose import Sentence, sentences, stands_alone, strip_cites
 from agents.text.sentences import split_sentences
-from agents.text.words import count_words, plain_words, stop_words, terms
+from agents.text.words import count_words, stop_words, terms
 
 
 class Spec(NamedTuple):
@@ -37,8 +38,9 @@ SPECS = {
 }
 EXCERPT_WORDS = 180
 PASSAGES = 2
-PARTICULAR = re.compile(r"\d+(?:[.,]\d+)*|\b[A-Z][a-z]*[A-Z][A-Za-z]*")
-"""A figure, an acronym, or a name with a capital inside it."""
+LEAST_SHARED = 0.25
+NAME = re.compile(r"\b[A-Z][a-z]*[A-Z]\w*")
+"""An acronym, or a name with a capital inside it. A title may capitalise any other word."""
 
 
 def fields_are_due(state: AgencyState) -> bool:
@@ -88,14 +90,17 @@ def _wanted(state: AgencyState) -> list[str]:
 
 
 def _holds(state: AgencyState, field: str) -> bool:
-    """The piece has each of its particulars, and is still about the same thing."""
+    """The piece has its figures and names, and is still about the same thing."""
     parts = (f"{section['heading']}\n{section['text']}" for section in state["sections"])
     piece, language = strip_cites("\n".join([state["title"], *parts])), state["brief"]["language"]
-    known = {*PARTICULAR.findall(piece), *plain_words(piece)}
-    own = set(terms(field, language))
-    return all({found, found.lower()} & known for found in PARTICULAR.findall(field)) and 4 * len(
-        own & set(terms(piece, language))
-    ) >= len(own)
+    own, said = set(terms(field, language)), set(terms(piece, language))
+    names = {term for name in NAME.findall(field) for term in terms(name, language)}
+    figures = {number.value for number in numbers(field, language) if number.in_digits}
+    return (
+        names <= said
+        and (not figures or figures <= {number.value for number in numbers(piece, language)})
+        and len(own & said) >= LEAST_SHARED * len(own)
+    )
 
 
 def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:

@@ -58,6 +58,11 @@ def test_adding_again_keeps_what_the_user_typed():
     }
 
 
+def test_a_guide_vouches_for_its_facts_and_links_and_not_for_its_samples():
+    Path("voice.md").write_text(f"We opened in 2019.\n> Honey is $4 a jar.\n> {CTA}")
+    assert stated(order(voice="voice.md").state["brief"]) == [TOPIC, f"We opened in 2019.\n> {CTA}"]
+
+
 def test_a_file_given_by_path_moves_with_its_folder():
     shutil.copytree(SAMPLE, "old")
     agency.add_client("old/tallyhook.toml", sources="old/docs", voice="old/brand.md")

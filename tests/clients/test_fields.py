@@ -14,7 +14,6 @@ GOOD = {
     "search_title": "How a honeybee finds her way",
     "description": "A honeybee uses the sun as her compass.",
 }
-EMAIL = "The Solo plan costs $9 a month. It is for one person, and covers up to 20 invoices a month."
 
 
 def exported(thread):
@@ -58,9 +57,8 @@ def test_a_field_that_fails_gives_way_to_a_checked_sentence(provider, descriptio
 
 
 def test_a_revision_keeps_the_fields_that_are_still_true_and_no_others(provider):
-    provider.scripts["prose"] = EMAIL
     provider.scripts["Fields"] = {"subject": "The Solo plan", "preview": "Up to 20 invoices a month."}
-    thread = agency.run("The Solo plan", sources=PRICES, format="email", words=100)
+    thread = agency.run("The Solo plan", sources=PRICES, format="email", words=150)
 
     def edit(old, new):
         path = Path(thread.path)
