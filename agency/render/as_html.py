@@ -1,6 +1,7 @@
 """A piece as one self-contained HTML page, with the Editor's report as an appendix."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 
@@ -25,11 +26,20 @@ from agents.text.prose import CITE, strip_cites
 
 
 def to_html(piece: Piece) -> str:
+    return _filled("page.html", piece)
+
+
+def to_fragment(piece: Piece) -> str:
+    """The text and its source list, for a site that has its own title and styles. No source is quoted."""
+    return _filled("body.html", replace(piece, reported=False))
+
+
+def _filled(template: str, piece: Piece) -> str:
     words, citations = wording(piece.language), Citations(piece)
     prose = _Prose(piece, citations)
     page = (
         _templates()
-        .get_template("page.html")
+        .get_template(template)
         .render(
             piece=piece,
             words=words,

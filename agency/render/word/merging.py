@@ -163,7 +163,7 @@ class Original:
             for tag, start, end, low, high in _steps(before, theirs)
             if tag != "equal"
         }
-        pieces = []
+        pieces: list[str] = []
         for tag, start, end, low, high in _steps(before, after):
             pieces += after[low:high] if tag != "equal" else _respelled(before, start, end, own)
         merged = "".join(pieces)

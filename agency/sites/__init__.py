@@ -1,0 +1,1 @@
+"""Sends a piece to a WordPress or Ghost site as a draft."""
