@@ -60,9 +60,10 @@ def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher 
             )
         # Recorded first, so that after a kill the post is found, and is not taken for someone's edit.
         if post:
+            keeps_slug = change or post.title == article.title
             unchanged = {} if change else {"version": post.version}
             remember(id=post.id, **unchanged, sending=wording_of(article))
-            sent = site.update(post, replace(article, slug=""))
+            sent = site.update(post, replace(article, slug="") if keeps_slug else article)
         else:
             mark = known.get("mark") or f"agency-{secrets.token_hex(6)}"
             remember(mark=mark, sending=wording_of(article))

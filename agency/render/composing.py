@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from agency.render.piece import Claim, Cut, Part, Piece, Report
-from agents.checks.claims import copied_share
+from agents.checks.copying import copied_share
 from agents.checks.verdict import confirmed
 from agents.draft.excerpts import start_of
 from agents.draft.outline import standing_warnings

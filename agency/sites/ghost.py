@@ -68,7 +68,7 @@ class Ghost(Site):
             raise self._strange(status) from None
         cure = {
             401: f"Copy the Admin API key into {self._names[1]} again, and check this machine's clock.",
-            403: "Check that the site's plan allows custom integrations, and that the key is one's Admin key.",
+            403: "Check that the site's plan allows custom integrations, and that the key is from one.",
             409: "Someone saved the post just now. Look at it, and publish again.",
         }.get(status, "Mend that, and publish again.")
         raise self._error(f"Ghost refused: {said[:300].rstrip('.')}. {cure}")

@@ -60,7 +60,7 @@ class WordPress(Site):
             return None
         _, user, password = self._names
         if status == 401 and passwords_are_off:
-            cure = "Application passwords are off there. Serve it over HTTPS, or allow them in its security plugin."
+            cure = "Application passwords are off there. Use HTTPS, and allow them in any security plugin."
         elif status == 401 or ("status" in query and status == 400):
             cure = (
                 f"Check {user} and {password}, which must be an application password (Users > Profile) of a "

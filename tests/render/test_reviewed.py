@@ -23,7 +23,8 @@ from tests.render.pieces import PARTS, part, piece, saying
 AWKWARD = (
     "It is _very_ cheap [E3], in row[1] &amp; <kbd>all</kbd>.\nSee [the plan](../plan.md), "
     "[`fees`](https://example.org/a_(b)#c) or [us](https://example.org). Ask at the __front__ desk [E5].\n\n"
-    "1. Join [E4].\n   * With a card.\n2. Borrow.\n\n   Take care.\n\n3. Return it.\n\n> A fine idea.\n\n***\n\n"
+    "1. Join [E4].\n   * With a card.\n2. Borrow.\n\n   Take care.\n\n3. Return it.\n\n"
+    "> A fine idea.\n\n***\n\n"
     "|Tool|Days|\n|:-|-:|\n|Drill|7 [E2]|\n|Saw \\| file|3|\n\n"
     "~~~py\nif a:\n\tb[1]\n\nc\n~~~\n\n    indented"
 )

@@ -33,7 +33,7 @@ wp_install('Tool library', 'admin', 'admin@example.org', false, '', $argv[1]);
 update_option('show_avatars', 0);
 foreach (['editor', 'contributor', 'subscriber'] as $role) {
     $id = wp_insert_user(['user_login' => $role, 'user_pass' => $argv[1], 'role' => $role]);
-    $passwords[$role] = WP_Application_Passwords::create_new_application_password($id, ['name' => 'tests'])[0];
+    $passwords[$role] = WP_Application_Passwords::create_new_application_password($id, ['name' => 'test'])[0];
 }
 echo json_encode($passwords);
 """
