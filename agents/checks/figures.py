@@ -23,8 +23,15 @@ _UNITS: list[dict[str, float]] = [
     {"ms|milliseconds?": 1e-3, "s|secs?|seconds?": 1, "min|minutes?": 60, "h|hours?": 3600, "days?": 86400},
     {"bytes?": 1, "kb|kilobytes?": 1e3, "mb|megabytes?": 1e6, "gb|gigabytes?": 1e9, "tb": 1e12},
     {"bytes?": 1, "ki?b|kilobytes?": 2**10, "mi?b|megabytes?": 2**20, "gi?b|gigabytes?": 2**30},
-    {"mm": 1e-3, "cm": 0.01, "m|met(?:re|er)s?": 1, "km|kilomet(?:re|er)s?": 1e3, "miles?": 1609.34},
-    {"mg": 1e-3, "g|grams?": 1, "kg|kilograms?": 1e3, "tonnes?": 1e6},
+    {
+        "mm": 1e-3,
+        "cm": 0.01,
+        "m|met(?:re|er)s?": 1,
+        "km|kilomet(?:re|er)s?": 1e3,
+        "miles?": 1609.34,
+        "ft|feet": 0.3048,
+    },
+    {"mg": 1e-3, "g|grams?": 1, "kg|kilograms?": 1e3, "tonnes?": 1e6, "lbs?": 453.6},
     {"cents?": 0.01, r"\$|€": 1},
     {"bps|basis": 0.01, "%|percentage": 1},
 ]
@@ -79,6 +86,8 @@ class Figure:
             own, theirs = self._scale(units), other._scale(units)
             if own and theirs and own != theirs and self.rounds(other.number.value * theirs / own):
                 return True
+        if (self.unit, other.unit) == ("°c", "°f"):
+            return abs((other.number.value - 32) / 1.8 - self.number.value) < 3
         if self.currency and other.currency and self.currency != other.currency:
             return False
         if self.kind != "plain" and self.kind != other.kind:
@@ -129,7 +138,7 @@ def _figure(text: str, number: Number, language: str) -> Figure:
         ),
         "",
     )
-    unit = re.match(r"[ -]?([^\W\d]*)", after)
+    unit = re.match(r"[ -]?(°?[^\W\d]*)", after)
     is_rough = bool(cue("about", language).search(before) or after.startswith(("+", "多", "余")))
     return Figure(number, kind, currency, unit[1].lower() if unit else "", is_rough)
 

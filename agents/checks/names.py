@@ -33,8 +33,8 @@ class Name(NamedTuple):
     """Those of its words that a passage must have."""
 
     def is_in(self, record: Record) -> bool:
-        initials = "".join(word[0] for word in self.text.split() if word[0].isupper())
-        is_abbreviated = len(initials) > 1 and re.search(rf"\b{initials}\b", record.text)
+        initials = [re.escape(word[0]) for word in self.text.split() if word[0].isupper()]
+        is_abbreviated = len(initials) > 1 and re.search(r"\b" + r"\.?".join(initials) + r"\b", record.text)
         return bool(is_abbreviated) or all(_has(record, word) for word in self.words)
 
 

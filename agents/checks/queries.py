@@ -81,7 +81,12 @@ def queries(sentence: Sentence, stance: Stance, language: str) -> list[Query]:
         *_numbers(prose, stance, language, may_be_made_up=may_be_made_up),
         *_dates(prose, language),
         *(
-            Query("name", name.text, _in_any(name.is_in), "" if reports else "common")
+            Query(
+                "name",
+                name.text,
+                _in_any(name.is_in),
+                "" if _is_credited(name.text, prose, language) else "common",
+            )
             for name in names(prose, language)
             if stance != "imagined" or len(name.text.split()) > 1
         ),
@@ -114,6 +119,16 @@ def proved(
         ):
             return Proof((id_,))
     return None
+
+
+def _is_credited(name: str, text: str, language: str) -> bool:
+    """Whether words or findings are put down to this name."""
+    before, _, after = text.partition(name)
+    lead = re.search(r"(?:\w+ ){1,2}(?:(?:by|from|at) )?(?:the )?$|[\"”“»] ?[—–-] ?$", before[-50:])
+    follows = re.match(r"(?:'s|, [^,]{1,60},| \(\w+\))?(?: \w+){1,3}", after)
+    near = " ".join(found[0] for found in (lead, follows) if found)
+    cues = (cue(kind, language) for kind in ("speech", "research", "finds"))
+    return bool(_SIGNED.search(f"{near}x")) or any(each.search(near) for each in cues)
 
 
 def _is_the_same(query: Query, words: str, record: Record, language: str) -> bool:
@@ -164,6 +179,8 @@ def _quotations(text: str, frame: str, language: str, *, attributes: bool) -> It
         return Query("quotation", words, is_in, "" if attributes else "example", is_evidence=attributes)
 
     for words in map(inside, QUOTED.finditer(text)):
+        if not attributes and words.endswith("?"):
+            continue
         if count_words(words) // (2 if language in ("zh", "ja") else 1) >= (3 if attributes else 5):
             yield quotation(words.strip())
 
@@ -193,7 +210,7 @@ def _numbers(text: str, stance: Stance, language: str, *, may_be_made_up: bool) 
             or (len(number.parts) == 1 and number.value >= 100)
             or not number.text.isascii()
         )
-        is_own_count = number.value <= 31 and (
+        is_own_count = (number.value <= 31 or after.startswith(" words")) and (
             cue("own_count", language).search(after) or _ORDERING.search(setting)
         )
         is_period = number.value % 10 == 0 and re.match(r"'?s\b", after) and number.value >= 20
