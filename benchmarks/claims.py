@@ -111,11 +111,10 @@ def main() -> None:
         if options.show and not right[is_faithful][-1]:
             print(f"{'Failed' if reasons else 'Passed'}: {sentence}", *reasons, sep="\n  ")
     kept, caught = right[True], right[False]
-    print(
-        f"Balanced accuracy {(sum(kept) / len(kept) + sum(caught) / len(caught)) / 2:.3f} in {len(texts)} texts. "
-        f"Faithful sentences kept: {sum(kept)} of {len(kept)}. Unfaithful ones caught: {sum(caught)} of "
-        f"{len(caught)}, and called confirmed: {wrongly_confirmed}."
-    )
+    accuracy = (sum(kept) / len(kept) + sum(caught) / len(caught)) / 2
+    print(f"Balanced accuracy {accuracy:.3f}, in {len(texts)} texts")
+    print(f"Faithful sentences kept: {sum(kept)} of {len(kept)}")
+    print(f"Unfaithful ones caught: {sum(caught)} of {len(caught)}; called confirmed: {wrongly_confirmed}")
 
 
 if __name__ == "__main__":

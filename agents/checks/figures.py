@@ -1,6 +1,7 @@
 """Numbers with what they measure: when two are the same, and the arithmetic that leads to one."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Iterator, Sequence
@@ -85,6 +86,14 @@ class Figure:
         for units in _UNITS:
             own, theirs = self._scale(units), other._scale(units)
             if own and theirs and own != theirs and self.rounds(other.number.value * theirs / own):
+                return True
+            # A table gives its unit once, somewhere else.
+            if (
+                0 < own < 1
+                and not theirs
+                and self.digits > 2
+                and math.isclose(self.number.value * own, other.number.value)
+            ):
                 return True
         if (self.unit, other.unit) == ("°c", "°f"):
             return abs((other.number.value - 32) / 1.8 - self.number.value) < 3

@@ -13,9 +13,10 @@ from agents.text.words import estimate_tokens, plain_words
 
 MOST_TOKENS = 8_000
 """In one request, whatever the plan allows: a small model skims a longer one."""
-FIXED_TOKENS = 1_400
+FIXED_TOKENS = 1_300
 """The task, the schema, and the model's reasoning."""
 GIVEN_TOKENS = 500
+USUAL_ROOM = 4_500
 
 
 class Objection(Shape):
@@ -61,10 +62,11 @@ class Case:
 
 def hear(cases: Sequence[Case], model: Model, given: str) -> None:
     """Fill in each case's objection and offers. None goes unheard."""
-    room = (min(model.room("fast"), MOST_TOKENS) - FIXED_TOKENS) / 1.1 - min(
-        GIVEN_TOKENS, estimate_tokens(given)
-    )
-    waiting = list(cases)
+    waiting, spoken_for = list(cases), FIXED_TOKENS + min(GIVEN_TOKENS, estimate_tokens(given))
+    room: float = USUAL_ROOM
+    if len(_window(waiting, room)[0]) < len(waiting):
+        # Only now is it worth a call to learn the plan.
+        room = min(model.room("fast"), MOST_TOKENS) / 1.1 - spoken_for
     while waiting:
         window, shown = _window(waiting, room)
         try:
