@@ -114,7 +114,7 @@ class Site:
                 return None
             return " ".join(as_text(title or "").split())[:LONGEST_TITLE]
 
-        titles = {}
+        titles: dict[str, str] = {}
         with ThreadPoolExecutor(AT_ONCE) as pool:
             for done, (url, title) in enumerate(zip(urls, pool.map(title_of, urls), strict=True), 1):
                 self._reporter.progress("Reading the site", done, len(urls))

@@ -1,6 +1,7 @@
 """What goes with a finished text: its search title and description, subject and preview, or dates."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ SPECS = {
 }
 EXCERPT_WORDS = 180
 PASSAGES = 2
+CURRENCY = re.compile(r"[$€£¥元]")
 LEAST_SHARED = 0.25
 NAME = re.compile(r"\b[A-Z][a-z]*[A-Z]\w*")
 """An acronym, or a name with a capital inside it. A title may capitalise any other word."""
@@ -95,12 +97,19 @@ def _holds(state: AgencyState, field: str) -> bool:
     piece, language = strip_cites("\n".join([state["title"], *parts])), state["brief"]["language"]
     own, said = set(terms(field, language)), set(terms(piece, language))
     names = {term for name in NAME.findall(field) for term in terms(name, language)}
-    figures = {number.value for number in numbers(field, language) if number.in_digits}
+    figures = {figure for figure, in_digits in _figures(field, language) if in_digits}
     return (
         names <= said
-        and (not figures or figures <= {number.value for number in numbers(piece, language)})
+        and (not figures or figures <= {figure for figure, _ in _figures(piece, language)})
         and len(own & said) >= LEAST_SHARED * len(own)
     )
+
+
+def _figures(text: str, language: str) -> Iterator[tuple[object, bool]]:
+    """Each with whether it is in digits. "9 in the morning" does not keep "$9" true."""
+    for number in numbers(text, language):
+        is_money = bool(CURRENCY.search(text[max(0, number.start - 1) : number.end + 2]))
+        yield (number.readings[:1] or number.parts, is_money), number.in_digits
 
 
 def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:

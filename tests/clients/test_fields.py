@@ -65,7 +65,8 @@ def test_a_revision_keeps_the_fields_that_are_still_true_and_no_others(provider)
         text = path.read_text(encoding="utf-8")
         assert old in text
         path.write_text(text.replace(old, new), encoding="utf-8")
-        return exported(agency.revise(thread.thread))["fields"]
+        agency.revise(thread.thread)
+        return exported(thread)["fields"]
 
     assert edit("is for one", "suits one") == provider.scripts["Fields"]
     assert len(provider.of_kind("Fields")) == 1
