@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from agents import prompts
 from agents.checks.claims import examine
+from agents.checks.copying import copyable
 from agents.checks.repetition import repeated
 from agents.checks.stance import facts_in
 from agents.draft import outline
@@ -114,11 +115,14 @@ def _room(passages: Sequence[Passage]) -> int:
     return min(LONGEST_SECTION, sum(count_words(" ".join(run)) for p in passages for run in _paragraphs(p)))
 
 
-def _paragraphs(passage: Passage) -> list[list[str]]:
+def _paragraphs(passage: Passage, following: Passage | None = None) -> list[list[str]]:
     """Unbroken runs of sentences that can be read without the rest of the source."""
+    chains = [] if "```" in passage.text else copyable(passage, following)
+    allowed = {sentence for chain in chains for sentence in chain}
     runs: list[list[str]] = [[]]
     for sentence in split_sentences(passage.text):
-        fits = 4 <= count_words(sentence) <= LONGEST_SENTENCE and not UNQUOTABLE.search(sentence)
+        fits = sentence in allowed and 4 <= count_words(sentence) <= LONGEST_SENTENCE
+        fits = fits and not UNQUOTABLE.search(sentence)
         if not fits or count_words(" ".join([*runs[-1], sentence])) > LONGEST_PARAGRAPH:
             runs.append([])
         if fits and (runs[-1] or stands_alone(sentence, passage.language)):
@@ -149,11 +153,12 @@ def _unsaid(
     brief = state["brief"]
     said = [s["text"] for s in state["sections"] if s["id"] != section["id"] or s["status"] == "extend"]
     said = [re.sub("[“”]", "", text) for text in said]
+    placed = {(passage.source, passage.position): passage for passage in evidence.values()}
     for id_, passage in evidence.items():
         # Notes are the user's own, so each fact in them is usable as it stands.
-        for run in (
-            [[s] for s in facts_in(passage.text)] if passage.source == "notes" else _paragraphs(passage)
-        ):
+        facts = [[s] for s in facts_in(passage.text)] if passage.source == "notes" else None
+        following = placed.get((passage.source, passage.position + 1))
+        for run in _paragraphs(passage, following) if facts is None else facts:
             if not repeated(" ".join(run), said, {**brief["format"], "may_repeat": []}, brief["language"]):
                 yield id_, run
 
@@ -165,7 +170,8 @@ def _paragraph(
     own: list[str] = []
     for sentence in run[:OWN_SENTENCES]:
         worded = with_cites(_reword(state, desk, sentence, section["note"]), [id_])
-        if [f.verdict for f in examine(worded, evidence, language=passage.language)] != ["supported"]:
+        findings = examine(" ".join([*own, worded]), evidence, language=passage.language)
+        if [finding.verdict for finding in findings] != ["supported"] * (len(own) + 1):
             break
         own.append(worded)
     rest = " ".join(run[len(own) :])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agents.brief import traits
 from agents.draft import outline
 from agents.editor.chat import converse
+from agents.editor.fields import fields_are_due, write_fields
 from agents.editor.fit import fit_length
 from agents.editor.last_read import is_worth_a_read, last_read
 from agents.editor.review import report_on, review
@@ -92,6 +93,7 @@ RULES = [
         When("the draft is long, or too long, and has not had its last read", _is_unread), "editor", last_read
     ),
     Rule(When("the stage is not `final`", lambda state: state["stage"] != "final"), "editor", fit_length),
+    Rule(When("fields, dates or the call to action are due", fields_are_due), "editor", write_fields),
     Rule(When("the draft is to be reviewed", lambda state: state["gates"]), "wait_for_user"),
     Rule(When("nothing is left", lambda state: True), "notify_user"),
 ]

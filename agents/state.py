@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from typing_extensions import TypedDict
 
-from agents.asks import Ask, Message
+from agents.asks import Ask, Comment, Message
 from agents.brief import Brief, Citations, Format, Platform, Voice
 from agents.checks.verdict import Verdict
 
@@ -162,6 +162,8 @@ class AgencyState(TypedDict):
     instructions: list[str]
     """Past requests for changes, and the user's own sentences once rewritten. They count as the brief."""
     conversation: list[Message]
+    comments: list[Comment]
+    """Those of the last Word review, and what was done about each."""
     warnings: list[str]
     caveats: list[str]
     """Warnings about this version of the piece, which the next revision clears."""
@@ -197,6 +199,7 @@ class Update(TypedDict, total=False):
     direction: list[str]
     instructions: list[str]
     conversation: list[Message]
+    comments: list[Comment]
     warnings: list[str]
     caveats: list[str]
     summary: str
@@ -228,6 +231,7 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "direction": [],
         "instructions": [],
         "conversation": [],
+        "comments": [],
         "warnings": [],
         "caveats": [],
         "step": 0,

@@ -9,7 +9,7 @@ from agents.text.prose import sentences, strip_cites
 from agents.text.sentences import split_sentences
 from agents.text.words import WIDE, count_words, estimate_tokens
 
-NUMBERING = re.compile(r"^(?:row \d+$|Notes$|Standard input$|[\dA-Z](?:\.\d+)+\.? +|\d+[.)] +)")
+NUMBERING = re.compile(r"^(?:Notes$|Standard input$|[\dA-Z](?:\.\d+)+\.? +|\d+[.)] +)|(?:^|, )row \d+$")
 WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*")
 LONGEST_HEADING = 90
 
@@ -67,6 +67,7 @@ def lead_of(document: Sequence[Passage], words: int) -> str:
 
 
 def trail_of(passage: Passage) -> tuple[str, ...]:
-    """The headings over a passage, without their numbering or the document's title."""
-    bare = (NUMBERING.sub("", heading)[:LONGEST_HEADING] for heading in (*passage.parents, passage.heading))
+    """The headings over a passage, without their numbering, the document's title, a row or a time."""
+    headings = (*passage.parents, "" if passage.speaker else passage.heading)
+    bare = dict.fromkeys(NUMBERING.sub("", heading)[:LONGEST_HEADING] for heading in headings)
     return tuple(heading for heading in bare if heading and heading != passage.title)

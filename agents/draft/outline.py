@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from agents.brief import Format, stated
 from agents.draft import status
+from agents.draft.verdicts import unnamed_code
 from agents.ports import Passage
 from agents.state import AgencyState, Role, Section, Status
 from agents.text.words import count_words
@@ -195,4 +196,4 @@ def standing_warnings(state: AgencyState) -> list[str]:
     # With no source at all, the survey has said so once for the whole piece.
     is_news = unsourced and (state["glance"] or state["found"])
     bare = [f"No relevant passage was found for {names(unsourced)}, so that is unsourced."] if is_news else []
-    return [*state["warnings"], *bare, *state["caveats"]]
+    return [*state["warnings"], *bare, *unnamed_code(state["sections"]), *state["caveats"]]

@@ -1,14 +1,14 @@
 """The Editor's last step over the whole piece: fit its length, and say what it lacks."""
 
 from agents.brief import traits
+from agents.checks.addresses import foreign_address
 from agents.checks.claims import examine
 from agents.checks.keyword import keyword_warnings
 from agents.checks.length import spare_sentence
-from agents.checks.voice import phrase_in
+from agents.checks.voice import broken_rule
 from agents.draft import outline
-from agents.draft.verdicts import text_key, without
+from agents.draft.verdicts import without
 from agents.editor.ending import unended, with_call_to_action
-from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
 from agents.researcher.gaps import missing_facts
 from agents.state import AgencyState, Section, Update, after, reported
@@ -43,7 +43,7 @@ def spare_sentences(text: str, language: str) -> list[int]:
         index
         for index, (before, unit, following) in enumerate(zip(units, units[1:], units[2:], strict=False), 1)
         if unit.kind == "prose"
-        and not foreign_link(unit.raw, "")
+        and not foreign_address(unit.raw, "")
         and not any(each.text.rstrip("*_ ").endswith((":", "：", "?", "？")) for each in (before, unit))
         and not leans_back(following.text, language)
         and (following.kind == "prose" or before.block == unit.block)
@@ -73,9 +73,6 @@ def _trimmed(state: AgencyState) -> list[Section]:
 
 def _passed(state: AgencyState, desk: Desk) -> Update:
     brief, words = state["brief"], outline.length(state)
-    evidence = all_evidence(state, desk)
-    is_own = text_key(state["title"]) in outline.own_keys(state)
-    sound = is_own or state["title"] == brief["topic"] or is_sound(state, state["title"], evidence)
     caveats = [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state)]
     if not traits(brief["format"]).posts and words < brief["words"] * NEAR_ENOUGH:
         caveats.append(
@@ -83,7 +80,6 @@ def _passed(state: AgencyState, desk: Desk) -> Update:
         )
     return {
         "stage": "final",
-        "title": state["title"] if sound else brief["topic"],
         "caveats": list(
             dict.fromkeys([*state["caveats"], *caveats, *unended(state), *keyword_warnings(state)])
         ),
@@ -113,7 +109,7 @@ def all_evidence(state: AgencyState, desk: Desk) -> dict[str, Passage]:
 def is_sound(state: AgencyState, heading: str, evidence: dict[str, Passage]) -> bool:
     """Whether a title or heading invents no fact, plants no link and uses no banned phrase."""
     brief = outline.brief_text(state)
-    if phrase_in(heading, state["brief"]["voice"]["banned"]) or foreign_link(heading, brief):
+    if broken_rule(heading, state["brief"]["voice"]) or foreign_address(heading, brief):
         return False
     findings = examine(f"## {heading}", evidence, brief=brief, language=state["brief"]["language"])
     return all(finding.verdict != "unsupported" for finding in findings)

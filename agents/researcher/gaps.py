@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from agents.brief import traits
+from agents.checks.addresses import foreign_address
 from agents.checks.numerals import numbers
 from agents.checks.stance import facts_in
 from agents.draft import outline, status
 from agents.draft.outline import counted
-from agents.editor.factcheck import foreign_link
 from agents.ports import Desk, Passage
 from agents.retrieval import search, words_in
 from agents.state import AgencyState, Section, Update, reported
@@ -108,7 +108,7 @@ def missing_facts(state: AgencyState) -> list[str]:
     return [
         fact
         for fact in facts_in(brief["notes"])
-        if foreign_link(fact, text) or not all(each & figures for each in _key_figures(fact, language))
+        if foreign_address(fact, text) or not all(each & figures for each in _key_figures(fact, language))
     ]
 
 

@@ -166,6 +166,7 @@ def _documents(
 
 
 def _label(part: Part, terms: list[str], detail: Detail) -> str:
-    start = first_words(" ".join(passage.text for passage in part.passages), detail.words)
-    said = set(plain_words(start))
-    return " ".join([start, *[term for term in terms if term not in said][: detail.terms]]).strip()
+    said = (f"{p.speaker}: {p.text}" if p.speaker else p.text for p in part.passages)
+    start = first_words(" ".join(said), detail.words)
+    known = set(plain_words(start))
+    return " ".join([start, *[term for term in terms if term not in known][: detail.terms]]).strip()
