@@ -115,11 +115,12 @@ class Examiner:
             return copy
         cites = self._backers(sentence, likeness, cited, ranked, records)
         holders, absent = self._holders(own, likeness, cites, ranked, records)
+        rivals = [id_ for query in absent for id_ in ranked[:3] if query.is_in([records[id_]])]
         if cited or (not cites and _may_cite(sentence)):
             cites = (*cites, *holders[: 2 if cited else 1])
         absent, working = self._calculated(index, own, absent)
         nearby = tuple(
-            id_ for id_ in dict.fromkeys(holders + ranked[: 0 if cited else 2]) if id_ not in cites
+            id_ for id_ in dict.fromkeys(holders + rivals + ranked[: 0 if cited else 2]) if id_ not in cites
         )
         found = Finding(sentence, "doubt", cites, "", "supported", tuple(absent), nearby, tuple(working))
         found = replace(found, figures=(*self._before(index), *self._sound[index]), stance=stance)
@@ -201,7 +202,8 @@ class Examiner:
                 absent.append(query)
             elif query.kind not in ("name", "identifier") and not query.is_in(backing):
                 holder = next((id_ for id_ in related if query.is_in([*backing, records[id_]])), None)
-                if holder:
+                # A ratio in another passage is most often that of two other things.
+                if holder and not (cites and query.figure and query.figure.kind == "multiple"):
                     holders.append(holder)
                 elif query.kind != "quotation":
                     absent.append(query)

@@ -78,7 +78,12 @@ class Figure:
         if self.is_year or not value:
             return value == exact
         if self.is_rough:
-            return abs(exact - value) <= max(value * _ROUGHLY, min(step, value / 3))
+            # "Over 3" may stand for 3.9, but "about 3" not for 2.
+            return (
+                -max(value * _ROUGHLY, min(step, value / 3) / 2)
+                <= exact - value
+                < max(value * _ROUGHLY, min(step, value / 3))
+            )
         return abs(exact - value) <= min(step / 2, value * (0.05 if step > 1 else 0.15)) * 1.000001
 
     def restates(self, other: "Figure") -> bool:

@@ -9,6 +9,7 @@ from agents.brief import traits
 from agents.checks.addresses import foreign_address
 from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced
 from agents.checks.cues import cue
+from agents.checks.figures import figures
 from agents.checks.queries import Query, proved
 from agents.checks.record import record_of
 from agents.checks.verdict import Verdict
@@ -21,6 +22,7 @@ from agents.ports import Desk, Model, Passage
 from agents.retrieval import defused
 from agents.state import AgencyState
 from agents.text.prose import CITE, leans_back, rewrite, sentences, with_cites
+from agents.text.words import count_words
 
 HELD_WHOLE = 60
 """Up to so many passages are all held against each sentence. Among more, it is looked up."""
@@ -176,6 +178,14 @@ class Checker:
 
     def _case(self, claim: _Claim, background: Mapping[str, Passage], under: str) -> Case:
         finding, examiner, index = claim.finding, claim.examiner, claim.index
+        needed = [*finding.cites, *finding.nearby]
+        if any(query.figure for query in finding.queries):
+            # The table that a figure is worked out from has few words to be found by.
+            tables = [
+                p for id_ in needed[:2] for p in self._beside(claim.pool[id_]) if p and _is_mostly_figures(p)
+            ]
+            claim.pool = claim.pool | dict(zip(ids := self.keep(tables), tables, strict=True))
+            needed += ids
         sentence, before = finding.sentence, index - 1
         while sentence.kind == "row" and before > 0 and examiner.units[before].kind == "row":
             before -= 1
@@ -185,7 +195,7 @@ class Checker:
         return Case(
             finding,
             f"# {line}" if sentence.is_subheading else line,
-            {id_: self._in_context(claim, id_, background) for id_ in (*finding.cites, *finding.nearby)},
+            {id_: self._in_context(claim, id_, background) for id_ in needed},
             background,
             examiner.headings[index] or under,
             outline.one_line(examiner.units[before].text)[:300]
@@ -321,6 +331,10 @@ def _offers(case: Case, query: Query) -> Iterator[str]:
     for offer in case.offers:
         if (named := set(atoms(offer.query))) and (named <= own or own <= named):
             yield offer.proof
+
+
+def _is_mostly_figures(passage: Passage) -> bool:
+    return len(figures(passage.text, passage.language)) * 5 > count_words(passage.text)
 
 
 def _lent(passages: Sequence[Passage], evidence: Mapping[str, Passage]) -> dict[str, Passage]:

@@ -64,7 +64,9 @@ def hear(cases: Sequence[Case], model: Model, given: str) -> None:
     """Fill in each case's objection and offers. None goes unheard."""
     waiting, spoken_for = list(cases), FIXED_TOKENS + min(GIVEN_TOKENS, estimate_tokens(given))
     room: float = USUAL_ROOM
-    if len(_window(waiting, room)[0]) < len(waiting):
+    if len(_window(waiting, room)[0]) < len(waiting) or any(
+        _size(c.background.values()) > room / 2 for c in waiting[:1]
+    ):
         # Only now is it worth a call to learn the plan.
         room = min(model.room("fast"), MOST_TOKENS) / 1.1 - spoken_for
     while waiting:
@@ -105,7 +107,7 @@ def _window(waiting: Sequence[Case], room: float) -> tuple[list[Case], dict[str,
     size = 0.0
     for case in waiting:
         is_new = not window or case.background is not window[-1].background
-        background = case.background if is_new and _size(case.background.values()) < room * 0.75 else {}
+        background = case.background if is_new and _size(case.background.values()) < room * 0.85 else {}
         # A passage may come with more around it for one sentence than for another.
         wanted = {**case.passages, **{id_: p for id_, p in background.items() if id_ not in case.passages}}
         new = {id_: p for id_, p in wanted.items() if id_ not in shown or len(p.text) > len(shown[id_].text)}
