@@ -1,6 +1,7 @@
 """What a thread does about the web's services."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -45,8 +46,7 @@ def test_a_thread_that_is_told_later_pauses_and_is_not_unsourced(web):
     assert thread.retry_at > time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() + 300))
     web.faults.clear()
 
-    with open(agency.resume(1).path) as piece:
-        assert "/wiki/Honeybee" in piece.read()
+    assert "/wiki/Honeybee" in Path(agency.resume(1).path).read_text()
 
 
 def test_threads_share_wikipedias_ten_requests_and_can_be_stopped_as_they_wait(web, monkeypatch):
