@@ -241,6 +241,15 @@ def test_a_younger_thread_leaves_an_older_ones_quota_alone_until_that_ends(stand
     assert host.waits == []
 
 
+def test_a_full_bucket_goes_to_a_younger_thread_only_if_the_older_one_is_busy_elsewhere(
+    stand_in, connect, host
+):
+    server = stand_in("--tier", "free")
+    _, younger = (claiming(connect, server, rank, 12_000) for rank in (1, 2))
+    younger.complete(STRONG, request())
+    assert sum(host.waits) == pytest.approx(10, abs=1)
+
+
 def test_small_requests_do_not_overtake_a_large_one_that_is_waiting(stand_in, connect, host, clock):
     server, served = stand_in("--tier", "free"), []
     older, younger = (claiming(connect, server, rank, 0) for rank in (1, 2))

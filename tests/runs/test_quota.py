@@ -18,8 +18,8 @@ def answered_twice(provider):
 
 
 def test_a_spent_quota_pauses_and_resumes_with_nothing_repeated(cli, provider):
-    provider.set_tier("spent")
-    result = cli(*JOB, "--json", code=75)
+    provider.set_tier("spent", RPD=1)
+    result = cli(*JOB, "--model", f"groq:{STRONG}", "--json", code=75)
 
     assert result.json["status"] == "paused"
     assert datetime.fromisoformat(result.json["retry_at"]) > datetime.now(UTC)
@@ -31,8 +31,8 @@ def test_a_spent_quota_pauses_and_resumes_with_nothing_repeated(cli, provider):
 
 
 def test_wait_sleeps_through_a_quota_and_kill_interrupts_it(cli, provider):
-    provider.set_tier("spent")
-    running = cli.start(*JOB, "--wait")
+    provider.set_tier("spent", RPD=1)
+    running = cli.start(*JOB, "--model", f"groq:{STRONG}", "--wait")
     next(line for line in running.process.stderr if "for the day's quota" in line)
 
     assert agency.show(1).reason.startswith("Sleeping")

@@ -68,8 +68,8 @@ class Scripted(standin.StandIn):
             "AGENCY_WIKIPEDIA_URL": "off",
         }
 
-    def set_tier(self, tier):
-        self.quotas = {model: standin.Quota(standin.TIERS[tier]) for model in standin.MODELS}
+    def set_tier(self, tier, **limits):
+        self.quotas = {model: standin.Quota(standin.TIERS[tier] | limits) for model in standin.MODELS}
 
     def hold(self, after):
         """Answer this many more requests, and keep the next one waiting until `release`."""

@@ -7,7 +7,6 @@ import pytest
 
 import agency
 from agency.runs.session import open_session
-from tests.support import standin
 from tests.support.command import BEES, PATIENCE, ROOT, eventually
 
 pytestmark = pytest.mark.usefixtures("provider")
@@ -132,13 +131,13 @@ def test_a_budget_pauses_its_row_and_a_review_waits():
 
 
 def test_rows_share_the_quota_so_one_refusal_answers_for_all(provider):
-    provider.set_tier("spent")
+    provider.set_tier("spent", RPD=1)
     rows = ["topic", *(f"{TOPICS[0]}: part {n}" for n in range(5))]
 
     def refusals():
         return sum(call["status"] == 429 for call in provider.calls)
 
-    assert statuses(batch(*rows, words=1_500)) == ["paused"] * 5
+    assert statuses(batch(*rows, model="groq:openai/gpt-oss-20b")) == ["paused"] * 5
     assert refusals() == 0
     assert statuses(batch(*rows)) == ["paused"] * 5
     assert refusals() <= 1
@@ -146,8 +145,7 @@ def test_rows_share_the_quota_so_one_refusal_answers_for_all(provider):
 
 @pytest.mark.parametrize("jobs", [1, 8])
 def test_no_row_is_left_half_written_when_the_day_runs_out_and_the_oldest_are_done(provider, jobs):
-    plan = {**standin.TIERS["developer"], "RPD": 24}
-    provider.quotas = {model: standin.Quota(plan) for model in standin.MODELS}
+    provider.set_tier("developer", RPD=24)
     rows = ["topic", *(f"{TOPICS[0]}: part {n}" for n in range(14))]
 
     threads = [result.thread for result in batch(*rows, words=300, jobs=jobs)]

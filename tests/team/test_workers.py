@@ -82,7 +82,7 @@ def test_three_workers_with_no_disk_in_common_outlive_the_death_of_one(provider,
     shutil.rmtree(sources)
     shutil.rmtree(tmp_path / "home")
 
-    provider.hold(after=2)
+    provider.hold(after=1)
     doomed = cli.start("worker", **machine(tmp_path, "a"))
     assert provider.holding.wait(PATIENCE)
     others = [cli.start("worker", "--json", **machine(tmp_path, name)) for name in "bc"]
@@ -133,7 +133,7 @@ def test_a_copy_that_another_machine_has_outdated_is_no_edit(monkeypatch):
 
 def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
     enqueue()
-    provider.hold(after=2)
+    provider.hold(after=1)
     with a_worker() as listener:
         assert provider.holding.wait(PATIENCE)
         cut_off = next(each for each in threading.enumerate()[::-1] if "work_on_it" in each.name)
@@ -150,7 +150,7 @@ def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
 
 def test_a_frozen_worker_loses_its_thread_to_another(provider):
     enqueue()
-    provider.hold(after=2)
+    provider.hold(after=1)
     code = "import agency, agency.batches.workers as w; w.FROZEN_SECONDS = 3; agency.worker()"
     with subprocess.Popen([sys.executable, "-P", "-c", code]) as frozen:
         try:
@@ -165,7 +165,7 @@ def test_a_frozen_worker_loses_its_thread_to_another(provider):
 
 def test_a_worker_whose_server_goes_says_so_and_ends(provider, postgres, cli):
     enqueue()
-    provider.hold(after=2)
+    provider.hold(after=1)
     running = cli.start("worker", "--debug")
     assert provider.holding.wait(PATIENCE)
     postgres.stop()
@@ -184,7 +184,7 @@ def test_a_worker_whose_server_goes_says_so_and_ends(provider, postgres, cli):
 
 def test_sigterm_lets_the_call_finish_and_hands_the_thread_back(provider, cli):
     enqueue()
-    provider.hold(after=2)
+    provider.hold(after=1)
     running = cli.start("worker")
     assert provider.holding.wait(PATIENCE)
     running.process.terminate()
@@ -198,8 +198,8 @@ def test_sigterm_lets_the_call_finish_and_hands_the_thread_back(provider, cli):
 
 
 def test_a_quota_pause_is_scheduled_for_when_it_frees(provider, database):
-    provider.set_tier("spent")
-    enqueue(words=700)
+    provider.set_tier("spent", RPD=1)
+    enqueue(model="groq:openai/gpt-oss-20b")
     with a_worker():
         eventually(lambda: statuses() == ["paused"] and [job for job in jobs(database) if job[0]])
     [(scheduled_at,)] = jobs(database)
@@ -264,7 +264,7 @@ def test_a_worker_needs_postgres(monkeypatch):
 
 def test_a_busy_worker_that_loses_its_server_says_so_with_no_traceback(cli, provider, postgres):
     enqueue(TOPICS[:2])
-    provider.hold(2)
+    provider.hold(1)
     worker = cli.start("worker", "--jobs", 2)
     assert provider.holding.wait(PATIENCE)
 

@@ -9,6 +9,8 @@ from typing import Any
 from agency.models.quota.buckets import Quota, amounts, is_daily
 
 CLAIM_SECONDS = 120
+FRESH_SECONDS = 10
+"""A thread that renewed its claim so lately is about to ask."""
 MOST_HELD = amounts(16_000, 8_000, requests=8)
 """Of a minute's quota. On a large plan, more would only stand idle."""
 SHORTEST_TURN, LONGEST_TURN = 0.2, 1.0
@@ -42,14 +44,15 @@ class Turns:
         """Seconds until it is worth asking again, or 0 if taking `need` now delays no older thread."""
         quota, waits = self._quota, [0.0]
         queued = [c["asking"] for c in self._older if c["asking"] and c["asking_until"] > quota.now]
+        is_wanted = queued or any(c["until"] - CLAIM_SECONDS + FRESH_SECONDS > quota.now for c in self._older)
         for name, limit in quota.allowances.items():
             claimed = sum(claim["need"].get(name, 0) for claim in self._older)
             asked = sum(asking[name] for asking in queued)
             ahead = max(asked, claimed if is_daily(name) else min(claimed, MOST_HELD[name]))
             if name not in need or not ahead:
                 continue
-            # A full bucket wastes its refill, so anyone may draw on it unless an older request is waiting.
-            enough = need[name] + ahead if queued else min(limit, need[name] + ahead)
+            # A full bucket wastes its refill, so anyone may draw on it unless an older thread soon will.
+            enough = need[name] + ahead if is_wanted else min(limit, need[name] + ahead)
             if seconds := quota.seconds_until(name, enough):
                 waits.append(min(LONGEST_TURN, max(SHORTEST_TURN, seconds)))
         return max(waits) if quota.is_known else min(max(waits), SHORTEST_TURN)
