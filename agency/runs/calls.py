@@ -112,7 +112,7 @@ class JournalledModel:
         key = _key(self._meter.step, request)
         self._keys.append((self._meter.step, key))
         entry = self._ledger.journal.latest(self._thread, key)
-        complaint, patience, spoiled = entry and entry.rejected, PATIENCE, 0
+        complaint, patience, spoiled = entry.rejected if entry else None, PATIENCE, 0
         while patience > 0:
             try:
                 if entry is None or entry.rejected is not None:

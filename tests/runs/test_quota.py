@@ -7,6 +7,7 @@ import pytest
 
 import agency
 from agency.runs.calls import Meter
+from tests.support import standin
 from tests.support.command import BEES, JOB, TOPIC
 
 FAST, STRONG = "openai/gpt-oss-20b", "openai/gpt-oss-120b"
@@ -65,6 +66,21 @@ def test_a_budget_pauses_before_it_is_crossed(provider, limit, low, high):
     assert f"--{limit.replace('_', '-')}" in thread.reason
     assert agency.resume(1).status == "paused"
     assert (agency.resume(1, **{limit: high}).status, answered_twice(provider)) == ("done", 0)
+
+
+def test_a_piece_too_long_for_an_output_cap_is_written_in_parts(provider, monkeypatch):
+    answer = standin.Handler.answer
+
+    def capped(handler, request, prompt, row):
+        if request["model"] == STRONG and request["max_tokens"] > 700:
+            return handler.refuse(400, None, "`max_tokens` must be less than or equal to `700`")
+        return answer(handler, request, prompt, row)
+
+    monkeypatch.setattr(standin.Handler, "answer", capped)
+
+    assert agency.run(TOPIC, sources=BEES, words=700).words == pytest.approx(700, rel=0.1)
+    assert [call["status"] for call in provider.calls].count(400) == 1
+    assert (len(provider.of_kind("prose")) > 1, provider.repeated_requests()) == (True, [])
 
 
 def test_an_unknown_price_shows_as_unknown_and_cannot_be_capped(cli, provider, monkeypatch):
