@@ -1,23 +1,57 @@
 """Picks the reader for a file."""
 
+import struct
+import zlib
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 from agency.errors import SourceError
 from agency.sources.blocks import Contents, as_markdown
 from agency.sources.encoding import decode
 from agency.sources.limits import MAX_PACKED_BYTES, MAX_TEXT_BYTES, megabytes
 
-TYPES = {
-    ".pdf": "pdf",
-    ".docx": "docx",
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown", ".mdown", ".mdx"), "markdown"),
-    **dict.fromkeys((".txt", ".text", ".rst", ""), "text"),
-    **dict.fromkeys((".csv", ".tsv"), "table"),
+
+class Reader(NamedTuple):
+    function: str
+    """Within `readers`. It is imported when needed, because a search over cached files needs none."""
+    takes_text: bool
+    suffixes: str
+    media_types: str
+
+
+OFFICE = "application/vnd.openxmlformats-officedocument"
+OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
+READERS = {
+    "pdf": Reader("pdf.read_pdf", False, ".pdf", "application/pdf"),
+    "docx": Reader("office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"),
+    "pptx": Reader("office.slides.read_slides", False, ".pptx", f"{OFFICE}.presentationml.presentation"),
+    "xlsx": Reader(
+        "office.workbook.read_workbook",
+        False,
+        ".xlsx .xlsm .xls",
+        f"{OFFICE}.spreadsheetml.sheet application/vnd.ms-excel",
+    ),
+    "odt": Reader("office.opendocument.read_odt", False, ".odt", f"{OPEN_DOCUMENT}.text"),
+    "ods": Reader("office.opendocument.read_ods", False, ".ods", f"{OPEN_DOCUMENT}.spreadsheet"),
+    "epub": Reader("epub.read_epub", False, ".epub", "application/epub+zip"),
+    "mail": Reader("mail.read_mail", False, ".eml", "message/rfc822"),
+    "html": Reader("html.read_html", True, ".html .htm .xhtml", "text/html application/xhtml+xml"),
+    "markdown": Reader("markdown.read_markdown", True, ".md .markdown .mdown .mdx", "text/markdown"),
+    "text": Reader("plain.read_plain", True, ".txt .text .rst", ""),
+    "table": Reader("spreadsheet.read_csv", True, ".csv .tsv", "text/csv text/tab-separated-values"),
+    "subtitles": Reader("transcript.read_subtitles", True, ".vtt .srt", "text/vtt application/x-subrip"),
 }
+TYPES = {"": "text"} | {suffix: name for name, each in READERS.items() for suffix in each.suffixes.split()}
+MEDIA_TYPES = {media: name for name, each in READERS.items() for media in each.media_types.split()}
 # How parsers fail on a malformed file. One such file must not stop a whole folder.
-PARSER_FAULTS = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, RecursionError)
-SUPPORTED = "PDF, DOCX, HTML, Markdown, text, CSV or TSV"
+PARSER_FAULTS = (
+    *(ValueError, LookupError, TypeError, AttributeError, SyntaxError, RuntimeError, ArithmeticError),
+    *(AssertionError, EOFError, OSError, BadZipFile, zlib.error, struct.error),
+)
+SUPPORTED = "PDF, DOCX, XLSX, PPTX, OpenDocument, EPUB, EML, HTML, Markdown, text, CSV, VTT or SRT"
 
 
 def type_of(path: Path) -> str:
@@ -27,7 +61,7 @@ def type_of(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    limit = MAX_PACKED_BYTES if type_of(path) in ("pdf", "docx") else MAX_TEXT_BYTES
+    limit = MAX_TEXT_BYTES if READERS[type_of(path)].takes_text else MAX_PACKED_BYTES
     try:
         if path.stat().st_size > limit:
             raise SourceError(
@@ -49,32 +83,19 @@ def unreadable(error: OSError) -> SourceError:
 def read_contents(data: bytes, type_: str) -> Contents:
     if not data.strip():
         raise SourceError("it is empty.")
+    if data.startswith(b"%PDF-"):
+        type_ = "pdf"
+    elif type_ == "xlsx" and not data.startswith((b"PK", b"\xd0\xcf", b"<?xml")):
+        # Many programs export a web page or a CSV file, and call it a workbook.
+        type_ = "html" if b"<table" in data.lower() else "table"
+    module, _, function = READERS[type_].function.rpartition(".")
+    read: Callable[[bytes | str], Contents] = getattr(
+        import_module(f"agency.sources.readers.{module}"), function
+    )
     try:
-        return _read_as(data, type_)
+        return read(decode(data) if READERS[type_].takes_text else data)
     except PARSER_FAULTS as error:
         raise SourceError(f"it is damaged ({type(error).__name__}). Save or export it again.") from error
-
-
-def _read_as(data: bytes, type_: str) -> Contents:
-    """The readers are imported here because a search over cached files needs none of them."""
-    if type_ == "pdf" or data.startswith(b"%PDF-"):
-        from agency.sources.readers.pdf import read_pdf
-
-        return read_pdf(data)
-    if type_ == "docx":
-        from agency.sources.readers.word import read_word
-
-        return read_word(data)
-    if type_ == "html":
-        from agency.sources.readers.html import read_html
-
-        return read_html(decode(data))
-    from agency.sources.readers.markdown import read_markdown
-    from agency.sources.readers.plain import read_plain
-    from agency.sources.readers.spreadsheet import read_spreadsheet
-
-    readers = {"markdown": read_markdown, "text": read_plain, "table": read_spreadsheet}
-    return readers[type_](decode(data))
 
 
 def read_text(path: Path) -> str:

@@ -9,11 +9,11 @@ from agency.errors import InputError, SourceError
 
 
 def read_document(path: Path) -> str:
-    """The text of a PDF, Word or HTML file, or else the file itself."""
-    if path.suffix.lower() not in (".docx", ".pdf", ".html", ".htm"):
-        return read_plain(path)
-    from agency.sources.files import read_text
+    """The text of a document as Markdown. Any other file is taken for text, and comes back as it is."""
+    from agency.sources.files import TYPES, read_text
 
+    if TYPES.get(path.suffix.lower()) in (None, "table", "text", "markdown"):
+        return read_plain(path)
     try:
         return read_text(path)
     except SourceError as error:

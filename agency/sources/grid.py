@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise
 
 from agency.sources.blocks import Block, join_lines
 
@@ -34,6 +34,7 @@ class Cell:
 
 
 Row = list[Cell]
+EMPTY = Cell()
 
 
 def spread(rows: Sequence[Sequence[Cell]]) -> list[Row]:
@@ -42,13 +43,13 @@ def spread(rows: Sequence[Sequence[Cell]]) -> list[Row]:
     reaching: dict[int, tuple[Cell, int]] = {}
     for number, cells in enumerate(rows):
         row: Row = []
-        for cell in [*cells, None]:
-            while reaching.get(len(row), (None, 0))[1] > number:
+        for cell in [*cells, Cell(columns=0)]:
+            while reaching.get(len(row), (EMPTY, 0))[1] > number:
                 above = reaching[len(row)][0]
-                row.append(above if len(above.text) <= LONGEST_NAME else Cell())
-            for _ in range(min(cell.columns, WIDEST_SPAN) if cell else 0):
-                reaching[len(row)] = (cell or Cell(), number + (cell.rows if cell else 0))
-                row.append(reaching[len(row)][0])
+                row.append(above if len(above.text) <= LONGEST_NAME else EMPTY)
+            for _ in range(min(cell.columns, WIDEST_SPAN)):
+                reaching[len(row)] = (cell, number + cell.rows)
+                row.append(cell)
         grid.append(row)
     return grid
 
@@ -136,7 +137,8 @@ def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
     are_units = all(UNIT.fullmatch(cell.text) for cell in row)
     if not (is_split or are_units) or not _could_be_names(row, below):
         return False
-    is_set_apart = is_split and (row[0] is above[0] or all(cell.bold for cell in filled(row)))
+    has_corner = row[0] is above[0] or (not row[0].text and len(set(above)) < len(above))
+    is_set_apart = is_split and (has_corner or all(cell.bold for cell in filled(row)))
     return is_set_apart or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
 
 
@@ -159,15 +161,15 @@ def _names(header: Sequence[Row]) -> list[str]:
 
 def _describe(names: Sequence[str], row: Row) -> str:
     """A row that can be read alone, such as "Plan: Team; Price: $12"."""
-    pairs = [
-        (name, cell.text)
-        for (name, cell), _ in groupby(zip_longest(names[: len(row)], row, fillvalue=""))
-        if isinstance(cell, Cell) and cell.text
-    ]
-    if not names and len(pairs) == 2 and (len(row) == 2 or row[0].bold or row[0].heads):
-        return f"{pairs[0][1].rstrip(':')}: {pairs[1][1]}"
-    parts = [f"{name}: {text}" if name else text for name, text in pairs]
-    return "".join(part + (" " if part.endswith(":") else "; ") for part in parts).rstrip("; ")
+    if names:
+        pairs = (pair for pair, _ in groupby(zip([*names, *[""] * len(row)], row, strict=False)))
+        return "; ".join(f"{name}: {cell.text}" if name else cell.text for name, cell in pairs if cell.text)
+    cells, parts = filled(row), []
+    for cell, following in pairwise([*cells, EMPTY]):
+        stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)
+        is_name = (len(row) == 2 or stands_out or cell.text.endswith(":")) and len(cell.text) <= LONGEST_LABEL
+        parts.append(f"{cell.text.rstrip(':')}: " if is_name and following.text else f"{cell.text}; ")
+    return "".join(parts).removesuffix("; ")
 
 
 def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:

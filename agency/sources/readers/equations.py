@@ -23,8 +23,15 @@ def linear(element: Element) -> str:
     if name.startswith("annotation") or name == "del":
         return ""
     parts = [linear(child) for child in element if not local_name(child).endswith("Pr")]
+    if name == "f" and _sign(element, "type", "") == "noBar":
+        return " choose ".join(parts)
     if name in JOINTS:
-        return "".join(a + _group(b) for a, b in zip(["", *JOINTS[name]], parts, strict=False))
+        following = element.getnext()
+        is_followed = following is not None and "".join(following.itertext())[:1].isalnum()
+        return (
+            "".join(a + _group(b) for a, b in zip(["", *JOINTS[name]], parts, strict=False))
+            + " " * is_followed
+        )
     if name in ("msqrt", "mroot", "rad"):
         root = parts.pop({"mroot": -1, "rad": 0}[name]) if name != "msqrt" and len(parts) > 1 else ""
         return f"{_group(''.join(parts))}^(1/{root})" if root else f"√{_group(''.join(parts))}"
@@ -37,7 +44,7 @@ def linear(element: Element) -> str:
 
 
 def _group(text: str) -> str:
-    return text if re.fullmatch(r"[\d.]+|\w+|.|\([^()]*\)", text) else f"({text})"
+    return text if re.fullmatch(r"[\d.]+|[a-z]{3,}|.|\([^()]*\)", text) else f"({text})"
 
 
 def _sign(element: Element, name: str, usual: str) -> str:

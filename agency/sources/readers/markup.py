@@ -85,7 +85,7 @@ class _Walk:
         elif tag == "table":
             return self._read_table(element)
         elif tag in HEADINGS:
-            if title := _flat(element).rstrip("¶ "):
+            if title := flat(element).rstrip("¶ "):
                 self.end_section(HEADINGS[tag])
                 self.blocks.append(Block(title, "heading", HEADINGS[tag]))
         elif tag == "dt" or "admonition-title" in element.get("class", ""):
@@ -95,7 +95,7 @@ class _Walk:
         return True
 
     def _read_term(self, element: Element) -> bool:
-        term = _flat(element)
+        term = flat(element)
         if "sig" in element.get("class", "").split() or SIGNATURE.fullmatch(term[:1000]):
             before = element.getprevious()
             if is_first := before is None or before.tag != "dt":
@@ -175,7 +175,7 @@ class _Walk:
                 inner = (b.text + "." * (not ends_sentence(b.text)) for b in read_blocks(element) if b.text)
                 cells[element] = replace(cell, text=f"({join_lines(inner).rstrip('.')})")
         grid = spread([[cells[element] for element in row] for row in rows])
-        caption = " ".join(map(_flat, table.xpath("caption")))
+        caption = " ".join(map(flat, table.xpath("caption")))
         self._append([block for _, block in row_blocks(grid, header, caption)])
         return True
 
@@ -190,15 +190,15 @@ def _spaced(element: Element, space: str, *tags: str) -> str:
     return str(element.text_content())
 
 
-def _flat(element: Element) -> str:
+def flat(element: Element) -> str:
     for item in element.iterdescendants("li"):
-        if item.getnext() is not None and not re.search(r"[.,;:!?]\s*$", item.text_content()[-9:]):
+        if item.getnext() is not None and item.text_content().strip()[-1:].isalnum():
             item.tail = ", "
-    return clean(_spaced(element, " ", "br", "p", "div", "td", "th", "ul", "ol", "li"))
+    return clean(_spaced(element, " ", "br", "p", "div", "td", "th", "ul", "ol"))
 
 
 def _cell(element: Element) -> Cell:
-    text = _flat(element)
+    text = flat(element)
     bold = (part.text_content() for part in element.iter("b", "strong"))
     is_bold = len("".join("".join(bold).split())) >= len(text.replace(" ", "")) > 0
     heads = element.tag == "th" or element.getparent().getparent().tag == "thead"

@@ -1,23 +1,43 @@
 """Paragraphs, headings and table rows from a PDF, without its running headers or hyphenation."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from agency.errors import SourceError
-from agency.sources.blocks import BULLET, CONTENTS_LINE, Block, Contents, ends_sentence, join_lines
-from agency.sources.readers.pdf_furniture import is_contents_page, without_running_lines
-from agency.sources.readers.pdf_lines import LINE_END_HYPHEN, Layout, Line, read_layout
-from agency.sources.readers.prose import drop_labels
-from agency.sources.tables import describe_row, looks_like_header
+from agency.sources.blocks import (
+    BULLET,
+    Block,
+    Contents,
+    code_block,
+    ends_sentence,
+    join_lines,
+    opening_heading,
+)
+from agency.sources.coverage import numbered
+from agency.sources.dates import dateline, iso_date
+from agency.sources.grid import Row, header_of, row_blocks
+from agency.sources.readers.pdf_furniture import is_contents_page, without_line_numbers, without_running_lines
+from agency.sources.readers.pdf_lines import Line, text_of
+from agency.sources.readers.pdf_tables import aligned_grid, lines_by_page, prose_columns, table_end
+from agency.sources.readers.pdf_words import LINE_END_HYPHEN, Page, read_pages
 from agents.text.sentences import split_sentences
 
 MADE_UP_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint presentation|about:)|\.[a-z]{3,4}$")
 BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){LINE_END_HYPHEN} ?(\w*)|{LINE_END_HYPHEN}")
+CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
+# Programs that leave the date out give the first day of 1970 or 2000.
+MADE = re.compile(r"^\D*(?!19700101|20000101)(\d{4})(\d\d)(\d\d)")
 HEADING_SCALE = 1.15
 HEADING_CHARACTERS = 120
+SCAN_WORDS = 25
+SCANNED = "no text layer, so probably scanned. Run OCR on the file first."
+GIBBERISH = (
+    "the text comes out as gibberish, since its font does not name its letters. Run OCR on the file first."
+)
 
 
 @dataclass(frozen=True)
@@ -30,54 +50,89 @@ class Body:
     bold_headings: bool
 
 
+@dataclass
+class Table:
+    grid: list[Row]
+    header: range
+
+
 def read_pdf(data: bytes) -> Contents:
-    layout = read_layout(data)
-    if not any(layout.pages):
-        raise SourceError("it has no text layer, so it is probably scanned. Run OCR on it first.")
-    pages = without_running_lines(layout.pages)
-    body = _body(replace(layout, pages=pages) if any(pages) else layout)
+    about, pages = read_pages(data)
+    faults = [_fault(page) for page in pages]
+    warnings = [
+        f"{numbered('page', [n for n, each in enumerate(faults, 1) if each == fault])}: {fault}"
+        for fault in dict.fromkeys(filter(None, faults))
+    ]
+    pages = [Page() if fault == GIBBERISH else page for page, fault in zip(pages, faults, strict=True)]
+    lines = [without_line_numbers(each) for each in lines_by_page(data, pages)]
+    if not any(lines):
+        raise SourceError(" ".join(warnings) or f"it has {SCANNED}")
+    kept = [[] if is_contents_page(each) else each for each in without_running_lines(lines)]
+    body = _body(kept if any(kept) else lines, not any(page.bookmarks for page in pages))
     blocks: list[Block] = []
-    for number, lines in enumerate(pages, 1):
-        if is_contents_page(lines):
-            # The heading before these pages does not cover what follows them.
-            blocks.append(Block("", "heading", 2, number))
-        else:
-            found = [replace(b, page=number) for b in _blocks(lines, body, layout.bookmarks.get(number, []))]
-            _append_page(blocks, found)
-    blocks = drop_labels(_dehyphenated(blocks))
-    opening = blocks[0].text if blocks and blocks[0].kind == "heading" and blocks[0].page == 1 else ""
-    return Contents(
-        opening if not layout.title or MADE_UP_TITLE.search(layout.title) else layout.title, blocks
-    )
+    table = None
+    for number, (page, each) in enumerate(zip(pages, kept, strict=True), 1):
+        found, table = _with_rows(list(_parts(each, body, page.bookmarks)), table)
+        # The heading before a contents page or a scan does not cover what follows it.
+        _append_page(blocks, [replace(b, page=number) for b in found or [Block("", "heading")]])
+    blocks = _dehyphenated(blocks)
+    title = "" if MADE_UP_TITLE.search(about["Title"]) else about["Title"]
+    made = MADE.search(about["CreationDate"])
+    date = dateline(blocks) or iso_date("-".join(made.groups()) if made else "")
+    plain = [" ".join(line.text for line in each) for each in kept]
+    return Contents(title or opening_heading(blocks), blocks, date, "", warnings, plain)
 
 
-def _body(layout: Layout) -> Body:
-    lines = [line for page in layout.pages for line in page]
+def _fault(page: Page) -> str:
+    words = [word for run in page.runs for word in run]
+    if len(words) < SCAN_WORDS and (
+        page.pictured > 0.5 or (not words and (page.pictured or page.shapes[50:]))
+    ):
+        return SCANNED
+    text = unicodedata.normalize("NFD", text_of(word for word in words if not word.monospace)).lower()
+    # Words of some length have vowels in every language that is written in these letters.
+    latin = "".join(re.findall("[a-z]{5,}", text))
+    is_noise = len(latin) > max(60, len(text) / 3) and len(re.findall("[aeiouy]", latin)) < 0.2 * len(latin)
+    is_unnamed = page.unmapped + text.count("\ufffd") > max(3, len(words) / 2)
+    return GIBBERISH if is_noise or (is_unnamed and len(latin) < len(text) / 3) else ""
+
+
+def _body(pages: list[list[Line]], bold_headings: bool) -> Body:
+    lines = [line for page in pages for line in page]
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[line.size] += len(line.text)
     size = sizes.most_common(1)[0][0]
     steps = Counter(
-        round(a.bottom - b.top)
+        round(b.base - a.base)
         for a, b in pairwise(lines)
         if a.size == b.size == size and not ends_sentence(a.text)
     )
     leading = next((step for step, _ in steps.most_common() if size <= step <= 2.6 * size), 1.2 * size)
     monospace = 2 * sum(len(line.text) for line in lines if line.monospace) > sizes.total()
-    return Body(size, leading, monospace, not layout.bookmarks)
+    return Body(size, leading, monospace, bold_headings)
 
 
-def _blocks(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Block]:
+def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Block | list[Row]]:
     index = 0
     while index < len(lines):
-        line = lines[index]
-        if _is_heading(line, body, bookmarks):
+        line, end = lines[index], index + 1
+        if line.table:
+            yield line.table
+        elif line.monospace and not body.monospace:
+            end = next(
+                (i for i in range(end, len(lines)) if not lines[i].monospace or lines[i].table), len(lines)
+            )
+            yield from _code(lines[index:end])
+        elif (end := table_end(lines, index, body.leading)) > index:
+            columns = prose_columns(lines[index:end])
+            yield from (part for column in columns for part in _parts(column, body, bookmarks))
+            yield from [] if columns else [aligned_grid(lines[index:end])]
+        elif _is_heading(line, body, bookmarks):
             end = _heading_end(lines, index)
-            yield Block(join_lines(each.text for each in lines[index:end]), "heading", 2)
-        elif (end := _table_end(lines, index, body)) > index:
-            yield from _rows(lines[index:end])
-        elif (line.monospace and not body.monospace) or CONTENTS_LINE.search(line.text[-40:]):
-            end = index + 1
+            # Larger type is a higher heading, and "2.1" is under "2".
+            level = 10_000 - 10 * round(line.size) + len(re.findall(r"\d\.\d", line.words[0].text))
+            yield Block(join_lines(each.text for each in lines[index:end]), "heading", level)
         else:
             end = _paragraph_end(lines, index, body, bookmarks)
             text = join_lines(each.text for each in lines[index:end])
@@ -86,17 +141,45 @@ def _blocks(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Blo
         index = end
 
 
+def _code(lines: list[Line]) -> list[Block]:
+    margin = min(line.left for line in lines)
+    indents = (min(round((line.left - margin) / (0.6 * line.size or 1)), 80) for line in lines)
+    return code_block("\n".join(" " * n + line.text for n, line in zip(indents, lines, strict=True)))
+
+
+def _with_rows(parts: list[Block | list[Row]], last: Table | None) -> tuple[list[Block], Table | None]:
+    """The page's blocks, and the table at its foot. One that goes on at the top of a page keeps its header."""
+    blocks: list[Block] = []
+    foot, after = None, 0
+    for part in parts:
+        if isinstance(part, Block):
+            blocks.append(part)
+            continue
+        table = Table(part, header_of(part))
+        is_own = any(cell.bold for i in table.header for cell in part[i][1:])
+        if last and last.header and len(blocks) < 2 and len(part[0]) == len(last.grid[0]) and not is_own:
+            if not blocks or (blocks[0].kind != "heading" and "continued" in blocks[0].text.lower()):
+                table = Table(last.grid[: last.header.stop] + part, last.header)
+        caption = (
+            blocks.pop().text
+            if blocks and blocks[-1].kind != "row" and CAPTION.match(blocks[-1].text)
+            else ""
+        )
+        blocks += [block for _, block in row_blocks(table.grid, table.header, caption)]
+        foot, after = table, len(blocks)
+    return blocks, foot if len(blocks) - after < 3 and all(
+        b.kind != "heading" for b in blocks[after:]
+    ) else None
+
+
 def _is_heading(line: Line, body: Body, bookmarks: list[str]) -> bool:
     text = line.text
-    if (
-        text[0] == "•"
-        or len(text) > HEADING_CHARACTERS
-        or text[-1] in ".。,"
-        or not any(map(str.isalpha, text))
-    ):
+    if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。," or line.table:
+        return False
+    if not any(map(str.isalpha, text)) or re.search("[$€£%]", text):
         return False
     if line.size >= HEADING_SCALE * body.size:
-        return True
+        return len(line.cells) == 1 or text[0].isdigit()
     bare = text.lstrip("0123456789. ").replace(" ", "")
     if (line.bold or text[0].isdigit()) and any(
         bare == mark.lstrip("0123456789. ").replace(" ", "") for mark in bookmarks
@@ -110,7 +193,9 @@ def _heading_end(lines: list[Line], start: int) -> int:
     while (
         end < len(lines)
         and _same_style(lines[end - 1], lines[end])
-        and 0 < lines[end - 1].bottom - lines[end].top < 1.5 * lines[end].size
+        and len(lines[end].cells) == 1
+        and not lines[end].table
+        and 0 < lines[end].base - lines[end - 1].base < 1.5 * lines[end].size
         and not ends_sentence(lines[end].text)
     ):
         end += 1
@@ -139,10 +224,17 @@ def _runs_on(lines: list[Line], index: int, body: Body) -> bool:
     finished = ends_sentence(above.text) or above.text[-1] in ":："
     if BULLET.match(line.text) and (finished or not line.text[0].isdigit()):
         return False
-    step = above.bottom - line.top
+    if line.table or (line.monospace and not body.monospace and (finished or line.left > above.left + 3)):
+        return False
+    if above.text.endswith(LINE_END_HYPHEN):
+        return True
+    step = line.base - above.base
     if step < -2 * body.leading:
         return not finished and line.left > above.right and _same_style(above, line)
-    if step > 1.3 * body.leading * max(1, line.size / body.size) or _table_end(lines, index, body) > index:
+    if (
+        step > 1.3 * body.leading * max(1, line.size / body.size)
+        or table_end(lines, index, body.leading) > index
+    ):
         return False
     if not finished and (
         step < body.size / 2 or (line.text[0].islower() and not line.monospace and not above.bold)
@@ -154,53 +246,6 @@ def _runs_on(lines: list[Line], index: int, body: Body) -> bool:
     is_full = above.right + first_word + line.size >= margin and margin - above.left > 14 * line.size
     is_indented = finished and line.left > above.left + line.size * 0.8 and not BULLET.match(above.text)
     return is_full and not is_indented
-
-
-def _table_end(lines: list[Line], start: int, body: Body) -> int:
-    """Where the table that starts here ends. One line with a wide gap is only loose justification."""
-    first = lines[start]
-    if len(first.cells) < 2:
-        return start
-    end, aligned = start + 1, 0
-    for above, line in pairwise(lines[start:]):
-        wraps = (
-            line.left > first.cells[1][0] - 3 * line.size
-            and abs(above.bottom - line.top) < 1.4 * body.leading
-        )
-        if abs(above.bottom - line.top) > 3 * body.leading or line.size >= HEADING_SCALE * body.size:
-            break
-        if len(line.cells) < 2 and not wraps and not _is_inside_table(lines, end, body):
-            break
-        end, aligned = end + 1, aligned + (len(line.cells) == len(first.cells))
-    return end if aligned or (end - start > 2 and len(first.cells) > 2) else start
-
-
-def _is_inside_table(lines: list[Line], index: int, body: Body) -> bool:
-    """Whether this plain line is a row or cell whose gaps are too narrow to see."""
-    close = [a.bottom - b.top < 1.4 * body.leading for a, b in pairwise(lines[index - 1 : index + 3])]
-    ahead = lines[index + 1 : index + 3]
-    return any(len(line.cells) > 1 and all(close[: i + 2]) for i, line in enumerate(ahead))
-
-
-def _rows(lines: list[Line]) -> Iterator[Block]:
-    if all(line.monospace for line in lines):
-        return
-    rows: list[list[tuple[float, str]]] = []
-    for line in lines:
-        if rows and len(line.cells) < len(lines[0].cells) and line.left > rows[-1][0][0] + 2 * line.size:
-            _extend_row(rows[-1], line)
-        else:
-            rows.append(list(line.cells))
-    texts = [[text for _, text in row] for row in rows]
-    header = texts.pop(0) if len(texts) > 1 and looks_like_header(texts[0], lines[0].bold) else []
-    for cells in texts:
-        yield Block(describe_row(header if len(cells) == len(header) else [], cells), "row")
-
-
-def _extend_row(row: list[tuple[float, str]], line: Line) -> None:
-    for left, text in line.cells:
-        column = max((i for i, (edge, _) in enumerate(row) if edge <= left + line.size), default=0)
-        row[column] = (row[column][0], join_lines([row[column][1], text]))
 
 
 def _append_page(blocks: list[Block], page: list[Block]) -> None:

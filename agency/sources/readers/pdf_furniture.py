@@ -1,4 +1,4 @@
-"""What a PDF prints around its text: running headers, page numbers, contents and indexes."""
+"""What a PDF prints around its text: running headers, page and line numbers, contents and indexes."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from agency.sources.blocks import CONTENTS_LINE, ends_sentence
-from agency.sources.readers.pdf_lines import Line
+from agency.sources.readers.pdf_lines import Line, line_of
 
 PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?#(?: ?(?:/|of) ?#)?\W*")
 ROMAN = re.compile(r"\b[ivxlc]+$|^[ivxlc]+\b")
@@ -36,7 +36,7 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
 
 def _marks(line: Line, page: int, usual_size: float) -> set[tuple[str, int]]:
     """What would recur: its text, or a number in step with the page. "Churn was 4%" on a slide is neither."""
-    height = round(line.top / 3)
+    height = round(line.base / 3)
     if ends_sentence(line.text) or line.size > TITLE_SIZE * usual_size:
         return {(line.text, height)}
     shape = NUMERAL.sub("#", line.text)
@@ -49,12 +49,33 @@ def _marks(line: Line, page: int, usual_size: float) -> set[tuple[str, int]]:
 
 def _edge_lines(lines: list[Line]) -> list[Line]:
     """The lines at the top and at the foot that a gap sets apart from the text."""
-    ordered = sorted(lines, key=lambda line: -line.top)
+    ordered = sorted(lines, key=lambda line: line.base)
     edges: list[Line] = []
     for side in (ordered[: EDGE_LINES + 1], ordered[::-1][: EDGE_LINES + 1]):
-        gaps = (i for i, (a, b) in enumerate(pairwise(side), 1) if abs(a.top - b.top) > 1.6 * a.size)
+        gaps = (i for i, (a, b) in enumerate(pairwise(side), 1) if abs(a.base - b.base) > 1.6 * a.size)
         edges += side[: next(gaps, 0)]
-    return edges
+    return [line for line in edges if not line.table and len(line.cells) < 4]
+
+
+def without_line_numbers(lines: list[Line]) -> list[Line]:
+    """Numbers that count up evenly in the margin, beside sentences that run on from line to line."""
+    numbers = [
+        line.words[0] for line in lines if re.fullmatch("[0-9]{1,5}", line.words[0].text) and not line.table
+    ]
+    edge = min((word.right for word in numbers), default=0)
+    margin = sorted((word for word in numbers if word.left < edge), key=lambda word: word.base)
+    steps = {int(b.text) - int(a.text) for a, b in pairwise(margin)}
+    if len(margin) < 3 or steps not in ({1}, {5}, {10}):
+        return lines
+    dropped = set(margin)
+    rest = [
+        line_of(line.words[1:]) if line.words[0] in dropped else line
+        for line in lines
+        if line.words[1:] or line.words[0] not in dropped
+    ]
+    beside = [line for line in rest if margin[0].base - 2 < line.base < margin[-1].base + 2]
+    runs_on = sum(line.text[0].islower() and len(line.cells) == 1 for line in beside) > len(beside) / 4
+    return rest if runs_on and all(line.left > edge for line in beside) else lines
 
 
 def is_contents_page(lines: list[Line]) -> bool:

@@ -1,209 +1,247 @@
-"""The lines of a PDF's pages, with the geometry that shows what each one is."""
+"""A page's words as lines, each split at its wide gaps."""
 
-import ctypes
-import math
 import re
-import threading
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
-from typing import Any
 
-import pypdfium2
-import pypdfium2.raw as pdfium
+from agency.sources.blocks import BULLET, as_raised, ends_sentence
+from agency.sources.grid import FIGURE, Row
+from agency.sources.readers.pdf_words import LINE_END_HYPHEN, Box, Page, Word
 
-from agency.errors import SourceError
-from agency.sources.blocks import BULLET, as_raised, clean
-from agency.sources.limits import MAX_PAGES
-
-# PDFium is not thread-safe, even across documents.
-LOCK = threading.Lock()
-# PDFium joins the lines around a hyphen, and leaves this in its place.
-LINE_END_HYPHEN = "\ufffe"
 COLUMN_GAP = 1.15
-MOST_OBJECTS = 20_000
-MONOSPACE = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
-AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
-RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
-BOLD = re.compile(rb"(?i)bold|black|cmbx")
+CELL_WORDS = 5
+MOST_LINES = 500
 
 
 @dataclass(frozen=True)
 class Line:
-    cells: list[tuple[float, str]]
-    """Its runs of text between wide gaps, each with its left edge."""
-    right: float
-    top: float
-    bottom: float
-    """The baselines of its first and last characters, measured upwards. A hyphen joins two lines."""
-    size: float
-    bold: bool
-    monospace: bool
+    cells: list[list[Word]]
+    """Its runs of words between wide gaps."""
+    table: list[Row] | None = None
+    """A ruled table stands among the lines as one word at its top, as wide as itself."""
 
-    @property
-    def left(self) -> float:
-        return self.cells[0][0]
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for cell in self.cells for word in cell]
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return " ".join(text for _, text in self.cells)
+        return text_of(self.words)
+
+    @cached_property
+    def left(self) -> float:
+        return min(word.left for word in self.words)
+
+    @cached_property
+    def right(self) -> float:
+        return max(word.right for word in self.words)
+
+    @cached_property
+    def _usual(self) -> Word:
+        return sorted(self.words, key=lambda word: word.size)[len(self.words) // 2]
+
+    @property
+    def base(self) -> float:
+        return self._usual.base
+
+    @property
+    def size(self) -> float:
+        return self._usual.size
+
+    @property
+    def bold(self) -> bool:
+        return is_bold(self.words)
+
+    @property
+    def monospace(self) -> bool:
+        return all(word.monospace for word in self.words)
 
 
-@dataclass(frozen=True)
-class Layout:
-    title: str
-    pages: list[list[Line]]
-    bookmarks: dict[int, list[str]]
-    """Titles by page, from 1."""
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)
 
 
-def read_layout(data: bytes) -> Layout:
-    with LOCK:
-        try:
-            with closing(pypdfium2.PdfDocument(data)) as pdf:
-                if len(pdf) > MAX_PAGES:
-                    raise SourceError(f"it has more than {MAX_PAGES:,} pages. Split it into smaller files.")
-                pages = [_page_lines(pdf, index) for index in range(len(pdf))]
-                return Layout(clean(pdf.get_metadata_value("Title")), pages, _bookmarks(pdf))
-        except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
-            if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-                raise SourceError("it is password-protected. Save a copy without the password.") from error
-            raise SourceError("it is damaged, or not a PDF. Export or download it again.") from error
+def is_bold(words: Sequence[Word]) -> bool:
+    return all(word.bold for word in words if any(map(str.isalnum, word.text))) and any(w.bold for w in words)
 
 
-def _bookmarks(pdf: Any) -> dict[int, list[str]]:
-    titles: dict[int, list[str]] = {}
-    for bookmark in pdf.get_toc():
-        target = bookmark.get_dest()
-        if target and (index := target.get_index()) is not None:
-            titles.setdefault(index + 1, []).append(clean(bookmark.get_title()))
-    return titles
+def runs_of(page: Page) -> list[list[Word]]:
+    """Without watermarks and struck words, and with the bullets that are drawn and the values of fields."""
+    by_height: dict[int, list[Box]] = defaultdict(list)
+    for shape in page.shapes:
+        by_height[int((shape.top + shape.bottom) / 2)].append(shape)
 
+    def beside(word: Word, low: float, high: float) -> Iterator[Box]:
+        heights = range(int(word.base - high * word.size), int(word.base - low * word.size) + 1)
+        return (shape for height in heights[:50] for shape in by_height.get(height, ())[:200])
 
-def _page_lines(pdf: Any, index: int) -> list[Line]:
-    with closing(pdf[index]) as page, closing(page.get_textpage()) as letters:
-        text, count = letters.get_text_range(), letters.count_chars()
-        if len(text) != count:
-            # Positions in the text must be character indexes, and PDFium left some out.
-            codes = (pdfium.FPDFText_GetUnicode(letters.raw, i) for i in range(count))
-            text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
-        text = text.replace("\x02", LINE_END_HYPHEN)
-        text = RIGHT_TO_LEFT_WORD.sub(lambda word: _in_reading_order(letters, word), text)
-        lines = (_line(letters, text, *found.span()) for found in re.finditer(r"\S(?:[^\r\n]*\S)?", text))
-        dots = _drawn_dots(page)
-        return [_with_bullet(line, dots) for line in lines if line.cells]
-
-
-def _in_reading_order(letters: Any, word: re.Match[str]) -> str:
-    """PDFium gives some Arabic words from left to right."""
-    is_backwards = _box(letters, word.start())[0] < _box(letters, word.end() - 1)[0]
-    return word[0][::-1] if is_backwards else word[0]
-
-
-def _drawn_dots(page: Any) -> list[tuple[float, float]]:
-    """The centres of small shapes. A browser draws its bullets, where other programs set a character."""
-    dots = []
-    for index in range(min(pdfium.FPDFPage_CountObjects(page.raw), MOST_OBJECTS)):
-        shape = pdfium.FPDFPage_GetObject(page.raw, index)
-        if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_PATH:
-            edges = [ctypes.c_float() for _ in range(4)]
-            pdfium.FPDFPageObj_GetBounds(shape, *edges)
-            left, bottom, right, top = (edge.value for edge in edges)
-            if 2 <= right - left <= 12 and abs((right - left) - (top - bottom)) < 0.5:
-                dots.append(((left + right) / 2, (bottom + top) / 2))
-    return dots
-
-
-def _with_bullet(line: Line, dots: list[tuple[float, float]]) -> Line:
-    if not any(0 < line.left - x < 1.6 * line.size and 0 < y - line.top < 0.6 * line.size for x, y in dots):
-        return line
-    (left, text), *rest = line.cells
-    return replace(line, cells=[(left, f"• {text}"), *rest])
-
-
-def _line(letters: Any, text: str, start: int, end: int) -> Line:
-    samples = (start, (start + end) // 2, end - 1)
-    fonts = [_font(letters, index) for index in samples if not text[index].isspace()]
-    sizes = sorted(size for size, _ in fonts)
-    size = sizes[len(sizes) // 2]
-    gaps = {
-        gap.end(): _box(letters, gap.end())[0] - _box(letters, gap.start() - 1)[2]
-        for gap in re.compile(" +").finditer(text, start, end)
-    }
-    edges = [start]
-    if not _is_justified(text[start:end], list(gaps.values()), size):
-        edges += [
-            at for at, width in gaps.items() if width > COLUMN_GAP * size and not _is_bullet(text[start:at])
+    runs: list[list[Word]] = []
+    for drawn in page.runs:
+        words = [
+            w for w in drawn if not w.slanted and not any(_strikes(s, w, drawn) for s in beside(w, 0.2, 0.4))
         ]
-    spans = zip(edges, [*edges[1:], end], strict=True)
-    cells = [(_box(letters, a)[0], _whole(_with_superscripts(letters, text, a, b))) for a, b in spans]
-    return Line(
-        [cell for cell in cells if cell[1]],
-        _box(letters, end - 1)[2],
-        _baseline(letters, start),
-        _baseline(letters, end - 1),
-        round(size, 1),
-        all(BOLD.search(name) for _, name in fonts),
-        all(MONOSPACE.search(name) for _, name in fonts),
+        for run in _unhyphenated(words):
+            dot = next((shape for shape in beside(run[0], 0.1, 0.6) if _is_bullet_for(shape, run[0])), None)
+            # PDFium starts a new line at a raised figure, and after it.
+            if not (runs and _adjoins(runs[-1][-1], run[0])):
+                runs.append([run[0]._replace(text="•", right=run[0].left)] if dot else [])
+            for word in run:
+                _add(runs[-1], word)
+    for value in page.fields:
+        level = [i for i, run in enumerate(runs) if abs(run[0].base - value.base) < 0.7 * value.size]
+        if level:
+            at = min(
+                level,
+                key=lambda i: min(abs(w.right - value.left) + abs(w.left - value.left) for w in runs[i]),
+            )
+            runs[at] = _with_value(runs[at], value)
+        else:
+            runs.insert(
+                next((i for i, run in enumerate(runs) if run[0].base > value.base), len(runs)), [value]
+            )
+    return runs
+
+
+def _adjoins(last: Word, word: Word) -> bool:
+    size = max(last.size, word.size)
+    return abs(word.left - last.right) < size / 2 and abs(word.base - last.base) < 0.6 * size
+
+
+def _add(run: list[Word], word: Word) -> None:
+    last = run[-1] if run and _adjoins(run[-1], word) else None
+    is_raised = last and word.size < 0.9 * last.size and last.base - word.base > 1
+    if last and ((is_raised and word.text[0].isdigit()) or ("^" in last.text and word.text[0] in ").,;")):
+        run[-1] = last._replace(text=last.text + as_raised(word.text), right=word.right)
+    else:
+        run.append(word)
+
+
+def _with_value(run: list[Word], value: Word) -> list[Word]:
+    """It closes up to its label, however far its box is."""
+    before = [word for word in run if word.left <= value.left]
+    if before and value.text not in "☒☐":
+        label = before[-1]
+        before[-1] = label._replace(text=label.text + ":" * label.text[-1].isalnum())
+        value = value._replace(left=label.right)
+    return [*before, value._replace(base=run[0].base, size=run[0].size), *run[len(before) :]]
+
+
+def _unhyphenated(words: list[Word]) -> list[list[Word]]:
+    """Parts the lines that PDFium joined at a hyphen."""
+    ends = [i + 1 for i, word in enumerate(words) if word.text.endswith(LINE_END_HYPHEN)]
+    return [words[a:b] for a, b in pairwise([0, *ends, len(words)]) if a < b]
+
+
+def _strikes(shape: Box, word: Word, run: list[Word]) -> bool:
+    """A table's rule or a chart's grid line would reach beyond the text."""
+    is_thin = shape.bottom - shape.top < 0.25 * word.size
+    covers = shape.left < word.left + 0.3 * word.size and shape.right > word.right - 0.7 * word.size
+    is_within = shape.left > run[0].left - word.size and shape.right < run[-1].right + word.size
+    return (
+        is_thin
+        and covers
+        and is_within
+        and min(shape.right, word.right) - max(shape.left, word.left) > 0.6 * (word.right - word.left)
     )
 
 
-def _is_justified(text: str, gaps: list[float], size: float) -> bool:
+def _is_bullet_for(shape: Box, word: Word) -> bool:
+    """A browser draws its bullets, where other programs set a character."""
+    width = shape.right - shape.left
+    is_dot = 2 <= width <= 12 and abs(width - (shape.bottom - shape.top)) < 0.5
+    return is_dot and 0 < word.left - (shape.left + shape.right) / 2 < 1.6 * word.size
+
+
+def line_of(words: list[Word]) -> Line:
+    gaps = [max(b.left - a.right, a.left - b.right) for a, b in pairwise(words)]
+    size = median(word.size for word in words)
+    cells = [[words[0]]]
+    is_even = _is_justified(words, gaps, size)
+    for word, gap in zip(words[1:], gaps, strict=True):
+        after_bullet = (
+            word is words[1]
+            and (found := BULLET.match(f"{words[0].text} x"))
+            and found.end() > len(words[0].text)
+        )
+        last = cells[-1][-1].text
+        # A column of prices sets its signs at the far left, and a loose line is loosest after a sentence.
+        leads_on = last in tuple("$€£¥☒☐") or (ends_sentence(last) and last.islower() and gap < 2 * size)
+        if gap > COLUMN_GAP * size and not (is_even or after_bullet or leads_on):
+            cells.append([])
+        cells[-1].append(word)
+    return Line(cells)
+
+
+def _is_justified(words: list[Word], gaps: list[float], size: float) -> bool:
     """In a narrow column every space is stretched alike, and may be as wide as the gap between cells."""
-    words = text.split()
-    if len(gaps) < 2 or not any(word[0].islower() for word in words):
+    if len(gaps) < 2 or not any(word.text[0].islower() for word in words):
         return False
     usual = median(gaps)
     is_even = (
         sum(abs(gap - usual) < 0.08 * size for gap in gaps) > 0.7 * len(gaps) and max(gaps) < 1.3 * usual
     )
-    return is_even and sum(bool(PLAIN_WORD.fullmatch(word)) for word in words) > 0.7 * len(words)
+    return is_even and sum(bool(PLAIN_WORD.fullmatch(word.text)) for word in words) > 0.7 * len(words)
 
 
-def _with_superscripts(letters: Any, text: str, start: int, end: int) -> str:
-    rises = [
-        digit.start()
-        for digit in AFTER_A_CHARACTER.finditer(text, start + 1, end)
-        if _is_raised(letters, digit.start())
+def levels(lines: Iterable[Line]) -> list[list[Line]]:
+    """The lines that stand side by side, from the top down and from the left."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.base):
+        if not rows or line.base - rows[-1][0].base > 0.4 * line.size:
+            rows.append([])
+        rows[-1].append(line)
+    return [sorted(row, key=lambda line: line.left) for row in rows]
+
+
+def in_reading_order(lines: list[Line]) -> list[Line]:
+    """As drawn, which keeps columns apart, but no line comes after one that stands under it."""
+    if len(lines) > MOST_LINES:
+        return lines
+    ordered: list[Line] = []
+    for line in lines:
+        left, right, base = line.left, line.right, line.base + line.size / 2
+        under = (
+            i
+            for i, other in enumerate(ordered)
+            if other.base > base and other.left < right and left < other.right
+        )
+        ordered.insert(next(under, len(ordered)), line)
+    joined = ordered[:1]
+    for line in ordered[1:]:
+        last = joined[-1]
+        is_level = abs(line.base - last.base) < 0.3 * line.size and line.left > last.right
+        if is_level and not (line.table or last.table):
+            joined[-1] = line_of(last.words + line.words)
+        else:
+            joined.append(line)
+    return joined
+
+
+def with_rows_whole(lines: list[Line]) -> list[Line]:
+    """A table may be drawn a column at a time. Short lines and figures that keep level are its rows."""
+    rows = [
+        row
+        for row in levels(line for line in lines if not line.table)
+        if row[1:]
+        and all(len(c) <= CELL_WORDS and not BULLET.match(text_of(c)) for line in row for c in line.cells)
     ]
-    first, *raised = (text[a:b] for a, b in pairwise([start, *rises, end]))
-    return first + "".join(map(as_raised, raised))
-
-
-def _is_raised(letters: Any, index: int) -> bool:
-    rise = _baseline(letters, index) - _baseline(letters, index - 1)
-    # In text that runs up the page every character rises, but none is smaller.
-    return rise > 1 and _font(letters, index)[0] < 0.9 * _font(letters, index - 1)[0]
-
-
-def _is_bullet(text: str) -> bool:
-    found = BULLET.match(text + "x")
-    return found is not None and found.end() == len(text)
-
-
-def _whole(text: str) -> str:
-    """Word's bullet is a private character, and one beyond the BMP may come in two halves."""
-    text = re.sub("^[\uf0b7\uf0a7]", "•", text)
-    return clean(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
-
-
-def _box(letters: Any, index: int) -> tuple[float, float, float, float]:
-    box = pdfium.FS_RECTF()
-    pdfium.FPDFText_GetLooseCharBox(letters.raw, index, box)
-    return box.left, box.bottom, box.right, box.top
-
-
-def _baseline(letters: Any, index: int) -> float:
-    x, y = ctypes.c_double(), ctypes.c_double()
-    pdfium.FPDFText_GetCharOrigin(letters.raw, index, x, y)
-    return y.value
-
-
-def _font(letters: Any, index: int) -> tuple[float, bytes]:
-    matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
-    pdfium.FPDFText_GetMatrix(letters.raw, index, matrix)
-    pdfium.FPDFText_GetFontInfo(letters.raw, index, name, len(name), None)
-    # Some producers set every font at size 1 and scale it by the matrix.
-    return abs(pdfium.FPDFText_GetFontSize(letters.raw, index)) * math.hypot(matrix.c, matrix.d), name.value
+    groups: list[list[list[Line]]] = []
+    for row in rows:
+        if not groups or row[0].base - groups[-1][-1][0].base > 4 * row[0].size:
+            groups.append([])
+        groups[-1].append(row)
+    replaced: dict[int, list[Line]] = {}
+    for group in groups:
+        figures = sum(
+            any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
+        )
+        goes_on = sum(line.text[0].islower() for row in group for line in row)
+        if len(group) > 2 and (figures > len(group) / 2 or not goes_on):
+            replaced |= {id(line): [] for row in group for line in row}
+            replaced[id(group[0][0])] = [Line([cell for line in row for cell in line.cells]) for row in group]
+    return [each for line in lines for each in replaced.get(id(line), [line])]

@@ -1,0 +1,37 @@
+"""E-books: their chapters in the order of reading."""
+
+import posixpath
+from urllib.parse import unquote
+
+from agency.errors import SourceError
+from agency.sources.blocks import Block, Contents
+from agency.sources.encoding import decode
+from agency.sources.readers.markup import flat, read_blocks
+from agency.sources.readers.office.package import open_package, part_of, title_and_date
+from agency.sources.readers.unseen import parse, seen
+
+ENCRYPTION = "META-INF/encryption.xml"
+
+
+def read_epub(data: bytes) -> Contents:
+    package = open_package(data, ".epub")
+    names = set(package.namelist())
+    index = part_of(package, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+    book = part_of(package, index)
+    files = {item.get("id"): unquote(item.get("href")) for item in book.iter("{*}item")}
+    ciphers = part_of(package, ENCRYPTION).iter("{*}CipherReference") if ENCRYPTION in names else ()
+    locked = {unquote(cipher.get("URI")) for cipher in ciphers}
+    blocks: list[Block] = []
+    plain, missing = [], []
+    for href in dict.fromkeys(files[item.get("idref")] for item in book.iter("{*}itemref")):
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(index), href))
+        if name in locked:
+            raise SourceError("it is copy-protected (DRM). Ask for a copy without it.")
+        if name not in names:
+            missing.append(f"its chapter {href!r} is missing from the file. Export or download it again.")
+            continue
+        body = seen(parse(decode(package.read(name))))
+        blocks += read_blocks(body, web=True)
+        plain += map(flat, body.xpath(".//p[not(.//a)]"))
+    title, date = title_and_date(package, index)
+    return Contents(title, blocks, date, warnings=missing[:3], plain=[" ".join(plain)])

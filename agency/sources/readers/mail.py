@@ -1,0 +1,39 @@
+"""A saved e-mail: who wrote to whom, and the message."""
+
+from email import message_from_bytes, policy
+
+from agency.errors import SourceError
+from agency.sources.blocks import Block, Contents, clean
+from agency.sources.encoding import decode
+from agency.sources.readers.markup import read_blocks
+from agency.sources.readers.plain import read_notes
+from agency.sources.readers.unseen import parse, seen
+
+
+def read_mail(data: bytes) -> Contents:
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    if not any(name in message for name in ("from", "subject", "content-type")):
+        raise SourceError("it has no e-mail headers. If it is plain text, save it as .txt.")
+
+    def header(name: str) -> str:
+        return clean(str(message.get(name, "")).encode(errors="replace").decode())
+
+    blocks = [Block(header("subject"), "heading", 0)]
+    if people := [f"{name}: {header(name)}" for name in ("From", "To") if header(name)]:
+        blocks.append(Block("; ".join(people), "row"))
+    if body := message.get_body(("html", "plain")):
+        text = body.get_content() if body.get_content_charset() else decode(body.get_payload(decode=True))
+        text = decode(text.encode(errors="replace"))
+        is_html = body.get_content_subtype() == "html"
+        blocks += read_blocks(seen(parse(text))) if is_html else read_notes(text).blocks
+    attached = [
+        clean(part.get_filename() or part.get_content_type())
+        for part in message.walk()
+        if part.is_attachment()
+        or part.get_content_type() == "message/rfc822"
+        or (part.get_filename() and part.get_content_maintype() != "image")
+    ]
+    warnings = [f"its attachments were not read ({', '.join(attached)}). Save them, and name them too."]
+    sent = getattr(message.get("date"), "datetime", None)
+    date = sent.date().isoformat() if sent else ""
+    return Contents(header("subject"), blocks, date, warnings=warnings if attached else [])

@@ -1,0 +1,182 @@
+"""Word documents, as they read with every tracked change accepted.
+
+mammoth makes HTML of them. What it would lose or misplace is first rewritten as what it knows.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+from zipfile import ZipFile
+
+import lxml.etree
+import mammoth
+from mammoth.docx.dingbats import dingbats
+
+from agency.sources.blocks import Block, Contents, Element, ends_sentence, opening_heading
+from agency.sources.dates import dateline
+from agency.sources.readers.equations import linear, local_name
+from agency.sources.readers.markup import FOOTNOTE, as_footnote, read_blocks
+from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
+from agency.sources.readers.transcript import read_turns
+from agency.sources.readers.unseen import parse, put_text, remove, seen
+
+BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
+ROLES = {
+    "skip": re.compile(r"toc\b|table of|index\b"),
+    "code": re.compile(r".*\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b|macro text"),
+    "item": re.compile("list"),
+    "h1": re.compile("title"),
+    **{f"h{min(level + 1, 6)}": re.compile(f"heading [{level}-9]") for level in range(5, 0, -1)},
+}
+STYLE_MAP = "\n".join(
+    [
+        "p[style-name='skip'] => !",
+        "p[style-name='code'] => pre:separator('\\n')",
+        "p[style-name='item'] => ul > li:fresh",
+        *(f"p[style-name='h{level}'] => h{level}:fresh" for level in range(1, 7)),
+    ]
+)
+UNREAD = re.compile(r"word/(?:charts/chart|diagrams/data|embeddings/|afchunk)")
+HEADING_CHARACTERS = 80
+
+
+def read_word(data: bytes) -> Contents:
+    package, mended = open_package(data, ".docx"), io.BytesIO()
+    names = package.namelist()
+    styles = part_of(package, "word/styles.xml").iter("{*}style") if "word/styles.xml" in names else ()
+    by_id = {attribute(style, "styleId"): style for style in styles}
+    roles = {name: _role(style, by_id) for name, style in by_id.items()}
+    plain: list[str] = []
+    with ZipFile(mended, "w") as copy:
+        for name in dict.fromkeys(names):
+            if BODY.fullmatch(name):
+                _mend(part := part_of(package, name), by_id, roles)
+                copy.writestr(name, lxml.etree.tostring(part))
+                plain += ["".join(t.text or "" for t in p.iterfind("{*}r/{*}t")) for p in part.iter("{*}p")]
+            elif name.endswith((".xml", ".rels")):
+                copy.writestr(name, package.read(name))
+
+    def with_role(paragraph: Any) -> Any:
+        role = roles.get(paragraph.style_id)
+        is_bullet = role == "item" and paragraph.numbering
+        return paragraph.copy(style_id=None, style_name=None if is_bullet else role)
+
+    converted = mammoth.convert_to_html(
+        mended,
+        style_map=STYLE_MAP,
+        include_embedded_style_map=False,
+        transform_document=mammoth.transforms.paragraph(with_role),
+        convert_image=lambda image: [],
+    )
+    blocks = _blocks(converted.value)
+    warnings = []
+    if any(map(UNREAD.match, names)):
+        warnings.append("its charts, diagrams or embedded files were not read. Add their figures as a table.")
+    if any("w:sym" in message.message for message in converted.messages):
+        warnings.append("it has symbols in a font that is not known. Type them again as ordinary characters.")
+    title, date = title_and_date(package)
+    return Contents(
+        title or opening_heading(blocks), blocks, dateline(blocks) or date, "", warnings, [" ".join(plain)]
+    )
+
+
+def _lineage(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
+    """House styles are built on the standard ones."""
+    for _ in range(5):
+        if style is not None:
+            yield style
+            style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
+
+
+def _role(style: Element, by_id: dict[str, Element]) -> str | None:
+    for each in _lineage(style, by_id):
+        name, outline = (attribute(each.find(path), "val") for path in ("{*}name", "{*}pPr/{*}outlineLvl"))
+        for known in (name.lower(), f"heading {int(outline) + 1}" if outline in tuple("012345") else ""):
+            if role := next((role for role, pattern in ROLES.items() if pattern.match(known)), None):
+                return role
+    return None
+
+
+def _is_on(flag: Element) -> bool:
+    return flag is not None and attribute(flag, "val") not in ("0", "false", "off")
+
+
+def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> None:
+    space = part.tag.partition("}")[0] + "}"
+
+    def new(*path: str, text: str | None = None) -> Element:
+        top = inner = part.makeelement(space + path[0])
+        for name in path[1:]:
+            inner = lxml.etree.SubElement(inner, space + name)
+        inner.text = text
+        return top
+
+    for element in list(_unseen(part, by_id, roles)):
+        element.clear()
+    for formula in list(part.iter("{*}oMathPara", "{*}oMath")):
+        if formula.getparent() is not None and local_name(formula.getparent()) != "oMathPara":
+            formula.getparent().replace(formula, new("r", "t", text=linear(formula)))
+    for run in part.iter(f"{space}r"):
+        font = attribute(run.find("{*}rPr/{*}rFonts"), "ascii")
+        for text in run.iterfind("{*}t") if (font, 0x41) in dingbats else ():
+            signs = (dingbats.get((font, ord(c) & ~0xF000), ord(c)) for c in text.text or "")
+            text.text = "".join(map(chr, signs))
+    for late in list(part.iter("{*}gridBefore")):
+        for _ in range(min(int(attribute(late, "val") or 0), 63)):
+            late.getparent().addnext(new("tc", "p"))
+    for table in part.iter(f"{space}tbl"):
+        for run in list(table.find(".//{*}tr").iter(f"{space}r")) if _stands_out(table, by_id) else ():
+            run.insert(0, new("rPr")) if run.find("{*}rPr") is None else None
+            run.find("{*}rPr").insert(0, new("b"))
+
+
+def _unseen(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> Iterator[Element]:
+    """Hidden and struck runs, tables of contents, and the prompts in empty form fields."""
+
+    def is_hidden(holder: Element) -> bool:
+        return any(_is_on(holder.find(f"{{*}}rPr/{{*}}{flag}")) for flag in ("vanish", "strike", "dstrike"))
+
+    hiding = {name for name, style in by_id.items() if roles[name] == "skip" or is_hidden(style)}
+    for run in part.iter("{*}r"):
+        paragraph = next(run.iterancestors("{*}p"), run)
+        styles = (run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle"))
+        if is_hidden(run) or any(attribute(style, "val") in hiding for style in styles):
+            yield run
+    for prompt in filter(_is_on, part.iter("{*}showingPlcHdr")):
+        yield from prompt.getparent().getparent().iter("{*}t")
+
+
+def _stands_out(table: Element, by_id: dict[str, Element]) -> bool:
+    """Whether the table's style, or shading of its own, sets the first row apart."""
+    rows, look = table.findall("{*}tr")[:3], table.find("{*}tblPr/{*}tblLook")
+    fills = [[attribute(c.find("{*}tcPr/{*}shd"), "fill") for c in row.iterfind("{*}tc")] for row in rows]
+    if len(rows) > 1 and all(fills[0]) and not set(fills[0]) & {"auto", *fills[1], *fills[-1]}:
+        return True
+    is_used = attribute(look, "firstRow") in ("1", "true") or int(attribute(look, "val") or "0", 16) & 0x20
+    styles = _lineage(by_id.get(attribute(table.find("{*}tblPr/{*}tblStyle"), "val")), by_id)
+    kinds = (attribute(each, "type") for style in styles for each in style.iterfind("{*}tblStylePr"))
+    return bool(rows and is_used) and "firstRow" in kinds
+
+
+def _blocks(html: str) -> list[Block]:
+    tree = parse(f"<html><body>{html}")
+    notes = {f"#{note.get('id')}": note for note in tree.xpath("//li[contains(@id, 'note-')]")}
+    for mark in tree.xpath("//sup/a[contains(@id, 'note-ref-')]"):
+        if (note := notes.pop(mark.get("href"), None)) is not None:
+            remove(note.xpath(".//a[contains(@href, 'note-ref-')] | .//s"))
+            text = " ".join(paragraph.text_content() for paragraph in note)
+            remove([note])
+            mark.addprevious(holder := mark.makeelement(FOOTNOTE))
+            holder.text, mark.getparent().tag = as_footnote(text), "span"
+            put_text(mark, "")
+    body = seen(tree)
+    for paragraph in body.xpath(
+        "p[strong][not(text()[normalize-space()])][not(*[not(self::strong)][. != ''])]"
+    ):
+        text = paragraph.text_content().strip()
+        if len(text) < HEADING_CHARACTERS and not (ends_sentence(text) or re.search(r"[$€£%]|: ", text)):
+            paragraph.tag = "h6"
+    blocks = read_blocks(body)
+    is_talk = not any(block.kind in ("row", "code") for block in blocks)
+    return (is_talk and read_turns([block.text for block in blocks])) or blocks
