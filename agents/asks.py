@@ -55,11 +55,13 @@ class Ask(TypedDict):
     text: str
     sections: list[int]
     superseded: list[Superseded]
+    brought: list[str]
+    """The ids of the passages that suit it best, in the sources that came with it."""
 
 
 def new_ask(kind: Kind, text: str = "", sections: Iterable[int] = ()) -> Ask:
-    return {"kind": kind, "text": text, "sections": list(sections), "superseded": []}
+    return {"kind": kind, "text": text, "sections": list(sections), "superseded": [], "brought": []}
 
 
 def upgraded_ask(stored: dict[str, Any]) -> Ask:
-    return cast(Ask, {"superseded": [], **stored})
+    return cast(Ask, {**new_ask(stored["kind"]), **stored})

@@ -1,10 +1,10 @@
 """What the user's approval, feedback and own edits do to the state."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from agents.asks import Ask
+from agents.asks import Ask, Comment
 from agents.brief import traits
 from agents.draft import outline, posts, status
 from agents.draft.verdicts import key, text_key
@@ -29,6 +29,19 @@ class EditedPart(Protocol):
     def changed(self) -> bool: ...
     @property
     def typed(self) -> Sequence[str]: ...
+    @property
+    def fields(self) -> Mapping[str, str]: ...
+
+
+class Edited(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def parts(self) -> Sequence[EditedPart]: ...
+    @property
+    def front_matter(self) -> str: ...
+    @property
+    def fields(self) -> Mapping[str, str]: ...
 
 
 def approved(state: AgencyState) -> Update:
@@ -39,19 +52,43 @@ def asked(state: AgencyState, ask: Ask) -> Update:
     said = outline.one_line(ask["text"])
     if not state["sections"]:
         return hand_over(state, f"You said: {said}", {"direction": [*state["direction"], ask["text"]]})
-    return hand_over(state, f"You said: {said}", {"ask": ask})
+    caveats = state["caveats"] if ask["kind"] == "chat" else []
+    return hand_over(state, f"You said: {said}", {"ask": ask, "caveats": caveats})
 
 
-def with_edited_draft(
-    state: AgencyState, title: str, parts: Sequence[EditedPart], front_matter: str
-) -> Update:
+def commented(state: AgencyState, ask: Ask, comments: list[Comment]) -> Update:
+    has_work = ask["text"] or any(comment["status"] == "open" for comment in comments)
+    summary = f"You brought {outline.counted(len(comments), 'comment')}"
+    said = ask["text"] and f", and said: {outline.one_line(ask['text'])}"
+    return hand_over(
+        state, summary + said, {"ask": ask if has_work else None, "comments": comments, "caveats": []}
+    )
+
+
+def with_edited_draft(state: AgencyState, edited: Edited) -> Update:
     known = {section["id"]: section for section in state["sections"]}
-    sections = []
-    for number, part in enumerate(parts):
+    sections: list[Section] = []
+    for number, part in enumerate(edited.parts):
         old = known.get(part.id or "") or outline.new_section(f"{state['step']}~{number}", "body")
-        sections.append(_edited(old, part) if part.changed or part.id is None else old)
+        section = _edited(old, part) if part.changed or part.id is None else old
+        sections.append({**section, "fields": {**old["fields"], **part.fields}})
     sections = [_in_its_role(state, sections, index) for index in range(len(sections))]
-    update: Update = {"title": title, "front_matter": front_matter, "sections": sections, "caveats": []}
+    # The first section holds the keys of a title or a field that the user wrote.
+    fields, before = {**state["fields"], **edited.fields}, (state["title"], *state["fields"].values())
+    own = outline.own_keys(state)
+    keys = [
+        text_key(line)
+        for line in (edited.title, *fields.values())
+        if line not in before or text_key(line) in own
+    ]
+    sections[0] = {**sections[0], "own": list(dict.fromkeys([*sections[0]["own"], *keys]))}
+    update: Update = {
+        "title": edited.title,
+        "front_matter": edited.front_matter,
+        "fields": fields,
+        "sections": sections,
+        "caveats": [],
+    }
     return hand_over(state, "You edited the draft", update)
 
 
@@ -74,6 +111,7 @@ def _edited(old: Section, part: EditedPart) -> Section:
     # A sentence with another citation is the user's too.
     before = {key(unit) for unit in sentences(old["text"]) if text_key(unit.text) not in old["own"]}
     own = [text_key(unit.text) for unit in sentences(part.text) if key(unit) not in before]
+    is_own_heading = part.heading != old["heading"] or text_key(part.heading) in old["own"]
     role = old["role"]
     if role in ("heading", "body"):
         role = "body" if part.text.strip() else "heading"
@@ -83,7 +121,7 @@ def _edited(old: Section, part: EditedPart) -> Section:
         "heading": part.heading,
         "level": part.level,
         "words": count_words(part.text),
-        "own": [text_key(part.heading), *own],
+        "own": [*([text_key(part.heading)] if is_own_heading else []), *own],
         "typed": list(part.typed),
     }
 
@@ -120,7 +158,8 @@ def _planned(state: AgencyState, entries: Sequence[tuple[int, str, str]], index:
     section = outline.new_section(
         str(index + 1), "heading" if has_parts else "closing" if last else "body", heading, aim, queries
     )
-    return {**section, "level": 2 if level <= 2 else 3, "own": [text_key(heading)]}
+    parts = old["parts"] if old else []
+    return {**section, "level": 2 if level <= 2 else 3, "own": [text_key(heading)], "parts": parts}
 
 
 def _calendar(state: AgencyState, entries: Sequence[tuple[int, str, str]]) -> list[Section]:
@@ -136,9 +175,11 @@ def _calendar(state: AgencyState, entries: Sequence[tuple[int, str, str]]) -> li
         if index < first or (heading in old and old[heading]["role"] == "plan"):
             keys = (text_key(unit.text) for unit in sentences(body))
             typed += [key for key in keys if key in own or key not in written]
-            section |= {"text": body, "aim": "", "status": "drafted" if body else "done"}
+            section = status.to_check({**section, "aim": ""}, body) if body else status.done(section)
         else:
             section = posts.as_post(state, section, index - first)
+            if heading in old:
+                section["parts"] = old[heading]["parts"] if old[heading]["aim"] == section["aim"] else []
         sections.append({**section, "own": typed})
     if all(section["role"] == "plan" for section in sections):
         raise ValueError("The plan has no posts. Start each with a line such as: ## 1. X: Subject")

@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from agency.briefs.options import check_budget, checked_message
+from agency.revisions.rereading import changes_since
 from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
 from agency.runs.delivery import checked_out
 from agency.runs.driver import drive
 from agency.runs.edited import warn_of_edits
+from agency.runs.library import held_ids, kept_passages, some
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at
@@ -44,6 +46,15 @@ def fork(
         require_somewhere_to_write(session, job)
         if step == parent.step:
             warn_of_edits(session, parent, "this fork")
+        kept = kept_passages(session.store, parent.id)
+        held = {id_: kept[id_] for id_ in held_ids(state) or kept}
+        if changed := changes_since(session, parent, held):
+            notice = (
+                f"{some(changed)} changed after thread {parent.id} read it. This fork keeps the old text: "
+                "agency refresh brings it up to date."
+            )
+            session.watcher.warn(notice)
+            state["caveats"] = [*state["caveats"], notice]
         with ledger.transaction():
             id_ = add_thread(session, as_thread, state, job, parent={"thread": parent.id, "step": step})
             ledger.holdings.copy(parent.id, id_)
@@ -54,8 +65,8 @@ def fork(
 def _forked(state: AgencyState, parent: str, feedback: str) -> AgencyState:
     origin = f"Forked from thread {parent} at step {state['step']}"
     # A conversation belongs to its own thread.
-    pending = state["ask"] if state["ask"] and state["ask"]["kind"] == "change" else None
-    state = {**state, "conversation": [], "ask": pending}
+    pending = state["ask"] if state["ask"] and state["ask"]["kind"] != "chat" else None
+    state = {**state, "conversation": [], "comments": state["comments"] if pending else [], "ask": pending}
     update = steering.asked(state, new_ask("change", feedback)) if feedback else {}
     summary = f"{origin}. {update['summary']}" if feedback else origin
     return as_a_step_of("fork", after(state, hand_over(state, summary, update)))

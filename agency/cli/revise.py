@@ -1,7 +1,8 @@
 """revise, chat and fork."""
 
 import sys
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,8 +17,8 @@ from agency.cli.run import finish, see_through
 from agency.cli.terminal import is_interactive, print_json, print_text, say, with_places, wrapped
 
 if TYPE_CHECKING:
-    from agency.api.revise import Turn
     from agency.cli.live import View
+    from agency.revisions.outcomes import Response, Turn
 
 LEAVE = ("exit", "quit", "/exit", "/quit")
 
@@ -35,6 +36,12 @@ def revise(
         list[int] | None,
         Option("--section", metavar="N", help="1 is the first heading, 0 the opening. Repeatable."),
     ] = None,
+    sources: Annotated[
+        list[str] | None, Option("--source", metavar="PATH|URL", help="A source to add. Repeatable.")
+    ] = None,
+    reviewed: Annotated[
+        str | None, Option("--from", metavar="FILE.docx", help="Take in its edits and comments.")
+    ] = None,
     model: flags.Model = None,
     wait: flags.Wait = False,
     force: flags.Force = False,
@@ -49,6 +56,8 @@ def revise(
             thread,
             instruction,
             sections=sections or (),
+            sources=sources,
+            reviewed=reviewed,
             model=model,
             wait=wait,
             force=force,
@@ -60,20 +69,32 @@ def revise(
     if turn.thread.status == "done":
         print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
     code = close(turn.thread, as_json=as_json, said=view.said)
-    finish(vars(turn.thread) | {"changes": turn.changes}, code, as_json=as_json)
+    _print_comments(turn.comments)
+    finish(vars(turn.thread) | {"changes": turn.changes, "comments": turn.comments}, code, as_json=as_json)
+
+
+def print_comments_after_resume(thread: "agency.Thread") -> None:
+    if thread.status == "done" and any(step.agent == "user" for step in agency.history(thread.thread)):
+        _print_comments(agency.comments(thread.thread))
+
+
+def _print_comments(comments: Sequence["Response"]) -> None:
+    for number, each in enumerate(comments, 1):
+        about = f" on “{textwrap.shorten(each.anchor, 70, placeholder='…')}”" if each.anchor else ""
+        say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}", stderr=True), "bold")
+        say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages), stderr=True))
 
 
 def _turn(take: Callable[[], "Turn"], view: "View") -> "Turn":
-    from agency.api.revise import Turn
+    return followed_turns(lambda: [take()], view)[0]
 
-    turns = []
 
-    def work(_: "View") -> "agency.Thread":
-        turns.append(take())
-        return turns[0].thread
+def followed_turns(take: Callable[[], list["Turn"]], view: "View") -> list["Turn"]:
+    """Under the live view. A failure comes back as the turn of a failed thread."""
+    from agency.revisions.outcomes import Turn
 
-    thread = followed(work, view)
-    return turns[0] if turns else Turn(thread, [])
+    result = followed(lambda _: take(), view)
+    return result if isinstance(result, list) else [Turn(result, [])]
 
 
 def chat(thread: flags.ThreadId, model: flags.Model = None, as_json: flags.AsJson = False) -> None:

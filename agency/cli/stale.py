@@ -1,3 +1,87 @@
 """stale and refresh."""
 
-COMMANDS = ()
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import agency
+from agency.cli import flags
+from agency.cli.closing import close, worst
+from agency.cli.diff import print_changes
+from agency.cli.run import finish
+from agency.cli.terminal import complain, print_text, printable, say, warn
+
+if TYPE_CHECKING:
+    from agency.api.stale import Staleness
+
+OneThread = Annotated[str | None, Option("--thread", metavar="ID", help="One piece.")]
+OfAClient = Annotated[str | None, Option("--client", metavar="NAME", help="All of a client's pieces.")]
+
+
+def stale(thread: OneThread = None, client: OfAClient = None, as_json: flags.AsJson = False) -> None:
+    """List the sentences whose sources have changed. It calls no model, and exits 1 if there are any."""
+    pieces = agency.stale(thread, client=client)
+    behind = [piece for piece in pieces if piece.sentences]
+    for piece in [] if as_json else behind:
+        print_text(printable(_listed(piece)))
+    unreachable = {each.source: each.reason for piece in pieces for each in piece.unreachable}
+    for source, reason in unreachable.items():
+        ids = ", ".join(p.thread for p in pieces if any(each.source == source for each in p.unreachable))
+        warn(f"Unreachable, so not compared for thread {ids}. {reason}")
+    if behind:
+        scope = (
+            f"--thread {behind[0].thread}"
+            if not behind[1:]
+            else f"--client {shlex.quote(client)}"
+            if client
+            else "--all"
+        )
+        say(f"Stale pieces: {len(behind)} of {len(pieces)}. Mend them with: agency refresh {scope}")
+    else:
+        say(f"Nothing {'that could be read ' * bool(unreachable)}is stale. Pieces compared: {len(pieces)}.")
+    finish(pieces, 1 if behind else 0, as_json=as_json)
+
+
+def _listed(piece: "Staleness") -> str:
+    lines = [f"Thread {piece.thread}: {piece.topic}" + (f" ({piece.path})" if piece.path else "")]
+    for each in piece.sentences:
+        lines += [
+            f"  In {each.place}{', your own words' * each.own}: {each.text}",
+            f"    Source: {each.source}",
+            f"    Was: {each.old}",
+            f"    Now: {each.new or '(gone)'}",
+        ]
+    return "\n".join(lines) + "\n\n"
+
+
+def refresh(
+    thread: OneThread = None,
+    client: OfAClient = None,
+    every: Annotated[bool, Option("--all", help="Every finished piece.")] = False,
+    model: flags.Model = None,
+    wait: flags.Wait = False,
+    force: flags.Force = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Rewrite the sentences whose sources have changed, and no others."""
+    options = {name: value for name, value in locals().items() if name != "as_json"}
+    from agency.cli.live import View
+    from agency.cli.revise import followed_turns
+
+    view, codes = View(), []
+    turns = followed_turns(lambda: agency.refresh(**options, watcher=view, stop=view.stop), view)
+    for turn in turns:
+        if turn.thread.status == "done" and turn.thread.reason:
+            complain(f"Thread {turn.thread.thread}: {turn.thread.reason}")
+            codes.append(1)
+            continue
+        if turn.thread.status == "done":
+            print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
+        codes.append(close(turn.thread, as_json=as_json, said=view.said))
+    if not turns:
+        say("Nothing is stale.")
+    finish([vars(turn.thread) | {"changes": turn.changes} for turn in turns], worst(codes), as_json=as_json)
+
+
+COMMANDS = (stale, refresh)

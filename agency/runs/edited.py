@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from agency.errors import InputError
 from agency.render.piece import Piece
@@ -11,6 +12,7 @@ from agency.runs.session import Session
 from agency.sources.given import read_plain
 from agency.store.threads import Record
 from agents import steering
+from agents.brief import Citations
 from agents.state import AgencyState, Update
 
 
@@ -48,16 +50,18 @@ def take_edits(session: Session, record: Record, state: AgencyState, piece: Piec
     """An export of an earlier version is not taken, since it would undo the revisions made since."""
     taken = None
     for path in edited_files(session, record):
-        if not taken and (str(path) == record.path or _was_current(session, record, piece, path)):
+        form = piece if str(path) == record.path else _current_form(session, record, piece, path)
+        if form and not taken:
             session.watcher.note(f"Taking your edits to {path.name} as the draft.")
             digest = digest_of(path.read_bytes())
-            taken = Edits(edits_to_the_draft(state, piece, read_plain(path)), str(path), digest)
+            taken = Edits(edits_to_the_draft(state, form, read_plain(path)), str(path), digest)
         else:
             session.watcher.warn(f"Your edits to {path} are not taken in: it is a copy of another version.")
     return taken
 
 
-def _was_current(session: Session, record: Record, piece: Piece, path: Path) -> bool:
+def _current_form(session: Session, record: Record, piece: Piece, path: Path) -> Piece | None:
+    """The piece with the citations that it was exported with, unless the export is of another version."""
     forms = [
         piece,
         replace(piece, front_matter=True),
@@ -65,7 +69,10 @@ def _was_current(session: Session, record: Record, piece: Piece, path: Path) -> 
     ]
     forms += [replace(form, draft=True) for form in forms]
     written = session.store.ledger.holdings.file_digests(str(path))[record.id]
-    return any(digest_of(render(form, ".md")) in written for form in forms)
+    for style in dict.fromkeys([piece.citations, *get_args(Citations)]):
+        if any(digest_of(render(replace(form, citations=style), ".md")) in written for form in forms):
+            return replace(piece, citations=style)
+    return None
 
 
 def mark_as_current(session: Session, record: Record, path: str, piece: Piece) -> None:
@@ -77,9 +84,12 @@ def mark_as_current(session: Session, record: Record, path: str, piece: Piece) -
 def edits_to_the_draft(state: AgencyState, piece: Piece, markdown: str) -> Update:
     from agency.render.edits.reading import read_edits
 
-    edited = read_edits(markdown.replace("\0", ""), piece)
+    return as_the_draft(state, read_edits(markdown.replace("\0", ""), piece))
+
+
+def as_the_draft(state: AgencyState, edited: steering.Edited) -> Update:
     if not any(part.text.strip() for part in edited.parts):
         raise InputError(
             "Your version of the piece holds no text, so it was not taken. Put the text back first."
         )
-    return steering.with_edited_draft(state, edited.title, edited.parts, edited.front_matter)
+    return steering.with_edited_draft(state, edited)

@@ -1,23 +1,25 @@
 """A thread's sources, as the Researcher sees them."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from agency.errors import InputError, SourceError
+from agency.render.suffixes import MARKDOWN_SUFFIXES
 from agency.reporter import Reporter
 from agency.runs.delivery import digest_of
 from agency.runs.watching import Stop
 from agency.settings import Settings
-from agency.sources.documents import Document, Entry, from_text
-from agency.sources.given import is_url
+from agency.sources.documents import Document, Entry, from_contents, from_text, partly_read
+from agency.sources.given import is_url, read_plain
 from agency.sources.index.searching import Index
 from agency.store.base import Store
 from agency.store.ledger import Ledger
 from agents.ports import Passage, Source, WebResult
+from agents.state import AgencyState
+from agents.text.cites import cited_ids
 
 if TYPE_CHECKING:
     from agency.sources.web import Web
@@ -40,31 +42,55 @@ def read_sources(
     index: Index, web: Callable[[], "Web"], sources: Sequence[str], reporter: Reporter
 ) -> list[Entry]:
     """Index files, folders and URLs. One that cannot be read is reported and skipped."""
-    entries = index.read([Path(source) for source in sources if not is_url(source)], reporter)
+    paths = [Path(source) for source in sources if not is_url(source)]
+    entries = [_without_apparatus(index, entry) for entry in index.read(paths, reporter)]
     for url in filter(is_url, sources):
         try:
             page = web().fetch(url)
         except SourceError as error:
             reporter.warn(str(error))
         else:
+            for warning in page.warnings:
+                reporter.warn(partly_read(url, warning))
             index.add(page)
             entries.append(page.entry)
     return list({entry.digest: entry for entry in reversed(entries)}.values())[::-1]
+
+
+def _without_apparatus(index: Index, entry: Entry) -> Entry:
+    """A finished piece as a source. Its marks and its source list would be quoted as facts."""
+    path = Path(entry.source)
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES or b"[1]" not in _bytes(path):
+        return entry
+    from agency.render.edits.bare import as_source
+    from agency.sources.files import read_contents
+
+    if (bare := as_source(text := read_plain(path))) == text:
+        return entry
+    document = from_contents(read_contents(bare.encode(), "markdown"), source=entry.source, title=entry.title)
+    index.add(document)
+    return document.entry
 
 
 def kept_passages(store: Store, thread: str) -> dict[str, Passage]:
     return {f"E{n}": Passage(**body) for n, body in enumerate(store.ledger.holdings.passages(thread), 1)}
 
 
-def note_cited(ledger: Ledger, thread: str, step: int, ids: Iterable[str]) -> None:
+def held_ids(state: AgencyState) -> list[str]:
+    """The passages that a piece was written from, or cites."""
+    own = (id_ for s in state["sections"] for id_ in (*cited_ids(s["text"]), *s["evidence"]))
+    return list(dict.fromkeys([*own, *state["shared"]]))
+
+
+def note_held(ledger: Ledger, thread: str, state: AgencyState) -> None:
     """So that `stale` need load no snapshot of a piece whose sources are as they were."""
-    ledger.journal.add(thread, "cited", step, step, list(ids))
+    ledger.journal.add(thread, "held", state["step"], state["step"], held_ids(state))
 
 
-def cited_passages(store: Store, thread: str) -> dict[str, Passage]:
-    """Those of the finished piece. A thread of 0.1.0 has no note of them, so all that it kept stand in."""
-    kept, noted = kept_passages(store, thread), store.ledger.journal.latest(thread, "cited")
-    return {id_: kept[id_] for id_ in noted.body} if noted else kept
+def held_passages(store: Store, thread: str) -> dict[str, Passage]:
+    """A thread of 0.1.0 has no note of them, so all that it kept stand in."""
+    kept, noted = kept_passages(store, thread), store.ledger.journal.latest(thread, "held")
+    return {id_: kept[id_] for id_ in noted.body if id_ in kept} if noted else kept
 
 
 class ThreadLibrary:
@@ -73,9 +99,42 @@ class ThreadLibrary:
     ) -> None:
         self._store, self._holdings, self._thread = store, store.ledger.holdings, thread
         self._settings, self._index, self._reporter, self._stop = settings, index, reporter, stop
-        self._entries = [(Entry(**entry), named) for entry, named in self._holdings.entries(thread)]
+        self._sort([(Entry(**entry), named) for entry, named in self._holdings.entries(thread)])
         self._passages = kept_passages(store, thread)
         self._ids = {passage: id_ for id_, passage in self._passages.items()}
+
+    def _sort(self, held: Sequence[tuple[Entry, bool]]) -> None:
+        """Versions that were replaced are held last and unnamed, for `stale` to compare with."""
+        self._entries: list[tuple[Entry, bool]] = []
+        self._replaced: list[Entry] = []
+        seen = set()
+        for entry, named in held:
+            if named or (is_url(entry.source) and entry.source not in seen):
+                self._entries.append((entry, named))
+            else:
+                self._replaced.append(entry)
+            seen.add(entry.source)
+
+    def renew(self, named: Sequence[Entry], pages: Sequence[Entry], sources: Sequence[str]) -> None:
+        """Work from these readings from now on. A source that could not be read keeps its last one."""
+        named = self._without_own_pieces(list(named), sources)
+        now = {entry.source: (entry, False) for entry in pages} | {e.source: (e, True) for e in named}
+        folders = [Path(source) for source in sources if Path(source).is_dir()]
+
+        def has_left(path: Path) -> bool:
+            return any(path.is_relative_to(folder) for folder in folders) and not path.exists()
+
+        kept = {e.source: (e, was_named) for e, was_named in self._entries if not has_left(Path(e.source))}
+        entries = list(
+            (
+                kept | {s: (e, is_named or kept.get(s, (e, False))[1]) for s, (e, is_named) in now.items()}
+            ).values()
+        )
+        if entries != self._entries:
+            earlier = dict.fromkeys([*(entry for entry, _ in self._entries), *self._replaced])
+            current = {entry for entry, _ in entries}
+            self._replaced = [entry for entry in earlier if entry not in current]
+            self._store_entries(entries, [entry for entry, _ in now.values()])
 
     def gather(self, sources: Sequence[str]) -> None:
         """Read the named sources, once in the thread's life."""
@@ -88,11 +147,15 @@ class ThreadLibrary:
         """With `--source .`, a model's earlier words would come back as evidence for its next ones."""
         written = self._holdings.all_files()
         paths = {path for path, _ in written} - set(sources)
-        own = [e.source for e in entries if e.source in paths and (e.source, _digest(e.source)) in written]
+        own = [
+            e.source
+            for e in entries
+            if e.source in paths and (e.source, digest_of(_bytes(Path(e.source)))) in written
+        ]
         if not own or len(own) == len(entries):
             return entries
         self._reporter.warn(
-            f"Skipped {_some(own)}, which agency wrote. To cite a piece, name it with --source."
+            f"Skipped {some(own)}, which agency wrote. To cite a piece, name it with --source."
         )
         return [entry for entry in entries if entry.source not in own]
 
@@ -115,12 +178,17 @@ class ThreadLibrary:
 
     def search_web(self, queries: Sequence[str], language: str) -> WebResult:
         found = self._web.find(queries, language, PAGES_A_SEARCH)
+        if not self._entries:
+            from agency.runs.browsing import pause_if_put_off
+
+            pause_if_put_off(found)
         for page in found.documents:
             self._index.add(page)
         self._hold([page.entry for page in found.documents], named=False)
         held = {entry.source for entry, named in self._entries if not named}
         urls = [page.entry.source for page in found.documents if page.entry.source in held]
-        return WebResult(urls, found.problems, found.answered)
+        partial = [partly_read(page.entry.source, each) for page in found.documents for each in page.warnings]
+        return WebResult(urls, [*found.problems, *partial], found.answered)
 
     def keep(self, passages: Sequence[Passage]) -> list[str]:
         if new := [passage for passage in dict.fromkeys(passages) if passage not in self._ids]:
@@ -135,33 +203,25 @@ class ThreadLibrary:
 
     @cached_property
     def _web(self) -> "Web":
-        from agency.sources.web import Web
+        from agency.runs.browsing import thread_web
 
-        return Web(self._settings, self._remember)
-
-    def _remember(self, kind: str, key: str, do: Callable[[], Any]) -> Any:
-        journal = self._store.ledger.journal
-        name = f"{kind} {hashlib.sha256(key.encode(errors='replace')).hexdigest()[:32]}"
-        if saved := journal.latest(self._thread, name):
-            return saved.body
-        self._stop.sleep(0)
-        journal.add(self._thread, name, 0, 0, value := do())
-        return value
+        return thread_web(self._store.ledger, self._thread, self._settings, self._reporter, self._stop)
 
     def _hold(self, entries: Sequence[Entry], *, named: bool) -> None:
-        """Note the documents. The store keeps the text of those that could not be read again from here."""
         known = {key for entry, _ in self._entries for key in (entry.source, entry.digest)}
         new = [entry for entry in entries if not known & {entry.source, entry.digest}]
+        self._store_entries([*self._entries, *((entry, named) for entry in new)], new)
+
+    def _store_entries(self, entries: list[tuple[Entry, bool]], new: Sequence[Entry]) -> None:
+        """The store keeps the text of the documents that could not be read again from here."""
         stored = self._holdings.document_digests()
         with self._store.ledger.transaction():
             # In one order everywhere, or two threads that store the same pages could deadlock on Postgres.
             for entry in sorted(new, key=lambda entry: entry.digest):
                 if entry.digest not in stored and (self._store.shared or is_url(entry.source)):
                     self._holdings.add_document(entry.digest, self._index.document(entry).to_json())
-            self._set_entries([*self._entries, *((entry, named) for entry in new)])
-
-    def _set_entries(self, entries: list[tuple[Entry, bool]]) -> None:
-        self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in entries])
+            held = [*entries, *((entry, False) for entry in self._replaced)]
+            self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in held])
         self._entries = entries
 
     @cached_property
@@ -173,24 +233,26 @@ class ThreadLibrary:
                 self._index.add(Document.from_json(body))
             else:
                 on_disk.append(entry)
-        now = {entry: self._index.read_again(entry) for entry in on_disk}
+        read = {entry: self._index.read_again(entry) for entry in on_disk}
+        now = {old: new and _without_apparatus(self._index, new) for old, new in read.items()}
         lost = [entry.source for entry in on_disk if now[entry] is None]
         if lost and len(lost) == len(self._entries) and not self._passages:
-            raise SourceError(f"{_some(lost)} can no longer be read. Put that back, or start a new thread.")
+            raise SourceError(f"{some(lost)} can no longer be read. Put that back, or start a new thread.")
         if lost:
-            self._reporter.warn(f"{_some(lost)} can no longer be read. The passages found so far are kept.")
+            self._reporter.warn(f"{some(lost)} can no longer be read. The passages found so far are kept.")
         if changed := [old.source for old, new in now.items() if new and new.digest != old.digest]:
-            self._reporter.warn(f"{_some(changed)} changed, so further research uses the new text.")
-            self._set_entries([(now.get(entry) or entry, named) for entry, named in self._entries])
+            self._reporter.warn(f"{some(changed)} had to be read again. Research uses it as it is now.")
+            self._store_entries([(now.get(entry) or entry, named) for entry, named in self._entries], [])
         return set(lost)
 
 
-def _digest(path: str) -> str | None:
+def _bytes(path: Path) -> bytes:
+    """Empty for a file that has gone since it was indexed."""
     try:
-        return digest_of(Path(path).read_bytes())
+        return path.read_bytes()
     except OSError:
-        return None
+        return b""
 
 
-def _some(sources: Sequence[str]) -> str:
+def some(sources: Sequence[str]) -> str:
     return sources[0] + (f" and {len(sources) - 1} more" if sources[1:] else "")

@@ -13,7 +13,7 @@ from agency.runs.calls import JournalledModel, Meter
 from agency.runs.delivery import deliver
 from agency.runs.estimates import Estimate, claim_quota, estimate
 from agency.runs.job import Job
-from agency.runs.library import ThreadLibrary
+from agency.runs.library import ThreadLibrary, note_held
 from agency.runs.watching import Activity, Stop, Watcher
 from agency.settings import Settings
 from agency.sources.index.searching import Index
@@ -116,6 +116,7 @@ class ThreadOffice:
             state["brief"]["topic"],
             record.path if record else None,
         )
+        note_held(self._ledger, self._thread, state)
         self._ledger.threads.update(self._thread, report=asdict(piece.report))
         return f"Finished {counted(outline.length(state), 'word')}" + (f": {path}" if path else "")
 

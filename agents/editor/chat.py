@@ -1,20 +1,28 @@
 """The Editor talks about the piece: questions get checked, cited answers, and requests become revisions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from agents import extractive, prompts
-from agents.asks import Ask, Message, new_ask
+from agents.asks import Ask, Comment, Message
+from agents.checks.verdict import failed
 from agents.draft import outline
-from agents.draft.excerpts import gist, start_of
-from agents.editor.factcheck import check, failed, foreign_link
-from agents.ports import Desk, Passage, Rejected, Reply
+from agents.draft.excerpts import start_of
+from agents.draft.outdated import current_ids
+from agents.draft.paragraphs import shown
+from agents.editor.factcheck import Draft, verify
+from agents.ports import Desk, NoGoodReply, Passage, Rejected, Reply
 from agents.prompts.schemas import ChatReply, parsed, schema_of
 from agents.retrieval import search, shared_terms
 from agents.state import AgencyState, Update, reported
-from agents.text.prose import CITE, cut, sentences, strip_cites, tidy_cites
+from agents.text.prose import CITE, cut, strip_cites, tidy_cites
+from agents.text.strays import out_of_code
 from agents.text.words import estimate_tokens
 
 HISTORY_TOKENS = 1000
+OTHER_TOKENS = 4200
+"""What a request and its reply take beside the piece."""
+GIVEN_TOKENS = 1500
 PASSAGES = 6
 NO_ANSWER = "The sources of this piece do not answer that."
 
@@ -22,18 +30,47 @@ NO_ANSWER = "The sources of this piece do not answer that."
 def converse(state: AgencyState, desk: Desk) -> Update:
     ask = state["ask"]
     assert ask
-    evidence = _evidence(state, desk, ask["text"])
-    if not desk.has_writer(state):
-        answer = extractive.answer(ask["text"], evidence)
-    else:
-        answer = _ask_answer(state, ask, desk, evidence)
+    reply = _reply(state, desk, ask["text"])
     said = [*state["conversation"], Message(role="user", text=ask["text"])]
-    if answer.intent == "request":
-        change = new_ask("change", outline.one_line(answer.text))
+    if reply.intent == "request":
+        change: Ask = {**ask, "kind": "change", "text": outline.one_line(reply.text)}
         said.append(Message(role="agency", text=f"Revising the piece: {change['text']}"))
-        return reported("Took that as a request for a change", {"conversation": said, "ask": change})
-    said.append(Message(role="agency", text=_checked(state, ask, desk, answer.text, evidence) or NO_ANSWER))
+        update: Update = {"conversation": said, "ask": change, "caveats": []}
+        return reported("Took that as a request for a change", update)
+    said.append(Message(role="agency", text=reply.text))
     return {"conversation": said, "ask": None, "summary": "Answered a question", "next_action": "end"}
+
+
+def open_question(state: AgencyState) -> Comment | None:
+    return next((comment for comment in state["comments"] if comment["status"] == "question"), None)
+
+
+def answer_comment(state: AgencyState, desk: Desk) -> Update:
+    asked = open_question(state)
+    assert asked
+    try:
+        answer = _reply({**state, "conversation": []}, desk, asked["text"], asked).text
+    except NoGoodReply:
+        answer = "The model gave no answer. Ask it again with agency chat."
+    answered: Comment = {**asked, "status": "answered", "outcome": answer}
+    comments = [answered if comment is asked else comment for comment in state["comments"]]
+    return reported("Answered a question in a comment", {"comments": comments})
+
+
+def _reply(state: AgencyState, desk: Desk, message: str, comment: Comment | None = None) -> ChatReply:
+    """An answer comes back checked. A comment is known to be a question."""
+    about = f"{message} {comment['anchor']}?" if comment else message
+    evidence = _evidence(state, desk, about)
+    piece = shown(state, desk.model.room(state["tier"]) - OTHER_TOKENS, about)
+    if desk.has_writer(state):
+        reply = _ask_answer(state, desk, evidence, piece=piece, message=message, comment=comment)
+    else:
+        reply = extractive.answer(about, evidence)
+    if reply.intent == "request" and not comment:
+        return reply
+    return ChatReply(
+        intent="question", text=_checked(state, desk, message, reply.text, evidence) or NO_ANSWER
+    )
 
 
 def _evidence(state: AgencyState, desk: Desk, question: str) -> dict[str, Passage]:
@@ -41,8 +78,9 @@ def _evidence(state: AgencyState, desk: Desk, question: str) -> dict[str, Passag
     # A follow-up such as "and why?" borrows its subject from the question before it.
     earlier = next((m["text"] for m in reversed(state["conversation"]) if m["role"] == "user"), "")
     used = [*state["shared"], *(id_ for s in state["sections"] for id_ in CITE.findall(s["text"]))]
+    superseded = state["ask"]["superseded"] if state["ask"] else []
     own = sorted(
-        desk.library.passages(used).values(),
+        desk.library.passages(current_ids(used, superseded)).values(),
         key=lambda passage: (-shared_terms(question, passage), -shared_terms(earlier, passage)),
     )
     others = search(state, desk, [question], PASSAGES) if state["glance"] else []
@@ -50,15 +88,13 @@ def _evidence(state: AgencyState, desk: Desk, question: str) -> dict[str, Passag
     return dict(zip(desk.library.keep(chosen), chosen, strict=True))
 
 
-def _ask_answer(state: AgencyState, ask: Ask, desk: Desk, evidence: dict[str, Passage]) -> ChatReply:
+def _ask_answer(state: AgencyState, desk: Desk, evidence: dict[str, Passage], **values: Any) -> ChatReply:
     def accept(reply: Reply) -> ChatReply:
         answer = parsed(ChatReply, reply)
         if not answer.text.strip():
             raise Rejected("Its `text` was empty.")
-        return answer
+        return answer.model_copy(update={"text": out_of_code(answer.text, reply.sent)})
 
-    numbers = outline.numbered(state["sections"])
-    room = 700 // len(numbers)
     request = prompts.request(
         "chat",
         state["tier"],
@@ -66,9 +102,8 @@ def _ask_answer(state: AgencyState, ask: Ask, desk: Desk, evidence: dict[str, Pa
         reply_tokens=300,
         evidence=evidence,
         schema=schema_of(ChatReply),
-        sections=[(n, s, gist(s["text"], room) if room > 15 else "") for n, s in numbers.items()],
         history=_recent(state["conversation"]),
-        ask=ask,
+        **values,
     )
     return desk.model.ask(request, accept)
 
@@ -84,19 +119,24 @@ def _recent(conversation: Sequence[Message]) -> list[Message]:
     return kept
 
 
-def _checked(state: AgencyState, ask: Ask, desk: Desk, text: str, evidence: dict[str, Passage]) -> str:
-    # An answer may speak of the piece and of the conversation, so both count as given.
-    headings = [f"Section {n}: {s['heading']}" for n, s in outline.numbered(state["sections"]).items()]
-    recent = [message["text"] for message in _recent(state["conversation"])]
-    # The premise of a question is what is in doubt.
-    stated = [] if extractive.ASKS.search(ask["text"]) else [ask["text"]]
-    given = "\n".join([outline.brief_text(state), state["title"], *headings[:40], *recent, *stated])
-    language = state["brief"]["language"]
-    checked = check(tidy_cites(text), evidence, desk.model, brief=given, language=language, known={})
-    units = zip(sentences(checked.text), checked.outcomes, strict=True)
-    faulty = {
-        i for i, (unit, outcome) in enumerate(units) if failed(outcome) or foreign_link(unit.raw, given)
-    }
-    kept = cut(checked.text, faulty, language).strip()
+def _checked(state: AgencyState, desk: Desk, message: str, text: str, evidence: dict[str, Passage]) -> str:
+    # An answer may speak of the piece and of the conversation, so what it draws from them counts as given.
+    piece = [
+        line
+        for number, heading, length, paragraphs in shown(state, GIVEN_TOKENS, text)
+        for line in (f"Section {number} of the piece ({length} words): {heading}", *paragraphs)
+    ]
+    recent = [each["text"] for each in _recent(state["conversation"]) if each["role"] == "agency"]
+    # The premise of a question is what is in doubt, so it is not.
+    stated = [] if extractive.ASKS.search(message) else [message]
+    given = [
+        f"The piece, “{state['title']}”, has {outline.length(state)} words.",
+        *piece[:120],
+        *recent,
+        *stated,
+    ]
+    [checked] = verify(state, desk, [Draft(tidy_cites(text), evidence)], given="\n".join(filter(None, given)))
+    faulty = {index for index, verdict in enumerate(checked.verdicts) if failed(verdict)}
+    kept = cut(checked.text, faulty, state["brief"]["language"]).strip()
     # A bare "Yes." must not outlive the claim that it agreed to.
     return kept if CITE.search(kept) or not faulty else ""

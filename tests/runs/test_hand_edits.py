@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.render.edits.differences import Difference, compare, without_renumbering
 from tests.support.command import BEES, TOPIC
 
 pytestmark = pytest.mark.usefixtures("provider")
@@ -73,13 +72,6 @@ def test_an_interrupted_question_leaves_the_piece_finished_and_is_answered_on_re
 
     answer = agency.conversation(1)[-1]
     assert (answer["text"] in said, "[1]" in answer["text"], "[E" in answer["text"]) == (True, True, False)
-
-
-def test_a_printed_diff_leaves_out_renumbering_unless_that_is_all():
-    before, after = "Bees fly [1]. Ants walk [2]. End", "Bees soar [1]. Ants walk [1]. End"
-
-    assert without_renumbering(compare(before, after))[-1] == Difference("same", "[1]. Ants walk [1]. End")
-    assert Difference("added", "[2].") in without_renumbering(compare("Ants walk [1].", "Ants walk [2]."))
 
 
 def test_the_report_shows_a_passage_once_for_a_run_of_claims(provider):

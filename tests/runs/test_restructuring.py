@@ -32,7 +32,7 @@ def approve():
 
 
 def test_a_section_is_replaced_by_two_in_their_order(provider):
-    agency.run(TOPIC, sources=BEES, words=600)
+    agency.run(TOPIC, sources=BEES, words=600, sections=2)
     first = headings()[0]
 
     revise(provider, ("remove", 2, ""), ("add_after", 2, "The swarm"), ("add_after", 2, "The forager"))
@@ -41,7 +41,7 @@ def test_a_section_is_replaced_by_two_in_their_order(provider):
 
 
 def test_an_opening_typed_by_hand_is_section_0(provider):
-    path = Path(agency.run(TOPIC, sources=BEES, words=600).path)
+    path = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path)
     first, second, _ = headings()
     for opening in ("", "I keep two hives myself.\n\n"):
         text = path.read_text(encoding="utf-8")
@@ -54,7 +54,7 @@ def test_an_opening_typed_by_hand_is_section_0(provider):
 
 
 def test_a_heading_typed_by_hand_can_be_written(provider):
-    path = Path(agency.run(TOPIC, sources=BEES, words=600).path)
+    path = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path)
     text = path.read_text(encoding="utf-8")
     path.write_text(text.replace("## Sources", "## The swarm\n\n## Sources"), encoding="utf-8")
 
@@ -90,9 +90,9 @@ def test_a_plan_keeps_what_the_user_typed_through_a_second_edit():
 
 
 def test_an_edited_outline_stays_the_users_after_feedback(provider):
-    agency.run(TOPIC, sources=BEES, words=600, review=True)
+    agency.run(TOPIC, sources=BEES, words=600, sections=2, review=True)
     agency.resume(1, edited="# My 12,000 bees\n\n## Get 40% more honey\n\nThe forager.\n")
-    parts = [{"heading": h, "aim": "", "queries": ["forager"]} for h in ("Get 40% more honey", "The dance")]
+    parts = [{"heading": h, "queries": ["forager"]} for h in ("Get 40% more honey", "The dance")]
     provider.scripts["Outline"] = {"title": "My 12,000 bees", "angle": "", "sections": parts}
     agency.resume(1, feedback="Add the dance")
     approve()
@@ -110,7 +110,9 @@ def test_an_export_can_be_edited_twice():
 
 
 def test_a_revision_that_failed_can_be_withdrawn(provider):
-    before = Path(agency.run(TOPIC, sources=BEES, words=600, strict=True).path).read_text(encoding="utf-8")
+    before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2, strict=True).path).read_text(
+        encoding="utf-8"
+    )
     provider.scripts["Relevance"] = lambda asked: {"flagged": list(asked.evidence)}
     with pytest.raises(agency.Failed):
         revise(provider, ("add_after", 2, "Zebra taxes"))

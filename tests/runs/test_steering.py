@@ -20,9 +20,9 @@ def change(action, section, heading="", search="", length=0):
 @pytest.fixture
 def piece(provider):
     """A finished piece of five sections, the opening included."""
-    sections = [{"heading": heading, "aim": heading, "queries": [heading]} for heading in HEADINGS]
+    sections = [{"heading": heading, "points": [heading], "queries": [heading]} for heading in HEADINGS]
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": sections}
-    path = Path(agency.run(TOPIC, sources=BEES, words=600).path)
+    path = Path(agency.run(TOPIC, sources=BEES, words=600, sections=4).path)
     provider.asked.clear()
     return path
 
@@ -58,7 +58,9 @@ def test_a_revision_touches_one_section_in_a_few_calls(cli, provider, piece, arg
     ],
 )
 def test_code_sets_the_length_of_a_rewrite(provider, piece, instruction, planned, scale):
-    provider.scripts["Changes"] = {"changes": [change("rewrite", 2, length=planned)]}
+    provider.scripts["Changes"] = (
+        {"changes": [change("rewrite", 2, length=planned)]} if planned else "No JSON."
+    )
     before = count_words(sections(piece.read_text())["The waggle dance"])
 
     agency.revise(1, instruction)

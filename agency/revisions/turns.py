@@ -1,0 +1,161 @@
+"""One turn on a finished thread: the user's edits go in, then what they ask, and the thread runs on."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from agency.briefs.options import check_budget
+from agency.crashpoints import crash_point
+from agency.errors import InputError
+from agency.render.edits.differences import compare
+from agency.render.suffixes import MARKDOWN_SUFFIXES
+from agency.revisions.outcomes import Turn, finished, numbered, responses
+from agency.revisions.renewing import renewed
+from agency.revisions.rereading import Rereader
+from agency.revisions.word_review import read_word_review
+from agency.runs.background import in_background, require_detachable
+from agency.runs.creation import as_a_step_of
+from agency.runs.delivery import is_foreign
+from agency.runs.driver import drive
+from agency.runs.edited import Edits, mark_as_current, take_edits
+from agency.runs.job import Job
+from agency.runs.library import kept_passages, open_index
+from agency.runs.readiness import amended, require_runnable
+from agency.runs.session import Session
+from agency.runs.snapshots import piece_at, piece_in, state_at, text_of
+from agency.runs.views import Thread
+from agency.store.threads import Record
+from agents import steering
+from agents.asks import Ask, Comment
+from agents.planner.revision import no_such_section, targeted
+from agents.router import hand_over
+from agents.state import AgencyState, after, validated
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a turn is run."""
+
+    model: str | None = None
+    wait: bool = False
+    detach: bool = False
+    force: bool = False
+
+
+def take_a_turn(
+    session: Session,
+    record: Record,
+    ask: Ask,
+    manner: Manner,
+    *,
+    sources: Sequence[str] = (),
+    reviewed: Path | None = None,
+    reader: Rereader | None = None,
+) -> Turn:
+    state = _to_build_on(session, record, ask)
+    job = _job(session, record, ask, manner, reviewed)
+    published = _as_finished(state)
+    piece, comments = piece_in(session, record, published), list[Comment]()
+    edits: Edits | None
+    if reviewed:
+        edits, comments = read_word_review(session, record, state, piece, reviewed, force=job.force)
+    else:
+        edits = None if job.force else take_edits(session, record, state, piece)
+    state = after(state, validated("user", edits.update)) if edits else state
+    has_work = bool(ask["text"] or comments or ask["kind"] == "refresh")
+    if not has_work and (sources or (not edits and record.status == "done")):
+        raise InputError(
+            f'Say what to change: agency revise --thread {record.id} "make section 2 less formal"'
+        )
+    # The diff shows what a request changed, or with no request, what the user did.
+    before = text_of(session, record, _as_finished(state) if has_work and not reviewed else published)
+    if edits and ask["kind"] == "chat" and edits.path != record.path:
+        # An answer writes no file, and the thread's own must not fall behind the draft.
+        if (taken := _run(session, record, job, state, edits, manner)).status != "done":
+            return Turn(taken, [])
+        record, state, edits = session.record(record.id), state_at(session, record), None
+    state = {**state, "comments": []}
+    if has_work:
+        ask = _aimed(state, ask)
+        job = replace(job, sources=list(dict.fromkeys([*job.sources, *sources])))
+        with open_index(session.settings, durable=session.store.durable) as index:
+            state, ask = renewed(
+                session, record.id, job, state, ask, reader or Rereader(session, index), sources
+            )
+        update = steering.commented(state, ask, comments) if comments else steering.asked(state, ask)
+        state = after(state, validated("user", update))
+    result = _run(session, record, job, state, edits, manner)
+    return _outcome(session, record, result, before, ask) if result.status == "done" else Turn(result, [])
+
+
+def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: Path | None) -> Job:
+    job = amended(session, record, model=manner.model, out=None, force=manner.force)
+    require_runnable(session, record, job)
+    check_budget(job, session.settings)
+    if manner.detach:
+        require_detachable(session, job)
+    path = Path(record.path or "")
+    # A question writes no file.
+    is_unreadable = (
+        ask["kind"] != "chat" and path != reviewed and path.suffix.lower() not in MARKDOWN_SUFFIXES
+    )
+    if is_unreadable and not job.force and is_foreign(session.store.ledger, record.id, path):
+        cure = (
+            f"Take your changes in with agency revise --thread {record.id} --from FILE"
+            if path.suffix.lower() == ".docx"
+            else "Only edits to Markdown or Word can be read back. Move it aside"
+        )
+        raise InputError(f"You have changed {path}. {cure}, or add --force to replace it.")
+    return job
+
+
+def _to_build_on(session: Session, record: Record, ask: Ask) -> AgencyState:
+    """The finished piece. A revision that failed half way gives way to the next one."""
+    has_failed = record.status == "failed" and record.next_action != "notify_user" and ask["kind"] == "change"
+    steps = session.store.ledger.threads.steps(record.id) if has_failed else []
+    if not (begun := [row["step"] for row in steps if row["agent"] == "user"]):
+        return state_at(session, finished(record))
+    session.watcher.note("The request that failed is withdrawn.")
+    latest, state = state_at(session, record), state_at(session, record, begun[-1])
+    state = {**state, "ask": None, "comments": [], "step": latest["step"], "agent_path": latest["agent_path"]}
+    return after(state, hand_over(state, "You withdrew the request that failed", {}))
+
+
+def _as_finished(state: AgencyState) -> AgencyState:
+    """So that it renders with no draft notice."""
+    return {**state, "next_action": "end"}
+
+
+def _aimed(state: AgencyState, ask: Ask) -> Ask:
+    if state["sections"][0]["role"] == "whole":
+        # A short piece is one section, which is also its opening.
+        ask = {**ask, "sections": list(dict.fromkeys(number or 1 for number in ask["sections"]))}
+    named = ask["sections"] or (targeted(ask["text"]) if ask["kind"] == "change" else [])
+    if missing := no_such_section(state, named):
+        raise InputError(missing)
+    return ask
+
+
+def _run(
+    session: Session, record: Record, job: Job, state: AgencyState, edits: Edits | None, manner: Manner
+) -> Thread:
+    ledger = session.store.ledger
+    with ledger.transaction():
+        ledger.threads.tell(record.id, state["step"] + 1, "", as_a_step_of("user", state))
+        ledger.threads.update(record.id, status="running", job=asdict(job))
+        if edits and edits.path:
+            ledger.holdings.add_file(record.id, edits.path, edits.digest)
+    crash_point("after-answer")
+    if manner.detach:
+        return in_background(session, record.id, wait=manner.wait)
+    result = drive(session, record.id, wait=manner.wait, try_once=True)
+    if edits and edits.path and not state["ask"] and result.status == "done":
+        mark_as_current(session, record, edits.path, piece_at(session, record))
+    return result
+
+
+def _outcome(session: Session, record: Record, thread: Thread, before: str, ask: Ask) -> Turn:
+    state, kept = state_at(session, record), kept_passages(session.store, record.id)
+    now = text_of(session, record, state)
+    answer = numbered(state["conversation"][-1]["text"] if ask["kind"] == "chat" else "", kept)
+    return Turn(thread, compare(before, now) if now != before else [], *answer, responses(state, kept))

@@ -1,0 +1,255 @@
+"""The Editor brings a piece up to date with its sources. Every line that is still true stays as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from agents import prompts
+from agents.asks import Rewording, Superseded
+from agents.checks.length import characters
+from agents.checks.verdict import Verdict, failed
+from agents.checks.voice import broken_rule
+from agents.draft import outline, status
+from agents.draft.outdated import (
+    Line,
+    Suspect,
+    current_ids,
+    drops_the_fact,
+    old_figures,
+    place_of,
+    suspects,
+    with_new_figures,
+)
+from agents.draft.verdicts import key, verdict_of
+from agents.editor.factcheck import Draft, verify
+from agents.ports import Desk, NoGoodReply, TooLarge
+from agents.prompts.schemas import parsed, schema_of
+from agents.state import AgencyState, Complaint, Section, Update, reported
+from agents.text.cites import cited_ids
+from agents.text.prose import rewrite, sentences, strip_cites, with_cites
+from agents.text.words import estimate_tokens
+from agents.writer.repair import Repairs, in_place_of
+
+LINES_A_CALL = 12
+Mended = tuple[str, dict[str, Verdict]]
+"""A line's new text, and the verdicts on it."""
+
+
+def refresh_facts(state: AgencyState, desk: Desk) -> Update:
+    assert state["ask"]
+    superseded, language = state["ask"]["superseded"], state["brief"]["language"]
+    cited = desk.library.passages(id_ for section in state["sections"] for id_ in cited_ids(section["text"]))
+    found = suspects(state, superseded, cited)
+    ours = [suspect for suspect in found if not suspect.line.own]
+    fixes: dict[Line, str] = {}
+    for start in range(0, len(ours) if desk.has_writer(state) else 0, LINES_A_CALL):
+        fixes |= _ask_fixes(state, desk, ours[start : start + LINES_A_CALL])
+    mended = _first_to_pass(
+        state, desk, {s.line: _versions(state, s, fixes.get(s.line), superseded) for s in ours}
+    )
+    caveats, held_back = [], set()
+    for line, causes, is_stale in found:
+        if (
+            line.own
+            and is_stale
+            and (old_figures(line.text, causes, language) or not causes[0].rewording["now"])
+        ):
+            held_back.add(line)
+            caveats.append(f"Your own “{line.text}” is kept, but {_news(causes[0].rewording)}")
+        elif is_stale and not line.own and line not in mended:
+            bare = (
+                with_new_figures(line.raw, causes, language, or_none=True)
+                if line.kind in ("title", "heading")
+                else ""
+            )
+            mended[line] = (outline.one_line(bare), {})
+            caveats.append(f"{'Changed' if bare else 'Cut'} “{line.text}”: {_news(causes[0].rewording)}")
+        elif (
+            not is_stale
+            and line not in mended
+            and (old := old_figures(line.text, causes, language))
+            and old[0].unit
+        ):
+            caveats.append(f"“{line.text}” still has {old[0].text}, as the passage that it cites does.")
+    if old_figures(
+        state["front_matter"], [cause for s in found if s.is_stale for cause in s.causes], language
+    ):
+        caveats.append("Your own front matter is kept, but it holds a figure that has changed.")
+    doubted = {s.line for s in found if s.is_stale and s.line.own} - held_back
+    sections = [_section(section, mended, held_back, doubted, superseded) for section in state["sections"]]
+    for old_section, section in zip(state["sections"], list(sections), strict=True):
+        if old_section["text"] and not section["text"].strip() and not outline.under(sections, section):
+            sections = outline.removed(sections, section) or sections
+    fields = state["fields"] | {
+        line.section: text for line, (text, _) in mended.items() if line.kind == "field"
+    }
+    changed = sum(strip_cites(text) != strip_cites(line.raw) for line, (text, _) in mended.items())
+    update: Update = {
+        "ask": None,
+        "title": next(
+            (text for line, (text, _) in mended.items() if line.kind == "title" and text), state["title"]
+        ),
+        "fields": {name: text for name, text in fields.items() if text},
+        "sections": sections,
+        "caveats": [*state["caveats"], *caveats, *_over_their_limits(state, sections)],
+    }
+    return reported(f"Brought {outline.counted(changed, 'line')} up to date", update)
+
+
+def _news(rewording: Rewording) -> str:
+    return (
+        f"the source now says “{rewording['now']}”" if rewording["now"] else "its source no longer says that."
+    )
+
+
+def _ask_fixes(state: AgencyState, desk: Desk, batch: Sequence[Suspect]) -> dict[Line, str]:
+    causes = [cause for suspect in batch for cause in suspect.causes[:3]]
+    headings = {section["id"]: section["heading"] for section in state["sections"]}
+    lines = [suspect.line for suspect in batch]
+
+    def place(line: Line) -> str:
+        under = headings.get(line.section) if line.kind == "sentence" else ""
+        return f"under “{under}”" if under else place_of(state, line)
+
+    request = prompts.request(
+        "refresh",
+        state["tier"],
+        state,
+        reply_tokens=60 + sum(estimate_tokens(line.raw) + 25 for line in lines),
+        evidence=desk.library.passages(id_ for cause in causes for id_ in cause.passage["successors"]),
+        schema=schema_of(Repairs),
+        changes=list({cause.rewording["was"]: cause.rewording for cause in causes}.values()),
+        lines=[(place(line), line.raw) for line in lines],
+    )
+    try:
+        reply = desk.model.ask(request, lambda reply: parsed(Repairs, reply))
+    except (NoGoodReply, TooLarge):
+        return {}
+    return {lines[fix.number - 1]: fix.sentence for fix in reply.fixes if 0 < fix.number <= len(lines)}
+
+
+def _versions(
+    state: AgencyState, suspect: Suspect, fix: str | None, superseded: Sequence[Superseded]
+) -> list[str]:
+    """What the line might become, best first: the model's wording, and then its own with the new figures."""
+    (line, causes, is_stale), language = suspect, state["brief"]["language"]
+    today = " ".join(text for c in causes for text in (c.rewording["now"], *c.passage["unchanged"]))
+    still_right = {figure.value for figure in old_figures(today, causes, language)}
+    versions = []
+    if fix and line.kind == "sentence":
+        section = next(section for section in state["sections"] if section["id"] == line.section)
+        versions.append(in_place_of(sentences(section["text"])[line.index], fix))
+    elif fix:
+        versions.append(outline.one_line(strip_cites(fix)))
+    was, now = causes[0].rewording["was"], causes[0].rewording["now"]
+    if is_stale and now:
+        swapped = (
+            line.raw.replace(was, now) if was in line.raw else with_new_figures(line.raw, causes, language)
+        )
+        versions += [swapped] if swapped != line.raw or fix != "" else []
+    sound = (
+        with_cites(text, current_ids(ids, superseded)) if (ids := cited_ids(text)) else text
+        for text in versions
+        if text
+        and (is_stale or drops_the_fact(suspect, text, language))
+        and all(figure.value in still_right for figure in old_figures(strip_cites(text), causes, language))
+        and not broken_rule(strip_cites(text), state["brief"]["voice"])
+    )
+    return list(dict.fromkeys(sound))
+
+
+def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[str]]) -> dict[Line, Mended]:
+    """Each version is checked in its place, so that the judge knows what "it" is."""
+    assert state["ask"]
+    superseded, sections = (
+        state["ask"]["superseded"],
+        {section["id"]: section for section in state["sections"]},
+    )
+    today = [id_ for passage in superseded if passage["changed"] for id_ in passage["successors"]]
+    passed: dict[Line, Mended] = {}
+    for turn in range(2):
+        trying = {
+            line: texts[turn] for line, texts in versions.items() if texts[turn:] and line not in passed
+        }
+        drafts = []
+        for line, text in trying.items():
+            evidence = desk.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
+            if line.kind != "sentence":
+                drafts.append(Draft("", evidence, headings=[text]))
+                continue
+            whole = rewrite(sections[line.section]["text"], {line.index: text})
+            known = {
+                key(unit): Verdict(ruling="no_claim", by="code")
+                for unit in sentences(whole)
+                if unit.raw not in text
+            }
+            drafts.append(Draft(whole, evidence, known=known, under=sections[line.section]["heading"]))
+        for (line, text), draft, checked in zip(
+            trying.items(), drafts, verify(state, desk, drafts), strict=True
+        ):
+            units = zip(sentences(checked.text), checked.verdicts, strict=True)
+            new = [(unit, verdict) for unit, verdict in units if key(unit) not in draft.known]
+            if not any(map(failed, [*checked.headings, *(verdict for _, verdict in new)])):
+                cited = (
+                    checked.text[new[0][0].start : new[-1][0].end]
+                    if len(new) == len(sentences(text))
+                    else text
+                )
+                passed[line] = (cited, {key(unit): verdict for unit, verdict in new})
+    return passed
+
+
+def _section(
+    section: Section,
+    mended: Mapping[Line, Mended],
+    held_back: set[Line],
+    doubted: set[Line],
+    superseded: Sequence[Superseded],
+) -> Section:
+    """Sentences that stay cite today's passages. Those `held_back` keep the old ones, and stay stale."""
+    own = {
+        line: new for line, new in mended.items() if line.section == section["id"] and line.kind != "field"
+    }
+    texts = {line.index: text for line, (text, _) in own.items() if line.kind == "sentence"}
+    waiting, unchecked = (
+        {line.index for line in lines if line.section == section["id"]} for lines in (held_back, doubted)
+    )
+    verdicts = {name: verdict for _, found in own.values() for name, verdict in found.items()}
+    units = sentences(section["text"])
+    for index, unit in enumerate(units):
+        if index not in texts:
+            ids = unit.cites if index in waiting else tuple(current_ids(unit.cites, superseded))
+            if ids != unit.cites:
+                texts[index] = with_cites(unit.raw, ids)
+            if (verdict := verdict_of(section, unit)) and index not in unchecked:
+                verdicts[key(replace(unit, cites=ids))] = verdict
+    heading = next(
+        (
+            section["heading"].replace(line.raw, text)
+            for line, (text, _) in own.items()
+            if line.kind == "heading"
+        ),
+        section["heading"],
+    )
+    cuts = [
+        Complaint(sentence=units[i].text, reason="its source has changed")
+        for i, text in texts.items()
+        if not text
+    ]
+    section = {
+        **section,
+        "heading": heading,
+        "text": rewrite(section["text"], {index: text or None for index, text in texts.items()}),
+        "verdicts": verdicts,
+        "evidence": current_ids(section["evidence"], superseded),
+        "cuts": [*section["cuts"], *cuts],
+    }
+    return status.edited(section, section["text"]) if unchecked else section
+
+
+def _over_their_limits(state: AgencyState, sections: Sequence[Section]) -> list[str]:
+    limits = {platform["name"]: platform["characters"] for platform in state["brief"]["platforms"]}
+    return [
+        f"“{section['heading']}” is now {over} characters over the platform's limit."
+        for section in sections
+        if section["platform"] and (over := characters(section["text"]) - limits[section["platform"]]) > 0
+    ]

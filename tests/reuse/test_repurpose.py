@@ -1,0 +1,102 @@
+"""One piece becomes many."""
+
+from pathlib import Path
+
+import pytest
+
+import agency
+from tests.reuse.shop import citing, edit
+from tests.support.command import eventually
+
+CALL = "Start free at https://ledgerly.example/start."
+
+
+def test_each_new_piece_comes_from_the_first_and_its_passages_alone(store, shop):
+    Path("ledgerly.toml").write_text(f'call_to_action = "{CALL}"')
+    shop.prices.with_name("history.md").write_text("Ledgerly began as a plan in a shed in Leeds.")
+    shop.write(client="ledgerly.toml", format="blog")
+
+    threads = agency.repurpose(1, ["email", "social"], platforms=["linkedin"], posts=2, start="2031-03-03")
+
+    assert [(each.status, each.repurposed_from, each.client) for each in threads] == [
+        ("done", "1", "ledgerly")
+    ] * 2
+    email, posts = (Path(each.path).read_text() for each in threads)
+    assert (email.count(CALL), posts.count(CALL), "2031-03-04" in posts) == (1, 2, True)
+    assert all("Pro, at $29 a month, buys them back." in asked.prompt for asked in shop.provider.of_kind("prose"))
+    assert not any("Leeds" in asked.prompt for asked in shop.provider.of_kind("prose"))
+    assert agency.history(2)[0].summary == "Repurposed thread 1 as email"
+
+
+def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(shop):
+    shop.write()
+    shop.provider.scripts["prose"] = citing(
+        "Pro is $29 a month {Pro plan costs}. Starter is $4 {Starter plan costs}."
+    )
+    shop.provider.scripts["Repairs"] = {"fixes": []}
+    [thread] = agency.repurpose(1, "social", platforms=["x"], posts=1)
+    agency.delete(1)
+    edit(shop.prices, "$29", "$35")
+
+    agency.refresh(every=True)
+
+    text = Path(thread.path).read_text()
+    assert ("Pro is $35 a month." in text, "$29" in text, "$4" in text) == (True, False, False)
+
+
+def test_a_parent_that_is_out_of_date_is_mentioned(shop):
+    shop.write()
+    edit(shop.prices, "$29", "$35")
+
+    assert any("agency stale" in warning for warning in agency.repurpose(1, "email")[0].warnings)
+
+
+@pytest.mark.parametrize(
+    ("to", "options", "cause"),
+    [
+        ([], {}, "--to"),
+        (["email", "sonnet"], {}, "sonnet"),
+        ("email", {"posts": 3}, "--to social"),
+        ("email", {"start": "2031-03-03"}, "--to social"),
+        ("social", {"start": "soon"}, "soon"),
+    ],
+)
+def test_a_wrong_order_starts_nothing(shop, to, options, cause):
+    shop.write()
+
+    with pytest.raises(agency.InputError, match=cause):
+        agency.repurpose(1, to, **options)
+    assert len(agency.list()) == 1
+
+
+def test_a_kill_loses_none_of_the_formats(cli, shop):
+    shop.write()
+
+    cli.crash("after-journal:1", "repurpose", "--thread", 1, "--to", "email", "--to", "x-thread")
+    cli("resume", "--all")
+
+    assert ([each.status for each in agency.list()], shop.provider.repeated_requests()) == (["done"] * 3, [])
+    assert "(from 1)" in cli("list").out
+
+
+def test_the_command_prints_each_file(cli, shop):
+    shop.write()
+
+    paths = cli("repurpose", "--thread", 1, "--to", "email", "--to", "newsletter").out.splitlines()
+
+    assert paths == [each.path for each in agency.list()[1:]]
+
+
+@pytest.mark.slow
+def test_each_kind_of_work_can_go_on_in_the_background(shop):
+    shop.write()
+    edit(shop.prices, "$29", "$35")
+    for start in (
+        agency.refresh,
+        lambda *a, **k: agency.revise(*a, "warmer", **k),
+        lambda *a, **k: agency.repurpose(*a, "email", **k),
+    ):
+        start(1, detach=True)
+        eventually(lambda: {each.status for each in agency.list()} == {"done"})
+
+    assert ("$29" in shop.text, len(agency.list())) == (False, 2)
