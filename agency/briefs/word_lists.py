@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agents.brief import Term
@@ -26,19 +27,24 @@ SAY_NOT = re.compile(
     r"\b(?:say|use|write|prefer)\b(.{1,80}?)[ ,(]\b(?:not|never|instead of|rather than) (.*)", re.I
 )
 SOUNDS_LIKE_A_RULE = re.compile(
-    r"\b(?:never|not|avoid|ban|banned|forbidden|instead|rather)\b|n['’]t\b|→|->", re.I
+    r"\b(?:never|not|avoid|ban|banned|forbidden|instead|rather)\b|n['’]ts?\b|→|->", re.I
 )
 WRONG_COLUMN = re.compile(r"instead of|rather than|\bnot\b|n['’]t|never|avoid|ban|wrong|incorrect|❌", re.I)
 RIGHT_COLUMN = re.compile(
     r"\b(?:say|use|write|prefer|instead|try|do\b|right|correct|better|alternative)|✅", re.I
 )
+PLAIN_COLUMN = re.compile(r"(?:word|term|phrase)s?$", re.I)
+APPROVING = re.compile(r"\b(?:say|use|write|prefer\w*|instead|alternatives|love|like|approved|good)\b", re.I)
 QUOTED = re.compile(r"[\"“„«`「]([^\"“”„«»`「」]{1,80})[\"”“»`」]|(?<!\w)['‘](.{1,80}?)['’](?!\w)")
-INSTEAD = re.compile(r"→|->|=>|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b", re.I)
+INSTEAD = re.compile(
+    r"→|->|=>|✅|^(?:say|use|write) (?=.* instead$)|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b",
+    re.I,
+)
 ASIDE = re.compile(
     r"\((?!s\))| [—–-] |: |\b(?:instead|rather|unless"
     r"|(?:and|but) (?:address|always|call|keep|refer|say|use))\b"
 )
-BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) ")
+BULLET = re.compile(r"(?:[-*+•❌✗]|\d+[.)]) ")
 SENTENCE_END = re.compile(r"(?:(?<=[.!])|(?<=[.!][\"”])) (?=[A-Z])")
 
 
@@ -57,35 +63,63 @@ class Rules:
 
 def plain_rules(guide: str) -> Rules:
     """From lists under a heading such as "Banned", tables, and phrases quoted after "never say"."""
-    rules = Rules()
-    chapter = 0
-    """The level of the Markdown heading whose lists, and whose subheadings' lists, are bans."""
-    listing = False
-    for is_table, group in itertools.groupby(_lines(guide), key=lambda line: "|" in line):
+    rules, heading = Rules(), ""
+    # `chapter` is the level of the Markdown heading whose lists, and whose subheadings' lists, are bans.
+    chapter, listing = 0, False
+    for is_table, group in itertools.groupby(_with_tables(_lines(guide)), key=lambda line: "|" in line):
         lines = list(group)
         if is_table and len(lines) > 1:
             _read_table(lines, rules, listing=listing)
             continue
         for before, line in itertools.pairwise(["", *lines]):
-            level = len(line) - len(line.lstrip("#"))
-            bullet = BULLET.match(line)
-            if heading := BAN_HEADING.match(line):
-                rest = line[heading.end() :].strip("*_ ")
+            level, bullet = len(line) - len(line.lstrip("#")), BULLET.match(line)
+            if ban := BAN_HEADING.match(line):
+                rest = line[ban.end() :].strip("*_ ")
                 listing, chapter = not rest, level or chapter
                 if rest:
                     _read_entry(rest, rules, bare=True)
             elif level:
-                listing = 0 < chapter < level and not RIGHT_COLUMN.search(line)
-                chapter = chapter if chapter < level else 0
+                heading, chapter = line, chapter if chapter < level else 0
+                listing = bool(chapter) and not APPROVING.search(line)
             elif listing and (bullet or (_is_a_list(line) and not BULLET.match(before))):
                 _read_entry(line[bullet.end() :] if bullet else line, rules, bare=True)
+            elif not line:
+                # A list with no bullets ends where its paragraph does.
+                listing &= bool(BULLET.match(before) or BAN_HEADING.match(before)) or not _is_a_list(before)
             else:
-                is_label = line.rstrip("*_").endswith(":") or line.isupper() or line.startswith("**")
-                listing &= (bool(chapter) or not (is_label or BULLET.match(before))) and not (
-                    is_label and RIGHT_COLUMN.search(line)
-                )
-                _read_prose(line, rules)
+                is_over = APPROVING.search(line) if chapter else _is_a_label(line) or BULLET.match(before)
+                listing &= not (is_over and (_is_a_label(line) or not chapter))
+                _read_prose(line, rules, suspect=bool(bullet and SOUNDS_LIKE_A_RULE.search(heading)))
     return rules
+
+
+def _with_tables(lines: list[str]) -> Iterator[str]:
+    """A table in Word or HTML is read as "- Say: use; Not: leverage", or as "- Say: Not" and its rows."""
+    header: list[str] = []
+    for line in lines:
+        pairs = [cell.partition(": ") for cell in line[2:].split("; ")] if line.startswith("- ") else []
+        names, cells = [name for name, _, _ in pairs], [cell for _, _, cell in pairs]
+        if len(pairs) > 1 and all(cells) and _is_a_header(names):
+            yield from [" | ".join(names)] * (names != header)
+            header = names
+            yield " | ".join(cells)
+        elif len(pairs) == 1 and cells[0] and (header or _is_a_header([*names, *cells], each=True)):
+            header = header or [*names, *cells]
+            yield f"{names[0]} | {cells[0]}"
+        elif line or not header:
+            header = []
+            yield line
+
+
+def _is_a_header(names: list[str], *, each: bool = False) -> bool:
+    known = [
+        WRONG_COLUMN.search(name) or RIGHT_COLUMN.search(name) or PLAIN_COLUMN.match(name) for name in names
+    ]
+    return (all if each else any)(known) and all(len(name.split()) <= 3 for name in names)
+
+
+def _is_a_label(line: str) -> bool:
+    return line.rstrip("*_").endswith(":") or line.isupper() or line.startswith("**")
 
 
 def _lines(guide: str) -> list[str]:
@@ -113,7 +147,7 @@ def _lines(guide: str) -> list[str]:
 def _is_a_list(line: str) -> bool:
     first = re.split("[,;]", line)[0]
     is_sentence = line.endswith(".") and len(first.split()) > 2
-    return bool(line) and not (is_sentence or line.isupper() or line.startswith("**") or line.endswith(":"))
+    return bool(line) and not (is_sentence or _is_a_label(line) or line[0] == "#")
 
 
 def _read_table(lines: list[str], rules: Rules, *, listing: bool) -> None:
@@ -130,13 +164,13 @@ def _read_table(lines: list[str], rules: Rules, *, listing: bool) -> None:
             rules.unclear.append(line)
 
 
-def _read_prose(line: str, rules: Rules) -> None:
+def _read_prose(line: str, rules: Rules, *, suspect: bool) -> None:
     for sentence in SENTENCE_END.split(line):
         if (ban := BAN.search(sentence)) and AT_ONCE_QUOTED.match(ban[1]):
             _read_entry(ban[1], rules, bare=False, whole=sentence)
         elif (pair := SAY_NOT.search(sentence)) and QUOTED.search(pair[1]):
             rules.add(sentence, _phrases(pair[2], bare=False), _phrases(pair[1], bare=False))
-        elif SOUNDS_LIKE_A_RULE.search(sentence) and not line.startswith(">"):
+        elif suspect or (SOUNDS_LIKE_A_RULE.search(sentence) and not line.startswith(">")):
             rules.unclear.append(sentence)
 
 

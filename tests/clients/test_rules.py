@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import docx
 import pytest
 
 import agency
@@ -32,6 +33,10 @@ def voice_of(*guides):
         "## Terms\n\n| Don't say | Say instead | Why |\n|:--|:--|:--|\n| leverage | use | Plainer |",
         "## Avoid\n\nWord | Instead\n--- | ---\nleverage | use",
         "Use\tNot\nuse\tleverage",
+        "## Words to avoid\n\n- Say: Instead of\n\n- use: leverage\n\nBe warm.",
+        "## Words to avoid\n\n- Instead of: leverage; Say: use; Why: plainer",
+        "Do not use\nleverage (say use)\n\nTone\nWarm and friendly",
+        "## Avoid\n❌ leverage ✅ use\n\nWords we love:\n- plain",
         "Never use:\n- leverage (say use)",
         "## Banned\n- leverage → use\n\n## We like\n- plain words",
         'Say "use", not "leverage".',
@@ -41,6 +46,19 @@ def voice_of(*guides):
 def test_a_preferred_term_is_never_banned(guide):
     rules = plain_rules(guide)
     assert (rules.banned, rules.terms) == (["leverage"], [{"say": "use", "instead_of": "leverage"}])
+
+
+def test_a_table_in_word_is_read_by_its_columns():
+    document = docx.Document()
+    document.add_heading("Words to avoid", 2)
+    table = document.add_table(3, 2)
+    for row, cells in zip(
+        table.rows, [("Say", "Instead of"), ("help", "empower"), ("use", "leverage")], strict=True
+    ):
+        row.cells[0].text, row.cells[1].text = cells
+    document.save("voice.docx")
+
+    assert load_voice("voice.docx", Client(), has_reader=False)[0]["banned"] == ["empower", "leverage"]
 
 
 def test_bans_run_on_under_subheadings_until_the_next_chapter():
