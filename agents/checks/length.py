@@ -1,9 +1,8 @@
-"""Where a text can lose a sentence or gain a paragraph, and how platforms count characters."""
+"""Where a text can lose a sentence, and how platforms count characters."""
 
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 
 from agents.checks.repetition import ADDRESS
 from agents.text.leaning import opens_with_connective
@@ -25,21 +24,23 @@ WHOLE_EMOJI = re.compile(
 )
 COUNTS_TWICE = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 OPENING_SENTENCES = 3
-ENDING_WORDS = 25
+
+
+def spare_sentences(text: str, language: str) -> list[int]:
+    """Those that nothing depends on. The first and the last hold the text to its neighbours."""
+    units = sentences(text)
+    return [index for index in range(1, len(units) - 1) if _is_spare(units, index, language)]
 
 
 def spare_sentence(
     text: str, surplus: int, language: str, *, keep_citing: Collection[str] = (), keep_opening: bool = False
 ) -> int | None:
-    """A sentence that nothing depends on, as near the surplus as may be, and at best a paragraph's last.
-
-    The text's last sentence is never spare: it ends the piece, or the next section follows on from it.
-    """
-    units = sentences(text)
+    """A spare sentence as near the surplus as may be, and at best a paragraph's last."""
+    units, first = sentences(text), OPENING_SENTENCES if keep_opening else 1
     spare = [
         index
-        for index in range(OPENING_SENTENCES if keep_opening else 1, len(units) - 1)
-        if _is_spare(units, index, language) and set(units[index].cites).isdisjoint(keep_citing)
+        for index in spare_sentences(text, language)
+        if index >= first and set(units[index].cites).isdisjoint(keep_citing)
     ]
     ends = [index for index in spare if units[index + 1].block != units[index].block]
     inner = [index for index in spare if units[index - 1].block == units[index].block]
@@ -60,22 +61,6 @@ def _is_spare(units: Sequence[Sentence], index: int, language: str) -> bool:
 
 def _leads_on(sentence: Sentence) -> bool:
     return sentence.text.rstrip("*_ ").endswith((":", "：", "?", "？"))
-
-
-def gap_for_more(text: str, language: str) -> tuple[str, str]:
-    """The text before and after the place for a new paragraph, which is ahead of its ending."""
-    units = sentences(text)
-    starts = [
-        text.rfind("\n", 0, unit.start) + 1
-        for before, unit in pairwise(units)
-        if unit.kind == "prose"
-        and unit.block != before.block
-        and not (_leads_on(before) or leans_back(unit.text, language))
-    ]
-    # A last line of a few words is the close of the paragraph above it.
-    roomy = (start for start in starts[::-1][:ENDING_WORDS] if count_words(text[start:]) >= ENDING_WORDS)
-    start = next(roomy, max(starts, default=len(text)))
-    return text[:start].rstrip(), text[start:]
 
 
 def characters(post: str, platform: str = "x") -> int:

@@ -56,7 +56,7 @@ OF_THE_PROMPT = re.compile(
     re.I,
 )
 PLACEHOLDER = re.compile(r"(?<![\w\]])\[(?!sic\])[^\W\d][^\[\]\d]{1,40}\](?![(\[])")
-QUOTED_OR_CODE = re.compile(r'"[^"]*"|[“„«][^”“»]*[”“»]|`[^`]*`')
+QUOTED_OR_CODE = re.compile(r'"[^"]*"|[“„«][^”“»„«]*[”“»]|`[^`]*`')
 NO_FIX = re.compile(r"[\[(][^\[\]()]*[\])]\W*|\W*+(?:cut|none|n/a|omit(?:ted)?|removed?|deleted?)?\W*", re.I)
 NOTHING_TO_ADD = re.compile(
     r"\W*(?:none\W*|(?:(?:i have|there is|there['’]s) )?nothing \w* ?(?:to add|worth adding).*)", re.I
