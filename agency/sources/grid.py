@@ -168,8 +168,9 @@ def _describe(names: Sequence[str], row: Row) -> str:
     for cell, following in pairwise([*cells, EMPTY]):
         stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)
         is_name = (len(row) == 2 or stands_out or cell.text.endswith(":")) and len(cell.text) <= LONGEST_LABEL
-        parts.append(f"{cell.text.rstrip(':')}: " if is_name and following.text else f"{cell.text}; ")
-    return "".join(parts).removesuffix("; ")
+        joint = " " if cell.text in tuple("•☒☐$€£") else ": " if is_name and following.text else "; "
+        parts += [cell.text.rstrip(":"), joint]
+    return "".join(parts[:-1])
 
 
 def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:

@@ -143,7 +143,7 @@ def test_a_header_is_found_above_rows_with_empty_cells():
 def test_a_row_keeps_its_headers_and_number(tmp_path):
     read = document(tmp_path / "a.csv", "Prices\nPlan;Price\nSolo;4\nTeam;12\n")
     assert read.entry.title == "Prices"
-    assert (read.passages[1].heading, read.passages[1].text) == ("row 4", "Plan: Team; Price: 12.")
+    assert (read.passages[1].heading, read.passages[1].text) == ("row 4", "Prices. Plan: Team; Price: 12.")
 
 
 def test_a_table_with_no_header_loses_no_row(tmp_path):

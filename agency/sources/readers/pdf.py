@@ -148,7 +148,7 @@ def _code(lines: list[Line]) -> list[Block]:
 
 
 def _with_rows(parts: list[Block | list[Row]], last: Table | None) -> tuple[list[Block], Table | None]:
-    """The page's blocks, and the table at its foot. One that goes on at the top of a page keeps its header."""
+    """The page's blocks, and the table at its foot. One that goes on overleaf keeps its header."""
     blocks: list[Block] = []
     foot, after = None, 0
     for part in parts:
@@ -157,9 +157,9 @@ def _with_rows(parts: list[Block | list[Row]], last: Table | None) -> tuple[list
             continue
         table = Table(part, header_of(part))
         is_own = any(cell.bold for i in table.header for cell in part[i][1:])
-        if last and last.header and len(blocks) < 2 and len(part[0]) == len(last.grid[0]) and not is_own:
-            if not blocks or (blocks[0].kind != "heading" and "continued" in blocks[0].text.lower()):
-                table = Table(last.grid[: last.header.stop] + part, last.header)
+        is_first = not blocks or (len(blocks) == 1 and "continued" in blocks[0].text.lower())
+        if last and last.header and is_first and len(part[0]) == len(last.grid[0]) and not is_own:
+            table = Table(last.grid[: last.header.stop] + part, last.header)
         caption = (
             blocks.pop().text
             if blocks and blocks[-1].kind != "row" and CAPTION.match(blocks[-1].text)

@@ -127,7 +127,7 @@ def _with_value(run: list[Word], value: Word) -> list[Word]:
     if before and value.text not in "☒☐":
         label = before[-1]
         before[-1] = label._replace(text=label.text + ":" * label.text[-1].isalnum())
-        value = value._replace(left=label.right)
+        value = value._replace(text=value.text + ";" * (len(run) > len(before)), left=label.right)
     return [*before, value._replace(base=run[0].base, size=run[0].size), *run[len(before) :]]
 
 

@@ -16,7 +16,8 @@ DIVISIONS = {
     5: "section|clause|abschnitt|sección|§|节",
 }
 NUMBERED = re.compile(
-    r"(?:([^\Wa-z\d][^\W\d]+|§)\.? ?(?:\d[\d.]*|(?<= )[IVXLC]+|(?<= )[A-Z])\b|第[\d一二三四五六七八九十百]+(.))"
+    r"(?:([^\Wa-z\d][^\W\d]+|§)\.? ?(?:\d[\d.]*|(?<= )[IVXLC]+|(?<= )[A-Z])\b"
+    r"|第[\d一二三四五六七八九十百]+(.))"
     r"(?:[.:]|[.:]? [^a-z].*[^.,;:])?"
 )
 SIGN = re.compile(r"([-+>]) ?[$€£]?\d")

@@ -14,8 +14,16 @@ DIGITS = re.compile(r"[#0?.,]*[#0?][#0?.,]*")
 # These stand for "as the reader's own country writes it".
 LOCAL_DATES = ("mm-dd-yy", "m/d/yy", "m/d/yy h:mm")
 DATE_PARTS = {
-    "yy": "%y", "yyyy": "%Y", "mm": "%m", "mmm": "%b", "mmmm": "%B", "dd": "%d", "ddd": "%a",
-    "dddd": "%A", "ss": "%S", "am/pm": "%p",
+    "yy": "%y",
+    "yyyy": "%Y",
+    "mm": "%m",
+    "mmm": "%b",
+    "mmmm": "%B",
+    "dd": "%d",
+    "ddd": "%a",
+    "dddd": "%A",
+    "ss": "%S",
+    "am/pm": "%p",
 }
 EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 LAST_DAY = 2_958_465

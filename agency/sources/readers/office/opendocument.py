@@ -58,14 +58,14 @@ class _Document:
         if look.get("text-line-through-style", "none") != "none" or look.get("display") == "none":
             inner = ""
         inner = f"<b>{inner}</b>" if look.get("font-weight") == "bold" and "<p" not in inner else inner
-        inner = (
-            f"<sup>{inner}</sup>"
-            if look.get("text-position", "0")[:2] in ("su", "33") and "sub" not in look["text-position"]
-            else inner
-        )
+        if re.match("super|[1-9]", look.get("text-position", "")):
+            inner = f"<sup>{inner}</sup>"
         tag = self._tag(element, look.get("names", ""))
-        spans = f'colspan="{_count(element, "number-columns-spanned")}" rowspan="{_count(element, "number-rows-spanned")}"'
-        whole = f"<{tag} {spans if tag == 'td' else ''}>{inner}</{tag}>" if tag else inner
+        if tag == "td":
+            across, down = (_count(element, f"number-{way}-spanned") for way in ("columns", "rows"))
+            whole = f'<td colspan="{across}" rowspan="{down}">{inner}</td>'
+        else:
+            whole = f"<{tag}>{inner}</{tag}>" if tag else inner
         return whole * min(_count(element, "number-columns-repeated"), WIDEST_SPAN)
 
     def _tag(self, element: Element, styles: str) -> str:
@@ -123,7 +123,7 @@ def _text(markup: str) -> str:
 
 def read_odt(data: bytes) -> Contents:
     document = _Document(data, ".odt")
-    markup = document.html(document.content.find("{*}body")).replace("</pre><pre >", "\n")
+    markup = document.html(document.content.find("{*}body")).replace("</pre><pre>", "\n")
     blocks, (title, date) = read_markup(markup), title_and_date(document.package, "meta.xml")
     warnings = [
         "its charts or embedded files were not read. Add their figures as a table."

@@ -15,6 +15,7 @@ from mammoth.docx.dingbats import dingbats
 
 from agency.sources.blocks import Block, Contents, Element, ends_sentence, opening_heading
 from agency.sources.dates import dateline
+from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.markup import FOOTNOTE, as_footnote, read_blocks
 from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
@@ -117,18 +118,25 @@ def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]
     for formula in list(part.iter("{*}oMathPara", "{*}oMath")):
         if formula.getparent() is not None and local_name(formula.getparent()) != "oMathPara":
             formula.getparent().replace(formula, new("r", "t", text=linear(formula)))
-    for run in part.iter(f"{space}r"):
-        font = attribute(run.find("{*}rPr/{*}rFonts"), "ascii")
-        for text in run.iterfind("{*}t") if (font, 0x41) in dingbats else ():
-            signs = (dingbats.get((font, ord(c) & ~0xF000), ord(c)) for c in text.text or "")
-            text.text = "".join(map(chr, signs))
+    _spell_symbols(part)
     for late in list(part.iter("{*}gridBefore")):
-        for _ in range(min(int(attribute(late, "val") or 0), 63)):
-            late.getparent().addnext(new("tc", "p"))
+        blanks = [new("tc", "p") for _ in range(min(int(attribute(late, "val") or 0), WIDEST_SPAN))]
+        late.getparent().getparent()[:0] = blanks
     for table in part.iter(f"{space}tbl"):
         for run in list(table.find(".//{*}tr").iter(f"{space}r")) if _stands_out(table, by_id) else ():
-            run.insert(0, new("rPr")) if run.find("{*}rPr") is None else None
+            if run.find("{*}rPr") is None:
+                run.insert(0, new("rPr"))
             run.find("{*}rPr").insert(0, new("b"))
+
+
+def _spell_symbols(part: Element) -> None:
+    """In the Symbol font, an "m" is a µ."""
+    for fonts in part.iterfind(".//{*}r/{*}rPr/{*}rFonts"):
+        if (font := attribute(fonts, "ascii"), ord("A")) in dingbats:
+            for text in fonts.getparent().itersiblings("{*}t"):
+                text.text = "".join(
+                    chr(dingbats.get((font, ord(c) & ~0xF000), ord(c))) for c in text.text or ""
+                )
 
 
 def _unseen(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> Iterator[Element]:
