@@ -18,6 +18,7 @@ from agency.cli import (
     doctor,
     export,
     init,
+    mcp,
     publish,
     repurpose,
     revise,
@@ -56,6 +57,7 @@ for module in (
     delete,
     doctor,
     batch,
+    mcp,
 ):
     for command in module.COMMANDS:
         if isinstance(command, typer.Typer):

@@ -1,0 +1,1 @@
+"""The API as tools for an assistant, over the Model Context Protocol."""

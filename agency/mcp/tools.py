@@ -1,0 +1,121 @@
+"""Each tool is a function of the API, with its own arguments, behind the fence."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Unpack, get_args, get_origin, get_type_hints
+
+from pydantic import Field
+
+import agency
+from agency.mcp.fence import Fence, Outside
+from agency.runs.watching import Watcher
+
+LATER = "Returns at once. Call show every 15 seconds or so until the status is not running."
+DESCRIPTIONS = {
+    "run": f"Start a cited, checked piece on a topic, from sources or the web. {LATER}",
+    "resume": f"Carry on a stopped, paused or failed thread, or answer the review that it waits at. {LATER}",
+    "kill": "Stop a running thread. Nothing is lost, and resume carries it on.",
+    "show": "A thread's status, file, warnings and cost. `reason` says why it paused or failed.",
+    "list": "The threads, oldest first. `limit` keeps the newest.",
+    "history": "The steps that a thread has taken.",
+    "snapshot": "The text of a thread's piece in Markdown, or its draft or outline so far.",
+    "export": "Write a thread's piece to another file.",
+    "revise": f"Change a finished piece as an instruction or a reviewed Word file asks. {LATER}",
+    "comments": "What was done about each comment of the Word file that a piece was last revised from.",
+    "repurpose": f"Make pieces in other formats from a finished one, each as a new thread. {LATER}",
+    "stale": "The sentences of finished pieces that their sources no longer support.",
+    "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
+    "check": "Hold each sentence of a text against sources.",
+    "search": "The passages of some sources that best match a query.",
+    "list_clients": "The saved clients, whose names other tools take as `client`.",
+}
+READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check", "search", "list_clients"}
+USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
+# `force` would destroy a file that the thread did not write.
+WITHHELD = {"watcher", "reporter", "stop", "detach", "force"}
+PATH_HELP = {"sources": "Files, folders or URLs.", "out": "A .md, .html, .docx or .json file."}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    fence: Fence
+
+    @property
+    def _function(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(agency, self.name)
+        return function
+
+    def _parameters(self) -> dict[str, tuple[Any, Any]]:
+        """The type and the default of each argument, with `**options` spelt out."""
+        found = {}
+        for name, each in inspect.signature(self._function, eval_str=True).parameters.items():
+            if get_origin(each.annotation) is Unpack:
+                options = get_type_hints(get_args(each.annotation)[0])
+                found |= {option: (kind, None) for option, kind in options.items()}
+            else:
+                found[name] = (each.annotation, each.default)
+        if self.name == "refresh":
+            found = {name: found[name] for name in found if name not in ("client", "every")}
+            found["thread"] = (str | int, inspect.Parameter.empty)
+        return found
+
+    def signature(self, helps: Mapping[str, str]) -> inspect.Signature:
+        shown = []
+        for name, (kind, default) in self._parameters().items():
+            if name not in WITHHELD:
+                if _is_path(kind):
+                    kind = list[str] | str if "Sequence" in str(kind) else str
+                    kind = kind | None if default is None else kind
+                described = Annotated[kind, Field(description=PATH_HELP.get(name, helps.get(name)))]  # type: ignore[valid-type]
+                shown.append(
+                    inspect.Parameter(
+                        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=described
+                    )
+                )
+        return inspect.Signature(shown)
+
+    def __call__(self, arguments: dict[str, Any], watcher: Watcher) -> object:
+        parameters = self._parameters()
+        for name, value in arguments.items():
+            if value and (name in ("format", "to", "model") or _is_path(parameters[name][0])):
+                self._admit(name, [value] if isinstance(value, str) else value)
+        if self.name in USE_A_THREADS_FILES:
+            if arguments["thread"] is None:
+                return self._stale_within_reach(arguments["client"], watcher)
+            self.fence.thread(arguments["thread"], moved=bool(arguments.get("out")))
+        ours = {"watcher": watcher, "reporter": watcher, "detach": True}
+        result = self._function(**arguments, **{name: ours[name] for name in ours if name in parameters})
+        if self.name == "snapshot":
+            return {name: value for name, value in vars(result).items() if name != "state"}
+        return {"path": str(result)} if self.name == "export" else result
+
+    def _admit(self, name: str, values: list[str]) -> None:
+        for value in values:
+            match name:
+                case "out":
+                    self.fence.writing(value)
+                case "format" | "to":
+                    self.fence.format(value)
+                case "model":
+                    self.fence.model(value)
+                case "client":
+                    self.fence.client(value)
+                case _:
+                    self.fence.reading([value], urls=name == "sources")
+
+    def _stale_within_reach(self, client: str | None, watcher: Watcher) -> list[object]:
+        found: list[Any] = []
+        for thread in [thread for thread in agency.list(client=client) if thread.status == "done"]:
+            try:
+                self.fence.thread(thread.thread)
+                found += agency.stale(thread.thread, reporter=watcher)
+            except Outside as error:
+                watcher.warn(f"Skipped. {error}")
+        return found
+
+
+def _is_path(kind: object) -> bool:
+    """By type, so that a path argument that the API gains is fenced without being listed here."""
+    return "Path" in str(kind)
