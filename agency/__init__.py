@@ -9,23 +9,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from agency.api.batch import Result, batch
     from agency.api.check import Claim, check
+    from agency.api.client import add_client, client, list_clients, remove_client
     from agency.api.delete import delete
     from agency.api.doctor import Finding, doctor
     from agency.api.export import export
     from agency.api.fork import fork
     from agency.api.graph import graph
     from agency.api.kill import kill
+    from agency.api.publish import Published, publish
+    from agency.api.repurpose import repurpose
     from agency.api.resume import resume
-    from agency.api.revise import Said, Turn, chat, conversation, revise
+    from agency.api.revise import Said, chat, comments, conversation, revise
     from agency.api.run import run
     from agency.api.search import search
     from agency.api.show import Step, history, show
     from agency.api.show import list_threads as list
     from agency.api.snapshot import Snapshot, diff, snapshot
+    from agency.api.stale import Staleness, StaleSentence, Unreachable, refresh, stale
     from agency.api.worker import worker
+    from agency.briefs.client_file import Client
     from agency.errors import AgencyError, InputError
     from agency.render.edits.differences import Difference
     from agency.reporter import Reporter
+    from agency.revisions.outcomes import Response, Turn
     from agency.runs.views import Failed, Spending, Thread, Usage
     from agency.runs.watching import Activity, Stop, Watcher
     from agents.ports import Passage
@@ -35,25 +41,34 @@ __all__ = [
     "Activity",
     "AgencyError",
     "Claim",
+    "Client",
     "Difference",
     "Failed",
     "Finding",
     "InputError",
     "Passage",
+    "Published",
     "Reporter",
+    "Response",
     "Result",
     "Said",
     "Snapshot",
     "Spending",
+    "StaleSentence",
+    "Staleness",
     "Step",
     "Stop",
     "Thread",
     "Turn",
+    "Unreachable",
     "Usage",
     "Watcher",
+    "add_client",
     "batch",
     "chat",
     "check",
+    "client",
+    "comments",
     "conversation",
     "delete",
     "diff",
@@ -64,40 +79,48 @@ __all__ = [
     "history",
     "kill",
     "list",
+    "list_clients",
+    "publish",
+    "refresh",
+    "remove_client",
+    "repurpose",
     "resume",
     "revise",
     "run",
     "search",
     "show",
     "snapshot",
+    "stale",
     "worker",
 ]
 
 _MODULES = {
-    "agency.api.client": ("add_client", "client", "list_clients", "remove_client"),
-    "agency.api.repurpose": ("repurpose",),
-    "agency.api.stale": ("refresh", "stale"),
-    "agency.api.publish": ("publish",),
-    "agency.errors": ("AgencyError", "InputError"),
     "agency.api.batch": ("Result", "batch"),
     "agency.api.check": ("Claim", "check"),
+    "agency.api.client": ("add_client", "client", "list_clients", "remove_client"),
     "agency.api.delete": ("delete",),
     "agency.api.doctor": ("Finding", "doctor"),
     "agency.api.export": ("export",),
     "agency.api.fork": ("fork",),
     "agency.api.graph": ("graph",),
     "agency.api.kill": ("kill",),
+    "agency.api.publish": ("Published", "publish"),
+    "agency.api.repurpose": ("repurpose",),
     "agency.api.resume": ("resume",),
-    "agency.api.revise": ("Said", "Turn", "chat", "conversation", "revise"),
+    "agency.api.revise": ("Said", "chat", "comments", "conversation", "revise"),
     "agency.api.run": ("run",),
     "agency.api.search": ("search",),
     "agency.api.show": ("Step", "history", "list", "show"),
     "agency.api.snapshot": ("Snapshot", "diff", "snapshot"),
+    "agency.api.stale": ("StaleSentence", "Staleness", "Unreachable", "refresh", "stale"),
     "agency.api.worker": ("worker",),
+    "agency.briefs.client_file": ("Client",),
+    "agency.errors": ("AgencyError", "InputError"),
     "agency.render.edits.differences": ("Difference",),
+    "agency.reporter": ("Reporter",),
+    "agency.revisions.outcomes": ("Response", "Turn"),
     "agency.runs.views": ("Failed", "Spending", "Thread", "Usage"),
     "agency.runs.watching": ("Activity", "Stop", "Watcher"),
-    "agency.reporter": ("Reporter",),
     "agents.ports": ("Passage",),
 }
 

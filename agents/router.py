@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from agents.brief import traits
 from agents.draft import outline
-from agents.editor.chat import converse
+from agents.editor.chat import answer_comment, converse, open_question
 from agents.editor.fields import fields_are_due, write_fields
 from agents.editor.fit import fit_length
 from agents.editor.last_read import is_worth_a_read, last_read
+from agents.editor.refresh import refresh_facts
 from agents.editor.review import report_on, review
 from agents.planner.house_rules import read_guides
 from agents.planner.planning import draw_outline, split_section
@@ -76,6 +77,8 @@ RULES = [
     Rule(_at("surveying"), "researcher", survey),
     Rule(_at("outlining"), "planner", draw_outline),
     Rule(_a_section_is("edited"), "editor", report_on),
+    Rule(_asked("refresh", "the sources have changed"), "editor", refresh_facts),
+    Rule(When("a comment is a question with no answer yet", open_question), "editor", answer_comment),
     Rule(_asked("chat", "the user has said something in a chat"), "editor", converse),
     Rule(When("the user has asked for another outline", _is_asked_of_an_outline), "planner", draw_outline),
     Rule(_asked("change", "the user has asked for a change"), "planner", plan_changes),
