@@ -1,6 +1,7 @@
 """OpenDocument text and spreadsheets. A sheet's cells hold their values as they are shown."""
 
 import html
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
