@@ -91,6 +91,16 @@ def words_in(passages: Iterable[Passage]) -> int:
     return sum(count_words(passage.text) for passage in passages)
 
 
+def up_to(passages: Iterable[Passage], words: float) -> list[Passage]:
+    kept = []
+    for passage in passages:
+        if words <= 0:
+            break
+        kept.append(passage)
+        words -= count_words(passage.text)
+    return kept
+
+
 def notes_of(state: AgencyState, desk: Desk) -> dict[str, str]:
     """The user's notes by id, so that their facts can be cited."""
     return {id_: p.text for id_, p in desk.library.passages(state["shared"]).items() if p.source == "notes"}

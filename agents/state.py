@@ -93,6 +93,8 @@ class Section(TypedDict):
     """Search words for what the Writer missed in its passages."""
     words: int
     """Its budget."""
+    asked: int
+    """The words that the Writer was asked for, by which its habit of missing a length is known."""
     platform: str
     status: Status
     evidence: list[str]

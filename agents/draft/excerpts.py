@@ -12,6 +12,7 @@ from agents.text.words import WIDE, count_words, estimate_tokens
 NUMBERING = re.compile(r"^(?:Notes$|Standard input$|[\dA-Z](?:\.\d+)+\.? +|\d+[.)] +)|(?:^|, )row \d+$")
 WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*")
 LONGEST_HEADING = 90
+SIGNATURE = re.compile(r"(?<=\w)\(.{30,}")
 
 
 def draft_so_far(sections: Sequence[Section], tokens: int) -> str:
@@ -69,5 +70,5 @@ def lead_of(document: Sequence[Passage], words: int) -> str:
 def trail_of(passage: Passage) -> tuple[str, ...]:
     """The headings over a passage, without their numbering, the document's title, a row or a time."""
     headings = (*passage.parents, "" if passage.speaker else passage.heading)
-    bare = dict.fromkeys(NUMBERING.sub("", heading)[:LONGEST_HEADING] for heading in headings)
+    bare = dict.fromkeys(SIGNATURE.sub("(…)", NUMBERING.sub("", h)[:LONGEST_HEADING]) for h in headings)
     return tuple(heading for heading in bare if heading and heading != passage.title)

@@ -1,6 +1,6 @@
 """What a written draft still lacks, and the passages that would supply it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agents.brief import traits
 from agents.checks.addresses import foreign_address
@@ -9,7 +9,7 @@ from agents.checks.stance import facts_in
 from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.ports import Desk, Passage
-from agents.retrieval import search, words_in
+from agents.retrieval import search, up_to, words_in
 from agents.state import AgencyState, Section, Update, reported
 from agents.text.prose import CITE, strip_cites
 from agents.text.sentences import split_sentences
@@ -17,11 +17,17 @@ from agents.text.words import count_words, terms
 
 SHORTFALL = 0.06
 """Further under its length than this, a piece is filled again."""
-MOST_FILLS = 3
+MOST_FILLS, MOST_GAPS = 3, 5
+MOST_OF_IT = 0.6
+"""The share of a point's words that a text holds when it treats that point."""
 WORDS_IN_VIEW = 1700
 """Of the draft, in one call."""
-LEAST_ADDED, MOST_ADDED = 45, 500
+LEAST_ADDED, MOST_ADDED = 35, 500
 EVIDENCE_A_WORD, LEAST_EVIDENCE = 2.5, 450
+
+
+def is_short(state: AgencyState) -> bool:
+    return outline.length(state) < state["target"] * (1 - SHORTFALL)
 
 
 def to_fill(state: AgencyState) -> list[Section]:
@@ -29,12 +35,9 @@ def to_fill(state: AgencyState) -> list[Section]:
     if state["stage"] == "final" or traits(state["brief"]["format"]).posts:
         return []
     able = [s for s in state["sections"] if s["text"] and not s["filled"] and s["top_ups"] < MOST_FILLS]
-    share = outline.length(state) / state["target"]
-    if share >= 1 - SHORTFALL:
-        able = [section for section in able if not section["top_ups"]]
-        has_gaps = share <= 1.03 and any(section["lacked"] for section in able)
-        if not (has_gaps or missing_facts(state)):
-            return []
+    if not is_short(state):
+        anywhere = bool(missing_facts(state))
+        able = [section for section in able if not section["top_ups"] and (anywhere or section["lacked"])]
     if not able:
         return []
     first = min(able, key=lambda s: (s["top_ups"], not s["lacked"], count_words(s["text"]) - s["words"]))
@@ -51,50 +54,62 @@ def words_to_add(state: AgencyState, window: Sequence[Section]) -> int:
     """A little more than the window's share of what is missing, since models and checks both take some."""
     length = outline.length(state)
     share = min(1, 2 * sum(count_words(section["text"]) for section in window) / length)
-    least = min(LEAST_ADDED, state["target"] // 10)
+    least = min(LEAST_ADDED + 15 * sum(len(section["lacked"]) for section in window), state["target"] // 10)
     return max(least, min(MOST_ADDED, round((state["target"] * 1.02 - length) * share)))
 
 
 def find_more(state: AgencyState, desk: Desk) -> Update:
     window = to_fill(state)
     can_search = (state["glance"] or state["found"]) and not state["basis"] and desk.has_writer(state)
-    found = _unread(state, desk, window) if can_search else []
-    more = desk.library.keep(found)
-    cited = {id_ for section in state["sections"] for id_ in CITE.findall(section["text"])}
-    spare = [id_ for id_ in outline.pooled(window) if id_ not in cited and id_ not in more]
-    passages, wanted = desk.library.passages(spare), words_to_add(state, window) * EVIDENCE_A_WORD
-    left = max(LEAST_EVIDENCE, wanted) - words_in(found)
-    for id_ in spare:
-        if left > 0:
-            more.append(id_)
-            left -= count_words(passages[id_].text)
-    is_spent = traits(state["brief"]["format"]).factual and not more and not window[0]["unsourced"]
-    marked = [status.filled(s) if is_spent else status.to_extend(s) for s in window]
+    more = desk.library.keep(_for_gaps(state, desk, window)) if can_search else []
+    if is_short(state):
+        wanted = max(LEAST_EVIDENCE, words_to_add(state, window) * EVIDENCE_A_WORD)
+        wanted -= words_in(desk.library.passages(more).values())
+        spare = _for_length(state, desk, window, wanted if can_search else 0)
+        more = list(dict.fromkeys([*more, *desk.library.keep(up_to(spare, wanted))]))
+    needs_no_passage = not traits(state["brief"]["format"]).factual or window[0]["unsourced"]
+    is_wanted = more or missing_facts(state) or (is_short(state) and needs_no_passage)
+    marked = [status.to_extend(s) if is_wanted else status.filled(s) for s in window]
     summary = f"Found {counted(len(more), 'passage')} for what the draft lacks"
     return reported(summary, {"sections": outline.replaced(state["sections"], *marked), "more": more})
 
 
-def _unread(state: AgencyState, desk: Desk, window: Sequence[Section]) -> list[Passage]:
-    """The best passages for what the Writer lacked, for points not yet made, and then for mere length."""
+def _for_gaps(state: AgencyState, desk: Desk, window: Sequence[Section]) -> list[Passage]:
+    """The passages that bear on what the Writer lacked, and on the points that it has not made."""
     language = state["brief"]["language"]
+
+    def share(text: str, of: Collection[str]) -> float:
+        own = set(terms(text, language))
+        return len(own.intersection(of)) / max(1, len(own))
+
+    first = [section for section in window if not section["top_ups"]]
     said = set(terms(" ".join(section["text"] for section in state["sections"]), language))
-    points = [point for s in window if not s["top_ups"] for point in split_sentences(s["aim"])]
-    unmade = [p for p in points if len(said & set(terms(p, language))) < 0.6 * len(set(terms(p, language)))]
-    lacked = list(dict.fromkeys(query for section in window for query in section["lacked"]))
-    cited = set(desk.library.passages(i for s in state["sections"] for i in CITE.findall(s["text"])).values())
+    unmade = [point for s in first for point in split_sentences(s["aim"]) if share(point, said) < MOST_OF_IT]
+    found: list[Passage] = []
+    for query in list(dict.fromkeys([*(wish for s in first for wish in s["lacked"]), *unmade]))[:MOST_GAPS]:
+        # Words tell nothing of a source in another language.
+        found += [
+            p
+            for p in search(state, desk, [query], 2)
+            if p.language != language or share(query, terms(f"{p.heading} {p.text}", language)) >= MOST_OF_IT
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _for_length(state: AgencyState, desk: Desk, window: Sequence[Section], wanted: float) -> list[Passage]:
+    """What was read and not used, and then more from the same documents."""
+    cited = {id_ for section in state["sections"] for id_ in CITE.findall(section["text"])}
+    spare = list(desk.library.passages(id_ for id_ in outline.pooled(window) if id_ not in cited).values())
+    is_again = wanted > 0 and window[0]["top_ups"]
+    if words_in(spare) >= wanted and not is_again:
+        return spare
     held = set(desk.library.passages(outline.pooled(state["sections"])).values())
     sources = {passage.source for passage in held}
-    found = [
-        passage
-        for query in [*lacked, *unmade][:6]
-        for passage in [p for p in search(state, desk, [query], 4) if p not in cited][: 1 + (query in lacked)]
+    queries = [state["subject"], *(query for section in window for query in section["queries"])]
+    wider = [
+        p for p in search(state, desk, queries, 40 + 2 * len(held)) if p not in held and p.source in sources
     ]
-    wanted = words_to_add(state, window) * EVIDENCE_A_WORD - words_in([*found, *(held - cited)])
-    if wanted > 0 or window[0]["top_ups"]:
-        queries = [state["subject"], *(query for section in window for query in section["queries"])]
-        wider = search(state, desk, queries, 40 + 2 * len(held))
-        found += [p for p in wider if p not in held and p.source in sources][:10]
-    return list(dict.fromkeys(found))
+    return [*wider[:10], *spare] if is_again else [*spare, *wider]
 
 
 def missing_facts(state: AgencyState) -> list[str]:

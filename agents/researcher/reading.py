@@ -8,7 +8,7 @@ from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.ports import Desk, Passage, Unsourced
 from agents.researcher.survey import search_web
-from agents.retrieval import defused, evidence_a_word, nearest, search, shared_terms, words_in
+from agents.retrieval import defused, evidence_a_word, nearest, search, shared_terms, up_to, words_in
 from agents.state import AgencyState, Section, Update, after, reported, warned
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
@@ -57,49 +57,41 @@ def _passages_for(
     asked = [*section["queries"], *split_sentences(section["aim"])] or [section["heading"]]
     if state["basis"]:
         held = desk.library.passages(state["shared"]).values()
-        return _up_to(nearest(" ".join([section["heading"], *asked]), held), wanted)
+        return up_to(nearest(" ".join([section["heading"], *asked]), held), wanted)
     depths = dict(_in_parts(section, read))
     if not desk.has_writer(state) and depths:
         return list(depths)
-    for passage, depth in _answers(state, desk, asked, {passage.source for passage in [*depths, *taken]}):
+    for passage, depth in _answers(state, desk, asked, set(depths), taken):
         depths[passage] = min(depths.get(passage, depth) / (2 if passage in depths else 1), depth)
-    chosen = _up_to(sorted(depths, key=depths.__getitem__), wanted)
+    chosen = up_to(sorted(depths, key=depths.__getitem__), wanted)
     lacking = section["words"] * NEW_A_WORD - words_in(p for p in chosen if p not in taken)
     if lacking > 0 and chosen and section["role"] != "opening":
         wider = search(state, desk, [*asked, section["heading"], state["subject"]], 40 + 2 * len(taken))
-        chosen += _up_to([p for p in wider if p not in taken and p not in chosen], lacking)
+        chosen += up_to([p for p in wider if p not in taken and p not in chosen], lacking)
     return chosen
 
 
 def _in_parts(section: Section, read: Reader) -> Iterator[tuple[Passage, float]]:
-    """Each passage with how deep it lies: parts are read from the top and in step, a short one whole."""
+    """Each passage with how deep it lies. Every part is opened, and then all are read on in step."""
     about = " ".join([section["aim"], *section["queries"]])
     for rank, span in enumerate(section["parts"]):
         part = [p for p in read(span["source"]) if span["first"] <= p.position <= span["last"]]
         pace, above = 0.5 if words_in(part) <= SHORT_PART else 0.8, 0
         for passage in part:
-            yield passage, 15 * rank + above * pace / (1 + 0.15 * shared_terms(about, passage))
+            further = 40 + 8 * rank + above * pace / (1 + 0.15 * shared_terms(about, passage))
+            yield passage, further if above else 4 * rank
             above += count_words(passage.text)
 
 
 def _answers(
-    state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[str]
+    state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[Passage], taken: set[Passage]
 ) -> Iterator[tuple[Passage, float]]:
-    """The best passages for each point, from the documents in use if they have any."""
+    """The best passages for each point: in the chosen parts, or else in the documents in use."""
+    in_use = {passage.source for passage in chosen | taken}
     for query in asked:
-        found = search(state, desk, [query], 8)
-        for rank, passage in enumerate(sorted(found, key=lambda p: p.source not in chosen)[:2]):
-            yield passage, 130 + 200 * rank
-
-
-def _up_to(passages: Sequence[Passage], words: float) -> list[Passage]:
-    kept = []
-    for passage in passages:
-        if words <= 0:
-            break
-        kept.append(passage)
-        words -= count_words(passage.text)
-    return kept
+        best = sorted(search(state, desk, [query], 8), key=lambda p: p.source not in in_use)[:3]
+        for rank, passage in enumerate([p for p in best if p in chosen] or best[:2]):
+            yield passage, 150 + 100 * rank
 
 
 def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from agents.draft.excerpts import first_words, lead_of, trail_of
 from agents.ports import Desk, Passage
-from agents.retrieval import defused, search, shared_terms
+from agents.retrieval import defused, search, shared_terms, words_in
 from agents.state import AgencyState, Span
-from agents.text.words import count_words, estimate_tokens, plain_words, stop_words
+from agents.text.words import estimate_tokens, plain_words, stop_words
 
-LONGEST_PART, WINDOW = 1000, 300
+SHORTEST_PART, LONGEST_PART, WINDOW = 50, 1000, 300
 MOST_DOCUMENTS = 30
 LEAD_WORDS = 60
 
@@ -105,18 +105,26 @@ def scored_parts(state: AgencyState, desk: Desk, queries: Sequence[str], most: i
 
 def parts_of(document: Sequence[Passage]) -> Iterator[Part]:
     """One for each heading. Text with none, and a long part, come as windows."""
-    runs = [(trail, tuple(run)) for trail, run in groupby(document, key=trail_of)]
+    runs: list[tuple[tuple[str, ...], tuple[Passage, ...]]] = []
+    for trail, group in groupby(document, key=trail_of):
+        run, (above, held) = tuple(group), runs[-1] if runs else ((), ())
+        # A reference gives each attribute a heading of its own.
+        is_minor = above and trail[: len(above)] == above and words_in(run) < SHORTEST_PART
+        if is_minor and words_in(held) < WINDOW:
+            runs[-1] = above, held + run
+        else:
+            runs.append((trail, run))
     # "Section 1" and "Section 2" differ only in a number.
     names = Counter(_name(trail) for trail, _ in runs)
     for trail, run in runs:
-        words = sum(count_words(passage.text) for passage in run)
+        words = words_in(run)
         if trail and words <= LONGEST_PART:
             yield Part(run, words, is_named=bool(_name(trail)) and names[_name(trail)] < 3)
             continue
         window: list[Passage] = []
         for passage in run:
             window.append(passage)
-            if (words := sum(count_words(p.text) for p in window)) >= WINDOW - 40 or passage is run[-1]:
+            if (words := words_in(window)) >= WINDOW - 40 or passage is run[-1]:
                 yield Part(tuple(window), words, is_named=False)
                 window = []
 
@@ -132,7 +140,7 @@ def distinctive_terms(parts: Sequence[Part]) -> dict[Part, list[str]]:
     for part in parts:
         first = part.passages[0]
         known = stop_words(first.language).union(plain_words(first.heading))
-        words = plain_words(" ".join(passage.text for passage in part.passages))
+        words = plain_words(_text(part))
         counts[part] = Counter(w for w in words if w not in known and (len(w) > 3 or not w.isascii()))
     spread = Counter(word for own in counts.values() for word in own)
 
@@ -140,6 +148,13 @@ def distinctive_terms(parts: Sequence[Part]) -> dict[Part, list[str]]:
         return sorted(own, key=lambda w: -(own[w] ** 0.8) * math.log((len(parts) + 1) / (spread[w] + 0.5)))
 
     return {part: best(own)[:8] for part, own in counts.items()}
+
+
+def _text(part: Part) -> str:
+    """With its speakers and its minor headings."""
+    own = trail_of(part.passages[0])
+    named = ((p.speaker or " ".join(trail_of(p)[len(own) :]), p.text) for p in part.passages)
+    return " ".join(f"{name}: {text}" if name else text for name, text in named)
 
 
 def _source(part: Part) -> str:
@@ -160,13 +175,13 @@ def _documents(
             if trail[:-1] and trail[:-1] != above[: len(trail) - 1]:
                 lines.append(f"Under {' > '.join(trail[:-1])}:")
             label = _label(part, terms[part], detail if part.is_named else max(detail, NAMELESS))
-            lines.append(f"{numbers[part]} {' '.join(trail[-1:])} ({part.words}){label and ': '}{label}")
+            heading = "(continued)" if trail and trail == above else " ".join(trail[-1:])
+            lines.append(f"{numbers[part]} {heading} ({part.words}){label and ': '}{label}")
             above = trail
         yield f"D{index}", "\n".join(lines)
 
 
 def _label(part: Part, terms: list[str], detail: Detail) -> str:
-    said = (f"{p.speaker}: {p.text}" if p.speaker else p.text for p in part.passages)
-    start = first_words(" ".join(said), detail.words)
+    start = first_words(_text(part), detail.words)
     known = set(plain_words(start))
     return " ".join([start, *[term for term in terms if term not in known][: detail.terms]]).strip()

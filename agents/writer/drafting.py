@@ -15,7 +15,7 @@ from agents.retrieval import evidence_a_word, notes_of, words_in
 from agents.state import FREE_ROOM, AgencyState, Section, Update, reported
 from agents.text.language import language_name
 from agents.text.prose import CITE
-from agents.text.words import count_words, estimate_tokens, words_to_tokens
+from agents.text.words import count_words, estimate_tokens, terms, words_to_tokens
 from agents.writer.unpacking import Written, in_another_language, unpack
 
 MARKS = 1.2
@@ -52,8 +52,10 @@ def _next_group(state: AgencyState) -> list[Section]:
     ready = [s for s in ready if s["unsourced"] == first["unsourced"]]
     most = min(MOST_TOKENS_A_CALL, TOKENS_A_CALL * state["room"] / FREE_ROOM)
     words = sum(section["words"] for section in ready)
-    calls = math.ceil(words_to_tokens(words, state["brief"]["language"]) / most)
-    left = words / max(1, calls)
+    begun = any(section["asked"] for section in state["sections"])
+    calls = math.ceil(words_to_tokens(words, state["brief"]["language"]) / most - 0.2 * begun)
+    # An earlier call has less draft to carry.
+    left = 1.1 * words / max(1, calls)
     group: list[Section] = []
     for section in sorted(ready, key=lambda section: section["role"] == "opening"):
         if group and left < section["words"] * 0.4:
@@ -92,7 +94,7 @@ def _request(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Reques
         "draft": draft_so_far(others, state["room"] // 7),
         "platforms": {platform["name"]: platform for platform in state["brief"]["platforms"]},
     }
-    wanted = max(LEAST_EVIDENCE, total * evidence_a_word(state))
+    wanted = max(LEAST_EVIDENCE, sum(section["words"] for section in group) * evidence_a_word(state))
     name = "rewrite" if group[0]["text"] else "posts" if group[0]["role"] == "post" else "sections"
     return prose_request(name, state, desk, evidence, total, wanted, values)
 
@@ -184,9 +186,23 @@ def _extract(state: AgencyState, desk: Desk, section: Section) -> Written:
     return Written({section["id"]: text}, [])
 
 
+def _place_for(state: AgencyState, wish: str, written: Written) -> str:
+    """The id of the section that is nearest to what the Writer lacked, by its plan and by its text."""
+    language = state["brief"]["language"]
+    wanted = set(terms(wish, language))
+
+    def nearness(section: Section) -> tuple[bool, int]:
+        texts = f"{section['heading']} {section['aim']}", written.texts[section["id"]]
+        return section["role"] != "opening", sum(len(wanted & set(terms(text, language))) for text in texts)
+
+    return max((s for s in state["sections"] if s["id"] in written.texts), key=nearness)["id"]
+
+
 def _drafted(state: AgencyState, section: Section, written: Written) -> Section:
     text = written.texts[section["id"]]
-    drafted = status.to_check({**section, "note": "", "complaints": [], "lacked": written.lacked}, text)
+    lacked = [wish for wish in written.lacked if _place_for(state, wish, written) == section["id"]]
+    drafted = status.to_check({**section, "note": "", "complaints": [], "lacked": lacked}, text)
+    drafted["asked"] = 0 if section["text"] else _length_of(state, section)
     drafted["evidence"] = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
     if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:
         drafted["before"] = {"text": sound["text"], "verdicts": sound["verdicts"]}

@@ -148,7 +148,7 @@ def test_notes_and_voice_are_instructions_to_the_planner_and_the_writer(provider
     for kind in ("Outline", "prose"):
         instruction, _, material = provider.of_kind(kind)[0].prompt.rpartition("\n<evidence>\n")
         assert "Sign off as Kit" in instruction and "lighthouse keeper" in instruction
-        assert "Sign off as Kit" not in material
+        assert "Sign off as Kit" not in material.partition("</evidence>")[0]
 
 
 def test_a_short_source_is_not_the_notes(provider):
@@ -186,6 +186,53 @@ def test_a_later_call_sees_the_draft_so_far(provider):
     assert first[:200] in provider.of_kind("prose")[1].prompt.partition("<draft>")[2]
 
 
+def test_every_chosen_part_is_opened_before_any_is_read_on(provider):
+    plan(provider, ("All", *(f"The {metal} pump" for metal in METALS)))
+
+    agency.run("The iron valve", sources=manual(), words=200)
+
+    prompt = provider.of_kind("prose")[0].prompt
+    assert [metal for metal in METALS if f"{metal} valve of pump 0a" not in prompt] == []
+
+
+def test_a_reference_entry_is_mapped_with_its_attributes(provider):
+    signature = "start(pump, *, pressure=None, valves=(), timeout=None)"
+    attributes = "### spanner\n\nIts size.\n\n### washer\n\nIts make."
+    Path("api.md").write_text(f"# Pumps\n\n## {signature}\n\nIt starts a pump.\n\n{attributes}")
+
+    agency.run("Starting a pump", sources="api.md", words=100)
+
+    (part,) = re.findall(r"^\d+ .*", map_of(provider), re.M)
+    assert part.startswith("1 start(") and "spanner: Its size. washer: Its make." in part
+
+
+@pytest.mark.parametrize(("share", "least", "most"), [(0.7, 1.3, 1.5), (1.3, 0.6, 0.75)])
+def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, share, least, most):
+    plan(provider, *((metal.title(), f"The {metal} pump") for metal in METALS[:4]))
+
+    def asked_in(prompt):
+        return [(name, int(n)) for name, n in re.findall(r"^## (\w+) \((\d+) words\)", prompt, re.M)]
+
+    provider.scripts["prose"] = lambda asked: "\n\n".join(
+        f"## {name}\n\n" + paragraphs(name.lower(), round(words * share / 72))
+        for name, words in asked_in(asked.prompt)
+    )
+
+    thread = agency.run("The pumps of the mill", sources=manual(), words=1_400)
+
+    budget = agency.snapshot(thread.thread, 4).state["sections"][-1]["words"]
+    assert least <= asked_in(provider.of_kind("prose")[1].prompt)[-1][1] / budget <= most + 0.01
+
+
+def test_what_no_source_holds_costs_no_call_to_fill(provider):
+    text = " ".join(FILLER.format("iron", f"0{letter}") for letter in "abcd")
+    provider.scripts["prose"] = f"{text} {FILLER.format('iron', '1a')}\nLACKED: Android battery life"
+
+    agency.run("The iron valve", sources=manual(), words=100)
+
+    assert provider.of_kind("Additions") == []
+
+
 def test_a_deep_run_reads_every_source_that_fits(provider):
     Path("more.md").write_text(f"# More\n\n{paragraphs('pewter', 70)}")
 
@@ -210,7 +257,10 @@ def test_a_post_gets_the_passages_that_its_aim_names(provider):
 def test_what_the_writer_lacked_is_fetched_and_never_parts_a_table_from_its_comment(provider):
     plan(provider, ("Iron", "The iron pump"))
     table = "| Pump | Valve |\n|---|---|\n| One | Iron |\n\nThe table shows one kind of valve."
-    ending = "Look after the valves, and the mill will run for as long as there is water in the river, " * 2
+    ending = (
+        "Look after the valves, and the mill will run for as long as there is water in the river, "
+        "and a miller who is willing to get up before the sun does, "
+    )
     provider.scripts["prose"] = (
         f"Valves open.\n\nHere they are:\n\n{table}\n\n{ending}always.\nLACKED: bronze valve"
     )
