@@ -65,8 +65,6 @@ class Server(MCPServer):
         self._calls: dict[str, Call] = {}
         self._takes: dict[str, list[str]] = {}
         for name, description in DESCRIPTIONS.items():
-            if name in ("stale", "refresh", "repurpose"):
-                continue  # TEMP
             tool = Tool(name, fence)
             handler, signature = self._handler(tool), tool.signature(helps.get(name, {}))
             handler.__signature__ = signature  # type: ignore[attr-defined]
