@@ -38,11 +38,11 @@ def body(part: Part, citations: Citations) -> str:
 def entry(citation: Citation) -> str:
     """One line of the source list."""
     origin = citation.origin
-    described = literal(", ".join(filter(None, [origin.title, origin.place])))
+    described = literal(origin.joint.join(filter(None, [origin.title, origin.place])))
     if not origin.url and origin.name.casefold() == origin.title.casefold():
         return f"{citation.number}. {described}"
-    stop = "" if described.endswith((".", "?", "!", "。")) else "."
-    return f"{citation.number}. {described}{stop} {f'<{origin.url}>' if origin.url else literal(origin.name)}"
+    address = f"<{origin.url}>" if origin.url else literal(origin.name)
+    return f"{citation.number}. {described}{origin.stop} {address}"
 
 
 def plain_title(piece: Piece) -> str:

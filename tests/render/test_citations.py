@@ -6,6 +6,7 @@ from agency.render.as_markdown import to_markdown
 from agency.render.edits.bare import as_source, bare_text
 from agency.render.edits.differences import compare
 from agency.render.edits.reading import read_edits
+from agency.render.piece import Claim
 from agents.ports import Passage
 from tests.render.pieces import PASSAGES, part, piece, saying
 
@@ -32,19 +33,19 @@ def test_a_document_has_one_number_and_its_entry_names_the_places_used():
     passages = {**PASSAGES, "E6": replace(PASSAGES["E3"], page=1)}
     assert to_markdown(saying("Yes [E3]. No [E4]. So [E6]. Oh [E2].", passages=passages)).endswith(
         "Yes [1]. No [2]. So [1]. Oh [2].\n\n## Sources\n\n1. Accounts, pages 1, 3. annual_report.pdf\n"
-        "2. Borrower's guide, Renewals; Tools. <https://www.example.org/guide_%282%29>\n"
+        "2. Borrower's guide: Renewals; Tools. <https://www.example.org/guide_%282%29>\n"
     )
 
 
 def test_many_headings_give_way_to_their_chapters():
     passages = {
         f"E{n}": Passage(
-            "Yes.", "/a.md", "Manual", f"Step {n}", position=n, parents=("Manual", f"Part {n // 4}")
+            "Yes.", "/a.md", "Manual", f"Step {n}", position=n, parents=("Manual", f"{n // 4}. Part {n // 4}")
         )
         for n in range(8)
     }
     text = to_markdown(saying(" ".join(f"Yes [{id_}]." for id_ in passages), passages=passages))
-    assert text.endswith("1. Manual, Part 0; Part 1. a.md\n")
+    assert text.endswith("1. Manual: Part 0; Part 1. a.md\n")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,20 @@ def test_many_headings_give_way_to_their_chapters():
 )
 def test_a_run_of_sentences_from_one_source_shows_one_mark(text, expected):
     assert shown(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("verdict", "first"), [("no_claim", ""), ("supported", " [1]"), ("unsupported", " [1]")]
+)
+def test_a_run_goes_on_over_a_sentence_only_if_it_claims_nothing(verdict, first):
+    text = "1. **Join.** It is free [E1].\n2. **Borrow.** Loans last a week [E2]."
+    original = piece(part("a", "", text, claims=(Claim("**Borrow.**", verdict, "", ()),)))
+    written = to_markdown(original)
+
+    assert f"It is free{first}.\n2. **Borrow.** Loans last a week [1]." in written
+    assert read_edits(written.replace("a week", "one week"), original).parts[0].text == text.replace(
+        "a w", "one w"
+    )
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_links_mode_links_pages_and_lists_only_files():
     page = parsed(piece(citations="links"))
     assert "https://example.com/hours" in page.xpath("//article//p/a/@href")
     assert [words(item) for item in page.xpath("//*[@id='sources']//li")] == [
-        "Accounts, page 3 annual_report.pdf"
+        "Accounts, page 3. annual_report.pdf"
     ]
 
 

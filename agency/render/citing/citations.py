@@ -64,13 +64,11 @@ class Citations:
 
     def placed(self, part: Part) -> str:
         """Its text with the links in, and with marks only where a reader sees them."""
-        text = printable(part.text)
-        return spliced(text, [*self._runs(text), *self._links[part.id]])
+        return spliced(printable(part.text), [*self._runs(part), *self._links[part.id]])
 
     def placed_sentences(self, part: Part) -> list[tuple[Sentence, str]]:
         """Each sentence, and the same as `placed` has it but for the links."""
-        text = printable(part.text)
-        runs = self._runs(text)
+        text, runs = printable(part.text), self._runs(part)
         return [(unit, spliced(text, runs, unit.start, unit.end)) for unit in sentences(text)]
 
     def replace(self, text: str, show: Callable[[list[str]], str]) -> str:
@@ -99,11 +97,14 @@ class Citations:
         links = ", ".join(citation.markdown for citation in cited if not citation.number)
         return f"({links}) {numbers}".rstrip() if links else numbers
 
-    def _runs(self, text: str) -> list[Splice]:
+    def _runs(self, part: Part) -> list[Splice]:
         def sources(ids: list[str]) -> set[Hashable]:
             return set(self.group(ids)) if all(id_ in self._by_id for id_ in ids) else set()
 
-        return list(gathered(text, sources)) if self._piece.numbering == "document" else []
+        if self._piece.numbering == "place":
+            return []
+        claimless = {claim.text for claim in part.claims if claim.verdict == "no_claim"}
+        return list(gathered(printable(part.text), sources, claimless))
 
     def _add(self, id_: str) -> None:
         passage = self._piece.passages.get(id_)

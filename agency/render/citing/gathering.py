@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,8 +27,10 @@ def spliced(text: str, splices: Iterable[Splice], start: int = 0, end: int | Non
     return "".join([*pieces, text[start:end]])
 
 
-def gathered(text: str, sources: Callable[[list[str]], set[Hashable]]) -> Iterator[Splice]:
-    """Move each mark into the next, if that names its sources too and no other sentence stands between.
+def gathered(
+    text: str, sources: Callable[[list[str]], set[Hashable]], claimless: Collection[str]
+) -> Iterator[Splice]:
+    """Move each mark into the next, if that names its sources too and only `claimless` sentences lie between.
 
     A run never leaves its paragraph, list or table. `sources` gives none for a mark that must stay.
     """
@@ -43,8 +45,8 @@ def gathered(text: str, sources: Callable[[list[str]], set[Hashable]]) -> Iterat
         if (
             following
             and units
-            and there - here <= 1
             and units[here].block == units[there].block
+            and all(unit.text in claimless and unit.kind != "code" for unit in units[here + 1 : there])
             and units[here].text
             and sources(ids) <= sources(ids_in(following[0]))
         ):

@@ -14,6 +14,7 @@ URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE | re.DO
 FOLDERS = re.compile(
     r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
 )
+SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})*\. (?=\S)")
 MOST_PLACES = 5
 
 
@@ -26,6 +27,16 @@ class Origin:
     """Empty for a file."""
     name: str
     """A page's host, or a file's name."""
+
+    @property
+    def joint(self) -> str:
+        """What parts the title from the place. After a comma, a list of places would read as more titles."""
+        return ": " if "; " in self.place else ", "
+
+    @property
+    def stop(self) -> str:
+        """What parts the two from the address."""
+        return "" if (self.place or self.title).endswith((".", "?", "!", "。")) else "."
 
 
 def origin(passage: Passage, words: Wording) -> Origin:
@@ -51,7 +62,9 @@ def places(passages: Sequence[Passage], words: Wording) -> str:
         if (path := [h for h in map(one_line, (*passage.parents, passage.heading)) if h not in ("", title)])
     ]
     headings = dict.fromkeys(path[-1] for path in paths)
-    return "; ".join(headings if len(headings) <= MOST_PLACES else dict.fromkeys(path[0] for path in paths))
+    shown = headings if len(headings) <= MOST_PLACES else dict.fromkeys(path[0] for path in paths)
+    # In a numbered list, "2. Locks; 3. Sync" would read as more entries.
+    return "; ".join(SECTION_NUMBER.sub("", heading) for heading in shown)
 
 
 def without_folders(message: str) -> str:
