@@ -6,7 +6,9 @@ from collections.abc import Collection
 from agency.render.syntax import code_block_lines, one_line, outside_code, replace_outside_code
 from agents.text.prose import strip_cites
 
-SAFE_TARGET = r"[ \t]*(?:<?(?:https?://|mailto:|tel:)|[^\s:&\\<>]*[/?#)]|[^\s:&\\<>]+(?:\s|$))"
+SAFE_TARGET = (
+    r"[ \t]{0,20}(?:<?(?:https?://|mailto:|tel:)|[^\s:&\\<>]{0,300}[/?#)]|[^\s:&\\<>]{1,300}(?:\s|$))"
+)
 AUTOLINK = r"(?:https?://[^\s<>`]+|[\w.+-]+@[\w.-]+)>"
 LOCAL_IMAGE = r"[^\[\]\\`]*\]\((?!//)[\w./%-]+(?: \"[^\"]*\")?\)"
 DEFINITION = rf"\s*E?\d+\s*\]:|(?:\\.|[^\[\]\\])*\]:(?!{SAFE_TARGET})"

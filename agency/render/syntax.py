@@ -16,7 +16,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"[ \t]*\n\s*", " ", printable(text)).strip()
+    return re.sub(r"(?<![ \t])[ \t]*\n\s*", " ", printable(text)).strip()
 
 
 def plain_text(inline: str) -> str:
