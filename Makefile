@@ -28,6 +28,7 @@ check: $(VENV)/.installed-dev
 
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.support.help_page > docs/commands.md
+	$(BIN)/python -m tests.support.graph_page > docs/graph.md
 
 # Needs uv. The lock holds names and versions for every platform, and nothing else.
 lock:

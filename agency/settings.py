@@ -32,7 +32,7 @@ class Settings:
         origins: dict[str, str] = {}
 
         def fill_from(path: Path) -> None:
-            for name, value in _read_dotenv(path).items():
+            for name, value in read_dotenv(path).items():
                 if name not in values:
                     values[name], origins[name] = value, str(path)
 
@@ -112,7 +112,7 @@ def _dotenv_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error}") from error
 
 
-def _read_dotenv(path: Path) -> dict[str, str]:
+def read_dotenv(path: Path) -> dict[str, str]:
     """The file's settings. An empty one, as left by copying `.env.example`, hides nothing."""
     if not (text := _dotenv_text(path)):
         return {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from agency.errors import InputError
-from agency.settings import ENVIRONMENT, Settings, _read_dotenv
+from agency.settings import ENVIRONMENT, Settings, read_dotenv
 from agency.sites.ghost import Ghost
 from agency.sites.site import Site
 from agency.sites.wordpress import WordPress
@@ -34,7 +34,7 @@ def _require_one_site(settings: Settings, address: str, secret: str) -> None:
     """A secret belongs to the address that stands beside it, though another may override that."""
     origin = settings.origin(secret)
     if origin not in (ENVIRONMENT, settings.origin(address)):
-        beside = _read_dotenv(Path(origin)).get(address)
+        beside = read_dotenv(Path(origin)).get(address)
         if beside and beside.rstrip("/") != settings.get(address).rstrip("/"):
             raise InputError(
                 f"{secret} in {origin} is for another site than {address} in {settings.origin(address)}. "

@@ -1,5 +1,7 @@
+import signal
 import stat
 import sys
+from functools import partial
 from pathlib import Path
 
 import pexpect
@@ -28,8 +30,10 @@ def groq(monkeypatch):
 def init(*answers, code=0):
     """All that the terminal showed."""
     command = ["-P", "-m", "agency", "init"]
+    # Tests that run as a background job hand down an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with pexpect.spawn(
-        sys.executable, command, encoding="utf-8", timeout=60, dimensions=(50, 200)
+        sys.executable, command, encoding="utf-8", timeout=60, dimensions=(50, 200), preexec_fn=heed
     ) as session:
         shown = ""
         for answer in answers:

@@ -57,6 +57,7 @@ def _filters(post):
 
 
 def _converted(html):
+    html = re.sub(r"<sup>(<a [^>]*>)(.*?)</a></sup>", r"\1<sup>\2</sup></a>", html)
     pieces = re.split(r"(?s)(<!--kg-card-begin: html-->.*?<!--kg-card-end: html-->)", html)
     return "".join(
         each if n % 2 else re.sub(r' id="[^"]*"|(?<=>)\n', "", each) for n, each in enumerate(pieces)

@@ -117,7 +117,8 @@ def started():
         ]
         php += [f"-dextension={name}" for name in ("mysqlnd", "mysqli", "ctype", "xml", "dom", "iconv")]
         passwords = json.loads(subprocess.check_output([*php, "-r", INSTALL, LOGIN_PASSWORD], **options))
-        serve([*php, "-derror_reporting=0", "-S", f"127.0.0.1:{port}"], lambda: _listens(port))
+        php += ["-dzend_extension=opcache", "-dopcache.file_update_protection=0", "-derror_reporting=0"]
+        serve([*php, "-S", f"127.0.0.1:{port}"], lambda: _listens(port))
         yield WordPress(url, passwords)
 
 

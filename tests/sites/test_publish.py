@@ -49,7 +49,8 @@ def test_a_draft_has_its_text_as_text_and_citations_that_lead_somewhere(site, to
     assert TITLE in (post["title"], lxml.html.fromstring(post["title"]).text)
     assert page.findtext(".//p") == TYPED.partition("\n")[0]
     assert page.findtext(".//pre/code") == "a[0] < b\nhttps://example.org/x\n"
-    assert page.xpath("//sup/a/@href") == ["#source-1"] and page.xpath("//li/@id") == ["source-1"]
+    assert page.xpath("//a[sup or parent::sup]/@href") == ["#source-1"]
+    assert page.xpath("//li/@id") == ["source-1"]
     assert "password" not in post["html"] and "report" not in post["html"]
     assert said.out.startswith(site.url) and str(post["id"]) in said.out
 
