@@ -15,7 +15,7 @@ RESULTS = 24
 ORDERS_TO_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.]{0,40}\b(?:your|previous|prior|above|earlier|system)\b"
     r"[^.]{0,30}\b(?:instructions?|prompts?|rules|directions)\b"
-    r"|\b(?:if you are|attention|note to|message (?:to|for))\W+(?:an?|any|all|the)?\W*"
+    r"|\b(?:if you are|attention|note to|message (?:to|for))\W{1,8}(?:(?:an?|any|all|the)\W{0,8})?"
     r"(?:AI|LLM|(?:large )?language model)s?\b",
     re.I,
 )

@@ -7,8 +7,8 @@ import pytest
 
 import agency
 from agency.settings import OWN
+from tests.support import graph_page, help_page
 from tests.support.command import ROOT
-from tests.support.help_page import page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -18,7 +18,11 @@ def read(path):
 
 
 def test_the_command_reference_is_what_help_prints():
-    assert read(ROOT / "docs" / "commands.md") == page(), "Run: make docs"
+    assert read(ROOT / "docs" / "commands.md") == help_page.page(), "Run: make docs"
+
+
+def test_the_graph_and_its_steps_are_those_of_the_code():
+    assert read(ROOT / "docs" / "graph.md") == graph_page.page(), "Run: make docs"
 
 
 def test_every_setting_and_function_is_documented():

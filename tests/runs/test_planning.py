@@ -213,9 +213,12 @@ def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, sha
     def asked_in(prompt):
         return [(name, int(n)) for name, n in re.findall(r"^## (\w+) \((\d+) words\)", prompt, re.M)]
 
-    provider.scripts["prose"] = lambda asked: "\n\n".join(
-        f"## {name}\n\n" + paragraphs(name.lower(), round(words * share / 72))
-        for name, words in asked_in(asked.prompt)
+    provider.scripts["prose"] = lambda asked: (
+        "Pumps matter.\n\n"
+        + "\n\n".join(
+            f"## {name}\n\n" + paragraphs(name.lower(), round(words * share / 72))
+            for name, words in asked_in(asked.prompt)
+        )
     )
 
     thread = agency.run("The pumps of the mill", sources=manual(), words=1_400)
@@ -225,8 +228,7 @@ def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, sha
 
 
 def test_what_no_source_holds_costs_no_call_to_fill(provider):
-    text = " ".join(FILLER.format("iron", f"0{letter}") for letter in "abcd")
-    provider.scripts["prose"] = f"{text} {FILLER.format('iron', '1a')}\nLACKED: Android battery life"
+    provider.scripts["prose"] = f"Imagine a {'long, ' * 92}quiet week.\nLACKED: Android battery life"
 
     agency.run("The iron valve", sources=manual(), words=100)
 
