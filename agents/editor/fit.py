@@ -12,7 +12,6 @@ from agents.editor.ending import unended, with_call_to_action
 from agents.ports import Desk, Passage
 from agents.researcher.gaps import missing_facts
 from agents.state import AgencyState, Section, Update, after, reported
-from agents.text.prose import leans_back, sentences
 from agents.text.words import count_words
 
 TOLERANCE = 0.06
@@ -34,20 +33,6 @@ def surplus_of(state: AgencyState) -> int:
     """The words over its length, or 0 while that is within the tolerance."""
     surplus = outline.length(state) - state["target"]
     return surplus if surplus > state["target"] * TOLERANCE else 0
-
-
-def spare_sentences(text: str, language: str) -> list[int]:
-    """Those that nothing depends on. The first and the last hold the text to its neighbours."""
-    units = sentences(text)
-    return [
-        index
-        for index, (before, unit, following) in enumerate(zip(units, units[1:], units[2:], strict=False), 1)
-        if unit.kind == "prose"
-        and not foreign_address(unit.raw, "")
-        and not any(each.text.rstrip("*_ ").endswith((":", "：", "?", "？")) for each in (before, unit))
-        and not leans_back(following.text, language)
-        and (following.kind == "prose" or before.block == unit.block)
-    ]
 
 
 def _trimmed(state: AgencyState) -> list[Section]:
@@ -90,10 +75,10 @@ def _why_short(state: AgencyState, desk: Desk) -> str:
     held = sum(source.words for source in desk.library.named())
     missing = state["brief"]["words"] - outline.length(state)
     cut = sum(count_words(cut["sentence"]) for section in state["sections"] for cut in section["cuts"])
-    if state["target"] < state["brief"]["words"]:
-        return f"the sources hold only {held:,}. Add sources or notes for a longer one."
     if cut >= missing:
         return f"the checks cut {cut:,}. The Editor's report in an HTML export says why."
+    if state["target"] < state["brief"]["words"] or (not state["found"] and 0 < held < 2 * state["target"]):
+        return f"the sources hold only {held:,}. Add sources or notes for a longer one."
     if not desk.has_writer(state):
         return "the embedded model found no more to quote. Set GROQ_API_KEY for a model that writes."
     if not all_evidence(state, desk):

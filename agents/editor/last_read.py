@@ -1,10 +1,11 @@
 """The Editor's last read, of the text that will ship. It only cuts: what must go, and what can be spared."""
 
 from agents import prompts
+from agents.checks.length import spare_sentences
 from agents.draft import outline
 from agents.draft.outline import counted
 from agents.draft.verdicts import text_key, without
-from agents.editor.fit import TOLERANCE, spare_sentences, surplus_of
+from agents.editor.fit import TOLERANCE, surplus_of
 from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import Reading, parsed, schema_of
 from agents.state import FREE_ROOM, AgencyState, Section, Update, after, reported, warned

@@ -40,17 +40,25 @@ def fill(state: AgencyState, desk: Desk) -> Update:
         added = _ask(state, desk, window) if desk.has_writer(state) else _extract(state, desk, window)
     except (NoGoodReply, TooLarge) as error:
         added, update["warnings"] = {}, warned(state, f"The draft's gaps were not filled: {error}")
+    words = sum(map(count_words, added.values()))
+    # A model that gives far less than it is asked for has no more to say.
+    is_spent = words < words_to_add(state, window) / 3
     changed = []
     for section in window:
         text = section["text"]
         for (id_, at), more in sorted(added.items(), reverse=True):
             if id_ == section["id"]:
-                text = "\n\n".join(filter(None, [text[:at].rstrip(), more, text[at:]]))
+                text = "\n\n".join(filter(None, [_followed_by(text[:at].rstrip(), more), text[at:]]))
         evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
-        changed.append(status.to_check({**section, "evidence": evidence, "filled": not added}, text))
-    words = counted(sum(map(count_words, added.values())), "word")
+        changed.append(status.to_check({**section, "evidence": evidence, "filled": is_spent}, text))
     update["sections"] = outline.replaced(state["sections"], *changed)
-    return reported(f"Added {words} in {counted(len(added), 'place')}", update)
+    return reported(f"Added {counted(words, 'word')} in {counted(len(added), 'place')}", update)
+
+
+def _followed_by(text: str, more: str) -> str:
+    """A lone sentence is no paragraph, so it joins the one above."""
+    joins = [unit.kind for unit in [*sentences(text)[-1:], *sentences(more)]] == ["prose", "prose"]
+    return (" " if joins else "\n\n").join([text, more]).strip()
 
 
 def gaps_in(state: AgencyState, section: Section) -> list[int]:

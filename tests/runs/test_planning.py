@@ -273,7 +273,7 @@ def test_what_the_writer_lacked_is_fetched_and_never_parts_a_table_from_its_comm
     text = text_of(agency.run("The iron valve", sources=manual(), words=100, citations="none"))
 
     assert "bronze valve of pump" in provider.of_kind("Additions")[0].prompt
-    assert "one kind of valve.\n\nThe bronze valve opens too.\n\nLook after" in text
+    assert "one kind of valve. The bronze valve opens too.\n\nLook after" in text
     assert "LACKED" not in text
 
 
