@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import agency
 from agency.cli.flags import debugging
-from agency.cli.terminal import complain, print_table, print_text, say, warn
+from agency.cli.terminal import complain, print_table, print_text, say, warn, with_places, wrapped
 from agency.settings import Settings
 
 if TYPE_CHECKING:
     from agency.cli.live import View
+    from agency.revisions.outcomes import Response
     from agency.runs.views import Thread
 
 T = TypeVar("T")
@@ -89,6 +90,13 @@ def _say_cuts(id_: str) -> None:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:79]}…"
+
+
+def print_comments(comments: Iterable["Response"]) -> None:
+    for number, each in enumerate(comments, 1):
+        about = f" on “{_shortened(' '.join(each.anchor.split()))}”" if each.anchor else ""
+        say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}", stderr=True), "bold")
+        say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages), stderr=True))
 
 
 def what_next(thread: "Thread") -> str:

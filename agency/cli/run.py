@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import close, what_next, worst
+from agency.cli.closing import close, print_comments, what_next, worst
 from agency.cli.terminal import complain, print_json, say, with_places
 from agency.errors import AgencyError, InputError
 
@@ -82,11 +82,20 @@ def resume(
     if every:
         raise typer.Exit(_resume_all(options, as_json))
     result, code = see_through(agency.resume, options, as_json=as_json)
-    # Only an answer in a chat ends a thread without publishing.
-    if result.status == "done" and agency.history(result.thread)[-1].agent == "editor":
-        answer = agency.conversation(result.thread)[-1]
-        say(with_places(f"The answer to your last question: {answer['text']}", answer["passages"]))
+    if result.status == "done":
+        _say_answers(result.thread)
     finish(result, code, as_json=as_json)
+
+
+def _say_answers(thread: str) -> None:
+    """What the `revise` or `chat` that was cut short would have said."""
+    agents = [step.agent for step in agency.history(thread)]
+    if "user" in agents and (comments := agency.comments(thread)):
+        print_comments(comments)
+    # Only an answer ends a thread without publishing.
+    elif agents[-1] == "editor":
+        answer = agency.conversation(thread)[-1]
+        say(with_places(f"The answer to your last question: {answer['text']}", answer["passages"]))
 
 
 def finish(result: object, code: int, *, as_json: bool) -> NoReturn:

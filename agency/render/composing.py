@@ -45,6 +45,7 @@ def piece_of(
         numbering=state["brief"]["numbering"],
         fields=_plain(state["fields"]),
         titled=state["brief"]["format"]["titled"] and not alone,
+        format=state["brief"]["format"]["name"],
     )
 
 

@@ -98,6 +98,8 @@ class Piece:
     """Whether HTML and JSON hold the Editor's report and quote the passages."""
     other_cuts: tuple[tuple[str, Cut], ...] = ()
     """From sections of which nothing is left, each with its section's id."""
+    format: str = ""
+    """Its name, such as "newsletter"."""
 
     @property
     def keeps_lines(self) -> bool:

@@ -95,7 +95,8 @@ def deliver(
     # On another machine, or months later, the folder that the thread wrote in may not exist.
     path = next((Path(p) for p in (job.out, last_path) if p and Path(p).parent.is_dir()), None)
     if path is None:
-        wanted = Path(job.out or Path(job.folder, f"{slug(topic)}.md"))
+        stem = f"{slug(topic)}-{slug(piece.format)}" if job.repurposed_from else slug(topic)
+        wanted = Path(job.out or Path(job.folder, f"{stem}.md"))
         path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
     if not job.force and is_foreign(ledger, thread, path):
         raise AgencyError(_in_the_way(path), needs="--out FILE")
