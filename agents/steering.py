@@ -53,7 +53,8 @@ def asked(state: AgencyState, ask: Ask) -> Update:
     if not state["sections"]:
         return hand_over(state, f"You said: {said}", {"direction": [*state["direction"], ask["text"]]})
     caveats = state["caveats"] if ask["kind"] == "chat" else []
-    return hand_over(state, f"You said: {said}", {"ask": ask, "caveats": caveats})
+    summary = "You asked for a refresh" if ask["kind"] == "refresh" else f"You said: {said}"
+    return hand_over(state, summary, {"ask": ask, "caveats": caveats})
 
 
 def commented(state: AgencyState, ask: Ask, comments: list[Comment]) -> Update:

@@ -134,16 +134,15 @@ def staleness(session: Session, record: Record, reader: Rereader) -> Staleness:
 def _sentences(session: Session, record: Record, found: Comparison) -> list[StaleSentence]:
     """The only part that loads a snapshot, which takes longer than all the rest."""
     from agency.runs.snapshots import state_at
-    from agents.draft.outdated import place_of, suspects
+    from agents.draft.outdated import Outdated, place_of
 
     state = state_at(session, record)
+    outdated = Outdated(state, found.superseded(), kept_passages(session.store, record.id))
     return [
         StaleSentence(
             line.text, place_of(state, line), passage["source"], rewording["was"], rewording["now"], line.own
         )
-        for line, causes, is_stale in suspects(
-            state, found.superseded(), kept_passages(session.store, record.id)
-        )
+        for line, causes, is_stale, _ in outdated.suspects()
         for passage, rewording in causes[:1]
         if is_stale
     ]

@@ -9,13 +9,13 @@ from agents.brief import Term
 
 MOST_WORDS = 6
 BANS = (
-    r"(?:never|do not|don['’]t) (?:use|say|write)|avoid|banned|ban|forbidden"
-    r"|(?:words|phrases|terms)(?: (?:and|or) \w+)? "
-    r"(?:to avoid|we (?:avoid|ban|never use|do(?: not|n['’]t) use))"
+    r"(?:never|do not|don['’]t) (?:use|say|write)|avoid|banned|ban|forbidden|prohibited"
+    r"|(?:words|phrases|terms)(?: (?:and|or|&) \w+)? "
+    r"(?:to avoid|we (?:avoid|ban|never (?:use|say)|do(?: not|n['’]t) (?:use|say|like)))"
 )
 BAN_HEADING = re.compile(
-    rf"[#*_ -]*(?:\d+[.)] )?(?:{BANS}|(?:what|things) to avoid|what not to (?:say|write))"
-    r"(?: (?:these|the following|words|phrases|terms|and|or))*[*_ ]*(:|$)",
+    rf"[\W_]*(?:\d+[.)] )?(?:{BANS}|(?:what|things) to avoid|what not to (?:say|write)|off.limits|b(?:lack|lock) ?list)"
+    r"(?:[ _](?:these|the following|words|phrases|terms|and|or|&))*(?: \([^()]*\))?[^\w:\"“]*(:|$)",
     re.I,
 )
 BAN = re.compile(rf"\b(?:{BANS})\b(.*)", re.I)
@@ -26,6 +26,11 @@ AT_ONCE_QUOTED = re.compile(
 SAY_NOT = re.compile(
     r"\b(?:say|use|write|prefer)\b(.{1,80}?)[ ,(]\b(?:not|never|instead of|rather than) (.*)", re.I
 )
+NOT_SAY = re.compile(r"(?:\b(?:instead of|replace) )([\"“].{1,80}?)[ ,]+(?:say|use|write|with) (.*)", re.I)
+KIND_OF_WORD = re.compile(
+    r"[*_]*(?:\w+ )?(?:\w*words|terms|phrases|jargon|clich[eé]s|hype)[*_]*:[*_]* ", re.I
+)
+MARKS = {"exclamation (?:mark|point)s?": "!", "em[ -]dash(?:es)?": "—", "semi-?colons?": ";"}
 SOUNDS_LIKE_A_RULE = re.compile(
     r"\b(?:never|not|avoid|ban|banned|forbidden|instead|rather)\b|n['’]ts?\b|→|->", re.I
 )
@@ -34,7 +39,9 @@ RIGHT_COLUMN = re.compile(
     r"\b(?:say|use|write|prefer|instead|try|do\b|right|correct|better|alternative)|✅", re.I
 )
 PLAIN_COLUMN = re.compile(r"(?:word|term|phrase)s?$", re.I)
-APPROVING = re.compile(r"\b(?:say|use|write|prefer\w*|instead|alternatives|love|like|approved|good)\b", re.I)
+APPROVING = re.compile(
+    r"\b(?:say|use|write|prefer\w*|instead|alternatives|love|we like|approved|good)\b", re.I
+)
 QUOTED = re.compile(r"[\"“„«`「]([^\"“”„«»`「」]{1,80})[\"”“»`」]|(?<!\w)['‘](.{1,80}?)['’](?!\w)")
 INSTEAD = re.compile(
     r"→|->|=>|✅|^(?:say|use|write) (?=.* instead$)|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b",
@@ -44,7 +51,7 @@ ASIDE = re.compile(
     r"\((?!s\))| [—–-] |: |\b(?:instead|rather|unless"
     r"|(?:and|but) (?:address|always|call|keep|refer|say|use))\b"
 )
-BULLET = re.compile(r"(?:[-*+•❌✗]|\d+[.)]) ")
+BULLET = re.compile(r"(?:[-*+•❌✗]|\d+[.)]) (?:\[[ x]\] )?")
 SENTENCE_END = re.compile(r"(?:(?<=[.!])|(?<=[.!][\"”])) (?=[A-Z])")
 
 
@@ -157,11 +164,19 @@ def _read_table(lines: list[str], rules: Rules, *, listing: bool) -> None:
     wrong = wrong or [at for at in range(len(header)) if listing and at not in right]
     for line, row in zip(lines[1:], rows, strict=True):
         cells = [*row, *[""] * len(header)]
-        if wrong:
+        if wrong and _is_advice(header[wrong[0]], cells[wrong[0]]):
+            rules.unclear.append(line)
+        elif wrong:
             better = _phrases(cells[right[0]], bare=True) if right else []
             rules.add(line, _phrases(cells[wrong[0]], bare=True), better)
         elif right:
             rules.unclear.append(line)
+
+
+def _is_advice(column: str, cell: str) -> bool:
+    """Such as "Use jargon" under "Don't", or "Silly" under "We are not"."""
+    is_a_dont = re.fullmatch(r"\W*don['’]ts?\W*", column, re.I) and not cell[:1].islower() and " " in cell
+    return bool(is_a_dont or re.match(r"\W*we(?: are|['’]re)", column, re.I))
 
 
 def _read_prose(line: str, rules: Rules, *, suspect: bool) -> None:
@@ -170,11 +185,14 @@ def _read_prose(line: str, rules: Rules, *, suspect: bool) -> None:
             _read_entry(ban[1], rules, bare=False, whole=sentence)
         elif (pair := SAY_NOT.search(sentence)) and QUOTED.search(pair[1]):
             rules.add(sentence, _phrases(pair[2], bare=False), _phrases(pair[1], bare=False))
+        elif pair := NOT_SAY.search(sentence):
+            rules.add(sentence, _phrases(pair[1], bare=False), _phrases(pair[2], bare=False))
         elif suspect or (SOUNDS_LIKE_A_RULE.search(sentence) and not line.startswith(">")):
             rules.unclear.append(sentence)
 
 
 def _read_entry(text: str, rules: Rules, *, bare: bool, whole: str = "") -> None:
+    text = text[kind.end() :] if (kind := KIND_OF_WORD.match(text)) else text
     wrong, right = [*INSTEAD.split(text, maxsplit=1), ""][:2]
     if pair := SAY_NOT.match(text):
         wrong, right = pair[2], pair[1]
@@ -187,6 +205,11 @@ def _phrases(text: str, *, bare: bool) -> list[str]:
     text = text[: aside.start()] if (aside := ASIDE.search(masked)) else text
     found = [(double or single).strip() for double, single in QUOTED.findall(text)]
     if bare and not found:
-        found = [part.strip(" *_)") for part in re.split(r"[,;，、]| / ", text)]
+        parts = (part.strip(" *_~)") for part in re.split(r"[,;，、]| / |(?<=\w{3})/(?=\w{3})", text))
+        found = [_as_a_mark(part) for part in parts if part.rstrip(".") != "etc"]
     found = [phrase.rstrip(",.") if phrase != "..." else phrase for phrase in found]
     return [phrase for phrase in found if phrase and len(phrase.split()) <= MOST_WORDS]
+
+
+def _as_a_mark(phrase: str) -> str:
+    return next((mark for name, mark in MARKS.items() if re.fullmatch(rf"{name}\.?", phrase, re.I)), phrase)

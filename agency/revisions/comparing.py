@@ -13,6 +13,7 @@ from agents.asks import Rewording
 from agents.checks.addresses import link_labels
 from agents.ports import Passage
 from agents.text.sentences import split_sentences
+from agents.text.words import count_words
 
 TOKEN = re.compile(r"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|[^\W\d_]+|[$€£¥₹%<>≤≥]")
 CLAUSE_END = re.compile(r"[;:；：|](?!\d)|\n")
@@ -20,6 +21,7 @@ FIGURE = re.compile(r"<[^>]*>")
 NUMBERING = re.compile(r"(?:^|, )(?:\w+ \d+(?:$|:)|\d+(?::\d\d)+$)|^\d+(?:\.\d+)*[.)]? ")
 """Of a row, a slide, a turn or a section. It is no fact."""
 ALIKE, ALIKE_ELSEWHERE, SAME_HEADING = 0.45, 0.7, 0.2
+BARE_WORDS, NOTICE_WORDS = 4, 100
 
 
 def _key(text: str) -> str:
@@ -28,6 +30,10 @@ def _key(text: str) -> str:
     return "".join(
         f"<{token}>" if token[0].isdigit() else {"<": "‹", ">": "›"}.get(token, token) for token in tokens
     )
+
+
+def _shape(text: str) -> str:
+    return FIGURE.sub("#", _key(text))
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -48,6 +54,12 @@ def _together(one: Passage, other: Passage) -> bool:
 class Found(NamedTuple):
     sentence: str
     passage: Passage
+    lead: str = ""
+    """What a bare figure is about. On a page's price card, "Pro" stands a line or two over "$29/month"."""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.lead} {self.sentence}".strip()
 
 
 class Text:
@@ -64,7 +76,24 @@ class Text:
 
     @cached_property
     def sentences(self) -> list[Found]:
-        return [Found(sentence, p) for p in self.passages for sentence in split_sentences(p.text)]
+        found, lead = list[Found](), ""
+        for passage in self.passages:
+            lead = lead if found and _together(found[-1].passage, passage) else ""
+            for sentence in split_sentences(passage.text):
+                has_a_figure = any(map(str.isdigit, sentence))
+                is_bare = has_a_figure and count_words(sentence) <= BARE_WORDS
+                found.append(Found(sentence, passage, lead if is_bare else ""))
+                lead = sentence if not has_a_figure and any(map(str.isalpha, sentence)) else lead
+        return found
+
+    def is_unlike(self, earlier: "Text") -> bool:
+        """Whether a page has given way to a notice. Taken at its word, every fact of it would be cut."""
+        words, was = (sum(count_words(p.text) for p in text.passages) for text in (self, earlier))
+        return words < min(NOTICE_WORDS, was) and all(
+            likeness(new.sentence, old.sentence) < ALIKE
+            for new in self.sentences
+            for old in earlier.sentences
+        )
 
     @cached_property
     def _run(self) -> tuple[str, dict[int, Passage | None]]:
@@ -84,7 +113,9 @@ class Text:
             at = run.find(key, at + 1)
         if found or ";" not in sentence:
             return found
-        return [each.passage for each in self.sentences if _cells(each.sentence) == _cells(sentence)]
+        cells, is_a_row = _cells(sentence), all(": " in cell for cell in sentence.split(";"))
+        rows = ((_cells(each.sentence), each.passage) for each in self.sentences)
+        return [passage for row, passage in rows if cells == row or (is_a_row and cells < row)]
 
 
 @dataclass(frozen=True)
@@ -98,12 +129,14 @@ class Fate:
 def fate_of(passage: Passage, now: Text | None, then: Text, others: Callable[[], Sequence[Text]]) -> Fate:
     """`then` is its document as it was, or as much of that as is known. `others` are the other sources."""
     changed, unchanged, successors = [], [], []
-    for sentence in (each for each in split_sentences(passage.text) if _key(each)):
-        found = next(filter(None, _counterparts(sentence, passage, now, then, others)), None)
-        if found and found.sentence == sentence:
-            unchanged.append(sentence)
+    for old in (each for each in Text([passage]).sentences if _key(each.sentence)):
+        found = next(filter(None, _counterparts(old, now, then, others)), None)
+        if found and _key(found.sentence) == _key(old.sentence):
+            unchanged.append(old.in_full)
+        elif found and found.lead == old.lead:
+            changed.append(Rewording(was=old.in_full, now=found.in_full))
         else:
-            changed.append(Rewording(was=sentence, now=found.sentence if found else ""))
+            changed.append(Rewording(was=old.sentence, now=found.sentence if found else ""))
         successors += [found.passage] if found else []
     if successors and _restates(passage.heading, successors[0].heading):
         changed.append(Rewording(was=passage.heading, now=successors[0].heading))
@@ -114,10 +147,15 @@ def fate_of(passage: Passage, now: Text | None, then: Text, others: Callable[[],
 
 
 def _counterparts(
-    sentence: str, passage: Passage, now: Text | None, then: Text, others: Callable[[], Sequence[Text]]
+    old: Found, now: Text | None, then: Text, others: Callable[[], Sequence[Text]]
 ) -> Iterator[Found | None]:
     """The surest first."""
+    sentence, passage, lead = old
     if now:
+        led = [e for e in now.sentences if lead and e.lead == lead and _together(e.passage, passage)]
+        yield from (each for each in led if _key(each.sentence) == _key(sentence))
+        known = {each.in_full for each in then.sentences} if led else set()
+        yield from (e for e in led if _shape(e.sentence) == _shape(sentence) and e.in_full not in known)
         places = now.places_of(sentence)
         yield from (Found(sentence, place) for place in places if _together(place, passage))
         # Two plans may swap prices, and then the old sentence is still there, under another heading.
@@ -141,9 +179,9 @@ def _is_new(found: Found, then: Text) -> bool:
 
 
 def _with_other_figures(sentence: str, passage: Passage, now: Text, then: Text) -> Found | None:
-    shape = FIGURE.sub("#", _key(sentence))
+    shape = _shape(sentence)
     under = (each for each in now.sentences if _together(each.passage, passage))
-    alike = [each for each in under if FIGURE.sub("#", _key(each.sentence)) == shape and _is_new(each, then)]
+    alike = [each for each in under if _shape(each.sentence) == shape and _is_new(each, then)]
     return max(
         alike, key=lambda each: len(set(_clauses(each.sentence)) & set(_clauses(sentence))), default=None
     )

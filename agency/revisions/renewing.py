@@ -8,7 +8,8 @@ from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids
 from agency.runs.session import Session
 from agency.sources.given import is_url
 from agents.asks import Ask
-from agents.draft.outdated import current_ids, suspects
+from agents.draft.outdated import Outdated
+from agents.draft.superseded import current_ids
 from agents.state import AgencyState
 
 BROUGHT = 6
@@ -64,7 +65,7 @@ def renewed(
     }
     # `stale` compares the thread's copy of the client's facts, so that stays while the piece repeats one.
     facts = [each for each in superseded if not each["passage"]]
-    if found.brief and (is_refresh or not any(s.is_stale for s in suspects(state, facts, held))):
+    if found.brief and (is_refresh or not any(s.is_stale for s in Outdated(state, facts, held).suspects())):
         return {**state, "brief": found.brief}, ask
     return {
         **state,

@@ -54,7 +54,10 @@ class Comparison:
             )
             for id_, f in self.fates.items()
         ]
-        own = Superseded(passage="", source=self.client_file, changed=self.facts, unchanged=[], successors=[])
+        holding = self.brief["facts"] if self.brief else []
+        own = Superseded(
+            passage="", source=self.client_file, changed=self.facts, unchanged=holding, successors=[]
+        )
         return [*found, own] if self.facts else found
 
 
@@ -121,7 +124,12 @@ class Rereader:
                 continue
             then = next((text for text in earlier(source) if text.holds(passage)), Text([passage]))
             fate = fate_of(passage, now, then, others)
-            if now or all(each["now"] for each in fate.changed):
+            is_renamed = any(each.source not in {e.source for e, _ in held()} for each in fate.successors)
+            if now and is_url(source) and now.is_unlike(then):
+                result.unreachable[source] = (
+                    f"{source} is now short and holds nothing of what it did, like an error or sign-in page."
+                )
+            elif now or is_renamed or all(each["now"] for each in fate.changed):
                 result.fates[id_] = fate
             else:
                 result.unreachable[source] = " ".join(problems)

@@ -1,25 +1,32 @@
 """Which lines of a piece rest on source text that has changed, or repeat what it said."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from agents.asks import Rewording, Superseded
-from agents.checks.addresses import address_key, addresses, without_addresses
-from agents.checks.cues import plain
-from agents.checks.numerals import numbers
+from agents.asks import Superseded
 from agents.draft import outline, posts
+from agents.draft.superseded import (
+    Cause,
+    Figure,
+    Statement,
+    current_ids,
+    figures_in,
+    in_the_style_of,
+    statements,
+    words_in,
+    words_of,
+)
 from agents.draft.verdicts import key, text_key
 from agents.ports import Passage
 from agents.state import AgencyState, Section
+from agents.text.cites import cited_ids
 from agents.text.prose import CITE, rewrite, sentences, strip_cites, with_cites
-from agents.text.words import terms
 
-UNIT = re.compile(r"[$€£¥₹元%]")
 Kind = Literal["sentence", "heading", "title", "field"]
+CLOSE = 0.3
+"""The weight of a word that is first or second from a figure."""
+SAME_UNIT = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,15 +39,22 @@ class Line:
     raw: str
     cites: tuple[str, ...]
     own: bool
+    before: str = ""
+    """Its heading and the sentence ahead of it, which may name what it is about."""
 
     @property
     def text(self) -> str:
         return outline.one_line(strip_cites(self.raw))
 
 
-class Cause(NamedTuple):
-    passage: Superseded
-    rewording: Rewording
+class Old(NamedTuple):
+    """A line's figure that its source no longer gives."""
+
+    figure: Figure
+    new: Figure | None
+    cause: Cause
+    is_sure: bool
+    """Nothing else that the piece draws on could be meant."""
 
 
 class Suspect(NamedTuple):
@@ -48,32 +62,133 @@ class Suspect(NamedTuple):
     causes: list[Cause]
     is_stale: bool
     """Otherwise it only might repeat the fact, and a model must say."""
+    old: list[Old]
+
+    def with_new_figures(self, *, or_none: bool = False) -> str:
+        """With `or_none`, an old figure that has no successor is taken out."""
+        text = self.line.raw
+        for figure, new, _, _ in sorted(self.old, key=lambda each: -each.figure.start):
+            before, after = text[: figure.start], text[figure.start + len(figure.text) :]
+            if new:
+                text = f"{before}{in_the_style_of(figure, new)}{after}"
+            elif or_none:
+                text = before.removesuffix(figure.unit) + after.lstrip().removeprefix(figure.unit)
+        return text
 
 
-class Figure(NamedTuple):
-    """A number or an address."""
+class Outdated:
+    """A piece beside the changes in its sources. `kept` holds at least the passages that it cites."""
 
-    value: object
-    unit: str
-    text: str
+    def __init__(
+        self, state: AgencyState, superseded: Sequence[Superseded], kept: Mapping[str, Passage]
+    ) -> None:
+        self._state, self._language = state, state["brief"]["language"]
+        used = [id_ for section in state["sections"] for id_ in cited_ids(section["text"])]
+        used += [passage["passage"] for passage in superseded]
+        is_changed = any(passage["changed"] for passage in superseded)
+        cited = {id_: kept[id_] for id_ in used if id_ in kept}
+        self._all = statements(superseded, cited, self._language) if is_changed else []
+
+    def suspects(self) -> list[Suspect]:
+        return list(filter(None, map(self._suspect, _lines(self._state) if self._all else ())))
+
+    def old_figures(self, line: Line) -> list[Old]:
+        return list(filter(None, (self._old(line, f) for f in figures_in(line.raw, self._language))))
+
+    def drops_the_fact(self, suspect: Suspect, text: str) -> bool:
+        """Whether a new wording lacks something that the line shared with the old text alone."""
+        dropped = self._features(suspect.line.raw) - self._features(text)
+        return any(dropped & s.gone for s in self._all if s.cause in suspect.causes)
+
+    def _suspect(self, line: Line) -> Suspect | None:
+        own, old = self._features(line.raw), self.old_figures(line)
+        changed = sorted((s for s in self._all if s.cause), key=lambda s: -len(own & s.features))
+        sure = [s for s in changed if self._rests_on(line, own, s) or self._repeats(line, own, s)]
+        echoed = [] if old or sure else [s for s in changed if own & s.gone]
+        causes: list[Cause] = []
+        for cause in [*(each.cause for each in old), *(s.cause for s in sure or echoed)]:
+            causes += [cause] if cause and cause not in causes else []
+        return Suspect(line, causes, bool(old or sure), old) if causes else None
+
+    def _old(self, line: Line, figure: Figure) -> Old | None:
+        """The passages that the line cites have the first say on where its figure is from."""
+        holding = [(s, each) for s in self._all for each in s.figures if _may_be(figure, each)]
+        changed = [(s, was, now) for s in self._all for was, now in s.replaced if _may_be(figure, was)]
+        if is_cited := any(s.passage in line.cites for s, *_ in (*holding, *changed)):
+            holding = [each for each in holding if each[0].passage in line.cites]
+            changed = [each for each in changed if each[0].passage in line.cites]
+        if not changed:
+            return None
+        weights = self._weights(line, figure)
+        statement, was, now = max(changed, key=lambda each: _fit(weights, figure, *each[:2]))
+        lead = _fit(weights, figure, statement, was) - max(
+            (_fit(weights, figure, *each) for each in holding), default=-1
+        )
+        if lead < 0 or not (is_cited or figure.unit or _nearness(weights, statement) >= CLOSE):
+            return None
+        assert statement.cause
+        return Old(figure, now, statement.cause, lead > 0 and (is_cited or figure.unit == was.unit != ""))
+
+    def _rests_on(self, line: Line, own: set[object], statement: Statement) -> bool:
+        """It cites the passage, and is not plainly about another part of it."""
+        if statement.passage not in line.cites:
+            return False
+        cited = [s for s in self._all if s.passage in line.cites]
+        if not statement.is_reworded:
+            return self._is_worked_out(line, statement, cited)
+        shared, rest = len(own & statement.features), [s.features for s in cited if not s.cause]
+        if all(shared >= len(own & s.features) for s in cited):
+            return True
+        # A sentence may join two facts, and then only its words tell.
+        its = own & statement.gone - {f for other in rest if len(own & other) >= shared for f in other}
+        return len(its) > len(own & set().union(*rest) - statement.features) // 3
+
+    def _is_worked_out(self, line: Line, statement: Statement, cited: Sequence[Statement]) -> bool:
+        """It has a figure that no passage gives, such as a year's cost, beside the changed figure's words."""
+        known = set[object]().union(*(s.features for s in cited))
+        units = {was.unit for was, _ in statement.replaced}
+        # Where the source names a currency, a changed figure with none is no price.
+        other_units = {figure.unit for s in cited for figure in s.figures} - units - {"%"} | {"address"}
+        for figure in figures_in(line.raw, self._language):
+            if figure.value not in known and figure.unit not in other_units:
+                weights = self._weights(line, figure)
+                is_nearest = all(_nearness(weights, statement) >= _nearness(weights, s) for s in cited)
+                if is_nearest and (figure.unit or figure.text[:1].isdigit()):
+                    return True
+        return False
+
+    def _repeats(self, line: Line, own: set[object], statement: Statement) -> bool:
+        """With no citation, it has most of the old words, or a name such as a month that has gone."""
+        if line.cites or not own & statement.lost or (shared := len(own & statement.words)) < 2:
+            return False
+        rivals = (s.words for s in self._all if not s.cause and len(own & s.words) >= shared)
+        return bool(own & statement.lost_names.difference(*rivals)) or shared >= 0.6 * len(statement.words)
+
+    def _features(self, text: str) -> set[object]:
+        return {*words_of(text, self._language), *(f.value for f in figures_in(text, self._language))}
+
+    def _weights(self, line: Line, figure: Figure) -> dict[str, float]:
+        """A line's words count for less the further they are from the figure."""
+        before, after = line.raw[: figure.start], line.raw[figure.start + len(figure.text) :]
+        weights = dict.fromkeys(words_in(line.before, self._language), 0.05)
+        for words in (words_in(before, self._language)[::-1], words_in(after, self._language)):
+            for distance, word in enumerate(words, 2):
+                weights[word] = max(weights.get(word, 0), 1 / distance)
+        return weights
 
 
-def suspects(
-    state: AgencyState, superseded: Sequence[Superseded], kept: Mapping[str, Passage]
-) -> list[Suspect]:
-    language, found = state["brief"]["language"], []
-    causes = [Cause(passage, rewording) for passage in superseded for rewording in passage["changed"]]
-    steady = {id_: passage.text for id_, passage in kept.items()}
-    steady |= {passage["passage"]: " ".join(passage["unchanged"]) for passage in superseded}
-    for line in _lines(state):
-        backing = _values(" ".join(steady.get(id_, "") for id_ in line.cites), language)
-        sure = [cause for cause in causes if _rests_on(line, cause, backing, language)]
-        sure = sure or [cause for cause in causes if _repeats(line, cause, backing, language)]
-        if matched := sure or [cause for cause in causes if _echoes(line, cause, language)]:
-            own = _features(line.text, language)
-            matched.sort(key=lambda cause: -len(own & _features(cause.rewording["was"], language)))
-            found.append(Suspect(line, matched, bool(sure)))
-    return found
+def _may_be(one: Figure, other: Figure) -> bool:
+    return one.value == other.value and (one.unit == other.unit or not one.unit or not other.unit)
+
+
+def _nearness(weights: Mapping[str, float], statement: Statement) -> float:
+    return sum(weight for word, weight in weights.items() if word in statement.words)
+
+
+def _fit(weights: Mapping[str, float], figure: Figure, statement: Statement, its: Figure) -> float:
+    """A sheet may leave out the currency, but a sentence seldom does."""
+    agreement = 0 if not its.unit else SAME_UNIT if figure.unit else -SAME_UNIT
+    return _nearness(weights, statement) + agreement
 
 
 def _lines(state: AgencyState) -> Iterator[Line]:
@@ -85,10 +200,11 @@ def _lines(state: AgencyState) -> Iterator[Line]:
         if heading := section["heading"]:
             words = posts.NUMBER.sub("", heading, 1) if section["role"] == "post" else heading
             yield Line("heading", section["id"], 0, words, (), text_key(heading) in section["own"])
+        before = heading
         for index, unit in enumerate(sentences(section["text"])):
-            yield Line(
-                "sentence", section["id"], index, unit.raw, unit.cites, text_key(unit.text) in section["own"]
-            )
+            is_own = text_key(unit.text) in section["own"]
+            yield Line("sentence", section["id"], index, unit.raw, unit.cites, is_own, before)
+            before = f"{heading} {unit.text}"
 
 
 def place_of(state: AgencyState, line: Line) -> str:
@@ -96,119 +212,6 @@ def place_of(state: AgencyState, line: Line) -> str:
         return f"the {line.section.replace('_', ' ') or 'title'}"
     section = next(section for section in state["sections"] if section["id"] == line.section)
     return f"{'the heading of ' * (line.kind == 'heading')}{outline.label(state, section)}"
-
-
-def _rests_on(line: Line, cause: Cause, backing: set[object], language: str) -> bool:
-    """It cites the passage, and is not plainly about another part of it."""
-    if cause.passage["passage"] not in line.cites:
-        return False
-    own, rest = _features(line.text, language), _features(" ".join(cause.passage["unchanged"]), language)
-    touched = own & _features(cause.rewording["was"], language) - rest
-    if is_old := old_figures(line.text, [cause], language):
-        # With the same figure in both parts, the nearer one is meant.
-        nearest = max(
-            (len(own & _features(text, language)) for text in cause.passage["unchanged"]), default=0
-        )
-        return (
-            is_old[0].value not in backing
-            or len(own & _features(cause.rewording["was"], language)) >= nearest
-        )
-    closest = max(len(own & _features(each["was"], language)) for each in cause.passage["changed"])
-    is_nearest = len(own & _features(cause.rewording["was"], language)) == closest
-    return is_nearest and (len(touched) > len(own & rest) // 3 or len(own & rest) < 2)
-
-
-def _repeats(line: Line, cause: Cause, backing: set[object], language: str) -> bool:
-    """It states the old fact, and no passage that it cites still does."""
-    own, was = _features(line.text, language), _features(cause.rewording["was"], language)
-    shared = {feature for feature in own & was if isinstance(feature, str)}
-    if old := [figure for figure in old_figures(line.text, [cause], language) if figure.value not in backing]:
-        return any(figure.unit for figure in old) or len(shared) >= (2 if line.kind == "sentence" else 1)
-    is_bare = line.kind == "sentence" and not line.cites
-    return is_bare and bool(own & _lost(cause, language)) and len(own & was) >= max(2, 0.6 * len(was))
-
-
-def _echoes(line: Line, cause: Cause, language: str) -> bool:
-    return bool(
-        _features(line.text, language) & _lost(cause, language) or old_figures(line.text, [cause], language)
-    )
-
-
-def drops_the_fact(suspect: Suspect, text: str, language: str) -> bool:
-    """Whether a new wording lacks something that the line shared with the old text alone."""
-    was, now = _features(suspect.line.text, language), _features(strip_cites(text), language)
-    old = {figure.value for figure in old_figures(suspect.line.text, suspect.causes, language)}
-    return bool(old - now) or any(was & _lost(cause, language) - now for cause in suspect.causes)
-
-
-def _lost(cause: Cause, language: str) -> frozenset[object]:
-    still = " ".join([cause.rewording["now"], *cause.passage["unchanged"]])
-    return _features(cause.rewording["was"], language) - _features(still, language)
-
-
-@lru_cache(1024)
-def _features(text: str, language: str) -> frozenset[object]:
-    words = (term for term in terms(without_addresses(text), language) if not term[0].isdigit())
-    return frozenset({*words, *_values(text, language)})
-
-
-def _values(text: str, language: str) -> set[object]:
-    return {figure.value for figure in _figures(text, language)}
-
-
-@lru_cache(1024)
-def _figures(text: str, language: str) -> tuple[Figure, ...]:
-    words = plain(without_addresses(text))
-    found = [Figure((address_key(address),), "address", address) for address in addresses(text)]
-    for number in numbers(words, language):
-        unit = UNIT.search(words[max(0, number.start - 1) : number.end + 2])
-        found.append(Figure(number.value or number.parts, unit[0] if unit else "", number.text))
-    return tuple(found)
-
-
-def _replacements(rewording: Rewording, language: str) -> Iterator[tuple[Figure, Figure | None]]:
-    """Each figure that has changed, with the one in its place."""
-    was, now = _figures(rewording["was"], language), _figures(rewording["now"], language)
-    if [figure.unit for figure in was] == [figure.unit for figure in now]:
-        yield from ((old, new) for old, new in zip(was, now, strict=True) if old.value != new.value)
-        return
-    for tag, i, j, k, m in SequenceMatcher(
-        None, [f.value for f in was], [f.value for f in now]
-    ).get_opcodes():
-        for old in was[i:j] if tag != "equal" else ():
-            alike = [new for new in now[k:m] if new.unit == old.unit]
-            if all(new.value != old.value for new in now):
-                yield old, alike[0] if len(alike) == 1 else None
-
-
-def _matches(text: str, causes: Sequence[Cause], language: str) -> dict[Figure, Figure | None]:
-    pairs = [pair for cause in causes for pair in _replacements(cause.rewording, language)]
-    return {
-        figure: new
-        for old, new in reversed(pairs)
-        for figure in _figures(text, language)
-        if figure.value == old.value and (figure.unit == old.unit or not figure.unit or not old.unit)
-    }
-
-
-def old_figures(text: str, causes: Sequence[Cause], language: str) -> list[Figure]:
-    return list(_matches(text, causes, language))
-
-
-def with_new_figures(text: str, causes: Sequence[Cause], language: str, *, or_none: bool = False) -> str:
-    """With `or_none`, an old figure that has no successor is taken out."""
-    matches = _matches(text, causes, language).items()
-    new = {old.text: now.text if now else "" for old, now in matches if now or or_none}
-    if not new:
-        return text
-    old = "|".join(map(re.escape, sorted(new, key=len, reverse=True)))
-    figure = re.compile(rf"({UNIT.pattern}?)(?<![A-Za-z\d/])(?<!\d[.,])({old})(?![.,]?\d)( ?{UNIT.pattern})?")
-    return figure.sub(lambda m: f"{m[1]}{new[m[2]]}{m[3] or ''}" if new[m[2]] else "", text)
-
-
-def current_ids(ids: Sequence[str], superseded: Sequence[Superseded]) -> list[str]:
-    successors = {passage["passage"]: passage["successors"] for passage in superseded}
-    return list(dict.fromkeys(new for id_ in ids for new in successors.get(id_, [id_])))
 
 
 def with_changes_noted(section: Section, superseded: Sequence[Superseded]) -> Section:

@@ -8,8 +8,8 @@ from agents.asks import Ask, Comment, Message
 from agents.checks.verdict import failed
 from agents.draft import outline
 from agents.draft.excerpts import start_of
-from agents.draft.outdated import current_ids
 from agents.draft.paragraphs import shown
+from agents.draft.superseded import current_ids
 from agents.editor.factcheck import Draft, verify
 from agents.ports import Desk, NoGoodReply, Passage, Rejected, Reply
 from agents.prompts.schemas import ChatReply, parsed, schema_of

@@ -9,16 +9,8 @@ from agents.checks.length import characters
 from agents.checks.verdict import Verdict, failed
 from agents.checks.voice import broken_rule
 from agents.draft import outline, status
-from agents.draft.outdated import (
-    Line,
-    Suspect,
-    current_ids,
-    drops_the_fact,
-    old_figures,
-    place_of,
-    suspects,
-    with_new_figures,
-)
+from agents.draft.outdated import Line, Outdated, Suspect, place_of
+from agents.draft.superseded import current_ids, figures_in, words_of
 from agents.draft.verdicts import key, verdict_of
 from agents.editor.factcheck import Draft, verify
 from agents.ports import Desk, NoGoodReply, TooLarge
@@ -30,49 +22,41 @@ from agents.text.words import estimate_tokens
 from agents.writer.repair import Repairs, in_place_of
 
 LINES_A_CALL = 12
+SENTENCES_A_LINE = 4
 Mended = tuple[str, dict[str, Verdict]]
 """A line's new text, and the verdicts on it."""
 
 
 def refresh_facts(state: AgencyState, desk: Desk) -> Update:
     assert state["ask"]
-    superseded, language = state["ask"]["superseded"], state["brief"]["language"]
-    cited = desk.library.passages(id_ for section in state["sections"] for id_ in cited_ids(section["text"]))
-    found = suspects(state, superseded, cited)
+    superseded = state["ask"]["superseded"]
+    held = [id_ for s in state["sections"] for id_ in (*cited_ids(s["text"]), *s["evidence"])]
+    outdated = Outdated(state, superseded, desk.library.passages(held))
+    found = outdated.suspects()
     ours = [suspect for suspect in found if not suspect.line.own]
     fixes: dict[Line, str] = {}
     for start in range(0, len(ours) if desk.has_writer(state) else 0, LINES_A_CALL):
         fixes |= _ask_fixes(state, desk, ours[start : start + LINES_A_CALL])
-    mended = _first_to_pass(
-        state, desk, {s.line: _versions(state, s, fixes.get(s.line), superseded) for s in ours}
-    )
+    versions = {s.line: _versions(state, outdated, s, fixes.get(s.line)) for s in ours}
+    mended = _first_to_pass(state, desk, versions)
     caveats, held_back = [], set()
-    for line, causes, is_stale in found:
-        if (
-            line.own
-            and is_stale
-            and (old_figures(line.text, causes, language) or not causes[0].rewording["now"])
-        ):
+    for suspect in found:
+        line, news = suspect.line, suspect.causes[0].rewording
+        if line.own and suspect.is_stale and (suspect.old or not news["now"]):
             held_back.add(line)
-            caveats.append(f"Your own “{line.text}” is kept, but {_news(causes[0].rewording)}")
-        elif is_stale and not line.own and line not in mended:
-            bare = (
-                with_new_figures(line.raw, causes, language, or_none=True)
-                if line.kind in ("title", "heading")
-                else ""
-            )
+            caveats.append(f"Your own “{line.text}” is kept, but {_news(news)}")
+        elif suspect.is_stale and not line.own and line not in mended:
+            bare = suspect.with_new_figures(or_none=True) if line.kind in ("title", "heading") else ""
             mended[line] = (outline.one_line(bare), {})
-            caveats.append(f"{'Changed' if bare else 'Cut'} “{line.text}”: {_news(causes[0].rewording)}")
-        elif (
-            not is_stale
-            and line not in mended
-            and (old := old_figures(line.text, causes, language))
-            and old[0].unit
-        ):
-            caveats.append(f"“{line.text}” still has {old[0].text}, as the passage that it cites does.")
-    if old_figures(
-        state["front_matter"], [cause for s in found if s.is_stale for cause in s.causes], language
-    ):
+            done = "Kept" if bare == line.raw else "Changed" if bare or line.kind == "field" else "Cut"
+            caveats.append(f"{done} “{line.text}”: {_news(news)}")
+        elif line not in mended:
+            elsewhere = [old for old in outdated.old_figures(replace(line, cites=())) if old.figure.unit]
+            caveats += [
+                f"“{line.text}” still has {old.figure.text}, as the passage that it cites does."
+                for old in elsewhere[:1]
+            ]
+    if outdated.old_figures(Line("field", "", 0, state["front_matter"], (), own=True)):
         caveats.append("Your own front matter is kept, but it holds a figure that has changed.")
     doubted = {s.line for s in found if s.is_stale and s.line.own} - held_back
     sections = [_section(section, mended, held_back, doubted, superseded) for section in state["sections"]]
@@ -90,9 +74,20 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
         ),
         "fields": {name: text for name, text in fields.items() if text},
         "sections": sections,
+        "instructions": _still_true(state, mended),
         "caveats": [*state["caveats"], *caveats, *_over_their_limits(state, sections)],
     }
     return reported(f"Brought {outline.counted(changed, 'line')} up to date", update)
+
+
+def _still_true(state: AgencyState, mended: Mapping[Line, Mended]) -> list[str]:
+    """A past request outranks the sources, so one that gave a price would bring it back in the next rewrite."""
+
+    def prices(text: str) -> set[tuple[object, str]]:
+        return {(each.value, each.unit) for each in figures_in(text, state["brief"]["language"]) if each.unit}
+
+    dropped = {price for line, (text, _) in mended.items() for price in prices(line.raw) - prices(text)}
+    return [said for said in state["instructions"] if not prices(said) & dropped]
 
 
 def _news(rewording: Rewording) -> str:
@@ -127,31 +122,25 @@ def _ask_fixes(state: AgencyState, desk: Desk, batch: Sequence[Suspect]) -> dict
     return {lines[fix.number - 1]: fix.sentence for fix in reply.fixes if 0 < fix.number <= len(lines)}
 
 
-def _versions(
-    state: AgencyState, suspect: Suspect, fix: str | None, superseded: Sequence[Superseded]
-) -> list[str]:
+def _versions(state: AgencyState, outdated: Outdated, suspect: Suspect, fix: str | None) -> list[str]:
     """What the line might become, best first: the model's wording, and then its own with the new figures."""
-    (line, causes, is_stale), language = suspect, state["brief"]["language"]
-    today = " ".join(text for c in causes for text in (c.rewording["now"], *c.passage["unchanged"]))
-    still_right = {figure.value for figure in old_figures(today, causes, language)}
-    versions = []
+    assert state["ask"]
+    line, versions = suspect.line, []
     if fix and line.kind == "sentence":
         section = next(section for section in state["sections"] if section["id"] == line.section)
         versions.append(in_place_of(sentences(section["text"])[line.index], fix))
     elif fix:
         versions.append(outline.one_line(strip_cites(fix)))
-    was, now = causes[0].rewording["was"], causes[0].rewording["now"]
-    if is_stale and now:
-        swapped = (
-            line.raw.replace(was, now) if was in line.raw else with_new_figures(line.raw, causes, language)
-        )
+    was, now = suspect.causes[0].rewording["was"], suspect.causes[0].rewording["now"]
+    if suspect.is_stale and now:
+        swapped = line.raw.replace(was, now) if was in line.raw else suspect.with_new_figures()
         versions += [swapped] if swapped != line.raw or fix != "" else []
     sound = (
-        with_cites(text, current_ids(ids, superseded)) if (ids := cited_ids(text)) else text
+        with_cites(text, current_ids(ids, state["ask"]["superseded"])) if (ids := cited_ids(text)) else text
         for text in versions
         if text
-        and (is_stale or drops_the_fact(suspect, text, language))
-        and all(figure.value in still_right for figure in old_figures(strip_cites(text), causes, language))
+        and (suspect.is_stale or outdated.drops_the_fact(suspect, text))
+        and not any(old.is_sure or fix is None for old in outdated.old_figures(replace(line, raw=text)))
         and not broken_rule(strip_cites(text), state["brief"]["voice"])
     )
     return list(dict.fromkeys(sound))
@@ -172,7 +161,8 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
         }
         drafts = []
         for line, text in trying.items():
-            evidence = desk.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
+            cites = current_ids(line.cites or _cited_for(state, text), superseded)
+            evidence = desk.library.passages([*cited_ids(text), *cites, *today])
             if line.kind != "sentence":
                 drafts.append(Draft("", evidence, headings=[text]))
                 continue
@@ -196,6 +186,23 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
                 )
                 passed[line] = (cited, {key(unit): verdict for unit, verdict in new})
     return passed
+
+
+def _cited_for(state: AgencyState, text: str) -> list[str]:
+    """A title or a field sums up the piece, so the rest of it stands on what the nearest sentences cite."""
+    language = state["brief"]["language"]
+    left, ids = words_of(text, language), list[str]()
+    cited = [
+        (words_of(u.text, language), u.cites)
+        for s in state["sections"]
+        for u in sentences(s["text"])
+        if u.cites
+    ]
+    for _ in range(SENTENCES_A_LINE if cited else 0):
+        words, cites = max(cited, key=lambda each: len(each[0] & left))
+        ids += cites if words & left else ()
+        left -= words
+    return ids
 
 
 def _section(

@@ -11,7 +11,7 @@ from agents import prompts
 from agents.asks import Ask, Comment
 from agents.brief import traits
 from agents.draft import outline
-from agents.draft.outdated import suspects, with_changes_noted
+from agents.draft.outdated import Outdated, with_changes_noted
 from agents.draft.paragraphs import paragraphs, shown
 from agents.draft.verdicts import text_key
 from agents.editor.fit import all_evidence, is_sound
@@ -73,7 +73,9 @@ def plan_changes(state: AgencyState, desk: Desk) -> Update:
         section["id"] for section in now["sections"] if section["note"] and section["status"] != "done"
     }
     stale = [
-        s for s in suspects(now, ask["superseded"], cited) if s.is_stale and s.line.section not in reopened
+        s
+        for s in Outdated(now, ask["superseded"], cited).suspects()
+        if s.is_stale and s.line.section not in reopened
     ]
     left = f"The sources have changed under {outline.counted(len(stale), 'other line')}. See: agency stale"
     return update | {

@@ -40,12 +40,30 @@ def voice_of(*guides):
         "Never use:\n- leverage (say use)",
         "## Banned\n- leverage → use\n\n## We like\n- plain words",
         'Say "use", not "leverage".',
+        'Instead of "leverage", say "use".',
+        "Replace “leverage” with “use”.",
+        '## Words to avoid (and why)\n- **leverage**: say "use"',
         'Write “use” instead of “leverage”. Avoid the passive when "we" will do.',
     ],
 )
 def test_a_preferred_term_is_never_banned(guide):
     rules = plain_rules(guide)
     assert (rules.banned, rules.terms) == (["leverage"], [{"say": "use", "instead_of": "leverage"}])
+
+
+@pytest.mark.parametrize(
+    "guide",
+    [
+        "## 🚫 Banned words & phrases\n- [ ] synergy\n- ~~circle back~~\n- etc.",
+        "## Words we don't like\nThese make us sound like a bank:\n\n- synergy/circle back",
+        "## Off-limits\n- Jargon: synergy, circle back",
+        "banned_words:\n  - synergy\n  - circle back\npreferred:\n  - help",
+        "Prohibited terms: synergy; circle back\n\n| We are | We are not |\n|-|-|\n| Warm | Silly |",
+        "Blocklist\nsynergy\ncircle back\n\n| Do | Don't |\n|-|-|\n| Be brief | Use jargon |",
+    ],
+)
+def test_a_list_of_bans_is_read_however_it_is_headed(guide):
+    assert plain_rules(guide).banned == ["synergy", "circle back"]
 
 
 def test_a_table_in_word_is_read_by_its_columns():
@@ -71,6 +89,7 @@ def test_bans_run_on_under_subheadings_until_the_next_chapter():
     [
         ('Never use "--".', "Bees -- all of them -- dance.", "A well-fed bee takes the --fast flag."),
         ('Never use "—" or "!".', "Dance!", "Bees dance - often."),
+        ("## Avoid\n- Exclamation marks", "Dance!", "Bees dance."),
         ('Never use "-".', "Bees - and wasps.", "Bees and wasps."),
         ('Say "Tallyhook", not "TallyHook".', "Try TallyHook.", "Try Tallyhook."),
         ('Say "sign in", not "sign-in".', "Sign-in now.", "Sign in now."),

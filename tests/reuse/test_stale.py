@@ -161,9 +161,54 @@ def test_the_models_wording_is_used_only_if_it_is_true_and_needed(shop):
     agency.refresh(1)
 
     text = re.sub(r" \[\d\]", "", shop.text)
-    assert all(
-        new in text for new in ("there every day.", "Pro is $35 a month.", "at $35 a month, buys")
+    assert all(new in text for new in ("there every day.", "Pro is $35 a month.", "at $35 a month, buys"))
+
+
+def test_a_field_is_checked_against_all_that_it_sums_up(shop):
+    shop.write()
+    description = "A refund takes 30 days, and Pro is $29."
+    shop.plan({"action": "description", "section": 0, "heading": description})
+    agency.revise(1, "Mention refunds in the description")
+    shop.provider.asked.clear()
+    edit(shop.prices, "$29", "$35")
+
+    agency.refresh(1)
+
+    assert description.replace("$29", "$35") in shop.text
+    assert any("refund within 30" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
+
+
+def test_a_sentence_that_a_reworded_source_still_bears_out_stays(shop):
+    before = shop.write()
+    edit(shop.prices, "Phone support comes with the Pro plan on weekdays.", "Weekdays, ring us for support.")
+    shop.provider.scripts["Repairs"] = fixing(
+        {"Phone support": "Phone support is there on weekdays {ring us}."}
     )
+
+    [turn] = agency.refresh(1)
+
+    assert (shop.text, turn.thread.warnings, stale_texts()) == (before, [], [])
+
+
+def test_a_new_price_sheet_under_another_name_is_compared(shop):
+    shop.write()
+    shop.prices.unlink()
+    shop.prices.with_name("2027.md").write_text(PRICES.replace("$29", "$35").partition("Phone support")[0])
+
+    assert "Pro is $29 a month." in stale_texts()
+
+
+def test_a_page_that_has_become_a_notice_cuts_nothing(provider):
+    provider.scripts["prose"] = citing("Ledgerly costs $29 a month {costs}.")
+    with FakeWeb() as web:
+        text = "Ledgerly is a tool for small shops. Ledgerly costs $29 a month, and shops can leave at will."
+        url = web.page("/prices", html("Ledgerly", text))
+        agency.run("Ledgerly", sources=url, words=100)
+        web.page("/prices", html("Ledgerly", "We are down for maintenance, and will be back very soon."))
+
+        [piece] = agency.stale()
+
+    assert (piece.sentences, [each.source for each in piece.unreachable]) == ([], [url])
 
 
 def test_the_users_own_words_are_kept_and_stay_stale_until_the_user_mends_them(shop):
@@ -289,6 +334,22 @@ def test_revise_writes_from_the_source_as_it_is_and_says_what_else_is_stale(shop
     assert ("$35" in evidence, "$29" in evidence, "\nPro is $29" in shop.text) == (True, False, False)
     assert any("agency stale" in warning for warning in turn.thread.warnings)
     assert TITLE in stale_texts()
+
+
+def test_a_price_that_the_user_gave_holds_until_the_source_has_a_newer_one(shop):
+    shop.write()
+    shop.provider.scripts["prose"] = citing("Starter is $11 a month {Starter plan costs}.")
+    agency.revise(1, "Starter is $11 a month now", sections=[1])
+    assert ("Starter is $11" in shop.text, stale_texts()) == (True, [])
+    edit(shop.prices, "$9", "$13")
+    shop.provider.scripts["Repairs"] = fixing(
+        {"Starter is $11": "Starter is $13 a month {Starter plan costs}."}
+    )
+
+    agency.refresh(1)
+
+    assert "Starter is $13" in shop.text
+    assert "$11" not in shop.text + str(agency.snapshot(1).state["instructions"])
 
 
 def test_revise_takes_a_new_source_and_keeps_it(shop):
