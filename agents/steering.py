@@ -122,9 +122,14 @@ def _edited(old: Section, part: EditedPart) -> Section:
         "heading": part.heading,
         "level": part.level,
         "words": count_words(part.text),
-        "own": [*([text_key(part.heading)] if is_own_heading else []), *own],
+        "own": [*(_heading_keys(part.heading) if is_own_heading else []), *own],
         "typed": list(part.typed),
     }
+
+
+def _heading_keys(heading: str) -> list[str]:
+    """A post's subject is checked without its number and platform."""
+    return [text_key(words) for words in (heading, heading.partition(": ")[2]) if words]
 
 
 def with_edited_outline(state: AgencyState, markdown: str) -> Update:
@@ -172,7 +177,7 @@ def _calendar(state: AgencyState, entries: Sequence[tuple[int, str, str]]) -> li
     sections: list[Section] = []
     for index, (_, heading, body) in enumerate(entries):
         section = outline.new_section(str(index), "plan", heading, body, [heading, body])
-        typed = [text_key(heading)] if heading not in old or text_key(heading) in own else []
+        typed = _heading_keys(heading) if heading not in old or text_key(heading) in own else []
         if index < first or (heading in old and old[heading]["role"] == "plan"):
             keys = (text_key(unit.text) for unit in sentences(body))
             typed += [key for key in keys if key in own or key not in written]

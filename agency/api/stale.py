@@ -100,7 +100,8 @@ def refresh(
                 if thread is not None:
                     raise
                 turns.append(Turn(replace(thread_of(session.store, record.id), reason=str(error)), []))
-            session.store.unlock(record.id)
+            if not detach:
+                session.store.unlock(record.id)
             if turns[-1].thread.status in ("stopped", "paused"):
                 break
     return turns

@@ -14,7 +14,8 @@ BANS = (
     r"(?:to avoid|we (?:avoid|ban|never (?:use|say)|do(?: not|n['’]t) (?:use|say|like)))"
 )
 BAN_HEADING = re.compile(
-    rf"[\W_]*(?:\d+[.)] )?(?:{BANS}|(?:what|things) to avoid|what not to (?:say|write)|off.limits|b(?:lack|lock) ?list)"
+    rf"[\W_]*(?:\d+[.)] )?(?:{BANS}|(?:what|things) to avoid|what not to (?:say|write)"
+    r"|off.limits|b(?:lack|lock) ?list)"
     r"(?:[ _](?:these|the following|words|phrases|terms|and|or|&))*(?: \([^()]*\))?[^\w:\"“]*(:|$)",
     re.I,
 )
@@ -44,7 +45,8 @@ APPROVING = re.compile(
 )
 QUOTED = re.compile(r"[\"“„«`「]([^\"“”„«»`「」]{1,80})[\"”“»`」]|(?<!\w)['‘](.{1,80}?)['’](?!\w)")
 INSTEAD = re.compile(
-    r"→|->|=>|✅|^(?:say|use|write) (?=.* instead$)|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b",
+    r"→|->|=>|✅|^(?:say|use|write) (?=.* instead$)"
+    r"|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b",
     re.I,
 )
 ASIDE = re.compile(
@@ -153,7 +155,7 @@ def _lines(guide: str) -> list[str]:
 
 def _is_a_list(line: str) -> bool:
     first = re.split("[,;]", line)[0]
-    is_sentence = line.endswith(".") and len(first.split()) > 2
+    is_sentence = line.endswith(".") and len(first.split()) > (1 if first == line else 2)
     return bool(line) and not (is_sentence or _is_a_label(line) or line[0] == "#")
 
 

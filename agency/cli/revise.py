@@ -1,8 +1,7 @@
 """revise, chat and fork."""
 
 import sys
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,14 +10,14 @@ from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import close, followed
+from agency.cli.closing import close, followed, print_comments
 from agency.cli.diff import print_changes
 from agency.cli.run import finish, see_through
 from agency.cli.terminal import is_interactive, print_json, print_text, say, with_places, wrapped
 
 if TYPE_CHECKING:
     from agency.cli.live import View
-    from agency.revisions.outcomes import Response, Turn
+    from agency.revisions.outcomes import Turn
 
 LEAVE = ("exit", "quit", "/exit", "/quit")
 
@@ -69,20 +68,8 @@ def revise(
     if turn.thread.status == "done":
         print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
     code = close(turn.thread, as_json=as_json, said=view.said)
-    _print_comments(turn.comments)
+    print_comments(turn.comments)
     finish(vars(turn.thread) | {"changes": turn.changes, "comments": turn.comments}, code, as_json=as_json)
-
-
-def print_comments_after_resume(thread: "agency.Thread") -> None:
-    if thread.status == "done" and any(step.agent == "user" for step in agency.history(thread.thread)):
-        _print_comments(agency.comments(thread.thread))
-
-
-def _print_comments(comments: Sequence["Response"]) -> None:
-    for number, each in enumerate(comments, 1):
-        about = f" on “{textwrap.shorten(each.anchor, 70, placeholder='…')}”" if each.anchor else ""
-        say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}", stderr=True), "bold")
-        say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages), stderr=True))
 
 
 def _turn(take: Callable[[], "Turn"], view: "View") -> "Turn":

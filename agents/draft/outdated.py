@@ -95,6 +95,11 @@ class Outdated:
     def old_figures(self, line: Line) -> list[Old]:
         return list(filter(None, (self._old(line, f) for f in figures_in(line.raw, self._language))))
 
+    def without_old_figures(self, text: str) -> str:
+        """For what goes with a piece and is not checked, such as the points that were planned for it."""
+        line = Line("field", "", 0, text, (), own=False)
+        return Suspect(line, [], is_stale=True, old=self.old_figures(line)).with_new_figures(or_none=True)
+
     def drops_the_fact(self, suspect: Suspect, text: str) -> bool:
         """Whether a new wording lacks something that the line shared with the old text alone."""
         dropped = self._features(suspect.line.raw) - self._features(text)

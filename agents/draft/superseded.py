@@ -1,6 +1,6 @@
 """What a piece's sources said, statement by statement, and which statement a line's figure or word is from.
 
-A price sheet gives one figure to many things, so a "$9" belongs to the statement whose words stand nearest it.
+A price sheet gives one figure to many things, so "$9" belongs to the statement whose words are nearest.
 """
 
 import re

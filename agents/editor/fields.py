@@ -10,14 +10,15 @@ from pydantic import create_model
 from agents import prompts
 from agents.brief import traits
 from agents.checks.addresses import addresses, link_labels
-from agents.checks.numerals import numbers
+from agents.checks.cues import plain
+from agents.checks.figures import figures
 from agents.checks.verdict import failed
 from agents.checks.voice import STOCK, broken_rule, phrase_in
 from agents.draft import outline
 from agents.draft.verdicts import text_key, verdict_of
 from agents.editor.ending import with_call_to_action
 from agents.editor.factcheck import Draft, verify
-from agents.ports import Desk, NoGoodReply, TooLarge
+from agents.ports import Desk, NoGoodReply, Passage, TooLarge
 from agents.prompts.cleaning import not_for_readers
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.state import AgencyState, Section, Update, after, reported, warned
@@ -38,8 +39,7 @@ SPECS = {
     "preview": Spec(110, False),
 }
 EXCERPT_WORDS = 180
-PASSAGES = 2
-CURRENCY = re.compile(r"[$€£¥元]")
+SENTENCES_A_LINE = 4
 LEAST_SHARED = 0.25
 NAME = re.compile(r"\b[A-Z][a-z]*[A-Z]\w*")
 """An acronym, or a name with a capital inside it. A title may capitalise any other word."""
@@ -71,6 +71,29 @@ def write_fields(state: AgencyState, desk: Desk) -> Update:
     )
 
 
+def cited_for(state: AgencyState, line: str) -> list[str]:
+    """A title or a field sums up the piece, so it stands on what the nearest sentences cite."""
+    language, ids = state["brief"]["language"], list[str]()
+    units = (unit for section in state["sections"] for unit in sentences(section["text"]) if unit.cites)
+    cited, left = (
+        [(set(terms(unit.text, language)), unit.cites) for unit in units],
+        set(terms(line, language)),
+    )
+    for _ in range(SENTENCES_A_LINE if cited else 0):
+        words, cites = max(cited, key=lambda each: len(each[0] & left))
+        ids += cites if words & left or not ids else ()
+        left -= words
+    return ids
+
+
+def is_sound(state: AgencyState, desk: Desk, line: str) -> bool:
+    """Whether a new title, heading or field passes the checks."""
+    if broken_rule(line, state["brief"]["voice"]):
+        return False
+    draft = Draft("", desk.library.passages(cited_for(state, line)), headings=[line])
+    return not failed(verify(state, desk, [draft])[0].headings[0])
+
+
 def _listed(names: list[str]) -> str:
     return " and ".join(names).replace("_", " ")
 
@@ -97,19 +120,18 @@ def _holds(state: AgencyState, field: str) -> bool:
     piece, language = strip_cites("\n".join([state["title"], *parts])), state["brief"]["language"]
     own, said = set(terms(field, language)), set(terms(piece, language))
     names = {term for name in NAME.findall(field) for term in terms(name, language)}
-    figures = {figure for figure, in_digits in _figures(field, language) if in_digits}
+    stated = {figure for figure, in_digits in _figures(field, language) if in_digits}
     return (
         names <= said
-        and (not figures or figures <= {figure for figure, _ in _figures(piece, language)})
+        and (not stated or stated <= {figure for figure, _ in _figures(piece, language)})
         and len(own & said) >= LEAST_SHARED * len(own)
     )
 
 
 def _figures(text: str, language: str) -> Iterator[tuple[object, bool]]:
     """Each with whether it is in digits. "9 in the morning" does not keep "$9" true."""
-    for number in numbers(text, language):
-        is_money = bool(CURRENCY.search(text[max(0, number.start - 1) : number.end + 2]))
-        yield (number.readings[:1] or number.parts, is_money), number.in_digits
+    for figure in figures(plain(text), language):
+        yield (figure.number.readings[:1] or figure.number.parts, figure.currency), figure.number.in_digits
 
 
 def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:
@@ -130,8 +152,7 @@ def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:
 def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]:
     """Those of the model's that fit and pass the checks."""
     shape = create_model("Fields", __base__=Shape, **dict.fromkeys(names, str))  # type: ignore[call-overload]
-    excerpt = _excerpt(state)
-    text = " ".join(unit.text for unit in excerpt)
+    text = " ".join(unit.text for unit in _excerpt(state))
     request = prompts.request(
         "fields",
         "fast",
@@ -146,14 +167,9 @@ def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]
     written = {name: field for name, field in written.items() if _is_fit(state, field, text)}
     if not written:
         return {}
-    own = set(terms(" ".join(written.values()), state["brief"]["language"]))
-    nearest = sorted(
-        excerpt, key=lambda unit: -len(own.intersection(terms(unit.text, state["brief"]["language"])))
-    )
-    read = [id_ for section in state["sections"] for id_ in outline.evidence_of(state, section)]
-    cited = list(dict.fromkeys([*(id_ for unit in nearest for id_ in unit.cites), *read]))[:PASSAGES]
-    draft = Draft("", desk.library.passages(cited), headings=list(written.values()))
-    [checked] = verify(state, desk, [draft], given=f"{state['title']}\n{text}")
+    # Its sentences have been checked, so the piece is all the evidence that the judge needs.
+    piece = Passage(text, "the piece", state["title"], language=state["brief"]["language"])
+    [checked] = verify(state, desk, [Draft("", {"E0": piece}, headings=list(written.values()))])
     return {
         name: written[name]
         for name, verdict in zip(written, checked.headings, strict=True)

@@ -10,9 +10,10 @@ from agents.checks.verdict import Verdict, failed
 from agents.checks.voice import broken_rule
 from agents.draft import outline, status
 from agents.draft.outdated import Line, Outdated, Suspect, place_of
-from agents.draft.superseded import current_ids, figures_in, words_of
+from agents.draft.superseded import current_ids, figures_in
 from agents.draft.verdicts import key, verdict_of
 from agents.editor.factcheck import Draft, verify
+from agents.editor.fields import cited_for
 from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import parsed, schema_of
 from agents.state import AgencyState, Complaint, Section, Update, reported
@@ -22,7 +23,6 @@ from agents.text.words import estimate_tokens
 from agents.writer.repair import Repairs, in_place_of
 
 LINES_A_CALL = 12
-SENTENCES_A_LINE = 4
 Mended = tuple[str, dict[str, Verdict]]
 """A line's new text, and the verdicts on it."""
 
@@ -56,7 +56,7 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
                 f"“{line.text}” still has {old.figure.text}, as the passage that it cites does."
                 for old in elsewhere[:1]
             ]
-    if outdated.old_figures(Line("field", "", 0, state["front_matter"], (), own=True)):
+    if outdated.without_old_figures(state["front_matter"]) != state["front_matter"]:
         caveats.append("Your own front matter is kept, but it holds a figure that has changed.")
     doubted = {s.line for s in found if s.is_stale and s.line.own} - held_back
     sections = [_section(section, mended, held_back, doubted, superseded) for section in state["sections"]]
@@ -73,7 +73,10 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
             (text for line, (text, _) in mended.items() if line.kind == "title" and text), state["title"]
         ),
         "fields": {name: text for name, text in fields.items() if text},
-        "sections": sections,
+        "angle": outdated.without_old_figures(state["angle"]),
+        "sections": [
+            {**section, "aim": outdated.without_old_figures(section["aim"])} for section in sections
+        ],
         "instructions": _still_true(state, mended),
         "caveats": [*state["caveats"], *caveats, *_over_their_limits(state, sections)],
     }
@@ -81,7 +84,7 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
 
 
 def _still_true(state: AgencyState, mended: Mapping[Line, Mended]) -> list[str]:
-    """A past request outranks the sources, so one that gave a price would bring it back in the next rewrite."""
+    """A past request outranks the sources, so one that gave a price would bring it back."""
 
     def prices(text: str) -> set[tuple[object, str]]:
         return {(each.value, each.unit) for each in figures_in(text, state["brief"]["language"]) if each.unit}
@@ -161,7 +164,7 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
         }
         drafts = []
         for line, text in trying.items():
-            cites = current_ids(line.cites or _cited_for(state, text), superseded)
+            cites = current_ids(line.cites or cited_for(state, text), superseded)
             evidence = desk.library.passages([*cited_ids(text), *cites, *today])
             if line.kind != "sentence":
                 drafts.append(Draft("", evidence, headings=[text]))
@@ -186,23 +189,6 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
                 )
                 passed[line] = (cited, {key(unit): verdict for unit, verdict in new})
     return passed
-
-
-def _cited_for(state: AgencyState, text: str) -> list[str]:
-    """A title or a field sums up the piece, so the rest of it stands on what the nearest sentences cite."""
-    language = state["brief"]["language"]
-    left, ids = words_of(text, language), list[str]()
-    cited = [
-        (words_of(u.text, language), u.cites)
-        for s in state["sections"]
-        for u in sentences(s["text"])
-        if u.cites
-    ]
-    for _ in range(SENTENCES_A_LINE if cited else 0):
-        words, cites = max(cited, key=lambda each: len(each[0] & left))
-        ids += cites if words & left else ()
-        left -= words
-    return ids
 
 
 def _section(

@@ -14,7 +14,7 @@ from agents.draft import outline
 from agents.draft.outdated import Outdated, with_changes_noted
 from agents.draft.paragraphs import paragraphs, shown
 from agents.draft.verdicts import text_key
-from agents.editor.fit import all_evidence, is_sound
+from agents.editor.fields import is_sound
 from agents.planner.changes import LEAST_WORDS, Change, Refused, applied, tidied
 from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -184,6 +184,7 @@ def _ask_changes(
         piece=shown(state, desk.model.room("fast") - OTHER_TOKENS, words),
         requests=[(request.text, about(request) and f"about {about(request)}") for request in requests],
         evidence=desk.library.passages(state["ask"]["brought"][:3] if state["ask"] else []),
+        length=outline.length(state),
         are_comments=are_comments,
         query_languages=query_languages(state, desk),
     )
@@ -231,7 +232,9 @@ def _closest(state: AgencyState, text: str) -> int:
 def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequence[Request]) -> Update:
     """Also notes in each request what was done about it."""
     numbers = outline.numbered(state["sections"])
-    acted_on = [r.text for n, r in enumerate(requests, 1) if any(c.request == n for c in plan.changes)]
+    # A request to move text states no fact, and holds for nothing that is written later.
+    lasting = {change.request for change in plan.changes if change.action != "move"}
+    acted_on = [request.text for number, request in enumerate(requests, 1) if number in lasting]
     update: Update = {"instructions": [*state["instructions"], *acted_on], "sections": state["sections"]}
     # The last addition first, so that two after one section keep their order.
     added = [change for change in reversed(plan.changes) if change.action == "add_after"]
@@ -240,7 +243,7 @@ def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequen
         now, request = after(state, update), requests[change.request - 1]
         try:
             is_a_line = change.action == "rename" or not change.is_of_a_section
-            if is_a_line and not is_sound(now, change.heading, all_evidence(now, desk)):
+            if is_a_line and not is_sound(now, desk, change.heading):
                 raise Refused(f"“{change.heading}” did not pass the checks, so it is not used.")
             made, done = applied(now, change, numbers, _note(request, change))
             sections = tidied(state["sections"], made.get("sections", now["sections"]))

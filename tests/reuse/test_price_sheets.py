@@ -68,7 +68,8 @@ def word(rows):
 
 def cards(rows):
     return "<h1>Pricing</h1>" + "".join(
-        f"<div><h3>{plan}</h3><p><b>{price}</b>/month</p><ul><li>Up to {users} users<li>{how} support</ul></div>"
+        f"<div><h3>{plan}</h3><p><b>{price}</b>/month</p>"
+        f"<ul><li>Up to {users} users<li>{how} support</ul></div>"
         for plan, price, users, how in rows[1:]
     )
 

@@ -21,9 +21,15 @@ def test_each_new_piece_comes_from_the_first_and_its_passages_alone(store, shop)
     assert [(each.status, each.repurposed_from, each.client) for each in threads] == [
         ("done", "1", "ledgerly")
     ] * 2
+    assert [Path(each.path).stem.removeprefix("what-ledgerly-costs-") for each in threads] == [
+        "email",
+        "social",
+    ]
     email, posts = (Path(each.path).read_text() for each in threads)
     assert (email.count(CALL), posts.count(CALL), "2031-03-04" in posts) == (1, 2, True)
-    assert all("Pro, at $29 a month, buys them back." in asked.prompt for asked in shop.provider.of_kind("prose"))
+    assert all(
+        "Pro, at $29 a month, buys them back" in asked.prompt for asked in shop.provider.of_kind("prose")
+    )
     assert not any("Leeds" in asked.prompt for asked in shop.provider.of_kind("prose"))
     assert agency.history(2)[0].summary == "Repurposed thread 1 as email"
 

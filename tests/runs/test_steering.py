@@ -255,7 +255,9 @@ def test_any_step_can_be_shown_and_compared(cli, provider, piece):
         "diff", "--thread", "1", "--step", first_draft, "--step", agency.show(1).step, "--json"
     ).json
 
-    assert "".join(c["text"] for c in changes if c["kind"] != "added") == before
+    # The diff ignores renumbering, so what is the same carries the later numbers.
+    earlier = "".join(c["text"] for c in changes if c["kind"] != "added")
+    assert re.sub(r"\d+", "#", earlier) == re.sub(r"\d+", "#", before)
     assert "".join(c["text"] for c in changes if c["kind"] != "removed") == piece.read_text()
     assert [agency.snapshot(1, step.step).agent for step in agency.history(1)] == [
         s.agent for s in agency.history(1)
@@ -265,7 +267,7 @@ def test_any_step_can_be_shown_and_compared(cli, provider, piece):
 
 def test_a_fork_pays_only_for_later_steps_and_outlives_its_parent(cli, provider, piece):
     steps, parent, text = agency.history(1), agency.show(1), piece.read_text()
-    at = [step.step for step in steps if step.agent == "writer"][2]
+    at = [step.step for step in steps if step.agent == "writer"][0]
 
     fork = cli("fork", "--thread", "1", "--step", at, "--as", "twin", "--json").json
 
