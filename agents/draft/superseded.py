@@ -98,7 +98,7 @@ def _changed(cause: Cause, heading: str, language: str) -> Iterator[Statement]:
         yield Statement(
             cause.passage["passage"],
             words_of(f"{heading} {was[0]} {cell}", language),
-            (),
+            [figure for figure in figures_in(cell, language) if figure not in dict(replaced)],
             cause,
             replaced,
             own - its,

@@ -166,9 +166,10 @@ def test_the_models_wording_is_used_only_if_it_is_true_and_needed(shop):
 
 def test_a_field_is_checked_against_all_that_it_sums_up(shop):
     shop.write()
-    description = "A refund takes 30 days, and Pro is $29."
+    description = "Pro costs $29 a month, with a refund within 30 days."
     shop.plan({"action": "description", "section": 0, "heading": description})
     agency.revise(1, "Mention refunds in the description")
+    assert description in shop.text, agency.show(1).warnings
     shop.provider.asked.clear()
     edit(shop.prices, "$29", "$35")
 

@@ -267,7 +267,7 @@ def test_any_step_can_be_shown_and_compared(cli, provider, piece):
 
 def test_a_fork_pays_only_for_later_steps_and_outlives_its_parent(cli, provider, piece):
     steps, parent, text = agency.history(1), agency.show(1), piece.read_text()
-    at = [step.step for step in steps if step.agent == "writer"][0]
+    at = next(step.step for step in steps if step.agent == "writer")
 
     fork = cli("fork", "--thread", "1", "--step", at, "--as", "twin", "--json").json
 
