@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from agency.runs.watching import Activity, Stop, Watcher
     from agents.ports import Passage
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Activity",
     "AgencyError",

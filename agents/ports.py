@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
-from agents.state import AgencyState, Update
+from agents.state import FREE_ROOM, AgencyState, Update
 
 Tier = Literal["fast", "strong", "expert"]
 T = TypeVar("T")
@@ -105,6 +105,7 @@ class Model(Protocol):
 
     def room(self, tier: Tier) -> int:
         """The most tokens that one request and its reply may take, by the model's context and the plan."""
+        return FREE_ROOM
 
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
         """Return `accept(reply)`, asking again a few times while it raises `Rejected`."""
@@ -171,6 +172,10 @@ class Desk:
     def has_judge(self) -> bool:
         """Whether a model can be asked to plan and to rule. The embedded one cannot."""
         return not self.model.is_small("fast")
+
+    def room(self, tier: Tier) -> int:
+        """A model written for 0.1.0 does not say."""
+        return self.model.room(tier) if hasattr(self.model, "room") else FREE_ROOM
 
     def has_writer(self, state: AgencyState) -> bool:
         """Whether a model can write in its own words. The embedded one can only touch up a sentence."""

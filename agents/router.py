@@ -1,7 +1,7 @@
 """The state machine. The first rule that holds says who works next, and at what."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from agents.brief import traits
 from agents.draft import outline
@@ -20,6 +20,7 @@ from agents.researcher.gaps import find_more, to_fill
 from agents.researcher.reading import read_sources
 from agents.researcher.survey import survey
 from agents.state import AgencyState, Agent, NextAction, Section, Stage, Status, Update, after, reported
+from agents.upgrade import upgraded
 from agents.writer.drafting import write_sections
 from agents.writer.filling import fill
 from agents.writer.repair import repair
@@ -125,6 +126,11 @@ def take_step(role: Agent, state: AgencyState, desk: Desk) -> Update:
     update = step(state, desk)
     # Only an answer in a chat names its successor: it ends the run with nothing to publish.
     return update if "next_action" in update else hand_over(state, update["summary"], update)
+
+
+def take_a_callers_step(role: Agent, state: AgencyState, desk: Desk) -> Update:
+    """For a state that comes from a program and not from a store, and may have an earlier release's shape."""
+    return take_step(role, cast(AgencyState, upgraded(state)), desk)
 
 
 def hand_over(state: AgencyState, summary: str, update: Update) -> Update:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from typing_extensions import TypedDict
 
 from agents.asks import Ask, Comment, Message
-from agents.brief import Brief, Citations, Format, Platform, Voice
+from agents.brief import Brief, Citations, Format, Platform, Voice, upgraded_brief
 from agents.checks.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -210,7 +210,7 @@ class Update(TypedDict, total=False):
 
 def first_state(brief: Brief, *, review: bool) -> AgencyState:
     return {
-        "brief": brief,
+        "brief": upgraded_brief(dict(brief)),
         "stage": "scoping",
         "tier": "strong",
         "subject": brief["topic"],

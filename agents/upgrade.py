@@ -5,13 +5,13 @@ snapshot can hold a field from an earlier release beside another that this one w
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from agents.asks import upgraded_ask
 from agents.brief import upgraded_brief
 from agents.checks.verdict import upgraded_verdict
 from agents.draft import outline
-from agents.state import first_state
+from agents.state import AgencyState, first_state
 
 
 def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,10 +36,28 @@ def upgraded_field(name: str, value: Any) -> Any:
     return value
 
 
+def as_published(state: AgencyState) -> AgencyState:
+    """With the keys that 0.1.0 gave, and a word for each verdict, for programs that read a snapshot."""
+
+    def worded(version: Mapping[str, Any]) -> dict[str, Any]:
+        words = {
+            key: v.get("reason")
+            or ("no_claim" if v["ruling"] == "no_claim" else v["by"].replace("guess", "code"))
+            for key, v in version["verdicts"].items()
+        }
+        return {**version, "verdicts": words}
+
+    sections = [
+        worded(s) | {"rewrites": int(s["sent_back"]), "before": s["before"] and worded(s["before"])}
+        for s in state["sections"]
+    ]
+    return cast(AgencyState, {**state, "rejected": [], "sections": sections})
+
+
 def _section(stored: dict[str, Any]) -> dict[str, Any]:
     blank = outline.new_section(stored["id"], stored["role"])
     section = {name: stored.get(name, default) for name, default in blank.items()}
-    if "rewrites" in stored:
+    if "sent_back" not in stored:
         section |= {
             "sent_back": bool(stored["rewrites"]),
             "filled": stored["top_ups"] > 1 and stored["status"] != "short",

@@ -13,7 +13,7 @@ from agents.text.words import count_words
 
 ONE_CALL = 780
 """The words that a section may have before it is split."""
-USUAL_YIELD, PRIOR_WORDS = 0.9, 400
+USUAL_YIELD, PRIOR_WORDS = 0.85, 400
 """What a model is taken to give of the words asked for, and how much writing that guess weighs as.
 Cutting a long draft costs less than filling a short one, and reads better."""
 WORDS_A_SOURCE_WORD = 1.5
@@ -177,16 +177,20 @@ def length(state: AgencyState) -> int:
     return count_words(state["title"]) + sum(map(count_words, parts))
 
 
-def words_to_write(state: AgencyState, section: Section) -> int:
+def words_to_write(state: AgencyState, section: Section, yield_: float) -> int:
     """Its budget, with its share of what earlier sections ran over or under, and of what it will too."""
     if section["role"] == "post" or state["stage"] == "final":
         return section["words"]
     budgets = sum(s["words"] for s in state["sections"] if not s["text"] and s["status"] != "done")
     share = (state["target"] - length(state)) / max(1, budgets)
+    return round(section["words"] * min(1.7, max(0.6, share / yield_)))
+
+
+def yield_of(state: AgencyState) -> float:
+    """The words that this model gives for each one that it is asked for."""
     written = [s for s in state["sections"] if s["asked"] and s["text"]]
     given = sum(count_words(s["text"]) for s in written) + USUAL_YIELD * PRIOR_WORDS
-    habit = given / (sum(s["asked"] for s in written) + PRIOR_WORDS)
-    return round(section["words"] * min(1.5, max(0.6, share / habit)))
+    return given / (sum(s["asked"] for s in written) + PRIOR_WORDS)
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,6 +6,6 @@ from agents.state import AgencyState, Update
 
 def edit(state: AgencyState, desk: Desk) -> Update:
     """The Editor's next step."""
-    from agents.router import take_step
+    from agents.router import take_a_callers_step
 
-    return take_step("editor", state, desk)
+    return take_a_callers_step("editor", state, desk)

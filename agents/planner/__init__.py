@@ -6,6 +6,6 @@ from agents.state import AgencyState, Update
 
 def plan(state: AgencyState, desk: Desk) -> Update:
     """The Planner's next step."""
-    from agents.router import take_step
+    from agents.router import take_a_callers_step
 
-    return take_step("planner", state, desk)
+    return take_a_callers_step("planner", state, desk)

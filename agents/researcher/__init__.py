@@ -6,6 +6,6 @@ from agents.state import AgencyState, Update
 
 def research(state: AgencyState, desk: Desk) -> Update:
     """The Researcher's next step."""
-    from agents.router import take_step
+    from agents.router import take_a_callers_step
 
-    return take_step("researcher", state, desk)
+    return take_a_callers_step("researcher", state, desk)

@@ -16,7 +16,7 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     update: Update = {"stage": "outlining"}
     if brief["depth"] == "deep" and desk.has_writer(state):
-        update["room"] = max(FREE_ROOM, desk.model.room(state["tier"]))
+        update["room"] = max(FREE_ROOM, desk.room(state["tier"]))
     if brief["web"]:
         update |= search_web(state, desk, [state["subject"], *state["web_queries"]])
     state = after(state, update)

@@ -6,6 +6,6 @@ from agents.state import AgencyState, Update
 
 def write(state: AgencyState, desk: Desk) -> Update:
     """The Writer's next step."""
-    from agents.router import take_step
+    from agents.router import take_a_callers_step
 
-    return take_step("writer", state, desk)
+    return take_a_callers_step("writer", state, desk)

@@ -18,12 +18,13 @@ from agents.text.prose import CITE
 from agents.text.words import count_words, estimate_tokens, terms, words_to_tokens
 from agents.writer.unpacking import Written, in_another_language, unpack
 
-MARKS = 1.2
+MARKS = 1.12
 """Citation marks and Markdown, over the bare words."""
 TOKENS_A_CALL, MOST_TOKENS_A_CALL = 1100, 3400
 """Of prose: what leaves room for its evidence on a free plan, and what a model writes well in one go."""
 LEAST_EVIDENCE = 1400
 LEAD_WORDS = 45
+PARAGRAPH_WORDS, PARAGRAPH_CHARACTERS = 55, 100
 SHORTEST_SPLIT = 160
 
 
@@ -110,6 +111,7 @@ def prose_request(
 ) -> Request:
     """With `wanted` words of evidence or as many as there is room for, and word of what was left out."""
     reply_tokens = words_to_tokens(round(words * MARKS), state["brief"]["language"]) + 40
+    by_character = state["brief"]["language"] in ("zh", "ja")
     documents = {source: desk.library.read(source) for source in _readable(desk, state, evidence)}
 
     def request(shown: Mapping[str, Passage]) -> Request:
@@ -122,7 +124,9 @@ def prose_request(
             leads={source: lead_of(document, LEAD_WORDS) for source, document in documents.items()},
             cut=_cut_short(shown, documents),
             notes=notes_of(state, desk),
-            by_character=state["brief"]["language"] in ("zh", "ja"),
+            by_character=by_character,
+            # A model can count its paragraphs, though not its words.
+            paragraph=PARAGRAPH_CHARACTERS if by_character else PARAGRAPH_WORDS,
             **values,
         )
 
@@ -158,7 +162,7 @@ def _cut_short(shown: Mapping[str, Passage], documents: Mapping[str, list[Passag
 
 def _length_of(state: AgencyState, section: Section) -> int:
     if not section["text"]:
-        return outline.words_to_write(state, section)
+        return outline.words_to_write(state, section, outline.yield_of(state))
     limit = next(
         (p["characters"] for p in state["brief"]["platforms"] if p["name"] == section["platform"]), 0
     )
@@ -180,7 +184,8 @@ def _outline_around(state: AgencyState, group: Sequence[Section]) -> list[Sectio
 
 def _extract(state: AgencyState, desk: Desk, section: Section) -> Written:
     evidence = desk.library.passages(outline.evidence_of(state, section))
-    text = extractive.draft(state, desk, section, evidence, _length_of(state, section))
+    words = _length_of(state, section) if section["text"] else outline.words_to_write(state, section, 1)
+    text = extractive.draft(state, desk, section, evidence, words)
     if in_another_language(text, language := state["brief"]["language"]):
         raise WrongLanguage(f"The embedded model cannot write this in {language_name(language)}.")
     return Written({section["id"]: text}, [])

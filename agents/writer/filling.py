@@ -12,7 +12,7 @@ from agents.draft.outline import counted
 from agents.ports import Desk, NoGoodReply, Rejected, Reply, TooLarge
 from agents.prompts.cleaning import adds_nothing, prose
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.researcher.gaps import missing_facts, words_to_add
+from agents.researcher.gaps import is_short, missing_facts, words_to_add
 from agents.state import AgencyState, Section, Update, reported, warned
 from agents.text.prose import CITE, Sentence, leans_back, sentences, strip_cites
 from agents.text.words import count_words
@@ -94,13 +94,15 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
     is_factual = traits(state["brief"]["format"]).factual
     ids = state["more"] if state["more"] and is_factual else [*state["more"], *outline.pooled(window)]
     evidence = {id_: p for id_, p in desk.library.passages(ids).items() if p.source != "notes"}
+    asked = round(words / min(1, outline.yield_of(state))) if is_short(state) else words
     values = {
         "sections": [(section, _with_gaps(section, gaps)) for section in window],
         "lacked": list(dict.fromkeys(wish for section in window for wish in section["lacked"])),
         "missing": missing_facts(state),
-        "words": words,
+        "words": asked,
+        "is_short": is_short(state),
     }
-    request = prose_request("fill", state, desk, evidence, words + 40, max(900, 3 * words), values)
+    request = prose_request("fill", state, desk, evidence, asked + 40, max(900, 3 * words), values)
 
     def accept(reply: Reply) -> dict[Gap, str]:
         added: dict[Gap, str] = {}
