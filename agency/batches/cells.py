@@ -37,7 +37,7 @@ def _whole_number(cell: str) -> int:
 def _dollars(cell: str) -> float:
     amount = re.sub(r"^(us)?\$|^usd|(\$|usd)$", "", cell).strip()
     # "1,500" is left out: it could be one and a half.
-    if not re.fullmatch(r"(\d*\.?\d+|\d+,\d\d?|0,\d+)(e[-+]?\d\d?)?", amount):
+    if not re.fullmatch(r"(\d+|\d*\.\d+|\d+,\d\d?|0,\d+)(e[-+]?\d\d?)?", amount):
         raise ValueError(f"{cell!r} is not an amount in dollars. Write it as 0.50.")
     return float(amount.replace(",", "."))
 

@@ -132,7 +132,7 @@ def as_post(text: str) -> str:
     quoted = QUOTED_WHOLE.fullmatch(text)
     text = HEADING.sub(r"\2", quoted[1] if quoted else text)
     text = re.sub(r"(?<![\w*])(\*\*?)(?=\S)([^*\n]+)\1(?![\w*])", r"\2", text)
-    return re.sub(r"\[([^\[\]]+)\]\((https?://[^)\s]+)\)", _spelled_out, text)
+    return re.sub(r"\[([^\[\]]+)\]\((https?://[^)\s]{1,500})\)", _spelled_out, text)
 
 
 def _spelled_out(link: re.Match[str]) -> str:

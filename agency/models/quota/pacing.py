@@ -161,7 +161,8 @@ class Pacer:
             worst = Shortage(min(worst.seconds, RECHECK_SECONDS), None)
         self._has_claim = True
         turns.queue(need, worst.seconds if worst else turn)
-        return worst or turn
+        # Only the thread at the head of the queue knows how long its wait is.
+        return worst if worst and not turn else turn
 
     def _yield(self, seconds: float) -> None:
         if seconds > RECHECK_SECONDS and not self._has_yielded:
