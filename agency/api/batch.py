@@ -13,6 +13,7 @@ from agency.batches.sheet import Row
 from agency.briefs.options import Options
 from agency.errors import AgencyError, InputError, StoreError
 from agency.runs.driver import drive, gather
+from agency.runs.job import GRAPH_VERSION
 from agency.runs.library import NoUsableSource, open_index
 from agency.runs.session import Session, open_session
 from agency.runs.views import Failed, Thread, thread_of
@@ -148,6 +149,7 @@ def _hand_to_workers(session: Session, left: list[tuple[Record, Row]]) -> None:
                     # Workers share no disk with this machine, so the sources go into the store now.
                     job = job_for(session, gather(session, id_, index, session.stop), row)
                     job = replace(job, on_a_worker=True)
+                    threads.set_graph_version(id_, GRAPH_VERSION)
                     threads.update(id_, status="queued", job=asdict(job), reason=None, retry_at=None)
                     queued.append(id_)
             except NoUsableSource as error:

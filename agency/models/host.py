@@ -59,3 +59,5 @@ class Forecast:
     warning: str | None
     fits_at: float | None
     """When the day's quota will cover the work, or as much of it as a day can. None if it does now."""
+    seconds_if_free: float = 0
+    """What it would take on the provider's free plan, while the key's own plan is not known."""

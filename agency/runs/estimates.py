@@ -34,10 +34,13 @@ def estimate(
     ]
     calls, tokens = sum(w.calls for w in by_model.values()), sum(w.tokens for w in by_model.values())
     seconds = max((forecast.seconds for forecast in forecasts), default=0)
+    if_free = max((forecast.seconds_if_free for forecast in forecasts), default=0)
+    time = spell_duration(seconds) + (
+        f" ({spell_duration(if_free)} on a free plan)" * (if_free > 2 * seconds)
+    )
     price = "an unknown cost" if None in prices else f"${sum(filter(None, prices)):.3f}"
     return Estimate(
-        f"Still to come: about {calls} calls, {round(tokens, -2):,} tokens, "
-        f"{spell_duration(seconds)} and {price}.",
+        f"Still to come: about {calls} calls, {round(tokens, -2):,} tokens, {time} and {price}.",
         [forecast.warning for forecast in forecasts if forecast.warning],
         max((forecast.fits_at for forecast in forecasts if forecast.fits_at), default=None),
     )

@@ -57,6 +57,9 @@ class Session:
         record = self.record(id_, to_delete=to_delete)
         if record.graph_version > GRAPH_VERSION:
             raise InputError(f"Thread {id_} was made by a newer release. Upgrade agency to carry it on.")
+        if record.graph_version < GRAPH_VERSION:
+            # Its owner is about to write to it, and a worker of the earlier release must leave that alone.
+            self.store.ledger.threads.set_graph_version(id_, GRAPH_VERSION)
         return record
 
     def log_of(self, id_: str) -> Path:

@@ -99,6 +99,9 @@ class Threads:
         assignments = ", ".join(f"{column} = ?" for column in row)
         self._db.execute(f"UPDATE agency_threads SET {assignments} WHERE id = ?", *row.values(), id_)
 
+    def set_graph_version(self, id_: str, version: int) -> None:
+        self._db.execute("UPDATE agency_threads SET graph_version = ? WHERE id = ?", version, id_)
+
     def stop_request(self, id_: str) -> str | None:
         rows = self._db.execute("SELECT stop FROM agency_threads WHERE id = ?", id_)
         return rows[0]["stop"] if rows else None

@@ -173,6 +173,7 @@ def test_a_forecast_works_before_any_call(stand_in, connect):
     small, large = (connect(server).forecast(STRONG, 8, tokens) for tokens in (13_000, 300_000))
     assert small.seconds > 0 and (small.warning, small.fits_at) == (None, None)
     assert large.warning.startswith("On a free plan")
+    assert small.seconds_if_free == pytest.approx((13_000 - 8_000) / 8_000 * 60)
     assert connect().forecast("local:some/model", 8, 3_000).seconds > 60
     assert server.statuses == []
 

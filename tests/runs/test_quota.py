@@ -1,5 +1,6 @@
 """Quotas, budgets, provider failures and routing, as a whole thread meets them."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -143,3 +144,14 @@ def test_the_fast_model_routes_a_brief_once_and_history_says_why(
     assert {asked.model for asked in provider.of_kind("Outline")} == {planner}
     assert {asked.model for asked in provider.of_kind("prose")} == {writer}
     assert f"Rated {rating}, so groq:{writer} writes it: It is so." in agency.history(1)[0].summary
+
+
+def test_a_batch_on_a_new_key_says_what_a_free_plan_would_take(provider):
+    Path("plan.txt").write_text("\n".join(f"{TOPIC}, part {n}" for n in range(4)))
+    notes = []
+    watcher = agency.Watcher()
+    watcher.note = notes.append
+
+    agency.batch("plan.txt", sources=BEES, words=1_500, max_tokens=0, watcher=watcher)
+
+    assert re.search(r"tokens, \d+ \w+ \(\d+ min on a free plan\) and \$", notes[0])

@@ -57,6 +57,16 @@ def test_a_thread_from_a_newer_graph_is_listed_but_not_run(sql):
         agency.resume(1, max_tokens=100_000)
 
 
+def test_a_thread_that_this_release_carries_on_is_closed_to_the_first_one(sql):
+    run(max_tokens=0)
+    sql("UPDATE agency_threads SET graph_version = 1")
+    agency.show(1)
+    assert sql("SELECT graph_version FROM agency_threads") == [(1,)]
+    agency.resume(1)
+    run(max_tokens=0)
+    assert sql("SELECT graph_version > 1 FROM agency_threads") == [(True,), (True,)]
+
+
 def test_a_migration_is_applied_once_and_whole_or_not_at_all(sql):
     expected = piece(run())
     run(max_tokens=4_000)

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from agents.text.code import leaves
+
 _WHOLE = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "")
 _DECLINED = ("refusal", "content_filter")
 _REASONING = re.compile(
-    r"(?:\A\s*(?=<analysis>)|^[ \t]*(?!<analysis>))<(think|thinking|reasoning|analysis)>.*?(?:</\1>|\Z)"
+    r"^[ \t]*<(think|thinking|reasoning|analysis)>.*?(?:</\1>|\Z)"
     # Some chat templates open the tag in the prompt, so that the reply only closes it.
-    r"|\A(?:(?!<think>).)*?</think>"
+    r"|\A(?:(?!<think>).)*?(?<!`)</think>"
     # gpt-oss's channels, from a server that does not parse them.
     r"|\A.*<\|channel\|>final<\|message\|>|\Aanalysis.*?assistantfinal|<\|(?:end|return)\|>",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
@@ -50,8 +52,12 @@ def usable_text(answer: Answer, schema: Mapping[str, Any] | None) -> str:
 
 
 def without_reasoning(text: str) -> str:
+    """A tag in a block of code is the piece's own."""
+    fences = [leaf for leaf in leaves(text) if leaf.type == "fence"] if "<" in text else []
+    in_code = {at for leaf in fences for at in range(leaf.start + 1, leaf.end)}
+    bare = _REASONING.sub(lambda found: found[0] if found.start() in in_code else "", text)
     # A lone surrogate is legal in JSON, and cannot be saved as UTF-8.
-    return _REASONING.sub("", text).encode(errors="ignore").decode().strip()
+    return bare.encode(errors="ignore").decode().strip()
 
 
 def _json_text(text: str, schema: Mapping[str, Any]) -> str:

@@ -22,7 +22,8 @@ def forecast(quota: Quota, model: str, calls: int, tokens: int) -> Forecast:
     waits = {name: quota.seconds_until(name, need[name]) for name in quota.limits}
     seconds = max([working_seconds(model, calls, tokens) + quota.closed_for, *waits.values()])
     if not quota.is_known:
-        return Forecast(seconds, _warn_of_free_plan(model, need), None)
+        if_free = max((quota.seconds_until(name, need[name]) for name in quota.allowances), default=0)
+        return Forecast(seconds, _warn_of_free_plan(model, need), None, if_free)
     short = [name for name, wait in waits.items() if wait and is_daily(name)]
     # A bucket never holds more than a day's worth, however long it is left to fill.
     refills = [quota.seconds_until(name, min(need[name], quota.limits[name])) for name in short]
