@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from agency.crashpoints import crash_point
 from agency.errors import ModelError, Paused
@@ -16,7 +16,7 @@ from agency.runs.job import Job
 from agency.runs.session import Session
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
-from agency.store.journal import Entry
+from agency.store.journal import Entry, Journal
 from agency.store.ledger import Ledger
 from agency.store.memory import scratch_ledger
 from agents.ports import NoGoodReply, Rejected, Reply, Request, Tier
@@ -25,6 +25,23 @@ T = TypeVar("T")
 PATIENCE = 6
 """The most replies to one call. One that the model got wrong counts twice: it is less likely to be chance."""
 MOST_GROWTHS = 5
+LASTING = ("guide",)
+"""The purposes whose reply depends on no thread, so that it serves every thread of the store."""
+
+
+class Slot(NamedTuple):
+    """Where the replies to one logical call are kept."""
+
+    journal: Journal
+    thread: str
+    step: int
+    key: str
+
+    def latest(self) -> Entry | None:
+        return self.journal.latest(self.thread, self.key)
+
+    def reject(self, reason: str) -> None:
+        self.journal.reject(self.thread, self.key, reason)
 
 
 class GaveUp(ModelError, NoGoodReply):
@@ -79,21 +96,27 @@ class Meter:
 
 
 def threadless(session: Session, models: dict[str, str]) -> tuple[Caller, "JournalledModel"]:
-    """For work that belongs to no thread. It shares the quota, and leaves nothing else in the store."""
+    """For work that belongs to no thread. It shares the quota and the lasting replies, and no more."""
     ledger = scratch_ledger()
     meter = Meter(ledger, "none", Job(models), session.settings, session.watcher, session.stop)
     meter.agent = "editor"
     caller = Caller(session.settings, session.store.ledger, meter)
-    return caller, JournalledModel(ledger, "none", models, caller, meter)
+    return caller, JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal)
 
 
 class JournalledModel:
     def __init__(
-        self, ledger: Ledger, thread: str, models: dict[str, str], caller: Caller, meter: Meter
+        self,
+        ledger: Ledger,
+        thread: str,
+        models: dict[str, str],
+        caller: Caller,
+        meter: Meter,
+        lasting: Journal | None = None,
     ) -> None:
         self._ledger, self._thread, self._models = ledger, thread, models
-        self._caller, self._meter = caller, meter
-        self._keys: list[tuple[int, str]] = []
+        self._caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
+        self._asked: list[tuple[int, Slot]] = []
 
     def name(self, tier: Tier) -> str | None:
         return self._models.get(tier)
@@ -109,22 +132,22 @@ class JournalledModel:
         return is_embedded(self.serving(tier))
 
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
-        key = _key(self._meter.step, request)
-        self._keys.append((self._meter.step, key))
-        entry = self._ledger.journal.latest(self._thread, key)
+        slot = self._slot(request)
+        self._asked.append((self._meter.step, slot))
+        entry = slot.latest()
         complaint, patience, spoiled = entry.rejected if entry else None, PATIENCE, 0
         while patience > 0:
             try:
                 if entry is None or entry.rejected is not None:
-                    entry = self._call(key, request, entry.attempt + 1 if entry else 0, spoiled, complaint)
+                    entry = self._call(slot, request, entry.attempt + 1 if entry else 0, spoiled, complaint)
                 return accept(Reply(entry.body["text"], tuple(entry.body["sent"])))
             except NoUsableReply as error:
                 complaint, spoiled, problem = error.complaint or complaint, spoiled + 1, str(error)
                 patience -= PATIENCE if error.is_final else 2 if error.complaint else 1
             except Rejected as rejection:
                 complaint, patience = str(rejection), patience - 2
-                self._ledger.journal.reject(self._thread, key, complaint)
-                entry = self._ledger.journal.latest(self._thread, key)
+                slot.reject(complaint)
+                entry = slot.latest()
                 problem = (
                     f"{self.serving(request.tier)} gave the {self._meter.agent} no reply that it could use "
                     f"(the last: {complaint}) Resume to ask again, or add --model to use another model."
@@ -133,11 +156,17 @@ class JournalledModel:
 
     def reject_this_step(self, reason: str) -> None:
         """The step went wrong with these replies, so a resume must not build on them again."""
-        for step, key in self._keys:
+        for step, slot in self._asked:
             if step == self._meter.step:
-                self._ledger.journal.reject(self._thread, key, reason)
+                slot.reject(reason)
 
-    def _call(self, key: str, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:
+    def _slot(self, request: Request) -> Slot:
+        if request.purpose in LASTING:
+            # By model, or a weak one's reading would bind every later thread.
+            return Slot(self._lasting, "", 0, f"{_key(0, request)} {self.serving(request.tier)}")
+        return Slot(self._ledger.journal, self._thread, self._meter.step, _key(self._meter.step, request))
+
+    def _call(self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:
         """`attempt` counts the replies in the journal, and `spoiled` those that were not fit for it."""
         earlier = attempt + spoiled
         if complaint:
@@ -148,7 +177,7 @@ class JournalledModel:
         )
         body = {"text": reply.text.replace("\0", "").encode(errors="replace").decode(), "sent": reply.sent}
         with self._ledger.transaction():
-            self._ledger.journal.add(self._thread, key, attempt, self._meter.step, body)
+            slot.journal.add(slot.thread, slot.key, attempt, slot.step, body)
             self._meter.count(reply.model, reply.input_tokens, reply.output_tokens)
         crash_point("after-journal")
         return Entry(attempt, body, None)
