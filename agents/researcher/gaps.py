@@ -34,7 +34,9 @@ def to_fill(state: AgencyState) -> list[Section]:
     """The neighbouring sections to fill next. There is one round for gaps, and more only for length."""
     if state["stage"] == "final" or traits(state["brief"]["format"]).posts:
         return []
-    able = [s for s in state["sections"] if s["text"] and not s["filled"] and s["top_ups"] < MOST_FILLS]
+    # A rewrite that may yet be undone is not padded.
+    able = [s for s in state["sections"] if s["text"] and not (s["filled"] or s["before"])]
+    able = [section for section in able if section["top_ups"] < MOST_FILLS]
     if not is_short(state):
         anywhere = bool(missing_facts(state))
         able = [section for section in able if not section["top_ups"] and (anywhere or section["lacked"])]
