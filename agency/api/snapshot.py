@@ -10,6 +10,7 @@ from agency.runs.snapshots import state_at, text_of
 from agency.runs.watching import Watcher
 from agents.draft import outline
 from agents.state import AgencyState
+from agents.upgrade import as_published
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def snapshot(
         outline.length(state),
         text,
         flags_of(state),
-        state,
+        as_published(state),
     )
 
 
