@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from textwrap import dedent
 from typing import Any, Literal
 
@@ -15,11 +16,14 @@ HAN_AND_KANA = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 UNSPACED = re.compile(f"[{HAN_AND_KANA}]")
 THAI = re.compile("[\u0e00-\u0e7f]")
 SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።][\"'”’“»«)\]）」』]*$")
+NEXT_STOP = re.compile(r"[.!?][\"'”’»]?(?=\s+[^\sa-z\d]|\s*$)|[。！？]")
 BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·・✓✔➢\uf0b7\uf0a7]\s*|\*\s+|[-–]\s+(?![$€£]?\d)|\d{1,2}[.)]\s+)(?=\S)")
-CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5,}\s*(?:\d+|[ivxlc]+)$")
+CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5}\s*(?:(\d{1,4})|[ivxlc]+)$")
+LEADER = re.compile(r"(?<=[^\s.·…]) ?(?:[.·…] ?){5,}(?=[$€£]?\d)")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ue000-\uf8ff\U000e0000-\U000e007f]")
 LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 WRAP_COLUMNS = range(28, 133)
+MARGINS = "Page header and footer"
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,19 @@ def as_raised(text: str) -> str:
     return re.sub(r"^(?=[-−]?\d)", "^", text)
 
 
+def with_notes(text: str, notes: Iterable[tuple[int, str]]) -> str:
+    """Each footnote goes at the end of the sentence that it qualifies. `notes` says where each is marked."""
+    parts, done = [], 0
+    for at, note in notes:
+        if at > done:
+            stop = NEXT_STOP.search(text, max(done, at - 2))
+            end = max(at, stop.end()) if stop else len(text.rstrip())
+            parts.append(text[done:end])
+            done = max(done, end)
+        parts.append(f" (Note: {clean(note)})")
+    return "".join([*parts, text[done:]])
+
+
 def ends_sentence(text: str) -> bool:
     return bool(SENTENCE_END.search(text[-6:]))
 
@@ -97,9 +114,18 @@ def _closes_up(before: str, after: str) -> bool:
     return broken_compound and not after.startswith(("and ", "or ", "und ", "oder "))
 
 
+def contents_lines(lines: Sequence[str]) -> set[str]:
+    """Those of a table of contents. A price list has the same dots, but its numbers do not only rise."""
+    found = {line: end[1] for line in lines if (end := CONTENTS_LINE.search(line[-40:]))}
+    pages = [int(page) for page in found.values() if page]
+    falls = sum(b < a for a, b in pairwise(pages))
+    return set(found) if len(found) > 2 and falls <= len(pages) / 10 else set()
+
+
 def unwrap(lines: Sequence[str]) -> list[Block]:
     """Blocks from adjacent lines, which may be one hard-wrapped paragraph or a note a line."""
-    lines = [line for line in lines if not CONTENTS_LINE.search(line[-40:])]
+    contents = contents_lines(lines)
+    lines = [LEADER.sub(": ", line) if "." in line else line for line in lines if line not in contents]
     if len(lines) < 2:
         return [_line_block(line, "paragraph") for line in lines]
     width = max(map(_columns, lines))
@@ -145,6 +171,6 @@ def as_markdown(contents: Contents) -> str:
         mark = {"heading": "#" * min(block.level, 6) + " ", "item": "- ", "row": "- "}.get(block.kind, "")
         if block.kind == "code":
             parts.append(fenced(block.text, block.caption))
-        elif block.text:
+        elif block.text and block.place != MARGINS:
             parts.append(f"{block.speaker}: {block.text}" if block.speaker else mark + block.text)
     return "\n\n".join(parts)

@@ -25,7 +25,7 @@ class Reader(NamedTuple):
 OFFICE = "application/vnd.openxmlformats-officedocument"
 OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 READERS = {
-    "pdf": Reader("pdf.read_pdf", False, ".pdf", "application/pdf"),
+    "pdf": Reader("pdf.layout.read_pdf", False, ".pdf", "application/pdf"),
     "docx": Reader("office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"),
     "pptx": Reader("office.slides.read_slides", False, ".pptx", f"{OFFICE}.presentationml.presentation"),
     "xlsx": Reader(

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from agency.sources.blocks import Block, join_lines
+from agency.sources.blocks import Block, ends_sentence, join_lines
 
 FIGURE = re.compile(
     r"[-+−–(<>≤≥~]{0,2} ?(?:[A-Z]{0,3} ?[$€£¥₹]|USD|EUR|GBP|CHF)? ?[-−]?\.?\d[\d.,'\s/:–-]{0,30}"
     r"(?:[%€£]|[kKmMx]|bn|[kmµ]?[gml]|[KMGT]B|USD|EUR|GBP)?\)?(?:\*|\^\d\d?)?"
 )
 PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.–]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d")
-NO_VALUE = re.compile(r"(?i)[-–—?]|n/?a|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom|yes")
+NO_VALUE = re.compile(
+    r"(?i)[-–—?]|n/?[ak]|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom|yes|included|varies"
+)
 UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
+CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
 LONGEST_NAME = 200
 LONGEST_LABEL = 80
 WIDEST_SPAN = 64
@@ -58,6 +61,10 @@ def filled(row: Row) -> list[Cell]:
     return [cell for cell in dict.fromkeys(row) if cell.text]
 
 
+def texts_of(row: Row) -> tuple[str, ...]:
+    return tuple(cell.text for cell in row)
+
+
 def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
     """The rows that name the columns, or none if that is not certain. Above them stand only titles.
 
@@ -65,7 +72,8 @@ def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
     """
     start = next((i for i, row in enumerate(grid) if not _is_banner(row)), len(grid))
     rows = grid[start : start + SAMPLE_ROWS]
-    if len(rows) < 2 or not _names_columns(rows[0], rows[1:], presumed):
+    below = [row for row in rows[1:] if texts_of(row) != texts_of(rows[0])]
+    if not below or not _names_columns(rows[0], below, presumed):
         return range(start, start)
     count = 1
     while count < min(len(rows) - 1, MOST_HEADER_ROWS) and _goes_on(rows[count - 1], rows[count:]):
@@ -90,14 +98,34 @@ def _is_figure(cell: Cell) -> bool:
     return bool(FIGURE.fullmatch(cell.text))
 
 
+def is_bold(row: Row) -> bool:
+    return all(cell.bold for cell in filled(row))
+
+
+def kind_of(cell: Cell) -> str:
+    """A date, words, or a figure's unit. Figures of one kind are alike."""
+    if not _is_figure(cell):
+        return "words"
+    return "period" if PERIOD.fullmatch(cell.text) else re.sub(r"[\d\s.,'()+−–*^-]", "", cell.text)
+
+
 def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
-    """Years, dates and a scale from 1 may name columns, unless more like them stand below."""
-    figures = [(x, cell.text) for x, cell in enumerate(row) if _is_figure(cell)]
-    is_scale = len(figures) > 2 and all(text == str(n) for n, (_, text) in enumerate(figures, 1))
-    under = [cell.text for x, _ in figures for cell in below[0][x : x + 1] if cell is not row[x]]
-    are_periods = all(PERIOD.fullmatch(text) for _, text in figures)
-    name_columns = is_scale or (are_periods and not (under and all(map(PERIOD.fullmatch, under))))
-    return name_columns and all(len(cell.text) <= LONGEST_NAME for cell in row)
+    """Dates, a scale from 1 and bold figures may name columns, unless more like them stand below."""
+    if any(len(cell.text) > LONGEST_NAME for cell in row):
+        return False
+    figures = [(x, cell) for x, cell in enumerate(row) if _is_figure(cell)]
+    if len(figures) > 2 and all(cell.text == str(n) for n, (_, cell) in enumerate(figures, 1)):
+        return True
+    under = next((each for each in below if len(filled(each)) > 1), below[0])
+    alike = [
+        kind_of(other) == kind_of(cell)
+        for x, cell in figures
+        for other in under[x : x + 1]
+        if other is not cell
+    ]
+    if len(row) > 2 and is_bold(row) and not is_bold(under) and not any(alike):
+        return True
+    return all(kind_of(cell) == "period" for _, cell in figures) and not (alike and all(alike))
 
 
 def _over_figures(row: Row, below: Sequence[Row]) -> int:
@@ -113,16 +141,39 @@ def _over_figures(row: Row, below: Sequence[Row]) -> int:
 def _names_columns(row: Row, below: Sequence[Row], presumed: bool) -> bool:
     if _is_declared(row) and not all(map(_is_declared, below)):
         return True
-    if not _could_be_names(row, below):
+    if not _could_be_names(row, below) or _is_form(row, below):
         return False
-    is_bold = [all(cell.bold for cell in filled(each)) for each in (row, *below)]
-    if presumed or (is_bold[0] and not all(is_bold)):
+    if is_bold(row) and not all(map(is_bold, below)):
         return True
-    # Two plain columns are as likely to be names and values.
+    if _recurs(row, below):
+        return False
+    if presumed:
+        return True
     has_corner = not row[0].text and all(cell.text for cell in [*row[1:], below[-1][0]])
-    is_form = any(cell.text.endswith(":") for cell in row)
+    if any(cell.text.endswith(":") for cell in row):
+        return False
     under = below[1:] if _goes_on(row, below) else below
-    return len(row) > 2 and not is_form and (has_corner or _over_figures(row, under) > 0)
+    if len(row) == 2:
+        # Two plain columns are as likely to be names and values, unless both hold figures.
+        return _over_figures(row, under) == 2
+    return has_corner or _over_figures(row, under) > 0
+
+
+def _is_form(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it only has titles, over labels and values that stand side by side."""
+    labels = sum(a.bold and not b.bold for a, b in pairwise(filled(below[0])))
+    return 1 < len(filled(row)) <= labels
+
+
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Whether much of it comes again in the same columns, as values do and names do not."""
+    again = {
+        x
+        for other in below
+        for x, (a, b) in enumerate(zip(row, other, strict=False))
+        if a.text and a is not b and a.text == b.text
+    }
+    return bool(again) and len(again) >= len(filled(row)) / 3
 
 
 def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
@@ -138,7 +189,7 @@ def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
     if not (is_split or are_units) or not _could_be_names(row, below):
         return False
     has_corner = row[0] is above[0] or (not row[0].text and len(set(above)) < len(above))
-    is_set_apart = is_split and (has_corner or all(cell.bold for cell in filled(row)))
+    is_set_apart = is_split and (has_corner or is_bold(row))
     return is_set_apart or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
 
 
@@ -162,15 +213,27 @@ def _names(header: Sequence[Row]) -> list[str]:
 def _describe(names: Sequence[str], row: Row) -> str:
     """A row that can be read alone, such as "Plan: Team; Price: $12"."""
     if names:
-        pairs = (pair for pair, _ in groupby(zip([*names, *[""] * len(row)], row, strict=False)))
+        # What spreads from a column with no name is a remark, and no value of the next.
+        remarks = {cell for name, cell in zip(names, row, strict=False) if not name}
+        named = zip([*names, *[""] * len(row)], row, strict=False)
+        pairs = (pair for pair, _ in groupby(("" if cell in remarks else name, cell) for name, cell in named))
         return "; ".join(f"{name}: {cell.text}" if name else cell.text for name, cell in pairs if cell.text)
     cells, parts = filled(row), []
     for cell, following in pairwise([*cells, EMPTY]):
         stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)
-        is_name = (len(row) == 2 or stands_out or cell.text.endswith(":")) and len(cell.text) <= LONGEST_LABEL
+        is_pair = len(row) == 2 and not is_bold(row) and ": " not in cell.text
+        is_name = (is_pair or stands_out or cell.text.endswith(":")) and len(cell.text) <= LONGEST_LABEL
         joint = " " if cell.text in tuple("•☒☐$€£") else ": " if is_name and following.text else "; "
         parts += [cell.text.rstrip(":"), joint]
     return "".join(parts[:-1])
+
+
+def _names_anew(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row in the body is the header of those that follow."""
+    if _is_declared(row):
+        return not _is_declared(below[0])
+    is_set_apart = is_bold(row) and not is_bold(below[0]) and not any(map(_is_figure, row))
+    return is_set_apart and _over_figures(row, below) > 1
 
 
 def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:
@@ -181,21 +244,30 @@ def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterato
         yield from [(0, Block(caption))] if caption else []
         caption = ""
     names, group = _names(grid[header.start : header.stop]), ""
-    repeats = {tuple(cell.text for cell in grid[i]) for i in header}
+    repeats = {texts_of(grid[i]) for i in header}
     for index in range(header.stop, len(grid)):
         row, following = grid[index], grid[index + 1 : index + 2]
-        if not filled(row) or tuple(cell.text for cell in row) in repeats:
+        if not filled(row) or texts_of(row) in repeats:
             continue
         opens = bool(following) and not _is_banner(following[0])
         if _is_banner(row) and opens and len(row[0].text) <= LONGEST_LABEL:
             group = row[0].text
         elif _is_banner(row):
             yield index, Block(row[0].text, "row", caption=caption)
-        elif opens and _is_declared(row) and not _is_declared(following[0]):
+        elif opens and _names_anew(row, grid[index + 1 : index + 4]):
             names = _names([row])
         else:
             lead = ". ".join(filter(None, (caption, group)))
             yield index, Block(_describe(names, row), "row", caption=lead)
+
+
+def take_caption(blocks: list[Block]) -> str:
+    """Takes away the last block, if it is the caption of the table that follows. It often holds the unit."""
+    text = blocks[-1].text if blocks and blocks[-1].kind != "row" else ""
+    is_label = len(text) <= LONGEST_LABEL and re.search(r"\(.+\)$", text) and not ends_sentence(text)
+    if CAPTION.match(text) or (is_label and blocks[-1].kind == "paragraph"):
+        return blocks.pop().text
+    return ""
 
 
 def table_blocks(grid: Sequence[Row], caption: str = "") -> list[Block]:

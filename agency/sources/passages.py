@@ -20,6 +20,7 @@ MAX_CHARACTERS = 2000
 MAX_HEADING = 200
 LABEL_WORDS = 5
 OPEN_ENDED = re.compile(r"(?:[:;,：；，]|[,;] (?:and|or|und|oder|et|ou|y|o))$")
+KEY_FIGURE = re.compile(r"[-+−~$€£¥]{0,2}\d\S{0,12}(?: [a-z]{1,12})?")
 CUTS = (r"(?<=[;；])", r"(?<=[,:] )|(?<=[，、：،])", r"(?<= )", r"(?<=.)")
 
 
@@ -51,7 +52,11 @@ def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
     """A heading with nothing under it, or one as long as a paragraph, is text."""
     over: list[Block] = []
     for block, following in zip(blocks, [*blocks[1:], Block("", "heading")], strict=False):
-        if block.kind == "heading" and len(block.text) <= MAX_HEADING:
+        if (
+            block.kind == "heading"
+            and len(block.text) <= MAX_HEADING
+            and not _is_key_figure(block, following)
+        ):
             is_bare = following.kind == "heading" and following.level <= block.level
             if not (is_bare and block.text and len(following.text) <= MAX_HEADING):
                 over = [each for each in over if each.level < block.level] + [block] * bool(block.text)
@@ -62,18 +67,28 @@ def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
             yield Place(heading, block.page, tuple(parents), block.speaker), text
 
 
+def _is_key_figure(block: Block, following: Block) -> bool:
+    """Such as a large "43%" over "less waste"."""
+    return bool(KEY_FIGURE.fullmatch(block.text)) and following.text[:1].islower()
+
+
 def _rejoined(blocks: Sequence[Block]) -> Iterator[Block]:
     """Makes one block of a sentence that is laid out as a list, or as lines."""
     start = 0
     for end, (last, block) in enumerate(zip(blocks, [*blocks[1:], None], strict=True), 1):
-        goes_on = block and block.kind in ("paragraph", "item") and block.text[0].islower()
-        if not (goes_on and _is_unfinished(last, end - start > 1)):
+        goes_on = (
+            block
+            and last.kind not in ("row", "code")
+            and block.kind in ("paragraph", "item")
+            and block.text[0].islower()
+        )
+        if not (block and goes_on and (_is_unfinished(last, end - start > 1) or _is_key_figure(last, block))):
             yield replace(last, text=" ".join(each.text for each in blocks[start:end]))
             start = end
 
 
 def _is_unfinished(block: Block, is_running: bool) -> bool:
-    if block.kind in ("row", "code") or ends_sentence(block.text):
+    if ends_sentence(block.text):
         return False
     return bool(OPEN_ENDED.search(block.text[-8:])) or (
         block.kind == "paragraph" and (is_running or count_words(block.text) > LABEL_WORDS)

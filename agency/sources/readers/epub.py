@@ -1,6 +1,7 @@
 """E-books: their chapters in the order of reading."""
 
 import posixpath
+import re
 from urllib.parse import unquote
 
 from agency.errors import SourceError
@@ -11,6 +12,8 @@ from agency.sources.readers.office.package import open_package, part_of, title_a
 from agency.sources.readers.unseen import parse, seen
 
 ENCRYPTION = "META-INF/encryption.xml"
+# Chapters are XHTML. To an HTML parser, <title/> would open a title that holds the whole chapter.
+SELF_CLOSED = re.compile(r"<(a|div|p|script|span|style|td|title)\b([^<>]{0,500})/>")
 
 
 def read_epub(data: bytes) -> Contents:
@@ -22,7 +25,8 @@ def read_epub(data: bytes) -> Contents:
     ciphers = part_of(package, ENCRYPTION).iter("{*}CipherReference") if ENCRYPTION in names else ()
     locked = {unquote(cipher.get("URI")) for cipher in ciphers}
     blocks: list[Block] = []
-    plain, missing = [], []
+    plain: list[str] = []
+    missing = []
     for href in dict.fromkeys(files[item.get("idref")] for item in book.iter("{*}itemref")):
         name = posixpath.normpath(posixpath.join(posixpath.dirname(index), href))
         if name in locked:
@@ -30,7 +34,7 @@ def read_epub(data: bytes) -> Contents:
         if name not in names:
             missing.append(f"its chapter {href!r} is missing from the file. Export or download it again.")
             continue
-        body = seen(parse(decode(package.read(name))))
+        body = seen(parse(SELF_CLOSED.sub(r"<\1\2></\1>", decode(package.read(name)))))
         blocks += read_blocks(body, web=True)
         plain += map(flat, body.xpath(".//p[not(.//a)]"))
     title, date = title_and_date(package, index)

@@ -129,8 +129,7 @@ def _main_text(tree: Element) -> str:
         import trafilatura
 
     main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
-    is_found = isinstance(main, trafilatura.settings.Document)
-    return " ".join(map(str, main.body.itertext())) if is_found else ""
+    return " ".join(map(str, main.body.itertext())) if isinstance(main, trafilatura.settings.Document) else ""
 
 
 def _letters(text: str) -> str:

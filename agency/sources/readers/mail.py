@@ -1,6 +1,7 @@
 """A saved e-mail: who wrote to whom, and the message."""
 
 from email import message_from_bytes, policy
+from typing import cast
 
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents, clean
@@ -22,8 +23,8 @@ def read_mail(data: bytes) -> Contents:
     if people := [f"{name}: {header(name)}" for name in ("From", "To") if header(name)]:
         blocks.append(Block("; ".join(people), "row"))
     if body := message.get_body(("html", "plain")):
-        text = body.get_content() if body.get_content_charset() else decode(body.get_payload(decode=True))
-        text = decode(text.encode(errors="replace"))
+        stated = body.get_content().encode(errors="replace") if body.get_content_charset() else None
+        text = decode(stated or cast(bytes, body.get_payload(decode=True)))
         is_html = body.get_content_subtype() == "html"
         blocks += read_blocks(seen(parse(text))) if is_html else read_notes(text).blocks
     attached = [

@@ -10,9 +10,9 @@ from markdown_it.token import Token
 
 from agency.sources.blocks import Contents, Element, clean, opening_heading
 from agency.sources.dates import iso_date
-from agency.sources.readers.markup import FOOTNOTE, as_footnote, read_blocks
+from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.transcript import read_turns
-from agency.sources.readers.unseen import parse, put_text, seen
+from agency.sources.readers.unseen import FOOTNOTE, parse, put_text, seen
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.*?\n)\1[ \t]*(?:\n|$)", re.DOTALL)
 FIELD = re.compile(r"(?m)^(\w+) ?[:=](.*)$")
@@ -29,7 +29,8 @@ SWALLOWING = {"title", "select", "textarea", "button", "nav", "template", "head"
 ANGLE = "\U000f0000"
 """Stands for a `<` that opens no tag while the text is parsed."""
 COMMENT = re.compile(r"(?s)\{%-? ?comment ?-?%\}.{0,3000}?\{%-? ?endcomment ?-?%\}")
-TEMPLATE = re.compile(r"\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}\}\}|\{[#:][^{}]{1,100}\}|^\[[ xX]\] ")
+TEMPLATE = re.compile(r"\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}\}\}|\{[#:][^{}]{1,100}\}")
+TASK = re.compile(r"^\[([ xX])\] ")
 VARIABLE = re.compile(r"\{\{[^{}]{1,200}\}\}")
 WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]{1,200}\|)?([^\[\]|]{1,200})\]\]")
 WIKI_MARK = re.compile(
@@ -77,7 +78,7 @@ def _plain_lines(text: str, notes: dict[str, str]) -> Iterator[str]:
     """The lines as CommonMark, which would take the indented body of a note for code."""
 
     def footnote(mark: re.Match[str]) -> str:
-        return f"<{FOOTNOTE}>{as_footnote(notes.pop(mark[1]))}</{FOOTNOTE}>" if mark[1] in notes else ""
+        return f"<{FOOTNOTE}>{clean(notes.pop(mark[1]))}</{FOOTNOTE}>" if mark[1] in notes else ""
 
     fence, depth = "", 0
     for line in text.split("\n"):
@@ -102,6 +103,7 @@ def _without_marks(text: str | None) -> str | None:
     """A template's variable leaves a visible gap, since its value is not known."""
     if not text or not ("{" in text or "[" in text):
         return text
+    text = TASK.sub(lambda box: "☐ " if box[1] == " " else "☒ ", text)
     return WIKI_MARK.sub("", WIKI_LINK.sub(r"\1", VARIABLE.sub("…", TEMPLATE.sub("", text))))
 
 

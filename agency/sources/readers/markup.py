@@ -3,9 +3,18 @@
 import re
 from dataclasses import replace
 
-from agency.sources.blocks import Block, Element, clean, code_block, ends_sentence, join_lines, unwrap
-from agency.sources.grid import Cell, header_of, row_blocks, spread
-from agency.sources.readers.unseen import parse, seen
+from agency.sources.blocks import (
+    Block,
+    Element,
+    clean,
+    code_block,
+    ends_sentence,
+    join_lines,
+    unwrap,
+    with_notes,
+)
+from agency.sources.grid import Cell, header_of, row_blocks, spread, take_caption
+from agency.sources.readers.unseen import FOOTNOTE, parse, put_text, seen
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
@@ -13,8 +22,6 @@ BLOCKS = {
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "figure", "hr", "pre"),
     *("figcaption", "details", "summary", "address", "form", "fieldset", "body", *HEADINGS),
 }
-FOOTNOTE = "footnote"
-"""The tag for a note's text at the place that refers to it. It is read at the end of that paragraph."""
 SIGNATURE = re.compile(r"(?:[\w.:*&<>\[\]]+ ){0,4}[\w.:*]+\(.*\)[^.]{0,60}")
 LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
 LINE_BREAK = "\u2028"
@@ -34,17 +41,13 @@ def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
     return walk.blocks
 
 
-def as_footnote(text: str) -> str:
-    return f" (Note: {clean(text)})"
-
-
 class _Walk:
     def __init__(self, web: bool) -> None:
         self.web = web
         self.blocks: list[Block] = []
         self.text: list[str] = []
-        self.notes: list[str] = []
-        self.linked = self.list_depth = 0
+        self.notes: list[tuple[int, str]] = []
+        self.length = self.linked = self.list_depth = 0
         self.term = ""
         self.after_menu = False
         self.signature_level = len(HEADINGS)
@@ -52,7 +55,7 @@ class _Walk:
     def visit(self, element: Element, in_link: bool) -> None:
         tag = element.tag
         if tag == FOOTNOTE:
-            self.notes.append(element.text_content())
+            self.notes += [(self.length, note)] if (note := element.text_content().strip()) else []
         elif tag not in BLOCKS:
             self.descend(element, in_link or (tag == "a" and self._leads_away(element)))
         else:
@@ -84,6 +87,10 @@ class _Walk:
             self._append(code_block(_spaced(element, "\n", "br", "div"), language[1] if language else ""))
         elif tag == "table":
             return self._read_table(element)
+        elif tag == "figcaption":
+            return bool(self.blocks) and self.blocks[-1].caption.startswith(
+                flat(element).rstrip(".:") or "\n"
+            )
         elif tag in HEADINGS:
             if title := flat(element).rstrip("¶ "):
                 self.end_section(HEADINGS[tag])
@@ -137,11 +144,14 @@ class _Walk:
     def _add(self, text: str | None, in_link: bool) -> None:
         if text:
             self.text.append(text)
+            self.length += len(text)
             self.linked += len("".join(text.split())) if in_link else 0
 
     def flush(self) -> None:
-        raw, linked = "".join([*self.text, *self.notes]), self.linked
-        self.text, self.notes, self.linked = [], [], 0
+        if not (self.text or self.notes):
+            return
+        raw, linked = with_notes("".join(self.text), self.notes), self.linked
+        self.text, self.notes, self.length, self.linked = [], [], 0, 0
         if not raw.strip():
             return
         if linked and _is_menu(raw, linked):
@@ -175,7 +185,8 @@ class _Walk:
                 inner = (b.text + "." * (not ends_sentence(b.text)) for b in read_blocks(element) if b.text)
                 cells[element] = replace(cell, text=f"({join_lines(inner).rstrip('.')})")
         grid = spread([[cells[element] for element in row] for row in rows])
-        caption = " ".join(map(flat, table.xpath("caption")))
+        captions = table.xpath("caption | parent::figure[count(table) = 1]/figcaption")
+        caption = " ".join(map(flat, captions)) or take_caption(self.blocks)
         self._append([block for _, block in row_blocks(grid, header, caption)])
         return True
 
@@ -191,6 +202,10 @@ def _spaced(element: Element, space: str, *tags: str) -> str:
 
 
 def flat(element: Element) -> str:
+    if not len(element):
+        return clean(element.text or "")
+    for note in list(element.iter(FOOTNOTE)):
+        put_text(note, with_notes("", [(0, note.text_content())]))
     for item in element.iterdescendants("li"):
         if item.getnext() is not None and item.text_content().strip()[-1:].isalnum():
             item.tail = ", "

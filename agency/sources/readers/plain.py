@@ -1,12 +1,15 @@
 """Plain text. People write lists and tables in it as in Markdown, but 2*3*4 and <name> mean themselves."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from textwrap import dedent
 
-from agency.sources.blocks import Block, Contents, ends_sentence, opening_heading
+from agency.sources.blocks import Block, Contents, ends_sentence, fenced, opening_heading
 from agency.sources.readers.markdown import WIKI_MARK, render
 from agency.sources.readers.markup import read_markup
 from agency.sources.readers.transcript import read_turns
+from agency.sources.readers.typed_tables import typed_table
 from agents.text.words import count_words
 
 DIVISIONS = {
@@ -23,17 +26,45 @@ NUMBERED = re.compile(
 SIGN = re.compile(r"([-+>]) ?[$€£]?\d")
 SIGNS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003"}
 """What stands for each while the text is parsed."""
+SIGN_OFF = re.compile(r"(?m)^-- ?$")
+"""The line over an e-mail's signature, which Markdown would take for a heading's underline."""
+LITERAL = re.compile(r"(?m)(?:^\.\. ([\w-]{1,30}):: ?(.{0,200})|::(?=\n\n))\n{1,2}((?: {2,}\S.*\n{0,3})+)")
 LEVEL = 4
 HEADING_WORDS = 10
 PROSE_CHARACTERS = 120
 
 
 def read_notes(text: str) -> Contents:
-    lines = text.split("\n")
-    if not (blocks := read_turns(lines)):
-        html = render("\n".join(_with_signs_kept(lines)), 0, "code", "reference", "html_block")
-        blocks = read_markup(html.translate({ord(stand_in): sign for sign, stand_in in SIGNS.items()}))
+    blocks = read_turns(text.split("\n")) or read_markup("".join(_as_html(text)))
     return Contents(opening_heading(blocks), blocks)
+
+
+def _as_html(text: str) -> Iterator[str]:
+    waiting: list[str] = []
+    in_code = False
+    for paragraph in re.split(r"\n[ \t]*\n", LITERAL.sub(_as_code, SIGN_OFF.sub("", text))):
+        in_code ^= paragraph.count("```") % 2 == 1
+        lines = [line for line in paragraph.split("\n") if line.strip()]
+        lead = int(bool(lines) and not re.search(r"\t|\S  ", lines[0]))
+        if not (in_code or "```" in paragraph or "|" in paragraph) and (table := typed_table(lines[lead:])):
+            yield _rendered([*waiting, *lines[:lead]]) + table
+            waiting = []
+        else:
+            waiting += [*paragraph.split("\n"), ""]
+    yield _rendered(waiting)
+
+
+def _as_code(literal: re.Match[str]) -> str:
+    """In reStructuredText, "::" opens an indented block: of code, or of a note."""
+    directive, language, body = literal.groups("")
+    if directive and "code" not in directive:
+        return f"{directive.capitalize()}: {language}\n{dedent(body)}\n"
+    return f"{'' if directive else ':'}\n\n{fenced(dedent(body).strip(), language)}\n\n"
+
+
+def _rendered(lines: list[str]) -> str:
+    html = render("\n".join(_with_signs_kept(lines)), 0, "code", "reference", "html_block") if lines else ""
+    return html.translate({ord(stand_in): sign for sign, stand_in in SIGNS.items()})
 
 
 def _with_signs_kept(lines: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import lxml.etree
 import lxml.html
@@ -24,7 +25,16 @@ HIDING = re.compile(
 HIDING_CLASSES = {".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"}
 SPOKEN = re.compile(r"(?i)sr-only|visually-?hidden|screen-?reader|offscreen|show-for-sr")
 PANEL = re.compile(r"(?i)\b(?:tab-?(?:pane|panel|content)|tabs?__(?:panel|content)|accordion-collapse)\b")
-ICONS = {"✓": re.compile(r"\b(?:check|checkmark|tick)\b"), "✗": re.compile(r"\b(?:times|cross|xmark)\b")}
+ICONS = {
+    "✓": re.compile(r"\b(?:check|checkmark|tick)\b"),
+    "✗": re.compile(r"\b(?:times|cross|xmark)\b|[a-z]-x\b"),
+}
+TABLE_ROLES = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr"}
+TABLE_ROLES |= {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
+FOOTNOTE = "footnote"
+"""The tag for a note's text at the place that refers to it."""
+NOTE_LINKS = ".//a[starts-with(@href, '#')][parent::sup or sup or @*[contains(., 'noteref')]]"
+NOTE = re.compile(r"(?i)#_?(?:user-content-)?(?:fn|ftn|edn|foot|(?:end)?note)")
 FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,20}\]")
 # React streams an article after the page, and shows this stand-in until a script moves it there.
 STAND_IN = re.compile(r'(?s)(?<=<!--\$\?-->)(<template id="B:\w+"></template>).{0,4000}?<!--/\$-->')
@@ -56,7 +66,10 @@ def seen(tree: Element) -> Element:
     hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
     _open_panels(body)
     _spell_out(body)
+    notes = _note_links(body)
     remove([element for element in body.iterdescendants() if _is_unseen(element, hiding)])
+    _place_notes(notes)
+    _lay_out(body)
     for raised in body.iter("sup"):
         raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
     return body
@@ -99,6 +112,48 @@ def _open_panels(body: Element) -> None:
             button.tag = "span" if re.fullmatch(r"h\d", button.getparent().tag) else "p"
 
 
+def _note_links(body: Element) -> dict[Element, Element]:
+    """Each footnote, with an empty tag where it is first referred to."""
+    links = [a for a in body.xpath(NOTE_LINKS) if NOTE.match(a.get("href")) or "noteref" in str(a.values())]
+    by_id = {f"#{element.get('id')}": element for element in body.xpath(".//*[@id]")} if links else {}
+    notes: dict[Element, Element] = {}
+    for link in links:
+        mark, note = link.getparent() if link.getparent().tag == "sup" else link, by_id.get(link.get("href"))
+        if note is None or note.tag not in ("li", "aside", "p", "div") or note in mark.iterancestors():
+            continue
+        if note not in notes:
+            mark.addprevious(notes.setdefault(note, mark.makeelement(FOOTNOTE)))
+        remove([link])
+    return notes
+
+
+def _place_notes(notes: dict[Element, Element]) -> None:
+    for note, holder in notes.items():
+        remove(note.xpath(".//a[starts-with(@href, '#')][string-length(normalize-space()) < 5]"))
+        for paragraph in note.iter("p"):
+            paragraph.tail = " " + (paragraph.tail or "")
+        holder.text = note.text_content()
+        remove([note])
+
+
+def _lay_out(body: Element) -> None:
+    """What a style sheet would show: a table made of other tags, and a gap between boxes that touch."""
+    for element in body.xpath(
+        ".//*[@role='table' or @role='grid'][not(self::table)]/descendant-or-self::*[@role]"
+    ):
+        element.tag = TABLE_ROLES.get(element.get("role"), element.tag)
+    for box in body.xpath(
+        "(.//div | .//li | .//a)[span][*[2]][not(text()[normalize-space()] or ancestor::pre)]"
+    ):
+        for one, other in pairwise(box):
+            left, right = one.text_content(), other.text_content()
+            is_spelt = len(left) == len(right) == 1
+            if not (one.tail or is_spelt or other.tag in ("sup", "sub")) and re.fullmatch(
+                r"[\w%+]\w", left[-1:] + right[:1]
+            ):
+                one.tail = " "
+
+
 def _spell_out(body: Element) -> None:
     """Equations, the values in forms, and icons that stand for a word."""
     for formula in list(body.iter("math")):
@@ -111,8 +166,10 @@ def _spell_out(body: Element) -> None:
         if icon.getparent() is None or (icon.tag == "i" and icon.text_content().strip()):
             continue
         label = icon.get("aria-label") or icon.get("alt") or icon.get("title") or icon.findtext("title")
-        if not label and icon.getparent().tag == "td" and len(icon.getparent()) == 1:
+        if not label:
             label = next((sign for sign, name in ICONS.items() if name.search(icon.get("class", ""))), "")
+            # In a list a tick is only a bullet, but a cross denies the words after it.
+            label = "" if label == "✓" and not icon.xpath("ancestor::td") else label
         if label and len(label) <= LABEL_CHARACTERS / 2 and not HIDING.search(icon.get("style", "")):
             put_text(icon, f" {label} ")
 

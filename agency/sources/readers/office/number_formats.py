@@ -26,6 +26,7 @@ DATE_PARTS = {
     "am/pm": "%p",
 }
 EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
+GENERAL_DIGITS = 11
 LAST_DAY = 2_958_465
 
 
@@ -74,22 +75,25 @@ def _number(value: float, code: str) -> str:
     chosen = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
     tokens = TOKEN.findall(sections[chosen])
     patterns = [token for token in tokens if DIGITS.fullmatch(token) or token.lower() == "general"]
-    # Fractions, powers of ten and formats with conditions are given as the plain number.
+    size = Decimal(f"{abs(value):.15g}").scaleb(2 * tokens.count("%"))
     if len(patterns) != 1 or re.search(r"\[[<>=]", code):
-        return f"{value:.15g}"
-    pattern = patterns[0]
-    whole, _, fraction = pattern.rstrip(",").partition(".")
-    size = Decimal(f"{abs(value):.15g}").scaleb(
-        2 * tokens.count("%") - 3 * (len(pattern) - len(pattern.rstrip(",")))
-    )
-    digits = f"{abs(value):.15g}"
-    if pattern.lower() != "general":
-        rounded = EXACT.quantize(size, Decimal(1).scaleb(-len(fraction)))
-        digits = f"{rounded:,f}" if "," in whole else f"{rounded:f}"
-        head, _, tail = digits.partition(".")
-        digits = f"{head.zfill(whole.count('0'))}.{tail.rstrip('0').ljust(fraction.count('0'), '0')}".rstrip(
-            "."
-        )
-    shown = "".join(digits if token == pattern else _literal(token) for token in tokens).strip()
+        # Fractions, powers of ten and formats with conditions are given as the plain number.
+        shown = _digits(size, "General") + "%" * ("%" in tokens)
+    else:
+        shown = "".join(
+            _digits(size, each) if each in patterns else _literal(each) for each in tokens
+        ).strip()
     # A loss that is only shown in red would read as a gain.
     return f"-{shown}" if value < 0 and not re.search(r"[-−(]", shown) else shown
+
+
+def _digits(size: Decimal, pattern: str) -> str:
+    if pattern.lower() == "general":
+        return f"{Context(prec=max(GENERAL_DIGITS, size.adjusted() + 1)).normalize(size):f}"
+    if not size and "?" in pattern and "0" not in pattern:
+        return ""
+    whole, _, fraction = pattern.rstrip(",").partition(".")
+    thousands = len(pattern) - len(pattern.rstrip(","))
+    rounded = EXACT.quantize(size.scaleb(-3 * thousands), Decimal(1).scaleb(-len(fraction)))
+    head, _, tail = (f"{rounded:,f}" if "," in whole else f"{rounded:f}").partition(".")
+    return f"{head.zfill(whole.count('0'))}.{tail.rstrip('0').ljust(fraction.count('0'), '0')}".rstrip(".")

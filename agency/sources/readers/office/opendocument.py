@@ -9,10 +9,10 @@ from agency.sources.blocks import Contents, Element, opening_heading
 from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN, Cell
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.markup import FOOTNOTE, as_footnote, flat, read_markup
+from agency.sources.readers.markup import flat, read_markup
 from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
-from agency.sources.readers.spreadsheet import Sheet, read_sheets
-from agency.sources.readers.unseen import parse, seen
+from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
+from agency.sources.readers.unseen import FOOTNOTE, parse, seen
 
 TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr"}
 TAGS |= {"table-header-rows": "thead", "table-cell": "td"}
@@ -55,7 +55,7 @@ class _Document:
         inner = html.escape(element.text or "")
         inner += "".join(self.html(child) + html.escape(child.tail or "") for child in element)
         if name == "note":
-            return f"<{FOOTNOTE}>{html.escape(as_footnote(_text(inner)))}</{FOOTNOTE}>"
+            return f"<{FOOTNOTE}>{html.escape(_text(inner))}</{FOOTNOTE}>"
         if look.get("text-line-through-style", "none") != "none" or look.get("display") == "none":
             inner = ""
         inner = f"<b>{inner}</b>" if look.get("font-weight") == "bold" and "<p" not in inner else inner
@@ -85,13 +85,16 @@ class _Document:
 
     def sheets(self) -> Iterator[Sheet]:
         for table in self.content.iterfind(".//{*}spreadsheet/{*}table"):
-            cells, y = {}, 1
+            cells: Cells = {}
+            y = 1
             for row in table.iter("{*}table-row"):
                 found, repeats = list(self._cells(row)), _count(row, "number-rows-repeated")
                 cells |= {(y + n, x): cell for x, cell in found for n in range(min(repeats, MOST_REPEATS))}
                 y += repeats
             is_hidden = self.look(attribute(table, "style-name")).get("display") == "false"
-            yield Sheet(attribute(table, "name"), cells, is_hidden)
+            yield Sheet(
+                attribute(table, "name"), cells, is_hidden, _hidden(table, "row"), _hidden(table, "column")
+            )
 
     def _cells(self, row: Element) -> Iterator[tuple[int, Cell]]:
         x = 1
@@ -111,6 +114,16 @@ class _Document:
                 cell = Cell(text, next(spans), next(spans), look.get("font-weight") == "bold")
                 yield from ((x + n, replace(cell)) for n in range(min(repeats, WIDEST_SPAN)))
             x += repeats
+
+
+def _hidden(table: Element, way: str) -> set[int]:
+    numbers, start = set[int](), 1
+    for each in table.iter(f"{{*}}table-{way}"):
+        repeats = _count(each, f"number-{way}s-repeated")
+        if attribute(each, "visibility") in ("collapse", "filter"):
+            numbers.update(range(start, start + min(repeats, MOST_REPEATS)))
+        start += repeats
+    return numbers
 
 
 def _count(element: Element, name: str) -> int:

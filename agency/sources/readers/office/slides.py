@@ -81,7 +81,14 @@ def _in_reading_order(shapes: list[Any]) -> list[Any]:
         if (stack := next(above, None)) is None:
             stacks.append(stack := [])
         stack.append(shape)
-    return [shape for stack in stacks for shape in stack]
+    # Columns of like boxes are a table, to be read across.
+    is_table = sum(len(stack) > 2 and len(set(map(_look, stack[1:]))) == 1 for stack in stacks) > 1
+    return ordered if is_table else [shape for stack in stacks for shape in stack]
+
+
+def _look(shape: Any) -> tuple[object, ...]:
+    style = shape.element.find(".//{*}rPr")
+    return attribute(style, "sz"), attribute(style, "b"), shape.height
 
 
 def _stands_under(shape: Any, other: Any) -> bool:

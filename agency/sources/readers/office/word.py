@@ -6,23 +6,36 @@ mammoth makes HTML of them. What it would lose or misplace is first rewritten as
 import io
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 from zipfile import ZipFile
 
 import lxml.etree
+import lxml.html
 import mammoth
 from mammoth.docx.dingbats import dingbats
 
-from agency.sources.blocks import Block, Contents, Element, ends_sentence, opening_heading
+from agency.sources.blocks import (
+    MARGINS,
+    Block,
+    Contents,
+    Element,
+    clean,
+    ends_sentence,
+    opening_heading,
+)
 from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.markup import FOOTNOTE, as_footnote, read_blocks
+from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
 from agency.sources.readers.transcript import read_turns
-from agency.sources.readers.unseen import parse, put_text, remove, seen
+from agency.sources.readers.typed_tables import typed_table
+from agency.sources.readers.unseen import parse, remove, seen
 
 BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
+MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
+PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[\W\d])*")
 ROLES = {
     "skip": re.compile(r"toc\b|table of|index\b"),
     "code": re.compile(r".*\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b|macro text"),
@@ -54,7 +67,7 @@ def read_word(data: bytes) -> Contents:
             if BODY.fullmatch(name):
                 _mend(part := part_of(package, name), by_id, roles)
                 copy.writestr(name, lxml.etree.tostring(part))
-                plain += ["".join(t.text or "" for t in p.iterfind("{*}r/{*}t")) for p in part.iter("{*}p")]
+                plain += _paragraphs(part)
             elif name.endswith((".xml", ".rels")):
                 copy.writestr(name, package.read(name))
 
@@ -70,7 +83,10 @@ def read_word(data: bytes) -> Contents:
         transform_document=mammoth.transforms.paragraph(with_role),
         convert_image=lambda image: [],
     )
+    margins = (part_of(package, name) for name in sorted(names) if MARGIN.fullmatch(name))
+    lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
+    blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
     if any(map(UNREAD.match, names)):
         warnings.append("its charts, diagrams or embedded files were not read. Add their figures as a table.")
@@ -80,6 +96,17 @@ def read_word(data: bytes) -> Contents:
     return Contents(
         title or opening_heading(blocks), blocks, dateline(blocks) or date, "", warnings, [" ".join(plain)]
     )
+
+
+def _paragraphs(part: Element) -> list[str]:
+    pieces = ("{*}t", "{*}tab", "{*}ptab", "{*}br")
+    return [clean("".join(each.text or " " for each in p.iter(*pieces))) for p in part.iter("{*}p")]
+
+
+def _margin_lines(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> list[str]:
+    """A header may say "Draft", and a footer who the company is. A page number says nothing."""
+    _mend(part, by_id, roles)
+    return [line for line in _paragraphs(part) if not PAGE_NUMBER.fullmatch(line)]
 
 
 def _lineage(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
@@ -119,6 +146,7 @@ def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]
         if formula.getparent() is not None and local_name(formula.getparent()) != "oMathPara":
             formula.getparent().replace(formula, new("r", "t", text=linear(formula)))
     _spell_symbols(part)
+    _simplify(part, space)
     for late in list(part.iter("{*}gridBefore")):
         blanks = [new("tc", "p") for _ in range(min(int(attribute(late, "val") or 0), WIDEST_SPAN))]
         late.getparent().getparent()[:0] = blanks
@@ -127,6 +155,15 @@ def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]
             if run.find("{*}rPr") is None:
                 run.insert(0, new("rPr"))
             run.find("{*}rPr").insert(0, new("b"))
+
+
+def _simplify(part: Element, space: str) -> None:
+    """mammoth drops what these tags hold, and closes up the words around these breaks."""
+    lxml.etree.strip_elements(part, f"{space}rt", with_tail=False)
+    lxml.etree.strip_tags(part, *(space + name for name in ("fldSimple", "dir", "bdo", "ruby", "rubyBase")))
+    for gap in part.iter(f"{space}cr", f"{space}ptab", f"{space}br"):
+        gap.tag = f"{space}tab" if local_name(gap) == "ptab" else f"{space}br"
+        gap.attrib.clear()
 
 
 def _spell_symbols(part: Element) -> None:
@@ -168,17 +205,8 @@ def _stands_out(table: Element, by_id: dict[str, Element]) -> bool:
 
 
 def _blocks(html: str) -> list[Block]:
-    tree = parse(f"<html><body>{html}")
-    notes = {f"#{note.get('id')}": note for note in tree.xpath("//li[contains(@id, 'note-')]")}
-    for mark in tree.xpath("//sup/a[contains(@id, 'note-ref-')]"):
-        if (note := notes.pop(mark.get("href"), None)) is not None:
-            remove(note.xpath(".//a[contains(@href, 'note-ref-')] | .//s"))
-            text = " ".join(paragraph.text_content() for paragraph in note)
-            remove([note])
-            mark.addprevious(holder := mark.makeelement(FOOTNOTE))
-            holder.text, mark.getparent().tag = as_footnote(text), "span"
-            put_text(mark, "")
-    body = seen(tree)
+    body = seen(parse(f"<html><body>{html}"))
+    _tabulate(body)
     for paragraph in body.xpath(
         "p[strong][not(text()[normalize-space()])][not(*[not(self::strong)][. != ''])]"
     ):
@@ -188,3 +216,14 @@ def _blocks(html: str) -> list[Block]:
     blocks = read_blocks(body)
     is_talk = not any(block.kind in ("row", "code") for block in blocks)
     return (is_talk and read_turns([block.text for block in blocks])) or blocks
+
+
+def _tabulate(body: Element) -> None:
+    """Paragraphs whose columns are made with the Tab key."""
+    for is_tabbed, group in groupby(
+        list(body), lambda each: each.tag == "p" and "\t" in each.text_content().strip()
+    ):
+        paragraphs = list(group)
+        if is_tabbed and (table := typed_table([each.text_content() for each in paragraphs])):
+            paragraphs[0].addprevious(lxml.html.fragment_fromstring(table))
+            remove(paragraphs)

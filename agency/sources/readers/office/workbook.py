@@ -1,4 +1,7 @@
-"""Excel workbooks, with each value as the sheet shows it."""
+"""Excel workbooks, with each value as the sheet shows it.
+
+openpyxl and xlrd give number formats and fonts. python-calamine gives neither, so 25% would read as 0.25.
+"""
 
 import io
 import re
@@ -12,7 +15,7 @@ from agency.sources.blocks import Contents, clean
 from agency.sources.grid import Cell
 from agency.sources.readers.office.number_formats import as_shown
 from agency.sources.readers.office.package import LOCKED, OLE_MARK, open_package, title_and_date
-from agency.sources.readers.spreadsheet import Sheet, read_sheets
+from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
 
 NEVER_WORKED_OUT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 EMPTY_TEXT = re.compile(rb't="str"><f[^<]*</f>')
@@ -48,7 +51,9 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
             if cell.value is not None and not cell.font.strike
         }
         spans = [(r.min_row, r.min_col, r.max_row, r.max_col) for r in sheet.merged_cells.ranges]
-        yield Sheet(sheet.title, _merged(cells, spans), sheet.sheet_state != "visible")
+        rows = {y for y, row in sheet.row_dimensions.items() if row.hidden}
+        columns = {x for c in sheet.column_dimensions.values() if c.hidden for x in range(c.min, c.max + 1)}
+        yield Sheet(sheet.title, _merged(cells, spans), sheet.sheet_state != "visible", rows, columns)
 
 
 def _old_sheets(data: bytes) -> Iterator[Sheet]:
@@ -73,10 +78,14 @@ def _old_sheets(data: bytes) -> Iterator[Sheet]:
                 if cell.ctype != xlrd.XL_CELL_ERROR and not font.struck_out:
                     cells[y, x] = Cell(clean(as_shown(value, code or "General")), bold=font.weight > 500)
         spans = [(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells]
-        yield Sheet(sheet.name, _merged(cells, spans), bool(sheet.visibility))
+        rows, columns = (
+            {n + 1 for n, each in way.items() if each.hidden}
+            for way in (sheet.rowinfo_map, sheet.colinfo_map)
+        )
+        yield Sheet(sheet.name, _merged(cells, spans), bool(sheet.visibility), rows, columns)
 
 
-def _merged(cells: dict[tuple[int, int], Cell], spans: list[Span]) -> dict[tuple[int, int], Cell]:
+def _merged(cells: Cells, spans: list[Span]) -> Cells:
     for top, left, bottom, right in spans:
         if cell := cells.get((top, left)):
             cells[top, left] = replace(cell, rows=bottom - top + 1, columns=right - left + 1)

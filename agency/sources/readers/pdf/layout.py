@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from agency.errors import SourceError
@@ -19,16 +19,14 @@ from agency.sources.blocks import (
 )
 from agency.sources.coverage import numbered
 from agency.sources.dates import dateline, iso_date
-from agency.sources.grid import Row, header_of, row_blocks
-from agency.sources.readers.pdf_furniture import is_contents_page, without_line_numbers, without_running_lines
-from agency.sources.readers.pdf_lines import Line, text_of
-from agency.sources.readers.pdf_tables import aligned_grid, lines_by_page, prose_columns, table_end
-from agency.sources.readers.pdf_words import LINE_END_HYPHEN, Page, read_pages
-from agents.text.sentences import split_sentences
+from agency.sources.readers.pdf.aligned import aligned_grid, prose_columns, table_end
+from agency.sources.readers.pdf.furniture import is_contents_page, without_line_numbers, without_running_lines
+from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Page, read_pages
+from agency.sources.readers.pdf.lines import Line, text_of
+from agency.sources.readers.pdf.page_breaks import Part, joined
+from agency.sources.readers.pdf.ruled import lines_by_page
 
 MADE_UP_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint presentation|about:)|\.[a-z]{3,4}$")
-BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){LINE_END_HYPHEN} ?(\w*)|{LINE_END_HYPHEN}")
-CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
 # Programs that leave the date out give the first day of 1970 or 2000.
 MADE = re.compile(r"^\D*(?!19700101|20000101)(\d{4})(\d\d)(\d\d)")
 HEADING_SCALE = 1.15
@@ -50,12 +48,6 @@ class Body:
     bold_headings: bool
 
 
-@dataclass
-class Table:
-    grid: list[Row]
-    header: range
-
-
 def read_pdf(data: bytes) -> Contents:
     about, pages = read_pages(data)
     faults = [_fault(page) for page in pages]
@@ -69,13 +61,9 @@ def read_pdf(data: bytes) -> Contents:
         raise SourceError(" ".join(warnings) or f"it has {SCANNED}")
     kept = [[] if is_contents_page(each) else each for each in without_running_lines(lines)]
     body = _body(kept if any(kept) else lines, not any(page.bookmarks for page in pages))
-    blocks: list[Block] = []
-    table = None
-    for number, (page, each) in enumerate(zip(pages, kept, strict=True), 1):
-        found, table = _with_rows(list(_parts(each, body, page.bookmarks)), table)
-        # The heading before a contents page or a scan does not cover what follows it.
-        _append_page(blocks, [replace(b, page=number) for b in found or [Block("", "heading")]])
-    blocks = _dehyphenated(blocks)
+    blocks = joined(
+        [list(_parts(each, body, page.bookmarks)) for page, each in zip(pages, kept, strict=True)]
+    )
     title = "" if MADE_UP_TITLE.search(about["Title"]) else about["Title"]
     made = MADE.search(about["CreationDate"])
     date = dateline(blocks) or iso_date("-".join(made.groups()) if made else "")
@@ -113,7 +101,7 @@ def _body(pages: list[list[Line]], bold_headings: bool) -> Body:
     return Body(size, leading, monospace, bold_headings)
 
 
-def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Block | list[Row]]:
+def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Part]:
     index = 0
     while index < len(lines):
         line, end = lines[index], index + 1
@@ -147,34 +135,9 @@ def _code(lines: list[Line]) -> list[Block]:
     return code_block("\n".join(" " * n + line.text for n, line in zip(indents, lines, strict=True)))
 
 
-def _with_rows(parts: list[Block | list[Row]], last: Table | None) -> tuple[list[Block], Table | None]:
-    """The page's blocks, and the table at its foot. One that goes on overleaf keeps its header."""
-    blocks: list[Block] = []
-    foot, after = None, 0
-    for part in parts:
-        if isinstance(part, Block):
-            blocks.append(part)
-            continue
-        table = Table(part, header_of(part))
-        is_own = any(cell.bold for i in table.header for cell in part[i][1:])
-        is_first = not blocks or (len(blocks) == 1 and "continued" in blocks[0].text.lower())
-        if last and last.header and is_first and len(part[0]) == len(last.grid[0]) and not is_own:
-            table = Table(last.grid[: last.header.stop] + part, last.header)
-        caption = (
-            blocks.pop().text
-            if blocks and blocks[-1].kind != "row" and CAPTION.match(blocks[-1].text)
-            else ""
-        )
-        blocks += [block for _, block in row_blocks(table.grid, table.header, caption)]
-        foot, after = table, len(blocks)
-    return blocks, foot if len(blocks) - after < 3 and all(
-        b.kind != "heading" for b in blocks[after:]
-    ) else None
-
-
 def _is_heading(line: Line, body: Body, bookmarks: list[str]) -> bool:
     text = line.text
-    if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。," or line.table:
+    if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。,”" or line.table:
         return False
     if not any(map(str.isalpha, text)) or re.search("[$€£%]", text):
         return False
@@ -237,7 +200,7 @@ def _runs_on(lines: list[Line], index: int, body: Body) -> bool:
     ):
         return False
     if not finished and (
-        step < body.size / 2 or (line.text[0].islower() and not line.monospace and not above.bold)
+        abs(step) < body.size / 2 or (line.text[0].islower() and not line.monospace and not above.bold)
     ):
         return True
     nearby = [each for each in lines[max(0, index - 5) : index + 4] if each.left < above.right]
@@ -246,41 +209,3 @@ def _runs_on(lines: list[Line], index: int, body: Body) -> bool:
     is_full = above.right + first_word + line.size >= margin and margin - above.left > 14 * line.size
     is_indented = finished and line.left > above.left + line.size * 0.8 and not BULLET.match(above.text)
     return is_full and not is_indented
-
-
-def _append_page(blocks: list[Block], page: list[Block]) -> None:
-    """A sentence that runs over the page break stays whole, on the page where it starts."""
-    if blocks and page and page[0].kind == "paragraph" and blocks[-1].kind in ("paragraph", "item"):
-        last, first = blocks[-1], page[0]
-        cut_short = len(last.text) > 30 and not ends_sentence(last.text) and last.text[-1] not in ":："
-        if cut_short and (
-            first.text[0].islower() or (last.kind == "paragraph" and ends_sentence(first.text))
-        ):
-            ending, *rest = split_sentences(first.text) or [first.text]
-            broken = re.sub(r"(?<=[^\W\d])-$", LINE_END_HYPHEN, last.text)
-            text = broken + ending if broken.endswith(LINE_END_HYPHEN) else join_lines([broken, ending])
-            blocks[-1] = replace(last, text=text)
-            page = ([replace(first, text=join_lines(rest))] if rest else []) + page[1:]
-    blocks += page
-
-
-def _dehyphenated(blocks: list[Block]) -> list[Block]:
-    """A hyphen at a line's end stays if the document spells the word that way elsewhere."""
-    words = Counter(
-        word
-        for block in blocks
-        for word in re.findall(r"\w+(?:-\w+)?", re.sub(BROKEN_WORD, "", block.text).lower())
-    )
-
-    def mend(found: re.Match[str]) -> str:
-        head, tail = found.groups("")
-        joined, compound = words[(head + tail).lower()], words[f"{head}-{tail}".lower()]
-        both_words = min(len(head), len(tail)) > 3 and words[head.lower()] and words[tail.lower()]
-        odd_joint = head[-1:].isdigit() or tail[:1].isdigit() or (tail[:1].isupper() and not head.isupper())
-        return (
-            f"{head}-{tail}"
-            if compound > joined or (not joined and (both_words or odd_joint))
-            else head + tail
-        )
-
-    return [replace(block, text=BROKEN_WORD.sub(mend, block.text)) for block in blocks]

@@ -9,13 +9,14 @@ from itertools import pairwise
 from statistics import median
 
 from agency.sources.blocks import BULLET, as_raised, ends_sentence
-from agency.sources.grid import FIGURE, Row
-from agency.sources.readers.pdf_words import LINE_END_HYPHEN, Box, Page, Word
+from agency.sources.grid import Row
+from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Box, Page, Word
 
 COLUMN_GAP = 1.15
+TIGHT_GAP = 0.8
+WIDEST_SPACE = 0.35
+NUMBERING = re.compile(r"\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|\d{1,2}(?:\.\d{1,2})+\.?|o")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
-CELL_WORDS = 5
-MOST_LINES = 500
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Line:
     """Its runs of words between wide gaps."""
     table: list[Row] | None = None
     """A ruled table stands among the lines as one word at its top, as wide as itself."""
+    depth: float = 0
+    """A row whose cells wrap is one line, and reaches this far below its base."""
 
     @cached_property
     def words(self) -> list[Word]:
@@ -64,6 +67,10 @@ class Line:
 
 def text_of(words: Iterable[Word]) -> str:
     return " ".join(word.text for word in words)
+
+
+def extent(words: Sequence[Word]) -> tuple[float, float]:
+    return min(word.left for word in words), max(word.right for word in words)
 
 
 def is_bold(words: Sequence[Word]) -> bool:
@@ -162,19 +169,25 @@ def line_of(words: list[Word]) -> Line:
     size = median(word.size for word in words)
     cells = [[words[0]]]
     is_even = _is_justified(words, gaps, size)
+    # A narrower gap will do where it cannot be a stretched space.
+    is_plain = min(gaps, default=0) < WIDEST_SPACE * size or not any(word.text[0].islower() for word in words)
+    least = TIGHT_GAP if is_plain and not any(word.monospace for word in words) else COLUMN_GAP
     for word, gap in zip(words[1:], gaps, strict=True):
-        after_bullet = (
-            word is words[1]
-            and (found := BULLET.match(f"{words[0].text} x"))
-            and found.end() > len(words[0].text)
-        )
+        after_bullet = word is words[1] and _is_marker(words[0].text, word.text)
         last = cells[-1][-1].text
         # A column of prices sets its signs at the far left, and a loose line is loosest after a sentence.
         leads_on = last in tuple("$€£¥☒☐") or (ends_sentence(last) and last.islower() and gap < 2 * size)
-        if gap > COLUMN_GAP * size and not (is_even or after_bullet or leads_on):
+        if gap > least * size and not (is_even or after_bullet or leads_on):
             cells.append([])
         cells[-1].append(word)
     return Line(cells)
+
+
+def _is_marker(text: str, following: str) -> bool:
+    """The bullet or number of an item."""
+    if (bullet := BULLET.match(f"{text} x")) and bullet.end() > len(text):
+        return True
+    return bool(NUMBERING.fullmatch(text) and PLAIN_WORD.fullmatch(following))
 
 
 def _is_justified(words: list[Word], gaps: list[float], size: float) -> bool:
@@ -196,52 +209,3 @@ def levels(lines: Iterable[Line]) -> list[list[Line]]:
             rows.append([])
         rows[-1].append(line)
     return [sorted(row, key=lambda line: line.left) for row in rows]
-
-
-def in_reading_order(lines: list[Line]) -> list[Line]:
-    """As drawn, which keeps columns apart, but no line comes after one that stands under it."""
-    if len(lines) > MOST_LINES:
-        return lines
-    ordered: list[Line] = []
-    for line in lines:
-        left, right, base = line.left, line.right, line.base + line.size / 2
-        under = (
-            i
-            for i, other in enumerate(ordered)
-            if other.base > base and other.left < right and left < other.right
-        )
-        ordered.insert(next(under, len(ordered)), line)
-    joined = ordered[:1]
-    for line in ordered[1:]:
-        last = joined[-1]
-        is_level = abs(line.base - last.base) < 0.3 * line.size and line.left > last.right
-        if is_level and not (line.table or last.table):
-            joined[-1] = line_of(last.words + line.words)
-        else:
-            joined.append(line)
-    return joined
-
-
-def with_rows_whole(lines: list[Line]) -> list[Line]:
-    """A table may be drawn a column at a time. Short lines and figures that keep level are its rows."""
-    rows = [
-        row
-        for row in levels(line for line in lines if not line.table)
-        if row[1:]
-        and all(len(c) <= CELL_WORDS and not BULLET.match(text_of(c)) for line in row for c in line.cells)
-    ]
-    groups: list[list[list[Line]]] = []
-    for row in rows:
-        if not groups or row[0].base - groups[-1][-1][0].base > 4 * row[0].size:
-            groups.append([])
-        groups[-1].append(row)
-    replaced: dict[int, list[Line]] = {}
-    for group in groups:
-        figures = sum(
-            any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
-        )
-        goes_on = sum(line.text[0].islower() for row in group for line in row)
-        if len(group) > 2 and (figures > len(group) / 2 or not goes_on):
-            replaced |= {id(line): [] for row in group for line in row}
-            replaced[id(group[0][0])] = [Line([cell for line in row for cell in line.cells]) for row in group]
-    return [each for line in lines for each in replaced.get(id(line), [line])]

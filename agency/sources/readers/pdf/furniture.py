@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
-from agency.sources.blocks import CONTENTS_LINE, ends_sentence
-from agency.sources.readers.pdf_lines import Line, line_of
+from agency.sources.blocks import contents_lines, ends_sentence
+from agency.sources.readers.pdf.lines import Line, line_of
 
 PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?#(?: ?(?:/|of) ?#)?\W*")
 ROMAN = re.compile(r"\b[ivxlc]+$|^[ivxlc]+\b")
@@ -80,6 +80,6 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
 
 def is_contents_page(lines: list[Line]) -> bool:
     """A table of contents, or an index."""
-    leaders = sum(bool(CONTENTS_LINE.search(line.text[-40:])) for line in lines)
-    entries = sum(bool(re.search(r"[^\W\d], \d+(?:[,–-] ?\d+)*$", line.text)) for line in lines)
+    leaders = len(contents_lines([line.text for line in lines]))
+    entries = sum(bool(re.search(r"[^\W\d], \d{1,3}(?:(?:, |[–-])\d{1,3})*$", line.text)) for line in lines)
     return leaders > max(2, len(lines) / 3) or entries > max(10, len(lines) / 2)

@@ -1,0 +1,1 @@
+"""PDF files, from words on a page to paragraphs and tables."""

@@ -1,0 +1,166 @@
+"""Tables with no rules between their columns, laid on a grid by how their cells line up."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from agency.sources.blocks import ends_sentence
+from agency.sources.grid import FIGURE, Cell, Row
+from agency.sources.readers.pdf.glyphs import Word
+from agency.sources.readers.pdf.lines import Line, extent, is_bold, levels, text_of
+
+PROSE_WORDS = 4
+HEADER_LINES = 2
+
+Column = tuple[float, float]
+
+
+def table_end(lines: list[Line], start: int, leading: float) -> int:
+    """Where the unruled table that starts here ends. One line with a wide gap is only loose justification."""
+    first = lines[start]
+    if len(first.cells) < 2:
+        return start
+    end = start + 1
+    while end < len(lines) and not lines[end].table:
+        above, line = lines[end - 1], lines[end]
+        step = abs(line.base - above.base - above.depth)
+        if step > 3.3 * max(leading, 1.2 * line.size) or line.size >= 1.15 * max(first.size, above.size):
+            break
+        wraps = line.left > first.cells[1][0].left - 3 * line.size and step < 1.4 * leading
+        is_label = (
+            line.right < first.cells[-1][0].left
+            and line.left < extent(first.cells[0])[1]
+            and not ends_sentence(line.text)
+        )
+        ahead = [each for each in lines[end + 1 : end + 3] if 0 < each.base - line.base < 4.5 * leading]
+        # The label of a group is followed by cells in the same columns, and a heading by other ones.
+        goes_on = is_label and any(
+            len(each.cells) > 1 and (step < 2 * leading or _shares_columns(each, lines[start:end]))
+            for each in ahead
+        )
+        if len(line.cells) < 2 and not (
+            wraps or goes_on or (is_label and step < 1.1 * leading and line.text[0].islower())
+        ):
+            break
+        end += 1
+    # A page break may leave one row by itself.
+    is_parted = start in (0, len(lines) - 1) and len(first.cells) > 2
+    is_row = is_parted and not any(cell[0].text[0].islower() for cell in first.cells)
+    return end if is_row or sum(len(line.cells) > 1 for line in lines[start:end]) > 1 else start
+
+
+def _shares_columns(line: Line, above: Sequence[Line]) -> bool:
+    edges = [extent(cell) for other in above[-5:] for cell in other.cells]
+    return all(
+        any(min(abs(a - left), abs(b - right), abs(a + b - left - right)) < 2 for a, b in edges)
+        for left, right in map(extent, line.cells)
+    )
+
+
+def _columns(lines: Sequence[Line]) -> list[Column]:
+    """The stretches that cells cover. Fuller lines come first, and a cell that would join two spans them."""
+    columns: list[Column] = []
+    top, body = ([e for e in part if e.cells[1:]] for part in (lines[:HEADER_LINES], lines[HEADER_LINES:]))
+    for line in [
+        *sorted(body, key=lambda line: -len(line.cells)),
+        *sorted(top, key=lambda line: -len(line.cells)),
+    ]:
+        spans = sorted(map(extent, line.cells))
+        skipped = len(columns) - len(spans)
+        # A name may be set to the left of a column whose figures are set to the right.
+        is_in_step = skipped in (0, 1) and any(line is each for each in top) and _fit(spans, columns, skipped)
+        for index, (left, right) in enumerate(spans, skipped):
+            met = [index] if is_in_step else [i for i, (a, b) in enumerate(columns) if a < right and left < b]
+            if not met:
+                columns = sorted([*columns, (left, right)])
+            elif len(met) == 1:
+                columns[met[0]] = (min(left, columns[met[0]][0]), max(right, columns[met[0]][1]))
+    return columns
+
+
+def _fit(spans: Sequence[Column], columns: Sequence[Column], skipped: int) -> bool:
+    """Whether each, taken in turn, keeps clear of the columns on either side of its own."""
+    return all(
+        all(b < left for _, b in columns[:index][-1:])
+        and all(right < a for a, _ in columns[index + 1 : index + 2])
+        for index, (left, right) in enumerate(spans, skipped)
+    )
+
+
+def _laid_out(lines: Sequence[Line]) -> list[list[list[Word]]]:
+    """The words of each line, by column. A cell that spans is the same list in each."""
+    columns, rows = _columns(lines), []
+    for level in levels(lines):
+        row: list[list[Word]] = [[] for _ in columns]
+        for cell in (cell for line in level for cell in line.cells):
+            left, right = extent(cell)
+            apart = [max(a - right, left - b, 0) for a, b in columns]
+            met = [i for i, distance in enumerate(apart) if not distance] or [apart.index(min(apart))]
+            row[met[0]] += cell
+            row[met[0] : met[-1] + 1] = [row[met[0]]] * (met[-1] + 1 - met[0])
+        rows.append(row)
+    return rows
+
+
+def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
+    """Nothing, unless what looks like a table is columns of prose that were drawn line by line."""
+    columns = [[Line([cell]) for cell in column if cell] for column in zip(*_laid_out(lines), strict=True)]
+    for column in columns:
+        runs_on = sum(b.text[0].islower() and not ends_sentence(a.text) for a, b in pairwise(column))
+        if runs_on < max(1, len(column) / 3) or sum(len(line.words) for line in column) < PROSE_WORDS * len(
+            column
+        ):
+            return []
+    return columns
+
+
+def aligned_grid(lines: Sequence[Line]) -> list[Row]:
+    rows: list[list[list[Word]]] = []
+    laid_out = _laid_out(lines)
+    _share_out(laid_out[0], laid_out[1 % len(laid_out)])
+    for row in laid_out:
+        if rows and _wraps(rows[-1], row, len(rows) == 1):
+            for cell, rest in {
+                id(cell): (cell, rest) for cell, rest in zip(rows[-1], row, strict=True)
+            }.values():
+                cell += rest
+        else:
+            rows.append(row)
+    return [list(_cells(row)) for row in rows]
+
+
+def _share_out(upper: list[list[Word]], lower: list[list[Word]]) -> None:
+    """Where names recur, as in "Sales, Profit, Sales, Profit", each group belongs to a name above."""
+    places = [x for x, cell in enumerate(lower) if x and cell]
+    names = [text_of(lower[x]) for x in places]
+    labels = list({id(upper[x]): upper[x] for x in places if upper[x]}.values())
+    size = len(set(names))
+    if size > 1 and len(labels) > 1 and names == names[:size] * len(labels):
+        for index, x in enumerate(places):
+            upper[x] = labels[index // size]
+
+
+def _cells(row: list[list[Word]]) -> Iterator[Cell]:
+    cell = Cell()
+    for left, words in pairwise([[], *row]):
+        cell = cell if words is left else Cell(text_of(words), bold=is_bold(words))
+        yield cell
+
+
+def _wraps(above: list[list[Word]], row: list[list[Word]], is_top: bool) -> bool:
+    """Whether this line goes on with the cells above it. A line of figures is a row of its own."""
+    pairs = [(upper, cell) for upper, cell in zip(above, row, strict=True) if cell]
+    upper, cell = next(((upper, cell) for upper, cell in pairs if upper), ([], []))
+    if (
+        not upper
+        or cell[0].base - upper[-1].base > 1.5 * cell[0].size
+        or max(Counter(map(id, above)).values()) > 1
+    ):
+        return False
+    if any(FIGURE.fullmatch(text_of(c)) and FIGURE.fullmatch(text_of(u)) for u, c in pairs):
+        return False
+    is_lower = any(c[0].text[0].islower() or c[0].text[0] == "(" for _, c in pairs)
+    if is_top and all(is_bold(c) for _, c in pairs) and is_bold(upper):
+        return is_lower or not (row[0] and (all(row) or len(pairs) == 1))
+    is_short = len(pairs) < sum(map(bool, above))
+    return all(u for u, _ in pairs) and is_short and (is_lower or (not row[0] and len(pairs) == 1))

@@ -1,0 +1,151 @@
+"""What the order of drawing says of a page: which lines make a cell or a row, and which is read first."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from agency.sources.blocks import BULLET
+from agency.sources.grid import FIGURE
+from agency.sources.readers.pdf.lines import Line, levels, line_of, text_of
+
+CELL_WORDS = 5
+MOST_LINES = 500
+LINE_STEP = 1.65
+"""The most that a cell's lines are apart, in sizes of their type."""
+
+Stack = list[Line]
+"""The lines of one cell."""
+
+
+def with_cells_whole(lines: list[Line]) -> list[Line]:
+    """Most programs draw a table a cell at a time. Each such row becomes one line, however its cells wrap."""
+    rows = list(_drawn_rows(_stacks(lines)))
+    wide = [i for i, row in enumerate(rows) if row[1:] and not any(map(_is_column, row))]
+    tabular = {i for a, b in pairwise(wide) if _are_neighbours(rows[a : b + 1]) for i in (a, b)}
+    whole: list[Line] = []
+    for index, row in enumerate(rows):
+        parts = [part for stack in row for part in stack]
+        if index in tabular:
+            top = min(part.base for part in parts)
+            cells = [[word._replace(base=top) for part in stack for word in part.words] for stack in row]
+            whole.append(Line(cells, depth=max(part.base for part in parts) - top))
+            continue
+        for last, part in zip([None, *parts], parts, strict=False):
+            if last and _is_beside(last, part):
+                whole[-1] = Line(whole[-1].cells + part.cells)
+            else:
+                whole.append(part)
+    return whole
+
+
+def _stacks(lines: list[Line]) -> list[Stack]:
+    stacks: list[Stack] = []
+    for line in lines:
+        first, *others = [line] if line.table else [Line([cell]) for cell in line.cells]
+        if stacks and _wraps_to(stacks, first, others):
+            stacks[-1].append(first)
+        else:
+            stacks.append([first])
+        stacks += [[other] for other in others]
+    return stacks
+
+
+def _wraps_to(stacks: list[Stack], part: Line, others: list[Line]) -> bool:
+    above, before = stacks[-1][-1], stacks[-2][-1] if stacks[1:] else None
+    is_under = 0.6 * part.size < part.base - above.base < LINE_STEP * part.size
+    if above.table or part.table or not is_under or (above.size, above.bold) != (part.size, part.bold):
+        return False
+    if part.right < above.left or above.right < part.left or (others and others[0].left < above.right):
+        return False
+    if before and before.right < above.left and before.base > stacks[-1][0].base - 3 * part.size:
+        return part.left > before.right
+    # Over the first cell of a row may stand the label of a group.
+    return not others or part.text[0].islower() or part.text[0] == "("
+
+
+def _drawn_rows(stacks: list[Stack]) -> Iterator[list[Stack]]:
+    row: list[Stack] = []
+    for stack in stacks:
+        if row and not _goes_on(row, stack):
+            yield row
+            row = []
+        row.append(stack)
+    yield from [row] if row else []
+
+
+def _goes_on(row: list[Stack], stack: Stack) -> bool:
+    """A cell that spans rows is drawn with the first of them, though its text may stand lower."""
+    first, size = stack[0], stack[0].size
+    if first.table or row[-1][0].table or min(p.left for p in stack) < max(p.right for p in row[-1]):
+        return False
+    top, bottom = min(each[0].base for each in row), max(each[-1].base for each in row)
+    return first.base < bottom + 0.7 * size and stack[-1].base > top - 6 * size
+
+
+def _is_column(stack: Stack) -> bool:
+    return sum(bool(FIGURE.fullmatch(part.text)) for part in stack) > 1
+
+
+def _are_neighbours(rows: list[list[Stack]]) -> bool:
+    """Whether the first and the last are rows of one table. Cards and columns of prose step to the right."""
+    upper, *between, lower = rows
+    if len(between) > 1 or any(row[0][1:] for row in between):
+        return False
+    drop = min(stack[0].base for stack in lower) - min(stack[-1].base for stack in upper)
+    is_level = any(_is_level(row) or len(row) > 2 for row in (upper, lower))
+    return is_level and drop > 0 and lower[0][0].right < upper[-1][0].left
+
+
+def _is_level(row: list[Stack]) -> bool:
+    return max(stack[0].base for stack in row) < min(stack[-1].base for stack in row) + row[0][0].size
+
+
+def _is_beside(last: Line, line: Line) -> bool:
+    is_level = abs(line.base - last.base) < 0.3 * line.size and line.left > last.right
+    return is_level and not (line.table or last.table or line.depth or last.depth)
+
+
+def in_reading_order(lines: list[Line]) -> list[Line]:
+    """As drawn, which keeps columns apart, but no line comes after one that stands under it."""
+    if len(lines) > MOST_LINES:
+        return lines
+    ordered: list[Line] = []
+    for line in lines:
+        left, right, base = line.left, line.right, line.base + line.size / 2
+        under = (
+            i
+            for i, other in enumerate(ordered)
+            if other.base > base and other.left < right and left < other.right
+        )
+        ordered.insert(next(under, len(ordered)), line)
+    joined = ordered[:1]
+    for line in ordered[1:]:
+        if _is_beside(joined[-1], line):
+            joined[-1] = line_of(joined[-1].words + line.words)
+        else:
+            joined.append(line)
+    return joined
+
+
+def with_rows_whole(lines: list[Line]) -> list[Line]:
+    """A table may be drawn a column at a time. Short lines and figures that keep level are its rows."""
+    rows = [
+        row
+        for row in levels(line for line in lines if not line.table)
+        if row[1:]
+        and all(len(c) <= CELL_WORDS and not BULLET.match(text_of(c)) for line in row for c in line.cells)
+    ]
+    groups: list[list[list[Line]]] = []
+    for row in rows:
+        if not groups or row[0].base - groups[-1][-1][0].base > 4 * row[0].size:
+            groups.append([])
+        groups[-1].append(row)
+    replaced: dict[int, list[Line]] = {}
+    for group in groups:
+        figures = sum(
+            any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
+        )
+        goes_on = sum(line.text[0].islower() for row in group for line in row)
+        if len(group) > 2 and (figures > len(group) / 2 or not goes_on):
+            replaced |= {id(line): [] for row in group for line in row}
+            replaced[id(group[0][0])] = [Line([cell for line in row for cell in line.cells]) for row in group]
+    return [each for line in lines for each in replaced.get(id(line), [line])]

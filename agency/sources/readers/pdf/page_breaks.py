@@ -1,0 +1,122 @@
+"""Makes one document of a PDF's pages: a table, a sentence or a word may run over, and notes stand apart."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from agency.sources.blocks import Block, ends_sentence, join_lines, with_notes
+from agency.sources.grid import EMPTY, MOST_HEADER_ROWS, Row, header_of, row_blocks, take_caption, texts_of
+from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN
+from agents.text.sentences import split_sentences
+
+BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){LINE_END_HYPHEN} ?(\w*)|{LINE_END_HYPHEN}")
+NOTE = re.compile(r"\^?(\d{1,2})(?: |(?=[A-Z]))(.+)")
+TRAILING_BLOCKS = 2
+"""How many may stand under a table that goes on overleaf."""
+
+Part = Block | list[Row]
+
+
+@dataclass
+class Table:
+    grid: list[Row]
+    pages: list[int]
+    """The page of each row."""
+
+
+def joined(pages: list[list[Part]]) -> list[Block]:
+    by_page: list[list[Block]] = [[] for _ in pages]
+    for number, parts in enumerate(_with_tables_whole(pages)):
+        for part in parts:
+            if isinstance(part, Block):
+                by_page[number].append(part)
+                continue
+            caption = take_caption(by_page[number])
+            for index, row in row_blocks(part.grid, header_of(part.grid), caption):
+                by_page[part.pages[index]].append(row)
+    blocks: list[Block] = []
+    for number, found in enumerate(by_page, 1):
+        # The heading before a contents page or a scan does not cover what follows it.
+        page = _with_notes_in_place(found) or [Block("", "heading")]
+        _append_page(blocks, [replace(block, page=number) for block in page])
+    return _dehyphenated(blocks)
+
+
+def _with_tables_whole(pages: list[list[Part]]) -> list[list[Block | Table]]:
+    whole: list[list[Block | Table]] = []
+    foot: Table | None = None
+    for number, parts in enumerate(pages):
+        found = [part if isinstance(part, Block) else Table(part, [number] * len(part)) for part in parts]
+        at = int(bool(found) and isinstance(found[0], Block) and "continued" in found[0].text.lower())
+        top = found[at] if found[at:] else None
+        if foot and isinstance(top, Table) and (grid := _continued(foot.grid, top.grid)):
+            foot.grid, foot.pages, found[at] = grid, foot.pages + top.pages, foot
+        whole.append([part for part in found if part is not foot])
+        foot = None
+        for part in found[-TRAILING_BLOCKS - 1 :]:
+            foot = part if isinstance(part, Table) else None if part.kind == "heading" else foot
+    return whole
+
+
+def _continued(above: list[Row], grid: list[Row]) -> list[Row]:
+    """Both as one, unless the second has other columns or another header."""
+    if len(above) == 1 and len(above[0]) == len(grid[0]) - 1 and all(cell.bold for cell in above[0]):
+        above = [[EMPTY, *above[0]]]
+    own = [texts_of(grid[i]) for i in header_of(grid) if any(c.bold for c in grid[i][1:])]
+    earlier = list(map(texts_of, above[:MOST_HEADER_ROWS]))
+    return above + grid if len(grid[0]) == len(above[0]) and all(row in earlier for row in own) else []
+
+
+def _with_notes_in_place(blocks: list[Block]) -> list[Block]:
+    """A footnote moves to the paragraph or row that bears its number, if only one on the page does."""
+    blocks = list(blocks)
+    for index in reversed(range(len(blocks))):
+        if not (note := blocks[index].kind == "paragraph" and NOTE.fullmatch(blocks[index].text)):
+            break
+        mark = re.compile(rf"\^{note[1]}(?!\d)")
+        marked = [i for i, block in enumerate(blocks[:index]) for _ in mark.finditer(block.text)]
+        if len(marked) == 1 and (block := blocks[marked[0]]).kind not in ("heading", "code"):
+            head, tail = mark.split(block.text)
+            notes = [(len(head), note[2])]
+            text = with_notes(head, notes) + tail if block.kind == "row" else with_notes(head + tail, notes)
+            blocks[marked[0]] = replace(block, text=text)
+            del blocks[index]
+    return blocks
+
+
+def _append_page(blocks: list[Block], page: list[Block]) -> None:
+    """A sentence that runs over the page break stays whole, on the page where it starts."""
+    if blocks and page and page[0].kind == "paragraph" and blocks[-1].kind in ("paragraph", "item"):
+        last, first = blocks[-1], page[0]
+        cut_short = len(last.text) > 30 and not ends_sentence(last.text) and last.text[-1] not in ":："
+        if cut_short and (
+            first.text[0].islower() or (last.kind == "paragraph" and ends_sentence(first.text))
+        ):
+            ending, *rest = split_sentences(first.text) or [first.text]
+            broken = re.sub(r"(?<=[^\W\d])-$", LINE_END_HYPHEN, last.text)
+            text = broken + ending if broken.endswith(LINE_END_HYPHEN) else join_lines([broken, ending])
+            blocks[-1] = replace(last, text=text)
+            page = ([replace(first, text=join_lines(rest))] if rest else []) + page[1:]
+    blocks += page
+
+
+def _dehyphenated(blocks: list[Block]) -> list[Block]:
+    """A hyphen at a line's end stays if the document spells the word that way elsewhere."""
+    words = Counter(
+        word
+        for block in blocks
+        for word in re.findall(r"\w+(?:-\w+)?", re.sub(BROKEN_WORD, "", block.text).lower())
+    )
+
+    def mend(found: re.Match[str]) -> str:
+        head, tail = found.groups("")
+        joined, compound = words[(head + tail).lower()], words[f"{head}-{tail}".lower()]
+        both_words = min(len(head), len(tail)) > 3 and words[head.lower()] and words[tail.lower()]
+        odd_joint = head[-1:].isdigit() or tail[:1].isdigit() or (tail[:1].isupper() and not head.isupper())
+        return (
+            f"{head}-{tail}"
+            if compound > joined or (not joined and (both_words or odd_joint))
+            else head + tail
+        )
+
+    return [replace(block, text=BROKEN_WORD.sub(mend, block.text)) for block in blocks]
