@@ -15,7 +15,7 @@ OWN = (
     *("AGENCY_CONTACT", "AGENCY_WIKIPEDIA_URL", "AGENCY_TAVILY_URL", "AGENCY_ALLOW_HOSTS"),
     *("AGENCY_WEB_SEARCH", "AGENCY_GUARD_URLS"),
 )
-OURS = ("AGENCY_", "_API_", "WORDPRESS_", "GHOST_")
+OURS = ("AGENCY_", "_API_", "_BASE_URL", "OLLAMA_", "SEARXNG_", "WORDPRESS_", "GHOST_")
 """What marks a line of a `.env` file as meant for this program."""
 
 
@@ -122,8 +122,10 @@ def read_dotenv(path: Path) -> dict[str, str]:
     for line in parse_stream(io.StringIO(text)):
         # A line that cannot be parsed may belong to another program that shares the file.
         is_wrong = line.error or not (line.key or "_").isidentifier()
-        if is_wrong and any(word in line.original.string for word in OURS):
-            raise InputError(f"Cannot read line {line.original.line} of {path}. Write it as NAME=value.")
+        typed, number = line.original
+        if is_wrong and any(word in typed for word in OURS):
+            number += typed.removesuffix(typed.lstrip()).count("\n")
+            raise InputError(f"Cannot read line {number} of {path}. Write it as NAME=value.")
         if line.key and line.value:
             values[line.key] = line.value.strip("“”‘’")
     return values

@@ -79,9 +79,7 @@ Strict = Annotated[
     bool | None, Option("--strict/--no-strict", help="Fail rather than write an unsourced section.")
 ]
 Detach = Annotated[bool, Option("--detach", help="Run in the background.")]
-Review = Annotated[
-    bool, Option("--review", help="Stop for approval after the outline and before publishing.")
-]
+Review = Annotated[bool, Option("--review", help="Stop for approval of the outline and of the draft.")]
 Out = Annotated[
     str | None, Option(metavar="FILE", help="A .md, .html, .docx or .json file, or - for stdout.")
 ]
@@ -90,7 +88,7 @@ Force = Annotated[
 ]
 FrontMatter = Annotated[
     bool | None,
-    Option("--front-matter/--no-front-matter", help="Start Markdown with title, description and slug."),
+    Option("--front-matter/--no-front-matter", help="Start Markdown with its title, slug and other fields."),
 ]
 
 

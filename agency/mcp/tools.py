@@ -34,7 +34,10 @@ READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check"
 USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
 # `force` would destroy a file that the thread did not write.
 WITHHELD = {"watcher", "reporter", "stop", "detach", "force"}
-PATH_HELP = {"sources": "Files, folders or URLs.", "out": "A .md, .html, .docx or .json file."}
+PATH_HELP = {
+    "sources": "Files, folders or URLs.",
+    "out": "A .md, .html, .docx or .json file. export takes .csv for posts.",
+}
 
 
 @dataclass(frozen=True)

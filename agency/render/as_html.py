@@ -99,7 +99,8 @@ class _Prose(RendererHTML):
         return str(escape(tokens[index].content))
 
     def softbreak(self, *_: object) -> str:
-        return "<br>\n" if self._piece.keeps_lines else "\n"
+        # WordPress would show a line end as a break.
+        return "<br>\n" if self._piece.keeps_lines else " "
 
     def table_open(self, *_: object) -> str:
         return '<div class="scroll"><table>\n'

@@ -118,3 +118,13 @@ def test_a_binary_dotenv_is_named():
 
     with pytest.raises(InputError, match=r"Cannot read .*\.env: it is binary"):
         Settings.load()
+
+
+@pytest.mark.parametrize(
+    "line", ["set OPENAI_BASE_URL=http://localhost", "GROQ_API_KEY: gsk_1", '$env:OLLAMA_HOST="a"']
+)
+def test_a_setting_in_another_syntax_is_named_by_its_line(line):
+    Path(".env").write_text(f"another program's line\n\n\n{line}\n")
+
+    with pytest.raises(InputError, match="line 4 of"):
+        Settings.load()

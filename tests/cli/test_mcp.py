@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from shutil import copytree
 
+import docx
 import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
@@ -123,6 +124,36 @@ def test_revising_and_repurposing_return_at_once(provider):
     provider.release()
 
     assert finished(1) and finished(post["thread"])
+
+
+def test_a_changed_source_is_found_and_the_piece_refreshed(provider):
+    (prices := Path("prices.md")).write_text("The Starter plan costs $9 a month. Support answers in a day.")
+    provider.scripts["prose"] = "The Starter plan costs $9 a month [E1]. Support answers in a day [E1]."
+    agency.run("Our prices", sources=prices, words=100, out="piece.md")
+    prices.write_text(prices.read_text().replace("$9", "$12"))
+
+    [piece] = answer("stale", thread=1)
+    [claim] = answer("check", text="The Starter plan costs $9 a month.", sources="prices.md")
+    assert ("$12" in piece["sentences"][0]["new"], claim["verdict"]) == (True, "unsupported")
+
+    provider.scripts.clear()
+    assert len(answer("refresh", thread=1)) == 1 and finished(1)
+    assert "$9" not in answer("snapshot", thread=1)["text"]
+
+
+def test_a_piece_goes_out_in_word_and_its_comments_come_back():
+    agency.run(**PIECE)
+    document = docx.Document(answer("export", thread=1, out="draft.docx")["path"])
+    document.add_comment(document.paragraphs[1].runs[0], "Is this right?", "Dana")
+    document.save("draft.docx")
+
+    answer("revise", thread=1, reviewed="draft.docx")
+
+    assert finished(1)
+    assert [(each["author"], each["comment"]) for each in answer("comments", thread=1)] == [
+        ("Dana", "Is this right?")
+    ]
+    assert answer("history", thread=1)[0]["agent"] == "planner"
 
 
 def test_errors_and_warnings_keep_their_cause_and_cure():

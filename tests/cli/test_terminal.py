@@ -8,7 +8,7 @@ import pytest
 
 import agency
 from agency.cli.terminal import print_json, print_text
-from tests.support.command import JOB
+from tests.support.command import BEES, JOB
 
 AGENCY = (sys.executable, "-P", "-m", "agency")
 HOSTILE = "Bees \x1b]0;title\x07steer \x9b2Jby the sun."
@@ -79,3 +79,13 @@ def test_the_shell_completes_commands_and_flags(cli, typed, offered):
     asking = {"_AGENCY_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
 
     assert cli(env=asking).out.split() == [offered]
+
+
+@pytest.mark.parametrize(
+    "command", [("run", "Bees", "--voice"), ("check", "--source", BEES)], ids=["voice", "check"]
+)
+@pytest.mark.parametrize("name", ["junk.pdf", "junk.docx"])
+def test_a_file_that_cannot_be_read_is_named_once(cli, provider, tmp_path, command, name):
+    (path := tmp_path / name).write_text("Not what its name says.")
+
+    assert cli(*command, path, code=2).err.count(f"Cannot read {path}") == 1

@@ -48,6 +48,16 @@ def test_many_headings_give_way_to_their_chapters():
     assert text.endswith("1. Manual: Part 0; Part 1. a.md\n")
 
 
+def test_a_heading_that_says_nothing_alone_is_given_its_parent():
+    paths = [("Loans", "Section 2"), ("Loans", "Notes"), ("Fines", "Notes"), ("Fines", "Appeals")]
+    passages = {
+        f"E{n}": Passage("Yes.", "/a.md", "Rules", heading, position=n, parents=(parent,))
+        for n, (parent, heading) in enumerate(paths)
+    }
+    text = to_markdown(saying(" ".join(f"Yes [{id_}]." for id_ in passages), passages=passages))
+    assert text.endswith("1. Rules: Loans, Section 2; Loans, Notes; Fines, Notes; Appeals. a.md\n")
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -11,7 +11,7 @@ from tests.sites.fake_ghost import SECRET
 from tests.sites.real_wordpress import LOGIN_PASSWORD
 
 TITLE = "Bees & <b>ants</b> [gallery]"
-TYPED = "Type [gallery] or [caption]x[/caption] <script>now</script>.\n\n```\na[0] < b\nhttps://example.org/x\n```"
+TYPED = "Type [gallery] or\n[caption]x[/caption] <script>now</script>.\n\n```\na[0] < b\nhttps://example.org/x\n```"
 BOTH = pytest.mark.parametrize("to", ["ghost", pytest.param("wordpress", marks=pytest.mark.slow)])
 
 
@@ -47,7 +47,7 @@ def test_a_draft_has_its_text_as_text_and_citations_that_lead_somewhere(site, to
     page = lxml.html.fromstring(post["html"])
     assert (post["status"], post["slug"]) == ("draft", "bees-b-ants-b-gallery")
     assert TITLE in (post["title"], lxml.html.fromstring(post["title"]).text)
-    assert page.findtext(".//p") == TYPED.partition("\n")[0]
+    assert page.findtext(".//p") == TYPED.partition("\n\n")[0].replace("\n", " ")
     assert page.findtext(".//pre/code") == "a[0] < b\nhttps://example.org/x\n"
     assert page.xpath("//a[sup or parent::sup]/@href") == ["#source-1"]
     assert page.xpath("//li/@id") == ["source-1"]

@@ -1,6 +1,7 @@
 """How a source is named to a reader, who must not learn the writer's folders or passwords."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -15,6 +16,8 @@ FOLDERS = re.compile(
     r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
 )
 SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})*\. (?=\S)")
+LABEL = re.compile(r"\S+ (?:\d{1,3}|[IVX]+)\.?")
+"""A heading such as "Section 2", which means nothing without its parent."""
 MOST_PLACES = 5
 
 
@@ -56,15 +59,18 @@ def places(passages: Sequence[Passage], words: Wording) -> str:
         label = words.pages if len(pages) > 1 and words.pages else words.page
         return label.format(page=", ".join(map(str, pages)))
     title = origin(passages[0], words).title
-    paths = [
-        path
+    paths = dict.fromkeys(
+        # In a numbered list, "2. Locks; 3. Sync" would read as more entries.
+        tuple(SECTION_NUMBER.sub("", heading) for heading in path)
         for passage in sorted(passages, key=lambda passage: passage.position)
         if (path := [h for h in map(one_line, (*passage.parents, passage.heading)) if h not in ("", title)])
+    )
+    uses = Counter(path[-1] for path in paths)
+    names = [
+        ", ".join(path[-2:]) if uses[path[-1]] > 1 or LABEL.fullmatch(path[-1]) else path[-1]
+        for path in paths
     ]
-    headings = dict.fromkeys(path[-1] for path in paths)
-    shown = headings if len(headings) <= MOST_PLACES else dict.fromkeys(path[0] for path in paths)
-    # In a numbered list, "2. Locks; 3. Sync" would read as more entries.
-    return "; ".join(SECTION_NUMBER.sub("", heading) for heading in shown)
+    return "; ".join(dict.fromkeys(names if len(names) <= MOST_PLACES else (path[0] for path in paths)))
 
 
 def without_folders(message: str) -> str:
