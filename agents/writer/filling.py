@@ -50,7 +50,9 @@ def fill(state: AgencyState, desk: Desk) -> Update:
             if id_ == section["id"]:
                 text = "\n\n".join(filter(None, [_followed_by(text[:at].rstrip(), more), text[at:]]))
         evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
-        changed.append(status.to_check({**section, "evidence": evidence, "filled": is_spent}, text))
+        changed.append(
+            status.to_check({**section, "evidence": evidence, "lacked": [], "filled": is_spent}, text)
+        )
     update["sections"] = outline.replaced(state["sections"], *changed)
     return reported(f"Added {counted(words, 'word')} in {counted(len(added), 'place')}", update)
 
