@@ -14,6 +14,7 @@ from agents.prompts.cleaning import adds_nothing, prose
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.researcher.gaps import is_short, missing_facts, words_to_add
 from agents.state import AgencyState, Section, Update, reported, warned
+from agents.text.leaning import opens_with_connective
 from agents.text.prose import CITE, Sentence, leans_back, sentences, strip_cites
 from agents.text.words import count_words
 from agents.writer.drafting import prose_request
@@ -73,7 +74,7 @@ def gaps_in(state: AgencyState, section: Section) -> list[int]:
         if unit.block != before.block
         and (unit.kind == "prose" or unit.is_subheading)
         and _is_whole(before)
-        and not leans_back(unit.text, language)
+        and not (leans_back(unit.text, language) or opens_with_connective(unit.text, language))
     ]
     if section["id"] != state["sections"][-1]["id"]:
         return [*places, len(text)] if section["role"] != "opening" else []
