@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from agents import prompts
 from agents.checks.claims import examine
-from agents.checks.copying import copyable
+from agents.checks.copying import copyable, facts_in
 from agents.checks.repetition import repeated
-from agents.checks.stance import facts_in
 from agents.draft import outline
 from agents.draft.excerpts import NUMBERING, trail_of
 from agents.ports import Desk, NoGoodReply, Passage, Reply

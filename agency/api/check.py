@@ -89,7 +89,7 @@ def check(
                 verdict["ruling"],
                 verdict["by"],
                 verdict.get("reason", ""),
-                () if verdict["ruling"] == "no_claim" else tuple(passages.values()),
+                tuple(passages.values()),
                 confirmed(verdict),
                 tuple(verdict.get("working", ())),
                 tuple(verdict.get("common", ())),

@@ -1,17 +1,14 @@
 """When a source's own sentence still says the same in another text, and how much of a text is copied."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from agents.checks.cues import cue, plain
-from agents.checks.record import Record
-from agents.checks.wording import atoms, wording
+from agents.checks.wording import atoms
 from agents.ports import Passage
 from agents.text.prose import leans_back, strip_cites
 from agents.text.sentences import split_sentences
 from agents.text.words import WIDE
-
-_COPIED_RUN = 8
 
 
 def copyable(passage: Passage, following: Passage | None = None) -> list[list[str]]:
@@ -32,7 +29,9 @@ def is_denied(passage: Passage, units: Sequence[str], index: int, following: Pas
     """Whether a passage's sentence is labelled a myth, or denied by what follows it or leans on it."""
     if any(cue("myth", "en").search(label) for label in (passage.heading, units[index])):
         return True
-    after = [*units[index + 1 : index + 4], *(split_sentences(following.text)[:1] if following else [])]
+    # A passage may begin with the end of the one before.
+    onward = [s for s in split_sentences(following.text if following else "") if s not in passage.text]
+    after = [*units[index + 1 :], *onward][:3]
     for sentence in after:
         if cue("denial", passage.language).search(plain(sentence)):
             return True
@@ -41,31 +40,17 @@ def is_denied(passage: Passage, units: Sequence[str], index: int, following: Pas
     return False
 
 
-def copied_at(text: str, record: Record) -> range | None:
-    """Which of the passage's sentences the text is, but for contractions, fillers and close synonyms."""
-    own = wording(text, record.language)
-    for start in range(len(record.wordings)) if own else ():
-        at = 0
-        for end, words in enumerate(record.wordings[start : start + len(own)], start + 1):
-            if not words or own[at : at + len(words)] != words:
-                break
-            if (at := at + len(words)) == len(own):
-                is_asked = record.sentences[end - 1].endswith("?") and "?" not in text
-                return None if is_asked else range(start, end)
-    return None
+def facts_in(notes: str) -> list[str]:
+    """The sentences of the client's notes, without those such as "Do not mention the old price"."""
+    return [s for s in split_sentences(notes) if not cue("wish", "en").search(plain(s))]
 
 
 def copied_share(markdown: str, passages: Iterable[Passage]) -> float:
     """The share of a text's words that lie in runs of eight or more copied from a passage."""
-    originals = {run for passage in passages for _, run in _runs(atoms(plain(passage.text)))}
     words = atoms(plain(strip_cites(markdown)))
-    copied = {start + i for start, run in _runs(words) if run in originals for i in range(len(run))}
+    # Eight Chinese characters are only four or five words.
+    run = 16 if len(re.findall(f"[{WIDE}]", markdown)) * 2 > len(words) else 8
+    sources = (atoms(plain(passage.text)) for passage in passages)
+    theirs = {source[at : at + run] for source in sources for at in range(len(source) - run + 1)}
+    copied = {at + i for at in range(len(words)) if words[at : at + run] in theirs for i in range(run)}
     return len(copied) / len(words) if words else 0.0
-
-
-def _runs(words: Sequence[str]) -> Iterator[tuple[int, tuple[str, ...]]]:
-    for start in range(len(words)):
-        # Eight Chinese characters are only four or five words.
-        length = _COPIED_RUN * 2 if re.match(f"[{WIDE}]", words[start]) else _COPIED_RUN
-        if start + length <= len(words):
-            yield start, tuple(words[start : start + length])

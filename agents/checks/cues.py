@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
+from typing import Any
 
 from agents.text.code import inline_code
 
@@ -35,24 +36,16 @@ def apart(text: str) -> tuple[str, list[str]]:
 @cache
 def cue(name: str, language: str) -> re.Pattern[str]:
     """A pattern of `cues.toml`."""
-    return re.compile(_entry(name, language).replace("\n", ""), re.I)
+    rows = table("cues")
+    return re.compile(rows.get(language, {}).get(name, rows["en"][name]).replace("\n", ""), re.I)
 
 
 @cache
-def groups(name: str, language: str) -> tuple[tuple[str, ...], ...]:
+def groups(name: str, language: str) -> list[list[str]]:
     """A list of word groups in `cues.toml`."""
-    return tuple(tuple(group.split("/")) for group in _entry(name, language).split())
-
-
-def has_cues(name: str, language: str) -> bool:
-    """Whether a language has a list of its own by this name."""
-    return name in _table().get(language, {})
-
-
-def _entry(name: str, language: str) -> str:
-    return _table()[language if has_cues(name, language) else "en"][name]
+    return [group.split("/") for group in table("cues").get(language, {}).get(name, "").split()]
 
 
 @cache
-def _table() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))

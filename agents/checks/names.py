@@ -3,23 +3,23 @@
 import builtins
 import keyword
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from agents.checks.cues import cue
-from agents.checks.numerals import month_of
+from agents.checks.numerals import months
 from agents.checks.record import Record
 from agents.text.words import WIDE, fold, stems, stop_words
 
 _WORD = re.compile(rf"(?<![#@])(?:[A-Z]\.){{1,6}}[A-Z]\b|[#@]?[^\W_{WIDE}\uac00-\ud7a3\u0e01-\u0e4e]+")
 _OPENING = re.compile(r"(?:^|[.!?:|—–\"“„«(\[]|(?<!\w)'|\*\*| - )[^\w,;`]*$")
+_JOINT = re.compile(r"[ -]| & |(?:(?<=\b[A-Z])|(?<=\b[DM][rs])|(?<=Prof|.Mrs))\. ")
+_TITLE = re.compile(r"(?:Prof\w*|Dr|Herrn?|Frau)\b")
 _LABEL = re.compile(r"\W{0,4}\*\*[^*]+\*\*|[^:]{1,40}:")
-_ROOT = 5
-_INERT = re.compile(
-    r"""^[ \t>]*(?:```|~~~).*|(?<!\S)(?:#|//|-- ).*|/\*.{0,400}?\*/|"[^"\n]*"|'[^'\n]*'""", re.M
-)
+_INERT = re.compile(r"""^[ \t>]*[`~]{3}.*|(?<!\S)(?:#|//|-- ).*|/\*.{0,400}?\*/|"[^"\n]*"|'[^'\n]*'""", re.M)
 _IDENTIFIER = re.compile(
     r"(?<!\w)([A-Za-z_]\w+)\(|(?<![\w-])(--[a-z][\w-]+)|(?<!\w)([A-Z][A-Z\d]*_[A-Z\d_]+)\b"
-    r"|\b(?i:pragma) (?:\w+\.)?(\w+)|\A`([A-Za-z]\w*[_.][\w.]+)(?:`\Z| ?=)"
+    r"|\b(?i:pragma) (?:\w+\.)?(\w+)|\A`(?:[\w.]{0,80}\.|(?=[A-Za-z\d]+_))([A-Za-z_]\w{3,})(?:`\Z| ?=)"
 )
 _SETTING = re.compile(r"^[ \t]*\"?([A-Za-z][\w.-]+)\"?[ \t]*[:=]", re.M)
 _CONFIGURATION = re.compile(r"[`~]+(?:toml|ya?ml|ini|conf|env|properties|json)\b")
@@ -29,35 +29,39 @@ _LANGUAGE = {*keyword.kwlist, *dir(builtins), "sizeof", "switch", "catch", "func
 
 class Name(NamedTuple):
     text: str
-    words: tuple[str, ...]
+    words: list[str]
     """Those of its words that a passage must have."""
+    start: int
 
     def is_in(self, record: Record) -> bool:
-        initials = [re.escape(word[0]) for word in self.text.split() if word[0].isupper()]
-        is_abbreviated = len(initials) > 1 and re.search(r"\b" + r"\.?".join(initials) + r"\b", record.text)
+        initials = "".join(word[0] for word in self.text.split() if word[0].isupper())
+        is_abbreviated = initials[1:] and re.search(rf"\b{r'[.]?'.join(initials)}(?![^\W\d])", record.text)
         return bool(is_abbreviated) or all(_has(record, word) for word in self.words)
 
 
-def names(text: str, language: str) -> list[Name]:
+def names(text: str, language: str) -> Iterator[Name]:
     """The names in a sentence. Its first word counts only if more than its capital marks it."""
-    words = list(_WORD.finditer(text))
-    runs: list[list[re.Match[str]]] = []
-    for word in words:
-        if (word[0][0].isupper() or _is_branded(word[0])) and not text.startswith("$", word.end()):
-            last = runs[-1][-1] if runs else None
-            gap = text[last.end() : word.start()] if last else ""
-            is_title = last and (len(last[0]) == 1 or cue("honorific", language).fullmatch(last[0]))
-            if gap in (" ", "-", " & ") or (gap == ". " and is_title):
-                runs[-1].append(word)
-            else:
-                runs.append([word])
-    weighty = [word[0] for word in words if len(word[0]) > 3 and fold(word[0]) not in stop_words(language)]
-    in_title_case = len(weighty) > 1 and not any(map(str.islower, weighty)) and not text.endswith((".", "。"))
-    label = _LABEL.match(text)
+    words, stop, label = list(_WORD.finditer(text)), stop_words(language), _LABEL.match(text)
+    weighty = [word[0] for word in words if len(word[0]) > 3 and fold(word[0]) not in stop]
+    in_title_case = sum(map(str.istitle, weighty)) > max(1, len(weighty) / 2) and text[-1] not in ".。"
     # German capitalises every noun, and a label or title may capitalise anything.
     free_to = len(text) if in_title_case or language == "de" else label.end() if label else 0
-    found = (_name(text, run, language, capitals_tell=run[0].start() >= free_to) for run in runs)
-    return [name for name in found if name.words and not text.isupper()]
+    runs: list[list[re.Match[str]]] = []
+    for word in (word for word in words if word[0][0].isupper() or _is_branded(word[0])):
+        if runs and _JOINT.fullmatch(text, runs[-1][-1].end(), word.start()):
+            runs[-1].append(word)
+        elif fold(word[0]) not in stop or (word[0] == "US" and not text.startswith("$", word.end())):
+            runs.append([word])
+    for run in [] if text.isupper() else runs:
+        start = run[0].start()
+        opens = _OPENING.search("x" * (start > 12) + text[max(0, start - 12) : start])
+        own = [word[0].replace(".", "") for word in (run[:-1] if months(run[-1][0], language) else run)]
+        is_free = start < free_to and not _TITLE.match(text, start)
+        marked = (
+            word for i, word in enumerate(own) if _is_branded(word) or not (is_free or (opens and not i))
+        )
+        if telling := [word for word in marked if word[1:] and not cue("ordinary", "en").fullmatch(word)]:
+            yield Name(text[start : run[-1].end()], telling, start)
 
 
 def identifiers(code: str) -> list[str]:
@@ -69,32 +73,8 @@ def identifiers(code: str) -> list[str]:
     return [name for name in dict.fromkeys(used + settings) if name not in own and name.lower() not in own]
 
 
-def _name(text: str, run: list[re.Match[str]], language: str, *, capitals_tell: bool) -> Name:
-    start = run[0].start()
-    opens = _OPENING.search(("" if start <= 12 else "x") + text[max(0, start - 12) : start])
-    titled = any(cue("honorific", language).fullmatch(word[0]) for word in run[:-1])
-    telling = [
-        word[0].replace(".", "")
-        for i, word in enumerate(run[:-1] if month_of(run[-1][0], language) else run)
-        if not _is_ordinary(word[0], language)
-        and (_is_branded(word[0]) or ((capitals_tell or titled) and (i or not opens)))
-    ]
-    shown = run[1:] if len(run) > 1 and fold(run[0][0]) in stop_words(language) else run
-    return Name(text[shown[0].start() : run[-1].end()], tuple(telling))
-
-
 def _is_branded(word: str) -> bool:
     return word[0].isalpha() and any(letter.isupper() for letter in word[1:])
-
-
-def _is_ordinary(word: str, language: str) -> bool:
-    folded = fold(word)
-    return (
-        len(word) == 1
-        or (folded in stop_words(language) and word != "US")
-        or any(cue("ordinary", language).fullmatch(form) for form in (folded, folded.removesuffix("s")))
-        or bool(cue("honorific", language).fullmatch(word))
-    )
 
 
 def _has(record: Record, word: str) -> bool:
@@ -102,9 +82,7 @@ def _has(record: Record, word: str) -> bool:
     if folded in record.words or stems([folded], record.language)[0] in record.stems:
         return True
     if word.isupper():
-        return len(word) <= 6 and folded in record.initials
+        spelled_out = r"\w*[ -](?:(?:of|and|for|the|on|in|&) ){0,2}".join(folded)
+        return len(word) <= 6 and bool(re.search(rf"\b{spelled_out}", record.text, re.I))
     # "Belgian" and "Belgium" differ only in an ending.
-    root = folded[: max(_ROOT, len(folded) - 2)]
-    return len(root) >= _ROOT and any(
-        other.startswith(root) and len(other) <= len(root) + 4 for other in record.words
-    )
+    return len(folded) > 4 and folded[: max(5, len(folded) - 2)] in fold(record.text)

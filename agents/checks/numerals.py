@@ -1,29 +1,23 @@
-"""Reading numbers and months however they are written: "1,000", "1 000", "a thousand", "一千"."""
+"""Numbers however they are written ("1 000", "a thousand", "一千"), and when one restates another."""
 
 import re
-import tomllib
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
-from agents.text.words import fold, plain_words
+from agents.checks.cues import cue, table
+from agents.text.words import plain_words
 
-_HAN_DIGITS = dict(zip("零〇一二两兩三四五六七八九", (0, 0, 1, 2, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
-_HAN_SCALES = {"十": 10, "百": 100, "千": 1e3, "万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8}
-_HAN_SCALES |= {"천": 1e3, "만": 1e4, "억": 1e8}
-_SUFFIXES = {"k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6, "B": 1e9}
-_PIECE = re.compile(
-    r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)"
-    r"|(?P<half>and a half\b)"
-    rf"|百分之|[{''.join(_HAN_DIGITS)}{''.join(_HAN_SCALES)}]|(?:[^\W\d_\u3040-\ud7a3]|[\u0900-\u0963])+"
-)
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])(?:\d\d,)*\d{3})(?:\1\d{3})*")
-_GERMAN_PARTS = re.compile(r"(hundert|tausend|und)")
+_DIGITS = r"\d{1,3}(?:[ '’]\d{3}){1,6}(?:[.,]\d{1,24})?(?!\d)|(?:\d|(?<![\w.])\.\d)(?:[.,]?\d){0,40}"
+_LETTER = r"(?:[^\W\d_\u3040-\ud7a3]|[\u0900-\u0963])"
+_GROUPED = re.compile(r"(?!0)\d{1,3}(?:([.,])(?:\d\d,)*\d{3})(?:\1\d{3})*")
 _POINT_LANGUAGES = ("en", "zh", "ja", "ko", "hi", "th", "he", "ar")
 _NUMERIC_DATE = re.compile(r"\b\d{4}[-/](\d\d?)\b|\b(\d\d?)[./-](\d\d?)[./-]\d{2,4}\b|(\d\d?) ?[月월]")
-_LONGEST = 24
+_TWICE = re.compile(r"\b(?:twice(?= as\b| the\b)|doubled|(tripled))\b", re.I)
+_RANGE = re.compile(r" ?(?:[-–~]|to|and|or|bis|und|至|到) ?[$€£]?")
+_CURRENCIES = {
+    sign: re.compile(rf"(?:[{sign}]|\b(?:{names})) ?#|# ?(?:[{sign}](?!\d)|(?:{names})(?![a-z]))", re.I)
+    for sign, names in table("numerals")["currencies"].items()
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +29,13 @@ class Number:
     """What it may mean, likeliest first. A version or a dotted date has none."""
     parts: tuple[float, ...]
     """Its pieces: 3 for "3 million"; 21, 7 and 2010 for "21.07.2010"."""
+    kind: str = "plain"
+    """Or percent, multiple or difference."""
+    currency: str = ""
+    unit: str = ""
+    setting: str = ""
+    """The words around it, with # in its place."""
+    is_rough: bool = False
 
     @property
     def value(self) -> float:
@@ -44,124 +45,120 @@ class Number:
     def in_digits(self) -> bool:
         return any(letter.isdigit() for letter in self.text)
 
+    def __str__(self) -> str:
+        return f"{self.currency * self.in_digits}{self.text}{'%' * (self.kind == 'percent')}"
 
-@dataclass(frozen=True)
-class _Words:
-    small: dict[str, float]
-    scales: dict[str, float]
-    hints: dict[str, float]
-    months: dict[str, int]
+    @property
+    def is_year(self) -> bool:
+        return self.text.isdigit() and 1_000 < self.value < 2_100 and not self.currency
+
+    @property
+    def digits(self) -> int:
+        """How many are significant."""
+        return len(f"{self.value:.9f}".replace(".", "").strip("0"))
+
+    def rounds(self, exact: float) -> bool:
+        """Whether this is a fair way to write that value."""
+        if self.is_year or not (value := self.value):
+            return self.value == exact
+        whole, _, decimals = f"{value:.9f}".rstrip("0").partition(".")
+        step = 10.0 ** (-len(decimals) or len(whole) - len(whole.rstrip("0")))
+        if self.is_rough:
+            # "Over 3" may stand for 3.9, but "about 3" not for 2.
+            slack = min(step, value / 3)
+            return -max(value / 10, slack / 2) <= exact - value < max(value / 10, slack)
+        return abs(exact - value) <= min(step / 2, value * (0.05 if step > 1 else 0.15)) * 1.000001
+
+    def restates(self, other: "Number") -> bool:
+        """Whether it is the other: as it stands, rounded, or in another unit."""
+        for own, theirs in zip(_sizes(self.unit), _sizes(other.unit), strict=True):
+            # A table gives its unit once, somewhere else.
+            theirs = theirs or (own < 1 and self.digits > 2)
+            if own and theirs and own != theirs and self.rounds(other.value * theirs / own):
+                return True
+        if self.kind not in ("plain", other.kind) or len({self.currency, other.currency} - {""}) > 1:
+            return False
+        is_rounded = self.kind == other.kind and (self.is_rough or 1 < self.digits < other.digits)
+        return not set(self.readings).isdisjoint(other.readings) or (is_rounded and self.rounds(other.value))
 
 
 def numbers(text: str, language: str) -> list[Number]:
     """The numbers of a text whose spaces and hyphens are plain."""
-    words = _words(language)
-    runs: list[list[re.Match[str]]] = []
-    for piece in _PIECE.finditer(text):
-        if runs and _extends(text, runs[-1], piece, words):
-            runs[-1].append(piece)
-        elif piece["digits"] or _values(piece[0], words):
-            runs.append([piece])
-    return [_number(text, run, language) for run in runs]
+    number, piece, known = _grammar(language)
+    found = []
+    # Unless it is money, "30m" is metres or minutes.
+    for match in number.finditer(re.sub(r"([$£€][\d.,]+)m\b", r"\1M", text)):
+        digits = match["digits"] or ""
+        words = piece.findall(match[0][len(digits) :].lower())
+        pieces = [known.get(word) or (float(word), False) for word in words]
+        leading = _readings(digits, language) if digits else (0.0,)
+        readings = tuple(_total([(first, False), *pieces]) for first in leading)
+        parts = leading if leading and " " not in digits else tuple(map(float, re.findall(r"\d+", digits)))
+        parts = parts if digits else tuple(value for value, _ in pieces)
+        found.append(Number(text[match.start() : match.end()], *match.span(), readings, parts))
+    return found
+
+
+def figures(text: str, language: str) -> list[Number]:
+    """The numbers of a plain text with what they measure, and the ratios that it gives in a word."""
+    found: list[Number] = []
+    for number in reversed(numbers(text, language)):
+        before, after = text[max(0, number.start - 20) : number.start], text[number.end : number.end + 40]
+        setting, readings = f"{before.replace('#', '№')}#{after.replace('#', '')}", number.readings
+        kinds = (
+            kind for kind in ("percent", "multiple", "difference") if cue(kind, language).search(setting)
+        )
+        kind = next(kinds, "plain")
+        if found and kind == "plain" and _RANGE.fullmatch(text, number.end, (last := found[-1]).start):
+            # In "2 to 3 million" and "10-20%", the first is what the second is.
+            kind, readings = (
+                last.kind,
+                (*readings, round(number.value * last.value / (last.parts[0] or 1), 9)),
+            )
+        currency = next((sign for sign, pattern in _CURRENCIES.items() if pattern.search(setting)), "")
+        unit = currency or "%" * (kind == "percent") or re.findall(r"^[ -]?([^\W\d]*)", after)[0].lower()
+        number = replace(number, readings=readings, kind=kind, currency=currency, unit=unit, setting=setting)
+        found.append(replace(number, is_rough=bool(cue("about", language).search(setting))))
+    ratios = ((word, (3.0 if word[1] else 2.0,)) for word in _TWICE.finditer(text))
+    return [*reversed(found), *(Number(word[0], *word.span(), by, by, "multiple") for word, by in ratios)]
 
 
 def hinted_values(text: str, language: str) -> set[float]:
     """Figures that a text implies without a numeral, as "twice", "a decade" and "July" do."""
-    words = _words(language)
-    return {words.hints[word] for word in plain_words(text) if word in words.hints} | months(text, language)
+    words, hints = set(plain_words(text)), table("numerals").get(language, {}).get("hints", {})
+    return {float(value) for value in hints if words & set(hints[value].split())} | months(text, language)
 
 
 def months(text: str, language: str) -> set[int]:
     """The months that a text may mention, by name or in a numeric date."""
-    named = {month_of(word, language) for word in plain_words(text)}
+    names = _counted(language, "months")
     numeric = {int(part) for date in _NUMERIC_DATE.findall(text) for part in date if part}
-    return (named | numeric) - {0}
-
-
-def month_of(word: str, language: str) -> int:
-    """1 to 12, or 0 for a word that names no month."""
-    return _words(language).months.get(fold(word), 0)
+    return numeric | {names[word] + 1 for word in plain_words(text) if word in names}
 
 
 @cache
-def _words(language: str) -> _Words:
-    table = tomllib.loads(files(__package__).joinpath("numerals.toml").read_text(encoding="utf-8"))
-    row = table.get(language, {})
+def _counted(language: str, name: str) -> dict[str, int]:
+    entries = table("numerals").get(language, {}).get(name, "").split()
+    return {word: n for n, entry in enumerate(entries) for word in entry.split("/") if word}
 
-    def listed(name: str) -> Iterator[tuple[int, str]]:
-        return ((i, word) for i, entry in enumerate(row.get(name, "").split()) for word in entry.split("/"))
 
-    return _Words(
-        small={word: i for i, word in listed("units")} | {word: 20 + 10 * i for i, word in listed("tens")},
-        scales={fold(word): value for word, value in row.get("scales", {}).items()},
-        hints={word: float(value) for value, words in row.get("hints", {}).items() for word in words.split()},
-        months={word: i + 1 for i, word in listed("months")},
+@cache
+def _grammar(language: str) -> tuple[re.Pattern[str], re.Pattern[str], dict[str, tuple[float, bool]]]:
+    """Patterns for a number and for its pieces, and each word's value with whether it multiplies."""
+    units, rows = _counted("any", "units") | _counted(language, "units"), table("numerals")
+    tens = {word: 20 + 10 * n for word, n in _counted(language, "tens").items()}
+    scales = rows["any"]["scales"] | rows.get(language, {}).get("scales", {})
+    known = {word: (float(value), False) for word, value in (units | tens | {"half": 0.5}).items()}
+    known |= {word: (value, True) for word, value in (scales | {"k": 1e3, "m": 1e6, "b": 1e9}).items()}
+    unit, ten, scale, piece = (
+        f"(?:{'|'.join(sorted(words, key=len, reverse=True)) or '(?!)'})"
+        for words in (units, tens, scales, known)
     )
-
-
-def _values(word: str, words: _Words) -> list[tuple[float, bool]]:
-    """The pieces of a number word, each with whether it multiplies."""
-    if word in _HAN_DIGITS or word in _HAN_SCALES:
-        return [(_HAN_DIGITS[word], False) if word in _HAN_DIGITS else (_HAN_SCALES[word], True)]
-    folded = fold(word)
-    if folded in words.small or folded in words.scales:
-        return [(words.small[folded], False) if folded in words.small else (words.scales[folded], True)]
-    parts = [
-        "eins" if part == "ein" else part for part in _GERMAN_PARTS.split(folded) if part not in ("", "und")
-    ]
-    if len(parts) > 1 and all(part in words.small or part in words.scales for part in parts):
-        return [value for part in parts for value in _values(part, words)]
-    return []
-
-
-def _extends(text: str, run: list[re.Match[str]], piece: re.Match[str], words: _Words) -> bool:
-    last = run[-1]
-    if piece.start() - last.end() > 5 or len(run) > _LONGEST:
-        return False
-    gap = text[last.end() : piece.start()]
-    if piece["half"]:
-        return gap == " "
-    if piece["digits"]:
-        return not gap and last[0] in _HAN_SCALES
-    if last["digits"] and not gap and piece[0] in _SUFFIXES:
-        # Unless it is money, "30m" is metres or minutes.
-        return piece[0] != "m" or text.endswith(("$", "£", "€"), 0, last.start())
-    own, before = _values(piece[0], words), _values(last[0], words)
-    if not own or gap not in ("", " ", "-", " and ", " y "):
-        return False
-    if own[0][1]:
-        return len(gap) < 2
-    if not before:
-        return False
-    follows_tens = before[-1][0] >= 20 and own[0][0] < 10 and gap != " and "
-    return before[-1][1] or follows_tens or not gap
-
-
-def _number(text: str, run: list[re.Match[str]], language: str) -> Number:
-    start, end = run[0].start(), run[-1].end()
-    if not run[0]["digits"]:
-        written = text[start:end]
-        if all(letter in _HAN_DIGITS for letter in written):
-            total = float("".join(str(_HAN_DIGITS[letter]) for letter in written))
-        else:
-            total = _total([value for piece in run for value in _piece_values(piece, language)])
-        return Number(
-            written, start, end, (total,), tuple(v for p in run for v, _ in _piece_values(p, language))
-        )
-    digits = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), run[0][0])
-    rest = [value for piece in run[1:] for value in _piece_values(piece, language)]
-    leading = _readings(digits, language)
-    is_grouped = bool(leading) and " " not in digits
-    parts = leading if is_grouped else tuple(float(part[:_LONGEST]) for part in re.findall(r"\d+", digits))
-    return Number(text[start:end], start, end, tuple(_total([(v, False), *rest]) for v in leading), parts)
-
-
-def _piece_values(piece: re.Match[str], language: str) -> list[tuple[float, bool]]:
-    if piece["half"]:
-        return [(0.5, False)]
-    if piece["digits"]:
-        return [(value, False) for value in _readings(piece[0], language)[:1]]
-    return [(_SUFFIXES[piece[0]], True)] if piece[0] in _SUFFIXES else _values(piece[0], _words(language))
+    small = rf"(?:{ten}(?:[- ]| y ){unit}|{unit}und{ten}|{ten}|{unit})"
+    scaled = rf"{scale}(?:(?: and |[- 零])?{small}|(?<=[万萬亿億])\d{{1,4}})?"
+    first = rf"(?P<digits>{_DIGITS})(?-i:[kKMB])?|(?<!{_LETTER})(?!百分)(?:{small}|{scaled})"
+    whole = rf"(?:{first})(?: and a half)?(?:[ -]?{scaled}){{0,8}}(?:(?<!{_LETTER})|(?!{_LETTER}))"
+    return re.compile(whole, re.I), re.compile(rf"{piece}|\d+"), known
 
 
 def _total(pieces: list[tuple[float, bool]]) -> float:
@@ -175,16 +172,21 @@ def _total(pieces: list[tuple[float, bool]]) -> float:
 
 
 def _readings(digits: str, language: str) -> tuple[float, ...]:
-    bare = re.sub(r"[ '’]", "", digits)[: _LONGEST * 4]
-    marks = re.findall(r"[.,]", bare)
-    whole = float(re.sub(r"[.,]", "", bare))
+    bare = re.sub(r"[ '’]", "", digits)
+    marks, whole = re.findall(r"[.,]", bare), float(re.sub(r"[.,]", "", bare))
     if not marks:
         return (whole,)
     head, _, tail = bare.rpartition(marks[-1])
-    decimal = float(f"{re.sub(r'[.,]', '', head)}.{tail}0")
+    decimal = float(f"{re.sub(r'[.,]', '', head)}.{tail}")
     if _GROUPED.fullmatch(bare):
-        is_point = marks[0] == ("." if language in _POINT_LANGUAGES else ",")
         # In English "1.000" may be a German source's thousand, but "5,000" is never five.
-        return (decimal, whole) if is_point and len(marks) == 1 else (whole,)
+        return (decimal, whole) if marks == ["." if language in _POINT_LANGUAGES else ","] else (whole,)
     is_list = marks[-1] == "," and language in ("zh", "ja")
     return (decimal,) if marks.count(marks[-1]) == 1 and not is_list else ()
+
+
+@lru_cache(1024)
+def _sizes(unit: str) -> list[float]:
+    """Its size among each kind of measure, and 0 among those to which it does not belong."""
+    measures = table("numerals")["measures"]
+    return [next((size for names, size in each.items() if re.fullmatch(names, unit)), 0) for each in measures]

@@ -1,15 +1,15 @@
 """Finding quotations, and holding them against what was said and who said it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from collections.abc import Iterable
+from functools import lru_cache
 
 from agents.checks.cues import plain
 from agents.checks.wording import atoms
 from agents.ports import Passage
 
 QUOTED = re.compile(
-    r'"([^"]+)"|„([^„“”]+)[“”]|“([^“”]+)”|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」'
+    r'"([^"]{1,2000})"|„([^„“”]+)[“”]|“([^“”]+)”|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」'
     r"|(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w))*)'(?!\w)"
 )
 _FILLER = re.compile(
@@ -17,55 +17,36 @@ _FILLER = re.compile(
     r"|\b(\w{1,4})-(?= ?\1)",
     re.I,
 )
+_STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+)??)(?: \1\b)+")
 _TURN = re.compile(r"(?:^|(?<=[.?!\n])) ?\**([A-Z][\w'-]+(?: [A-Z][\w'-]+){0,2})\**:\** ")
 
 
-def inside(quotation: re.Match[str]) -> str:
-    return next(filter(None, quotation.groups()))
-
-
-def speakers_of(quotation: str, passages: Iterable[Passage]) -> set[str]:
-    """Who says these words, with "" for a text that names nobody. They may run on into the next passage."""
+def is_quoted(quotation: str, passages: Iterable[Passage], frame: str = "") -> bool:
+    """Whether these words were said, and by the speaker whom the `frame` around them names, if any."""
     # A bracket adds a word for the reader, or changes a capital.
-    words = re.sub(r"\[(\w)\]|\[[^\[\]]*\]", lambda added: added[1] or "", quotation)
-    exact, fluent = _spaced(atoms(words)), _fluent(words)
-    return {
-        speaker
-        for speaker, said in _turns(passages)
-        if exact in _spaced(atoms(said)) or fluent in _fluent(said)
-    }
+    exact, fluent = _forms(re.sub(r"\[(\w)\]|\[[^\[\]]*\]", lambda added: added[1] or "", quotation))
+    turns, named = [(speaker, _forms(said)) for speaker, said in _turns(passages)], set(atoms(frame))
+    speakers = {speaker for speaker, forms in turns if exact in forms[0] or fluent in forms[1]}
+    credited = {speaker for speaker, _ in turns if not named.isdisjoint(atoms(speaker))}
+    return bool(fluent.strip() and (speakers & {"", *credited} if credited else speakers))
 
 
-def voices(passages: Iterable[Passage]) -> set[str]:
-    return {speaker for speaker, _ in _turns(passages)} - {""}
-
-
-def _turns(passages: Iterable[Passage]) -> Iterator[tuple[str, str]]:
-    speaker, said, last = "", "", None
+def _turns(passages: Iterable[Passage]) -> list[tuple[str, str]]:
+    """Who says what, with "" for a text that names nobody. A turn may run on into the next passage."""
+    turns, labels, place = [("", "")], [], ("", 0)
     for passage in sorted(passages, key=lambda passage: (passage.source, passage.position)):
-        yield "", plain(f"{passage.title}. {passage.heading}")
-        runs_on = last and (last.source, last.position + 1) == (passage.source, passage.position)
-        if not runs_on or (passage.speaker and passage.speaker != speaker):
-            yield speaker, said
-            speaker, said = passage.speaker, ""
         first, *rest = _TURN.split(passage.text)
-        said, last = f"{said} {plain(first)}", passage
-        for name, words in zip(rest[::2], rest[1::2], strict=True):
-            yield speaker, said
-            speaker, said = name, plain(words)
-        if rest:
-            # What looks like a speaker's name may be a label inside the quotation.
-            yield "", "" if passage.speaker or len(rest) > 2 else plain(passage.text)
-    yield speaker, said
+        runs_on = place == (passage.source, passage.position - 1) and passage.speaker in ("", turns[-1][0])
+        speaker, said = turns.pop() if runs_on else (passage.speaker, "")
+        turns += [(speaker, f"{said} {first}"), *zip(rest[::2], rest[1::2], strict=True)]
+        # What looks like a lone speaker's name may be a label inside the quotation.
+        labels += [passage.title, passage.heading, passage.text * (len(rest) == 2 and not passage.speaker)]
+        place = passage.source, passage.position
+    return [*turns, *(("", label) for label in labels)]
 
 
-def _fluent(text: str) -> str:
-    """Without fillers, and with a word or two that are said twice said once."""
-    words = [word for word, _ in groupby(atoms(_FILLER.sub(" ", text.strip())))]
-    pairs = list(pairwise(words))
-    again = {i + step for i in range(2, len(pairs)) if pairs[i] == pairs[i - 2] for step in (0, 1)}
-    return _spaced(word for i, word in enumerate(words) if i not in again)
-
-
-def _spaced(words: Iterable[str]) -> str:
-    return f" {' '.join(words)} "
+@lru_cache(512)
+def _forms(text: str) -> tuple[str, str]:
+    """Its words as they stand, and then without fillers and with what is said twice said once."""
+    fluent = _STUTTER.sub(r"\1", " ".join(atoms(_FILLER.sub(" ", plain(text)))))
+    return f" {' '.join(atoms(plain(text)))} ", f" {fluent} "

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agents.brief import Format
 from agents.checks.addresses import ADDRESS as ADDRESS
-from agents.checks.cues import cue, groups, has_cues, plain
+from agents.checks.cues import cue, groups, plain
 from agents.checks.wording import negations, wording
 from agents.text.prose import Sentence, sentences
 from agents.text.words import plain_words, terms
@@ -81,5 +81,5 @@ def _is_same(essence: Essence, other: Essence) -> bool:
 
 def _is_call_to_action(units: Sequence[Sentence], index: int, language: str) -> bool:
     unit = units[index]
-    urges = not unit.cites and (not has_cues("advice", language) or cue("advice", language).search(unit.text))
+    urges = not unit.cites and (language != "en" or cue("advice", language).search(unit.text))
     return index >= len(units) - 2 and bool(urges or ADDRESS.search(unit.raw))

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from agents.checks.addresses import link_labels
-from agents.checks.cues import cue, groups, has_cues
+from agents.checks.cues import cue, groups
 from agents.checks.numerals import numbers
 from agents.text.words import WIDE, fold
 
@@ -15,19 +14,15 @@ _ATOM = re.compile(
     rf"[{WIDE}]|(?<![\w)])-(?=\d)|\d+(?:[.,]\d+)+|(?:[^\W_{WIDE}]|[\u0900-\u0963\u0971-\u0dff\u0e01-\u0e4e])+"
     r"|!=|[%$€£¥<>=+≤≥≠±]"
 )
-_CONTRACTIONS = (
-    (r"\bcan(?:'t|not)\b", "can not"),
-    (r"\bwon't\b", "will not"),
-    (r"n't\b", " not"),
-    (r"'re\b", " are"),
-    (r"'ve\b", " have"),
-    (r"'ll\b", " will"),
-    (r"\b(it|that|there)'s\b", r"\1 is"),
-    (r"\bper ?cent\b", "%"),
-    (r"\ba (few|little)\b", r"a\1"),
-    (r"\bin order to\b", "to"),
-    (r"^(?:in addition|in fact|but|and|note that)\b", ""),
-)
+_CONTRACTIONS = {
+    r"\bcan(?:'t|not)\b": "can not",
+    r"\bwon't\b": "will not",
+    r"n't\b": " not",
+    r"'re\b": " are",
+    r"'ve\b": " have",
+    r"\b(it|that|there)'s\b": r"\1 is",
+    r"\bper ?cent\b": "%",
+}
 
 
 def atoms(text: str) -> Wording:
@@ -44,27 +39,13 @@ def wording(text: str, language: str) -> Wording:
             pieces += [text[at : number.start], f"{number.value:.15g}"]
             at = number.end
     text = " ".join([*pieces, text[at:]]).lower()
-    for pattern, replacement in _CONTRACTIONS if language == "en" else ():
-        text = re.sub(pattern, replacement, text)
-    if not has_cues("filler", language):
+    if language != "en":
         return atoms(text)
-    filler, same = cue("filler", language), _synonyms(language)
-    words = atoms(text)
-    # "Not very" is weaker than "not", and "plan A" is not "plan".
-    return tuple(
-        same.get(word, word)
-        for i, word in enumerate(words)
-        if not filler.fullmatch(word) or i == len(words) - 1 or (word == "very" and "not" in words)
-    )
+    for pattern, replacement in _CONTRACTIONS.items():
+        text = re.sub(pattern, replacement, text)
+    same = {word: group[0] for group in groups("synonyms", language) for word in group}
+    return tuple(same.get(word, word) for word in atoms(cue("filler", language).sub("", text)))
 
 
 def negations(words: Sequence[str], language: str) -> int:
-    if not has_cues("negation", language):
-        return 0
     return sum(bool(cue("negation", language).fullmatch(word)) for word in words)
-
-
-@cache
-def _synonyms(language: str) -> dict[str, str]:
-    own = groups("synonyms", language) if has_cues("synonyms", language) else ()
-    return {word: group[0] for group in own for word in group}

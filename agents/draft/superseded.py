@@ -12,7 +12,7 @@ from typing import NamedTuple
 from agents.asks import Rewording, Superseded
 from agents.checks.addresses import ADDRESS, address_key, addresses, without_addresses
 from agents.checks.cues import plain
-from agents.checks.figures import figures
+from agents.checks.numerals import figures
 from agents.ports import Passage
 from agents.text.cites import CITE
 from agents.text.sentences import split_sentences
@@ -135,8 +135,8 @@ def figures_in(text: str, language: str) -> list[Figure]:
     for marks in (ADDRESS, CITE):
         flat = marks.sub(lambda mark: " " * len(mark[0]), flat)
     found = [Figure(address_key(url), "address", url, text.find(url)) for url in addresses(text)]
-    for each in figures(flat, language):
-        number, unit = each.number, "%" if each.kind == "percent" else each.currency
+    for number in figures(flat, language):
+        unit = "%" if number.kind == "percent" else number.currency
         found.append(
             Figure(number.value or number.parts, unit, text[number.start : number.end], number.start)
         )

@@ -6,28 +6,22 @@ from functools import cache
 from typing import cast
 
 from agents.brief import traits
-from agents.checks.addresses import foreign_address
-from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced
+from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced, records_of, settled
 from agents.checks.cues import cue
-from agents.checks.figures import figures
-from agents.checks.queries import Query, proved
-from agents.checks.record import record_of
-from agents.checks.verdict import Verdict
-from agents.checks.verdict import failed as failed
-from agents.checks.wording import atoms
+from agents.checks.record import Record, record_of
+from agents.checks.verdict import Verdict, failed
 from agents.draft import outline
 from agents.draft.verdicts import key, text_key
 from agents.editor.judge import Case, hear
 from agents.ports import Desk, Model, Passage
 from agents.retrieval import defused
 from agents.state import AgencyState
-from agents.text.prose import CITE, leans_back, rewrite, sentences, with_cites
-from agents.text.words import count_words
+from agents.text.prose import CITE, rewrite, sentences, with_cites
+from agents.text.words import count_words, estimate_tokens
 
-HELD_WHOLE = 60
-"""Up to so many passages are all held against each sentence. Among more, it is looked up."""
 RESULTS = 4
-LEAST_NEAR = 0.34
+SHOWN_WHOLE = 4_000
+"""Someone else's text is heard with all its sources, if they are no more than so many tokens."""
 
 
 @dataclass(frozen=True)
@@ -52,23 +46,16 @@ class Checked:
     headings: list[Verdict]
     passages: list[dict[str, Passage]]
     """For each sentence checked now, what supports it or comes nearest."""
-    found: list[str]
-    """Passages from outside its evidence that a sentence now cites, or failed against."""
-
-    @property
-    def outcomes(self) -> list[Verdict]:
-        return self.verdicts
 
 
 def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str = "") -> list[Checked]:
     """Check texts of a thread. `given` counts as the user's words, like the brief."""
     readable = {*(source.source for source in desk.library.named()), *state["found"]}
-    is_selling = traits(state["brief"]["format"]).selling
 
     def vouches(passage: Passage) -> bool:
         # The files behind marketing copy are the client's own word. A page could have planted a link.
         is_page = "://" in passage.source or passage.source.lower().endswith(("html", "htm"))
-        return is_selling and not is_page
+        return traits(state["brief"]["format"]).selling and not is_page
 
     return Checker(
         desk.model if desk.has_judge else None,
@@ -79,17 +66,6 @@ def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str =
         state["brief"]["language"],
         vouches,
     ).check(drafts)
-
-
-@dataclass
-class _Claim:
-    """A sentence on its way through the checks."""
-
-    examiner: Examiner
-    index: int
-    finding: Finding
-    pool: dict[str, Passage]
-    case: Case | None = None
 
 
 @dataclass(frozen=True)
@@ -105,269 +81,155 @@ class Checker:
     """The text is not ours to cite or cut: it is held against all the sources, and code may guess."""
 
     def check(self, drafts: Sequence[Draft]) -> list[Checked]:
-        parts = [(self._claims(self._headings_of(draft)), self._claims(draft)) for draft in drafts]
+        parts = [(list(self._cases(_headings_of(draft))), list(self._cases(draft))) for draft in drafts]
         if self.judge:
-            heard = [claim for part in parts for claims in part for claim in claims if claim.case]
-            hear([claim.case for claim in heard if claim.case], self.judge, self.given)
-            hear([case for claim in heard if (case := self._appeal(claim))], self.judge, self.given)
+            heard = (case for part in parts for cases in part for case in cases if not case.finding.is_final)
+            hear(list(map(self._made_ready, heard)), self.judge, self.given, marks=not self.only_reports)
         return [self._checked(draft, *part) for draft, part in zip(drafts, parts, strict=True)]
 
-    def _headings_of(self, draft: Draft) -> Draft:
-        lines = (f"## {outline.one_line(heading).strip('# ') or '…'}" for heading in draft.headings)
-        cited = {id_: draft.evidence[id_] for id_ in CITE.findall(draft.text) if id_ in draft.evidence}
-        return Draft("\n\n".join(lines), cited or draft.evidence)
-
-    def _claims(self, draft: Draft) -> list[_Claim]:
+    def _cases(self, draft: Draft) -> Iterator[Case]:
         examiner = Examiner(draft.text, self.given, self.language, self.vouches)
-        units = examiner.units
-        fresh = [index for index, unit in enumerate(units) if key(unit) not in draft.known]
-        if not draft.evidence and not self.only_reports:
-            findings = examine_unsourced(draft.text, brief=self.given, language=self.language)
-            return [_Claim(examiner, index, findings[index], {}) for index in fresh]
-        cited, is_whole = {id_ for unit in units for id_ in unit.cites}, 0 < len(draft.evidence) <= HELD_WHOLE
-        evidence = {id_: passage for id_, passage in draft.evidence.items() if is_whole or id_ in cited}
-        background = {} if cited or all(unit.is_subheading for unit in units) else evidence
-        claims: list[_Claim] = []
-        for index in fresh:
-            claim = self._examined(examiner, index, evidence, is_whole=is_whole)
-            if text_key(units[index].text) in draft.own:
-                claim.finding = _as_written(claim.finding, claim.pool)
-            if self.judge and not claim.finding.is_final:
-                claim.case = self._case(claim, background, draft.under)
-                claim.case.follows = claims[-1].case if claims and claims[-1].index == index - 1 else None
-            claims.append(claim)
-        return claims
+        units, records, unsourced = examiner.units, records_of(draft.evidence), []
+        if not records and not self.only_reports:
+            unsourced = examine_unsourced(draft.text, brief=self.given, language=self.language)
+        size = sum(estimate_tokens(record.text) for record in records.values())
+        is_whole = self.only_reports and 0 < size <= SHOWN_WHOLE
+        for index in (index for index, unit in enumerate(units) if key(unit) not in draft.known):
+            found = unsourced[index] if unsourced else examiner.examine(index, records)
+            case = Case(examiner, index, found, records, examiner.headings[index] or draft.under)
+            if is_whole:
+                case.excerpts = {id_: set(range(len(record.sentences))) for id_, record in records.items()}
+            elif not unsourced:
+                self._look_further(case)
+            if text_key(found.sentence.text) in draft.own:
+                case.finding = _as_written(case.finding, case.records)
+            yield case
 
-    def _examined(
-        self, examiner: Examiner, index: int, evidence: dict[str, Passage], *, is_whole: bool
-    ) -> _Claim:
-        """Held against the evidence and, if that does not settle it, against all the sources."""
-        finding = examiner.examine(index, evidence)
-        sentence = finding.sentence
-        advises = examiner.stances[index] == "advice" or cue("recommends", examiner.language).search(
-            sentence.text
-        )
-        is_open = finding.queries or finding.fallback == "unsupported" or advises or not is_whole
-        if not is_open or (self.only_reports and is_whole):
-            return _Claim(examiner, index, finding, evidence)
-        best = self.search(sentence.text, RESULTS)
-        others = [
-            passage for query in finding.queries[:RESULTS] for passage in self.search(query.text, RESULTS)
-        ]
-        beside = [passage for id_ in finding.cites for passage in self._beside(evidence[id_]) if passage]
-        pool = evidence | _lent([*best, *others, *beside], evidence)
-        finding, likeness = examiner.examine(index, pool), examiner.likeness(index)
-        # Outdated advice must meet what supersedes it.
-        rivals = [
-            p for p in best if self.only_reports or (advises and likeness.share([record_of(p)]) >= LEAST_NEAR)
-        ]
-        ids = {passage: id_ for id_, passage in pool.items()}
-        rival_ids = [ids[passage] for passage in rivals if ids[passage] not in finding.cites][:2]
-        nearby = list(dict.fromkeys([*finding.nearby, *rival_ids]))
-        lent = [id_ for id_ in (*finding.cites, *nearby) if id_ not in evidence]
-        kept = dict(zip(lent, self.keep([pool[id_] for id_ in lent]), strict=True))
-        cites, near = (tuple(kept.get(id_, id_) for id_ in own) for own in (finding.cites, nearby))
-        pool = evidence | {new: pool[old] for old, new in kept.items()}
-        return _Claim(examiner, index, replace(finding, cites=cites, nearby=near), pool)
-
-    def _beside(self, passage: Passage) -> tuple[Passage | None, Passage | None]:
-        document, at = self.read(passage.source), passage.position
-        if passage not in document[at : at + 1]:
-            return None, None
-        return document[at - 1] if at else None, next(iter(document[at + 1 : at + 2]), None)
-
-    def _case(self, claim: _Claim, background: Mapping[str, Passage], under: str) -> Case:
-        finding, examiner, index = claim.finding, claim.examiner, claim.index
-        needed = [*finding.cites, *finding.nearby]
-        if any(query.figure for query in finding.queries):
-            # The table that a figure is worked out from has few words to be found by.
-            tables = [
-                p for id_ in needed[:2] for p in self._beside(claim.pool[id_]) if p and _is_mostly_figures(p)
-            ]
-            claim.pool = claim.pool | dict(zip(ids := self.keep(tables), tables, strict=True))
-            needed += ids
-        sentence, before = finding.sentence, index - 1
-        while sentence.kind == "row" and before > 0 and examiner.units[before].kind == "row":
-            before -= 1
-        line = sentence.raw if sentence.kind == "code" else outline.one_line(sentence.text)
-        if sentence.kind != "code" and not self.only_reports:
-            line = with_cites(line, finding.cites)
-        return Case(
-            finding,
-            f"# {line}" if sentence.is_subheading else line,
-            {id_: self._in_context(claim, id_, background) for id_ in needed},
-            background,
-            examiner.headings[index] or under,
-            outline.one_line(examiner.units[before].text)[:300]
-            if index and not sentence.is_subheading
-            else "",
+    def _look_further(self, case: Case) -> None:
+        """Search all the sources for what its passages lack, and for what may supersede its advice."""
+        found, examiner, likeness = case.finding, case.examiner, case.examiner.likenesses[case.index]
+        stance, cited = examiner.stances[case.index], [case.records[id_] for id_ in found.cites]
+        advises = stance == "advice" or cue("recommends", examiner.language).search(likeness.text)
+        lacks = stance == "factual" and len(likeness.missing(*cited)) > 2
+        if not (found.queries or advises or lacks or self.only_reports):
+            return
+        best = self.search(found.sentence.text, RESULTS)
+        others = [p for query in found.queries[:RESULTS] for p in self.search(query.text, RESULTS)]
+        # With ids for now: only those that the sentence turns out to need are kept with the thread.
+        pool = records_of({f"?{n}": p for n, p in enumerate([*self._around(*cited), *best, *others])})
+        pool = {**case.records, **pool}
+        again = examiner.examine(case.index, pool)
+        near = [p for p in best if self.only_reports or (advises and likeness.share(record_of(p)) >= 0.5)]
+        rivals = self._kept(case, [p for p in near if p not in (r.passage for r in cited)][:2])
+        cites = self._kept(case, [pool[id_].passage for id_ in again.cites])
+        case.finding, case.rivals = (
+            replace(again, cites=tuple(cites), nearby=(*rivals, *found.nearby)),
+            rivals,
         )
 
-    def _in_context(self, claim: _Claim, id_: str, background: Mapping[str, Passage]) -> Passage:
-        """With what its "it" stands for, and with what follows if the claim is its last word."""
-        passage, record = claim.pool[id_], record_of(claim.pool[id_])
-        if (self.only_reports and background) or id_ not in claim.finding.cites or not record.sentences:
-            return passage
-        before, following = self._beside(passage)
-        text, nearest = passage.text, claim.examiner.likeness(claim.index).closest(record)[1]
-        if before and leans_back(record.sentences[0], record.language):
-            text = " ".join([*record_of(before).sentences[-2:], text])
-        for sentence in record_of(following).sentences[:1] if following else ():
-            answers = leans_back(sentence, record.language) or cue("denial", record.language).search(sentence)
-            if answers or nearest == len(record.sentences) - 1:
-                text = f"{text} {sentence[:400]}"
-        return replace(passage, text=text)
+    def _kept(self, case: Case, passages: Sequence[Passage]) -> list[str]:
+        kept = dict(zip(self.keep(passages), passages, strict=True))
+        case.records = {**case.records, **records_of(kept)}
+        return list(kept)
 
-    def _appeal(self, claim: _Claim) -> Case | None:
-        """A second hearing, if another passage has what the cited ones lack."""
-        case, finding, examiner = claim.case, claim.finding, claim.examiner
-        if not case or not case.objection or finding.sentence.kind in ("heading", "code"):
-            return None
-        held = {id_: claim.pool[id_] for id_ in finding.cites} if finding.sentence.cites else case.shown
-        likeness, around = (
-            examiner.likeness(claim.index),
-            examiner.units[max(0, claim.index - 1) : claim.index + 2],
-        )
-        missing = likeness.missing(map(record_of, [*held.values(), examiner.brief.passage]))
-        close = [claim.pool[id_] for unit in around for id_ in unit.cites if id_ in claim.pool]
-        close += [passage for id_ in finding.cites for passage in self._beside(claim.pool[id_]) if passage]
+    def _around(self, *records: Record, steps: Sequence[int] = (-1, 1)) -> list[Passage]:
+        """The passages that stand next to these in their documents."""
+        places = ((r.passage, r.passage.position, self.read(r.passage.source)) for r in records)
+        held = [(at + step, whole) for p, at, whole in places for step in steps if p in whole[at : at + 1]]
+        return [whole[at] for at, whole in held if 0 <= at < len(whole)]
 
-        def gain(passage: Passage) -> float:
-            return len(missing & record_of(passage).stems) + (passage in close) if missing else 0
+    def _made_ready(self, case: Case) -> Case:
+        """The judge hears it as it was written, with the parts of the sources that bear on it."""
+        found, sentence, likeness = case.finding, case.finding.sentence, case.examiner.likenesses[case.index]
+        cited = [id_ for id_ in sentence.cites if id_ in case.records]
+        is_bare = not cited and case.examiner.stances[case.index] == "factual"
+        near = [id_ for id_ in found.nearby[: is_bare and 1] if likeness.closest(case.records[id_])[0] > 2]
+        near += found.nearby if found.queries or not case.examiner.is_cited else case.rivals
+        denies = cue("denial", case.examiner.language).search
+        calculates = any(query.figure for query in found.queries)
+        for id_ in dict.fromkeys([*cited, *found.cites, *near[:3]]):
+            record = case.records[id_]
+            own, whole = likeness.excerpt(record), set(range(len(record.sentences)))
+            case.excerpts[id_] = case.excerpts.get(id_, set()) | (whole if calculates else own & whole)
+            for other in map(record_of, self._around(record) if id_ not in near or calculates else []):
+                # What "it" stands for, a denial that follows, or the table that a figure comes from.
+                new = [i for i, text in enumerate(other.sentences) if text not in record.sentences]
+                is_before = other.passage.position < record.passage.position
+                may_deny = found.verdict == "supported" or any(map(denies, other.sentences[:2]))
+                edge = new[-2:] * (-1 in own) if is_before else new[: may_deny and len(whole) in own]
+                is_table = calculates and len(other.figures) * 5 > count_words(other.text)
+                for kept in self._kept(case, [other.passage] if edge or is_table else []):
+                    case.excerpts[kept] = case.excerpts.get(kept, set()).union(new if is_table else edge)
+        line = with_cites(outline.one_line(sentence.text), cited)
+        case.line = sentence.raw if sentence.kind == "code" else "# " * sentence.is_subheading + line
+        return case
 
-        candidates = [*close, *self.search(finding.sentence.text, RESULTS), *claim.pool.values()]
-        related = (p for p in candidates if likeness.share([record_of(p)]) >= LEAST_NEAR)
-        if not (best := max(related, key=gain, default=None)) or gain(best) < max(2, len(missing) / 2):
-            return None
-        [id_] = self.keep([best])
-        claim.pool = claim.pool | {id_: best}
-        claim.finding = replace(finding, cites=(*(finding.cites if finding.sentence.cites else ()), id_))
-        claim.case = replace(self._case(claim, {}, case.heading), earlier=f"{case.objection.rstrip('.')}.")
-        claim.case.passages |= case.passages
-        return claim.case
-
-    def _checked(self, draft: Draft, headings: list[_Claim], claims: list[_Claim]) -> Checked:
+    def _checked(self, draft: Draft, headings: list[Case], cases: list[Case]) -> Checked:
         units = sentences(draft.text)
-        ruled = {claim.index: self._verdict(claim) for claim in claims}
-        moved = {
-            claim.index: with_cites(unit.raw, claim.finding.cites)
-            for claim in claims
-            if (unit := units[claim.index]).cites != claim.finding.cites
-            and not (self.only_reports or text_key(unit.text) in draft.own)
-        }
+        verdicts, moved = [draft.known.get(key(unit)) for unit in units], {}
+        passages: list[dict[str, Passage]] = [{} for _ in units]
+        for case in cases:
+            verdict = verdicts[case.index] = self._verdict(case)
+            found, unit = case.finding, units[case.index]
+            near = found.nearby if failed(verdict) else found.nearby[: not found.cites]
+            if verdict["ruling"] != "no_claim":
+                passages[case.index] = {id_: case.records[id_].passage for id_ in (*found.cites, *near)}
+            if unit.cites != found.cites and not (self.only_reports or text_key(unit.text) in draft.own):
+                moved[case.index] = with_cites(unit.raw, found.cites)
         text = rewrite(draft.text, moved) if moved else draft.text
-        passages = {
-            claim.index: {id_: claim.pool[id_] for id_ in claim.finding.cites or claim.finding.nearby[:1]}
-            for claim in claims
-        }
-        used = (
-            id_
-            for c in claims
-            for id_ in (*c.finding.cites, *(c.finding.nearby if failed(ruled[c.index]) else ()))
-        )
-        return Checked(
-            # A mark can change where a sentence seems to end, and then the verdicts would not line up.
-            text if len(sentences(text)) == len(units) else draft.text,
-            [ruled.get(index) or draft.known[key(unit)] for index, unit in enumerate(units)],
-            list(map(self._verdict, headings)),
-            [passages.get(index, {}) for index in range(len(units))],
-            [id_ for id_ in dict.fromkeys(used) if id_ not in draft.evidence],
-        )
+        # A mark can change where a sentence seems to end, and then the verdicts would not line up.
+        text = text if len(sentences(text)) == len(units) else draft.text
+        return Checked(text, list(filter(None, verdicts)), list(map(self._verdict, headings)), passages)
 
-    def _verdict(self, claim: _Claim) -> Verdict:
-        finding = claim.finding
-        if claim.case:
-            verdict = self._judged(claim, claim.case)
+    def _verdict(self, case: Case) -> Verdict:
+        found, is_guess = case.finding, case.finding.verdict == "doubt"
+        if self.judge and not found.is_final:
+            verdict = self._judged(case)
         else:
             # In a piece, what nobody can confirm does not ship.
-            is_guess = finding.verdict == "doubt"
-            ruling = "unsupported" if is_guess and not self.only_reports else finding.fallback
-            verdict = {
-                "ruling": ruling,
-                "by": "guess" if is_guess else "code",
-                "working": list(finding.working),
-            }
-            verdict["reason"] = finding.reason if failed(verdict) else ""
-        verdict["unnamed"] = [query.text for query in finding.queries if query.kind == "identifier"]
+            ruling = "unsupported" if is_guess and not self.only_reports else found.fallback
+            reason = found.reason if ruling == "unsupported" else ""
+            verdict = {"ruling": ruling, "by": "guess" if is_guess else "code", "reason": reason}
+        verdict |= {"working": list(case.finding.working), "common": list(case.finding.common)}
+        verdict["unnamed"] = [query.text for query in found.queries if query.kind == "identifier"]
         return cast(Verdict, {name: value for name, value in verdict.items() if value})
 
-    def _judged(self, claim: _Claim, case: Case) -> Verdict:
-        finding, examiner = claim.finding, claim.examiner
-        shown = {id_: case.shown[id_] for id_ in (*case.passages, *case.shown) if id_ in case.shown}
-        records = {id_: record_of(passage) for id_, passage in shown.items()} | {"given": examiner.brief}
-        cites, working, common, still_open = list(finding.cites), list(finding.working), [], []
-        beside = list(finding.figures)
-        for query in finding.queries:
-            proofs = (
-                proved(query, offer, records, beside, examiner.language) for offer in _offers(case, query)
-            )
-            if not (proof := next(filter(None, proofs), None)):
-                still_open.append(query)
-                continue
-            working += filter(None, [proof.working])
-            common += [query.text] * proof.is_common
-            beside += filter(None, [query.figure])
-            if query.kind != "name" and finding.sentence.kind != "heading":
-                cites += [id_ for id_ in proof.passages if id_ in shown and id_ not in cites]
-        if reason := "; ".join(filter(None, [complaint(still_open), case.objection])):
-            claim.finding = replace(
-                finding, cites=tuple(i for i in cites if self.only_reports or finding.sentence.cites)
-            )
+    def _judged(self, case: Case) -> Verdict:
+        examiner, sentence = case.examiner, case.finding.sentence
+        records = {id_: case.shown[id_] for id_ in (*case.excerpts, *case.shown) if id_ in case.shown}
+        offers = {q: [o.proof for o in case.offers if o.answers(q.text)] for q in case.finding.queries}
+        found = settled(case.finding, offers, records | {"given": examiner.brief})
+        reason = "; ".join(filter(None, [complaint(found.queries), case.objection]))
+        # Code's choice stands where it holds a figure or a quotation, since the judge's may not.
+        is_tied = any(query.kind in ("number", "quotation") for query in examiner.queries[case.index])
+        cites = [*found.cites, *case.named] if is_tied else case.named or found.cites
+        cites = [
+            id_ for id_ in dict.fromkeys(cites) if id_ in records and sentence.kind not in ("heading", "code")
+        ]
+        if not sentence.cites and not self.only_reports:
+            # What the Writer left bare gets one citation at most, and none unless the judge accepts it.
+            cites = [] if reason else cites[:1]
+        case.finding = replace(found, cites=tuple(cites))
+        case.records = {**records, **case.records}
+        if reason:
             return {"ruling": "unsupported", "by": "judge" if case.objection else "code", "reason": reason}
-        claim.finding = replace(finding, cites=tuple(cites if finding.sentence.cites else cites[:1]))
-        claim.pool = shown | claim.pool
-        is_given = examiner.likeness(claim.index).share([examiner.brief]) > 0.5
-        is_claim = cites or (finding.stance == "factual" and (self.only_reports or is_given or working))
-        return {
-            "ruling": "supported" if is_claim else "no_claim",
-            "by": "judge",
-            "working": working,
-            "common": common,
-        }
+        is_given = examiner.likenesses[case.index].share(examiner.brief) > 0.5
+        is_backed = self.only_reports or is_given or found.working
+        is_claim = cites or (is_backed and examiner.stances[case.index] == "factual")
+        return {"ruling": "supported" if is_claim else "no_claim", "by": "judge"}
 
 
-def _offers(case: Case, query: Query) -> Iterator[str]:
-    own = set(atoms(query.text))
-    for offer in case.offers:
-        if (named := set(atoms(offer.query))) and (named <= own or own <= named):
-            yield offer.proof
+def _headings_of(draft: Draft) -> Draft:
+    lines = (f"## {outline.one_line(heading).strip('# ') or '…'}" for heading in draft.headings)
+    cited = {id_: draft.evidence[id_] for id_ in CITE.findall(draft.text) if id_ in draft.evidence}
+    return Draft("\n\n".join(lines), cited or draft.evidence)
 
 
-def _is_mostly_figures(passage: Passage) -> bool:
-    return len(figures(passage.text, passage.language)) * 5 > count_words(passage.text)
-
-
-def _lent(passages: Sequence[Passage], evidence: Mapping[str, Passage]) -> dict[str, Passage]:
-    """With ids for now. Only those that a sentence needs are kept with the thread."""
-    held = set(evidence.values())
-    return {f"?{n}": passage for n, passage in enumerate(dict.fromkeys(passages)) if passage not in held}
-
-
-def _as_written(finding: Finding, pool: Mapping[str, Passage]) -> Finding:
+def _as_written(found: Finding, records: Mapping[str, Record]) -> Finding:
     """A citation that may not be moved fails if it names none of the places that back its sentence."""
-    cited = {pool[id_].place for id_ in finding.sentence.cites if id_ in pool}
-    if not cited or not finding.cites or any(pool[id_].place in cited for id_ in finding.cites):
-        return finding
-    nearest = pool[finding.cites[0]]
-    reason = f"it cites the wrong passage; the nearest is in “{nearest.heading or nearest.title}”"
-    return Finding(finding.sentence, "unsupported", finding.cites, reason, "unsupported", is_final=True)
-
-
-foreign_link = foreign_address
-
-
-def check(
-    text: str,
-    evidence: Mapping[str, Passage],
-    model: Model,
-    *,
-    brief: str,
-    language: str,
-    known: Mapping[str, Verdict],
-) -> Checked:
-    ids = {passage: id_ for id_, passage in evidence.items()}
-    judge = None if model.is_small("fast") else model
-    checker = Checker(
-        judge, lambda *_: [], lambda _: [], lambda kept: [ids[p] for p in kept], brief, language
-    )
-    return checker.check([Draft(text, evidence, known=known)])[0]
+    cited = {records[id_].passage.place for id_ in found.sentence.cites if id_ in records}
+    backers = [records[id_].passage for id_ in found.cites]
+    if not cited or not backers or any(passage.place in cited for passage in backers):
+        return found
+    reason = f"it cites the wrong passage; the nearest is in “{backers[0].heading or backers[0].title}”"
+    return Finding(found.sentence, "unsupported", found.cites, reason, "unsupported", is_final=True)

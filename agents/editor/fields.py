@@ -11,7 +11,7 @@ from agents import prompts
 from agents.brief import traits
 from agents.checks.addresses import addresses, link_labels
 from agents.checks.cues import plain
-from agents.checks.figures import figures
+from agents.checks.numerals import figures
 from agents.checks.verdict import failed
 from agents.checks.voice import STOCK, broken_rule, phrase_in
 from agents.draft import outline
@@ -131,7 +131,7 @@ def _holds(state: AgencyState, field: str) -> bool:
 def _figures(text: str, language: str) -> Iterator[tuple[object, bool]]:
     """Each with whether it is in digits. "9 in the morning" does not keep "$9" true."""
     for figure in figures(plain(text), language):
-        yield (figure.number.readings[:1] or figure.number.parts, figure.currency), figure.number.in_digits
+        yield (figure.readings[:1] or figure.parts, figure.currency), figure.in_digits
 
 
 def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:

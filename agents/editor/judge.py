@@ -1,14 +1,17 @@
 """Putting sentences before the fast model, in as few calls as its quota allows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
 from agents import prompts
-from agents.checks.claims import Finding
+from agents.checks.claims import Examiner, Finding
+from agents.checks.record import Record
 from agents.ports import Model, Passage, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.text.sentences import split_sentences
 from agents.text.words import estimate_tokens, plain_words
 
 MOST_TOKENS = 8_000
@@ -29,133 +32,133 @@ class Offer(Shape):
     query: str
     proof: str
 
+    def answers(self, query: str) -> bool:
+        own, theirs = set(plain_words(self.query)), set(plain_words(query))
+        return bool(own) and (own <= theirs or theirs <= own)
+
+
+class Citation(Shape):
+    number: int
+    passage: str
+
 
 class Judgement(Shape):
     unsupported: list[Objection]
+    cites: list[Citation] = Field(default_factory=list)
     proofs: list[Offer] = Field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Case:
-    """One sentence as the judge meets it, and then what the judge said."""
+    """A sentence on its way through the checks."""
 
+    examiner: Examiner
+    index: int
     finding: Finding
-    line: str
-    passages: dict[str, Passage]
-    """What it cannot be judged without."""
-    background: Mapping[str, Passage]
-    """Shown too, if there is room."""
+    records: Mapping[str, Record]
     heading: str
-    before: str
-    """The sentence that leads up to it, or its table's header."""
-    follows: "Case | None" = None
-    earlier: str = ""
-    """What the judge objected before another passage was found."""
+    rivals: Sequence[str] = ()
+    """Passages that may supersede it."""
+    line: str = ""
+    excerpts: dict[str, set[int]] = field(default_factory=dict)
+    """The sentences that the judge must see, by passage."""
+    shown: Mapping[str, Record] = field(default_factory=dict)
     objection: str = ""
+    named: list[str] = field(default_factory=list)
+    """The passages in which the judge found it."""
     offers: list[Offer] = field(default_factory=list)
-    shown: Mapping[str, Passage] = field(default_factory=dict)
 
     @property
     def reply_tokens(self) -> int:
-        return 8 + 30 * len(self.finding.queries)
+        return 10 + 30 * len(self.finding.queries)
+
+    def lead_up(self, last: "Case | None") -> str:
+        """The sentence before it, or its table's header, unless the judge has just read that."""
+        units, at = self.examiner.units, self.index - 1
+        if at < 0 or (last and (last.examiner, last.index) == (self.examiner, at)):
+            return ""
+        while at and units[at].kind == units[self.index].kind == "row":
+            at -= 1
+        return "" if units[self.index].is_subheading else " ".join(units[at].text.split())[:300]
 
 
-def hear(cases: Sequence[Case], model: Model, given: str) -> None:
-    """Fill in each case's objection and offers. None goes unheard."""
-    waiting, spoken_for = list(cases), FIXED_TOKENS + min(GIVEN_TOKENS, estimate_tokens(given))
-    room: float = USUAL_ROOM
-    if len(_window(waiting, room)[0]) < len(waiting) or any(
-        _size(c.background.values()) > room / 2 for c in waiting[:1]
-    ):
+def hear(cases: Sequence[Case], model: Model, given: str, *, marks: bool) -> None:
+    """Fill in what the judge says of each case. It names passages only if the text takes `marks`."""
+    waiting, room = list(cases), float(USUAL_ROOM)
+    if len(_window(cases, room)) < len(cases):
         # Only now is it worth a call to learn the plan.
+        spoken_for = FIXED_TOKENS + min(GIVEN_TOKENS, estimate_tokens(given))
         room = min(model.room("fast"), MOST_TOKENS) / 1.1 - spoken_for
     while waiting:
-        window, shown = _window(waiting, room)
+        window = _window(waiting, room)
         try:
-            heard = _ask(window, shown, model, given)
+            unheard = _ask(window, model, given, marks)
         except TooLarge:
             if len(window) == 1:
                 raise
-            heard = []
-        if len(heard) < len(window):
-            room /= 2
-        waiting = [case for case in window if case not in heard] + waiting[len(window) :]
+            unheard = window
+        room /= 2 if unheard else 1
+        waiting[: len(window)] = unheard
 
 
 def bearing_on(text: str, given: str) -> list[str]:
     """The lines of the user's words, in order. If they are many, those that share most with the text."""
     lines = list(dict.fromkeys(line.strip() for line in given.splitlines() if line.strip()))
     words, room, kept = set(plain_words(text)), GIVEN_TOKENS, set()
-    worth = {
-        line: (len(words.intersection(plain_words(line))) / (9 + len(line)), n)
-        for n, line in enumerate(lines)
-    }
-    for line in sorted(lines, key=worth.__getitem__, reverse=True):
+    worth = {line: len(words.intersection(plain_words(line))) / (9 + len(line)) for line in reversed(lines)}
+    for line in sorted(worth, key=lambda line: -worth[line]):
         if room > 0:
             kept.add(line)
             room -= estimate_tokens(line)
     return [line[: GIVEN_TOKENS * 4] for line in lines if line in kept]
 
 
-def _size(passages: Iterable[Passage]) -> int:
-    return sum(estimate_tokens(passage.text) + 12 for passage in passages)
-
-
-def _window(waiting: Sequence[Case], room: float) -> tuple[list[Case], dict[str, Passage]]:
-    window: list[Case] = []
-    shown: dict[str, Passage] = {}
-    size = 0.0
-    for case in waiting:
-        is_new = not window or case.background is not window[-1].background
-        background = case.background if is_new and _size(case.background.values()) < room * 0.85 else {}
-        # A passage may come with more around it for one sentence than for another.
-        wanted = {**case.passages, **{id_: p for id_, p in background.items() if id_ not in case.passages}}
-        new = {id_: p for id_, p in wanted.items() if id_ not in shown or len(p.text) > len(shown[id_].text)}
-        size += _size(new.values()) - _size(shown[id_] for id_ in new if id_ in shown)
-        size += estimate_tokens(case.line) + 1.4 * case.reply_tokens
-        if window and size > room:
-            break
-        window.append(case)
+def _window(waiting: Sequence[Case], room: float) -> list[Case]:
+    shown: set[tuple[str, int]] = set()
+    for count, case in enumerate(waiting):
+        new = {(id_, i) for id_, own in case.excerpts.items() for i in own} - shown
+        texts = [case.line, *(case.records[id_].sentences[i] for id_, i in new)]
+        room -= estimate_tokens(" ".join(texts)) + 5 * len(new) + 1.4 * case.reply_tokens
+        if room < 0 and count:
+            return list(waiting[:count])
         shown |= new
-    return window, shown
+    return list(waiting)
 
 
-def _lines(window: Sequence[Case]) -> Iterator[dict[str, object]]:
-    for last, case in zip([None, *window], window, strict=False):
-        runs_on = last is not None and case.follows is last
-        is_placed = case.finding.sentence.is_subheading or (last and last.heading == case.heading)
-        queries = case.finding.queries
-        yield {
-            "heading": "" if is_placed else case.heading,
-            "before": "" if runs_on else case.before,
-            "text": case.line,
-            "queries": [str(query) for query in queries if query.kind != "identifier"],
-            "unnamed": [query.text for query in queries if query.kind == "identifier"],
-            "earlier": case.earlier,
-        }
+def _excerpt(record: Record, own: Collection[int]) -> Passage:
+    units = enumerate(split_sentences(record.passage.text))
+    text = " ".join(unit if i in own else "…" for i, unit in units if i in own or i + 1 in own)
+    return replace(record.passage, text=text) if len(own) < len(record.sentences) else record.passage
 
 
-def _ask(window: list[Case], shown: dict[str, Passage], model: Model, given: str) -> list[Case]:
-    """The cases that were heard. A ruling made without a sentence's passages is no ruling."""
+def _ask(window: list[Case], model: Model, given: str, marks: bool) -> list[Case]:
+    """Returns the cases still to be heard. A ruling made without a sentence's passages is no ruling."""
+    records = {id_: case.records[id_] for case in window for id_ in case.excerpts}
+    wanted = {id_: {i for case in window for i in case.excerpts.get(id_, ())} for id_ in records}
+    notes = " ".join(record.passage.text for record in records.values() if record.passage.source == "notes")
     request = prompts.request(
         "judge",
         "fast",
         None,
         reply_tokens=120 + sum(case.reply_tokens for case in window),
-        evidence=shown,
+        evidence={id_: _excerpt(record, wanted[id_]) for id_, record in records.items()},
         schema=schema_of(Judgement),
-        given=bearing_on(" ".join(case.line for case in window), given),
-        lines=list(_lines(window)),
+        given=[
+            line for line in bearing_on(" ".join(case.line for case in window), given) if line not in notes
+        ],
+        cases=window,
+        marks=marks,
     )
     sent, judgement = model.ask(request, lambda reply: (reply.sent, parsed(Judgement, reply)))
-    seen = {id_: shown[id_] for id_ in sent}
+    seen = {id_: records[id_] for id_ in sent}
     objections = {each.number: " ".join(each.reason.split()) for each in judgement.unsupported}
-    heard = []
+    unheard = [case for case in window if window[1:] and not seen.keys() >= case.excerpts.keys()]
     for number, case in enumerate(window, 1):
-        if seen.keys() >= case.passages.keys() or len(window) == 1:
-            heard.append(case)
+        if case not in unheard:
             case.shown, case.offers = seen, [offer for offer in judgement.proofs if offer.number == number]
             case.objection = f"the judge objects: {objections[number]}" if number in objections else ""
+            named = (re.findall(r"E\d+", each.passage) for each in judgement.cites if each.number == number)
+            case.named = [id_ for ids in named for id_ in ids if id_ in seen]
             if not seen.keys() >= set(case.finding.cites):
                 case.objection = "it cites more passages than the judge can be shown at once"
-    return heard
+    return unheard

@@ -135,7 +135,8 @@ def _checked(
         verdicts = {name: verdict for name, verdict in section["verdicts"].items() if name in standing}
         verdicts |= zip(map(text_key, draft.headings), checked.headings, strict=True)
         verdicts |= zip(map(key, sentences(checked.text)), checked.verdicts, strict=True)
-        evidence_ids = list(dict.fromkeys([*section["evidence"], *checked.found]))
+        found = (id_ for own in checked.passages for id_ in own if id_ not in draft.evidence)
+        evidence_ids = list(dict.fromkeys([*section["evidence"], *found]))
         results.append({**section, "text": checked.text, "verdicts": verdicts, "evidence": evidence_ids})
     return results
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from agents.brief import traits
 from agents.checks.addresses import foreign_address
+from agents.checks.copying import facts_in
 from agents.checks.numerals import numbers
-from agents.checks.stance import facts_in
 from agents.draft import outline, status
 from agents.draft.outline import counted
 from agents.ports import Desk, Passage

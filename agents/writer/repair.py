@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agents import prompts
-from agents.checks.overlap import Likeness
-from agents.checks.record import record_of
+from agents.checks.record import Likeness, record_of
 from agents.draft import outline, status
 from agents.draft.verdicts import text_key
 from agents.editor.judge import bearing_on
@@ -20,6 +19,7 @@ from agents.text.strays import out_of_code
 from agents.text.words import estimate_tokens
 
 LIST_MARK = re.compile(r"\A(?:[-*+•>]|#+|\d{1,2}[.)]) ")
+PASSAGE = re.compile(r"\bE\d+\b")
 FIXED_TOKENS = 1_800
 
 
@@ -69,7 +69,9 @@ def _queried(state: AgencyState, desk: Desk, section: Section, complaint: Compla
     nearest = likeness.ranked({id_: record_of(passage) for id_, passage in evidence.items()}) or list(
         evidence
     )
-    passages = desk.library.passages([*CITE.findall(sentence), *nearest[:2]])
+    passages = desk.library.passages(
+        [*CITE.findall(sentence), *PASSAGE.findall(complaint["reason"]), *nearest[:2]]
+    )
     return Queried(complaint, outline.one_line(" ".join(around)), passages)
 
 

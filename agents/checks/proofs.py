@@ -1,0 +1,119 @@
+"""What can clear a query: the source's own words for the same thing, or arithmetic that code works out."""
+
+import ast
+import operator
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from agents.checks.cues import plain
+from agents.checks.numerals import Number, figures, hinted_values, months, numbers
+from agents.checks.queries import Query
+from agents.checks.quotations import is_quoted
+from agents.checks.record import Record
+from agents.checks.wording import atoms
+from agents.text.words import count_words
+
+_CONSTANTS = frozenset({1, 1.8, 2, 7, 12, 24, 32, 52, 60, 100, 365, 1000, 1024})
+"""What a sum may use without a source."""
+_OPERATIONS = {"Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "Div": operator.truediv}
+_LONGEST_SUM = 200
+_LONGEST_NAME = 6
+
+
+class Proof(NamedTuple):
+    passages: tuple[str, ...] = ()
+    working: str = ""
+    operands: Sequence[float] = ()
+    is_common: bool = False
+
+
+def proved(query: Query, offer: str, records: Mapping[str, Record], beside: Sequence[Number]) -> Proof | None:
+    """What an offer shows, if code can verify it. `beside` are the text's own figures, to build on."""
+    offer = plain(offer)
+    if (plea := atoms(offer))[:1] in (("common",), ("example",)) and len(plea) <= 3:
+        # A name in an example is as little the sources' business as a well-known one.
+        is_allowed = query.plea in (plea[0], "common")
+        return Proof(is_common=plea[0] == "common") if is_allowed else None
+    if query.figure and (sum_ := _worked_out(query.figure, offer, query.language)):
+        own = {figure.value for figure in beside}
+        holders = {v: next((id_ for id_, r in records.items() if v in r.values), "") for v in sum_.operands}
+        sourced = [value for value in sum_.operands if holders[value] or value in own]
+        if len(sourced) > (query.figure.kind != "plain") and _CONSTANTS.issuperset(holders.keys() - sourced):
+            return sum_._replace(passages=tuple(holders[v] for v in sourced if v not in own | _CONSTANTS))
+    same = (id_ for id_, r in records.items() if is_quoted(offer, [r.passage]) and _is_same(query, offer, r))
+    return next((Proof((id_,)) for id_ in same), None)
+
+
+def _is_same(query: Query, words: str, record: Record) -> bool:
+    """Whether these words of a passage can be what is queried. Any words at all would not do."""
+    is_short, is_foreign = count_words(words) <= _LONGEST_NAME, record.language != query.language
+    if query.kind == "quotation":
+        return is_foreign
+    if query.kind == "date":
+        return is_short and is_foreign and not months(words, record.language)
+    if not (figure := query.figure):
+        is_akin = not {word[:2] for word in atoms(words)}.isdisjoint(word[:2] for word in atoms(query.text))
+        return is_short and (is_foreign or (not words.islower() and (is_akin or bool(query.plea))))
+    if not (theirs := figures(words, record.language)) and record.language != "en":
+        # Code does not know every language's number words.
+        return is_short and figure.digits <= 2
+    values = [other.value for other in theirs if figure.kind in ("plain", "difference", other.kind)]
+    if figure.kind == "percent" and len(theirs) == 2 and theirs[0].value < theirs[1].value:
+        # "One in four" for 25%.
+        values.append(100 * theirs[0].value / theirs[1].value)
+    is_same_money = all(other.currency in ("", figure.currency) for other in theirs) or not figure.currency
+    return is_same_money and any(map(figure.rounds, [*values, *hinted_values(words, record.language)]))
+
+
+def sums_for(figure: Number, others: Sequence[Number]) -> Iterator[str]:
+    """The ways in which two figures that stand beside this one could give it."""
+    for one, other in permutations([f for f in others if f.readings and not f.is_year], 2):
+        a, b = one.text, other.text
+        if other.kind == "percent" and one.kind != "percent":
+            yield from (f"{a} * {b}%", f"{a} * (1 - {b}%)", f"{a} * (1 + {b}%)")
+        elif figure.kind == "multiple":
+            yield f"{a} / {b}"
+        elif figure.kind == "percent":
+            yield from (f"{a} - {b}",) if one.kind == "percent" else (f"{a} / {b}", f"({a} - {b}) / {b}")
+        else:
+            yield from (f"{a} {sign} {b}" for sign in "-+*/")
+
+
+def _worked_out(figure: Number, sum_: str, language: str) -> Proof | None:
+    sum_ = max(re.split("[=≈]", sum_[:_LONGEST_SUM]), key=lambda side: len(numbers(side, language)))
+    operands, written, at = [], "", 0
+    for number in numbers(sum_, language):
+        operands.append(number.value)
+        written += f"{_signs(sum_[at : number.start])}{number.value:.15g}"
+        at = number.end
+    written += _signs(sum_[at:])
+    sign = "%" * (figure.kind == "percent")
+    is_ratio = "/" in written or (sign and "-" in written)
+    if len(operands) < 2 or (figure.kind in ("multiple", "percent") and not is_ratio):
+        return None
+    try:
+        result = abs(_value(ast.parse(re.sub(r"([\d.]+)%", r"(\1/100)", written), mode="eval").body))
+    except (SyntaxError, ArithmeticError):
+        return None
+    shown = re.sub(r"[-+*/]", r" \g<0> ", written).replace("*", "×")
+    for value in filter(figure.rounds, (result, result * 100) if sign else (result,)):
+        rounded = float(f"{value:.4g}") if value < 1000 else round(value, 2)
+        return Proof(working=f"{shown} = {rounded:.15g}{sign}", operands=operands)
+    return None
+
+
+def _signs(text: str) -> str:
+    """Without the units and currency signs that a model writes into its sums."""
+    bare = re.sub(r"(?!x\b)[^\W\d]+(?:/[^\W\d]+)?", "", text).translate(str.maketrans("×x÷−–", "**/--"))
+    return re.sub(r"[^-+*/()%]", "", bare)
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return float(value)
+        case ast.BinOp(left, op, right) if operation := _OPERATIONS.get(type(op).__name__):
+            return float(operation(_value(left), _value(right)))
+    raise SyntaxError
