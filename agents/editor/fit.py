@@ -1,15 +1,12 @@
 """The Editor's last step over the whole piece: fit its length, and say what it lacks."""
 
 from agents.brief import traits
-from agents.checks.addresses import foreign_address
-from agents.checks.claims import examine
 from agents.checks.keyword import keyword_warnings
 from agents.checks.length import spare_sentence
-from agents.checks.voice import broken_rule
 from agents.draft import outline
 from agents.draft.verdicts import without
 from agents.editor.ending import unended, with_call_to_action
-from agents.ports import Desk, Passage
+from agents.ports import Desk
 from agents.researcher.gaps import missing_facts
 from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.words import count_words
@@ -81,20 +78,6 @@ def _why_short(state: AgencyState, desk: Desk) -> str:
         return f"the sources hold only {held:,}. Add sources or notes for a longer one."
     if not desk.has_writer(state):
         return "the embedded model found no more to quote. Set GROQ_API_KEY for a model that writes."
-    if not all_evidence(state, desk):
+    if not (state["glance"] or state["found"] or state["shared"]):
         return "the model had no more to say. Give it sources for a longer one."
     return "the model added no more when asked. Say what to add with: agency revise"
-
-
-def all_evidence(state: AgencyState, desk: Desk) -> dict[str, Passage]:
-    given = (id_ for section in state["sections"] for id_ in outline.evidence_of(state, section))
-    return desk.library.passages([*given, *state["glance"]])
-
-
-def is_sound(state: AgencyState, heading: str, evidence: dict[str, Passage]) -> bool:
-    """Whether a title or heading invents no fact, plants no link and uses no banned phrase."""
-    brief = outline.brief_text(state)
-    if broken_rule(heading, state["brief"]["voice"]) or foreign_address(heading, brief):
-        return False
-    findings = examine(f"## {heading}", evidence, brief=brief, language=state["brief"]["language"])
-    return all(finding.verdict != "unsupported" for finding in findings)

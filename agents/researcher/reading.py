@@ -10,6 +10,7 @@ from agents.ports import Desk, Passage, Unsourced
 from agents.researcher.survey import search_web
 from agents.retrieval import defused, evidence_a_word, nearest, search, shared_terms, up_to, words_in
 from agents.state import AgencyState, Section, Update, after, reported, warned
+from agents.text.prose import leans_back
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
@@ -62,7 +63,11 @@ def _passages_for(
     if not desk.has_writer(state) and depths:
         return list(depths)
     for passage, depth in _answers(state, desk, asked, set(depths), taken):
-        depths[passage] = min(depths.get(passage, depth) / (2 if passage in depths else 1), depth)
+        depths[passage] = min(depths.get(passage, depth), depth)
+    for passage, depth in list(depths.items()):
+        if passage.position and leans_back(passage.text, passage.language):
+            for before in (p for p in read(passage.source) if p.position == passage.position - 1):
+                depths[before] = min(depths.get(before, depth), depth - 1)
     chosen = up_to(sorted(depths, key=depths.__getitem__), wanted)
     lacking = section["words"] * NEW_A_WORD - words_in(p for p in chosen if p not in taken)
     if lacking > 0 and chosen and section["role"] != "opening":
@@ -86,12 +91,13 @@ def _in_parts(section: Section, read: Reader) -> Iterator[tuple[Passage, float]]
 def _answers(
     state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[Passage], taken: set[Passage]
 ) -> Iterator[tuple[Passage, float]]:
-    """The best passages for each point: in the chosen parts, or else in the documents in use."""
+    """The best passages for each point in the chosen parts, and any far better in the documents in use."""
     in_use = {passage.source for passage in chosen | taken}
     for query in asked:
-        best = sorted(search(state, desk, [query], 8), key=lambda p: p.source not in in_use)[:3]
-        for rank, passage in enumerate([p for p in best if p in chosen] or best[:2]):
-            yield passage, 150 + 100 * rank
+        found = sorted(search(state, desk, [query]), key=lambda p: p.source not in in_use)
+        yield from zip((p for p in found if p in chosen), (35, 90), strict=False)
+        if chosen.isdisjoint(found[:3]):
+            yield from zip(found, (150, 250), strict=False)
 
 
 def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:

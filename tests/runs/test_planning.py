@@ -195,6 +195,20 @@ def test_every_chosen_part_is_opened_before_any_is_read_on(provider):
     assert [metal for metal in METALS if f"{metal} valve of pump 0a" not in prompt] == []
 
 
+def test_a_point_is_found_deep_in_a_long_part_with_what_it_leans_on(provider):
+    late = "A bypass lets water round the mill, and is cut into the rock on the north side of the race. " * 3
+    lean = "This helps when a flood has jammed the sluice, since the water then has another way down. " * 3
+    Path("long.md").write_text(f"# Mill\n\n## Care\n\n{paragraphs('iron', 11)}\n\n{late}\n\n{lean}")
+    Path("more.md").write_text(f"# More\n\n{paragraphs('zinc', 30)}")
+    entry = {"heading": "Care", "parts": [1], "points": ["A jammed sluice in a flood"]}
+    provider.scripts["Outline"] = {"title": "Mill", "sections": [entry]}
+
+    agency.run("Care of the mill", sources=["long.md", "more.md"], words=100)
+
+    prompt = provider.of_kind("prose")[0].prompt
+    assert "jammed the sluice" in prompt and "A bypass lets" in prompt and "pump 9a" not in prompt
+
+
 def test_a_reference_entry_is_mapped_with_its_attributes(provider):
     signature = "start(pump, *, pressure=None, valves=(), timeout=None)"
     attributes = "### spanner\n\nIts size.\n\n### washer\n\nIts make."
