@@ -101,6 +101,7 @@ def test_a_run_goes_on_over_a_sentence_only_if_it_claims_nothing(verdict, first)
             "A **[loan lasts](G)** a week.\n\nA loan lasts.",
         ),
         ("Run `loan lasts` [E2].", "Run `loan lasts` ([Borrower's guide](G))."),
+        ("A loan lasts [E2]. Run `borrower's guide` [E2].", "A loan lasts. Run [`borrower's guide`](G)."),
         ("See [this](G). A loan lasts [E2].", "See [this](G). A loan lasts."),
         ("A loan lasts [E2][E3].", "A [loan lasts](G) [1]."),
     ],
@@ -108,6 +109,13 @@ def test_a_run_goes_on_over_a_sentence_only_if_it_claims_nothing(verdict, first)
 def test_a_page_is_linked_once_on_words_that_fit(text, expected):
     url = "(https://www.example.org/guide_%282%29)"
     assert shown(text.replace("(G)", url), citations="links") == expected.replace("(G)", url)
+
+
+def test_a_term_that_the_page_repeats_fits_better_than_words_that_it_happens_to_share():
+    said = "Come next time the desk opens. A late fee applies. Pay the late fee there."
+    passages = {"E1": Passage(said, "https://example.org/a", "Rules")}
+    text = shown("Next time the desk opens, a late fee is due [E1].", passages=passages, citations="links")
+    assert text == "Next time the desk opens, a [late fee](https://example.org/a) is due."
 
 
 def test_a_link_finds_its_words_in_chinese():

@@ -11,7 +11,7 @@ WORD = re.compile(rf"[{WIDE}]|[^\s{WIDE}—，。、；：|]+")
 CORE = re.compile(r"[\"'“‘«(*_]*+([^\W_][^\\`*\[\]<>&@/]*?)[\"'”’»)*_.,;:!?]{0,6}")
 TAKEN = re.compile(r"(?<!`)(`++)[^`]*+\1|!?\[[^\[\]]*+\](?:\([^()]*+\))?")
 MOST_WORDS = 5
-TITLE, HEADING, TEXT = 3, 2, 1
+TITLE, HEADING, TERM, IN_PASSING = 3, 2, 1, 0.2
 
 
 class Anchor(NamedTuple):
@@ -32,22 +32,28 @@ class _Word(NamedTuple):
 def anchors(
     sentence: str, passages: Sequence[Passage], other_titles: Collection[str], language: str
 ) -> Iterator[Anchor]:
-    """Phrases that the source has too. Its title's fit best, then its headings'."""
+    """Phrases that the source has too. Its title's fit best, then its headings', then repeated ones."""
     language = language.partition("-")[0]
-    theirs = [
-        (weight, _keys(text, language))
-        for passage in passages
-        for weight, text in ((TITLE, passage.title), (HEADING, passage.heading), (TEXT, passage.text))
-    ]
+    titles = _keys(passages[0].title, language)
+    headings = "|".join(_keys(passage.heading, language) for passage in passages)
+    text = "|".join(_keys(passage.text, language) for passage in passages)
     shared = _keys(" ".join(other_titles), language)
+    for code in TAKEN.finditer(sentence):
+        if code[1] and (wanted := _keys(code[0].strip("`"), language)) in titles and wanted not in shared:
+            yield Anchor(TITLE * 2, *code.span())
     for phrase in _phrases(sentence, language):
         wanted = f" {' '.join(word.key for word in phrase)} "
-        weight = max((weight for weight, keys in theirs if wanted in keys), default=0)
         size = sum(word.size for word in phrase if word.telling)
-        # One word says little, and a name that heads the other sources too says nothing.
-        if weight and size >= 1 and (size > 1 or wanted not in shared):
-            fit = weight * min(size, 3) if size > 1 else weight / 2
-            yield Anchor(fit, phrase[0].start, phrase[-1].end)
+        if size <= 1:
+            # One word says little, and a name that heads the other sources too says nothing.
+            weight = IN_PASSING * (size == 1 and wanted in titles and wanted not in shared)
+        elif wanted in titles or wanted in headings:
+            weight = TITLE if wanted in titles else HEADING
+        else:
+            uses = text.count(wanted) * all(word.telling for word in phrase)
+            weight = TERM if uses > 1 else IN_PASSING * uses
+        if weight:
+            yield Anchor(weight * min(size, 3), phrase[0].start, phrase[-1].end)
 
 
 def _keys(text: str, language: str) -> str:

@@ -134,10 +134,10 @@ class Citations:
             (id_, unit) for id_, text in texts.items() for unit in sentences(text) if ids & set(unit.cites)
         ]
         others = [other.origin.title for other in self.all() if other is not citation]
+        passages = [piece.passages[id_] for id_ in citation.ids]
         choices = [
             (-fit / (4 + rank), rank, start, end, id_)
             for rank, (id_, unit) in enumerate(citing[:EARLY_SENTENCES])
-            for passages in [[piece.passages[cited] for cited in unit.cites if cited in ids]]
             for fit, low, high in anchors(unit.raw, passages, others, piece.language)
             for start, end in [(unit.start + low, unit.start + high)]
             if texts[id_][start - 1 : start] not in ("!", "\\")
