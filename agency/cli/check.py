@@ -46,12 +46,13 @@ def check(
 
 def _remarks(claim: "agency.Claim") -> str:
     """All that there is to say of a sentence, under the gravest label."""
-    is_unsupported = claim.verdict == "unsupported"
+    nearest = "".join(map(place_of, claim.passages[:1]))
     remarks = [
         ("Unsupported", "Why", claim.reason),
-        ("Unsupported", "Nearest", "".join(map(place_of, claim.passages[:is_unsupported]))),
+        ("Unsupported", "Nearest", nearest if claim.verdict == "unsupported" else ""),
         ("Voice", "Rule", claim.broken_rule),
         ("Untried code", "In no source", ", ".join(claim.unnamed)),
+        ("Not confirmed", "Nearest", nearest if claim.verdict == "supported" and not claim.confirmed else ""),
         ("Calculated", "Working", "; ".join(claim.working)),
         ("Common knowledge", "In no source", ", ".join(claim.common)),
     ]

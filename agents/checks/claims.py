@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Literal
 
 from agents.checks.addresses import foreign_address, without_addresses
@@ -20,7 +20,7 @@ from agents.ports import Passage
 from agents.text.language import describe, detect_language
 from agents.text.prose import Sentence, leans_back, sentences, strip_cites
 
-_MOST_OPERANDS = 7
+_MOST_OPERANDS = 6
 _FRAMED = re.compile(r"(?:[^\"“*]{0,20}\*[^*]{1,80}\*[^\"“*]{0,12}: )?[\"“](.+)[\"”]\.?")
 
 
@@ -79,9 +79,9 @@ def complaint(open_queries: Iterable[Query]) -> str:
 def settled(found: Finding, offers: Mapping[Query, list[str]], records: Mapping[str, Record]) -> Finding:
     """Without the queries that an offer clears, or a sum of the figures beside them."""
     proofs, sound = {}, list(found.figures)
-    for query in found.queries:
-        own = query.figure
-        beside = [figure for figure in sound[-_MOST_OPERANDS:] if own and figure.value != own.value]
+    for at, query in enumerate(found.queries):
+        own, unproved = query.figure, [later.figure for later in found.queries[at:]]
+        beside = [figure for figure in sound if figure not in unproved][-_MOST_OPERANDS:]
         tried = chain(offers.get(query, ()), sums_for(own, beside) if own else ())
         if proof := next(filter(None, (proved(query, offer, records, beside) for offer in tried)), None):
             proofs[query] = proof
@@ -114,8 +114,9 @@ class Examiner:
         self.likenesses = [Likeness(without_addresses(plain(unit.text)), language) for unit in self.units]
         self.queries = [list(queries(*each, language)) for each in zip(self.units, self.stances, strict=True)]
         self.brief = record_of(Passage(brief.replace("\n", "\n\n"), "brief", "", language=language))
-        subheadings = [unit.text if unit.is_subheading else "" for unit in self.units]
-        self.headings: list[str] = list(accumulate(subheadings, lambda above, own: own or above))
+        self.headings: list[str] = []
+        for unit in self.units:
+            self.headings.append(unit.text if unit.is_subheading else "".join(self.headings[-1:]))
 
     def examine(self, index: int, records: Mapping[str, Record]) -> Finding:
         sentence, likeness = self.units[index], self.likenesses[index]
@@ -169,7 +170,9 @@ class Examiner:
         if leans_back(record.sentences[span[0]], record.language):
             before = plain(self.units[index - 1].text) if index else ""
             if not (earlier := record.place_of(before)) or earlier.stop != span.start:
-                meant = Record(Passage(" ".join(record.sentences[: span[0]]), "", passage.heading))
+                meant = Record(
+                    Passage(" ".join(record.sentences[span[0] - 1 : span[0]]), "", passage.heading)
+                )
                 is_meant = {name.is_in(meant) for name in names(f"and {before}", self.language)}
                 guess: Ruling = "unsupported" if span[0] and is_meant == {False} else "supported"
                 return Finding(sentence, "doubt", (id_,), "in its source it follows another sentence", guess)
@@ -185,17 +188,21 @@ class Examiner:
         # Any large source has a 5 somewhere, so the passage must be on the same matter.
         related = [id_ for id_ in ranked if len(terms & records[id_].stems) >= min(3, len(terms) / 2)]
         for query in self.queries[index]:
-            backing = [*(records[id_] for id_ in (*cites, *holders)), self.brief]
             # Names are spelled differently in another language.
-            if query.is_in(backing) or (query.name and set(foreign) & set(cites or records)):
+            if query.name and set(foreign) & set(cites or records):
                 continue
-            # A ratio in another passage is most often that of two other things.
-            is_ratio = cites and query.figure and query.figure.kind == "multiple"
-            others = [] if is_ratio or query.kind in ("name", "identifier") else related + foreign
-            if holder := next((id_ for id_ in others if query.is_in([*backing, records[id_]])), ""):
-                holders.append(holder)
-            elif query.kind in ("number", "date") or not query.is_in(list(records.values())):
+            backing = [*(records[id_] for id_ in (*cites, *holders)), self.brief]
+            if not query.is_in([*backing, *records.values()]):
                 absent.append(query)
+            elif query.kind not in ("name", "identifier") and not query.is_in(backing):
+                # A ratio in another passage is most often that of two other things.
+                others = (
+                    [] if cites and query.figure and query.figure.kind == "multiple" else related + foreign
+                )
+                if holder := next((id_ for id_ in others if query.is_in([*backing, records[id_]])), ""):
+                    holders.append(holder)
+                elif query.kind != "quotation":
+                    absent.append(query)
         return holders, absent
 
     def _guessed(self, index: int, found: Finding, backing: Sequence[Record]) -> Finding:

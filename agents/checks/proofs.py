@@ -91,7 +91,11 @@ def _worked_out(figure: Number, sum_: str, language: str) -> Proof | None:
     written += _signs(sum_[at:])
     sign = "%" * (figure.kind == "percent")
     is_ratio = "/" in written or (sign and "-" in written)
-    if len(operands) < 2 or (figure.kind in ("multiple", "percent") and not is_ratio):
+    if (
+        len(operands) < 2
+        or figure.value in operands
+        or (figure.kind in ("multiple", "percent") and not is_ratio)
+    ):
         return None
     try:
         result = abs(_value(ast.parse(re.sub(r"([\d.]+)%", r"(\1/100)", written), mode="eval").body))

@@ -96,8 +96,8 @@ def queries(sentence: Sentence, stance: Stance, language: str) -> Iterator[Query
                 "quotation", words, language, "" if is_said else "example", is_said, frame=frame[:400]
             )
     supposes = stance == "imagined" or cue("supposes", language).search(prose)
-    is_free = supposes or (stance != "factual" and not sentence.cites)
-    is_free = is_free and not attributes and not cue("research", language).search(frame)
+    is_free = supposes or (stance != "factual" and not sentence.cites and not attributes)
+    is_free = is_free and not cue("research", language).search(frame)
     for figure in figures(prose, language):
         is_ratio = figure.kind in ("percent", "multiple") or cue("share", language).search(figure.setting)
         if is_ratio or not (

@@ -34,7 +34,7 @@ def is_quoted(quotation: str, passages: Iterable[Passage], frame: str = "") -> b
 def _turns(passages: Iterable[Passage]) -> list[tuple[str, str]]:
     """Who says what, with "" for a text that names nobody. A turn may run on into the next passage."""
     turns, labels, place = [("", "")], [], ("", 0)
-    for passage in sorted(passages, key=lambda passage: (passage.source, passage.position)):
+    for passage in sorted(set(passages), key=lambda passage: (passage.source, passage.position)):
         first, *rest = _TURN.split(passage.text)
         runs_on = place == (passage.source, passage.position - 1) and passage.speaker in ("", turns[-1][0])
         speaker, said = turns.pop() if runs_on else (passage.speaker, "")

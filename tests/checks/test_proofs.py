@@ -1,0 +1,174 @@
+"""What clears a query. The passages and sentences are model-written, and their verdicts model-labelled."""
+
+import pytest
+
+from agents.ports import Passage
+from tests.checks.hearing import Hearing, objection, offered
+
+TIMES = "Test 1 has 1000 inserts in 10 runs. PostgreSQL: 4.373. MySQL: 0.114. SQLite: 0.223."
+TALK = "Ana: Well, um, we we never, uh, planned to sell the firm.\nBen: I wanted to sell it from day one."
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("The brewery is in Belgium.", "It is a Belgian brewery [E1]."),
+        ("We moved to GA4 last year.", "The firm now relies on Google Analytics 4 [E1]."),
+        ("The Inland Waterways Board took over.", "It passed to the IWB [E1]."),
+        ("Back up first.", "1️⃣ Make a backup [E1]."),
+        ("Two and a half million people came.", "The crowd was 2.5 million strong [E1]."),
+        ("El museo tiene veinticinco salas y abre todos los días.", "The museum has 25 rooms [E1]."),
+        ("The plan costs $57.30 a month.", "You pay $57 a month [E1]."),
+        ("The query took 0.114 s.", "It ran in 114 ms [E1]."),
+        (TIMES, "MySQL ran the test in 114 ms [E1]."),
+        ("EPS was $0.45.", "It earned 45 cents a share [E1]."),
+        ("The margin rose 150 bps.", "The margin gained 1.5 percentage points [E1]."),
+        ("Sales rose in FY25.", "Sales were up in fiscal 2025 [E1]."),
+        ("A page is 4096 bytes.", "Pages hold 4 KB [E1]."),
+        ("Add 1 tbsp of oil.", "Pour in 15 ml of oil [E1]."),
+        ("It shipped on 2010-07-21.", "The release came on 21 July 2010 [E1]."),
+        ("Between 2 and 3 million came.", "At least 2 million came [E1]."),
+    ],
+)
+def test_another_way_to_write_the_same_thing_needs_no_proof(source, text):
+    hearing = Hearing(source, text)
+
+    assert (hearing.stays, "Query:" in hearing.prompt) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "query", "proof"),
+    [
+        (
+            "The Federal Reserve held rates.",
+            "On Monday the Fed said rates stay [E1].",
+            "Fed",
+            "Federal Reserve",
+        ),
+        ("We sell in the UK.", "It sells to British customers [E1].", "British", "the UK"),
+        ("Locking is its weak point.", "Locking is its Achilles' heel [E1].", "Achilles", "common"),
+        ("One in four users leaves.", "Some 25% of users leave [E1].", "25%", "One in four"),
+        (
+            "Il museo ha venticinque sale ed è aperto tutti i giorni.",
+            "It has 25 rooms [E1].",
+            "25",
+            "venticinque",
+        ),
+        (TIMES, "SQLite is about 20 times faster than PostgreSQL [E1].", "20", "4.373 / 0.223"),
+        (TIMES, "SQLite needs 95% less time than PostgreSQL [E1].", "95%", "(4.373 − 0.223) ÷ 4.373 = 0.949"),
+        (TIMES, "MySQL is 4.26 seconds faster than PostgreSQL [E1].", "4.26", "4.373 s - 0.114 s"),
+        ("The plan is $29 a month.", "That comes to $348 a year [E1].", "$348", "$29 x 12"),
+        ("Churn compounds.", "If you start with 200 customers, churn soon tells.", "200", "example"),
+    ],
+)
+def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query, proof):
+    assert Hearing(source, text, proofs=offered(query, proof)).stays
+    assert query in Hearing(source, text).verdict["reason"]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "proof"),
+    [
+        ("The test has 7,400 inserts [E1].", "7,400", "1000 inserts"),
+        ("The test has 7,400 inserts [E1].", "7,400", "7,400 inserts"),
+        ("The test has 7,400 inserts [E1].", "7,400", "7000 + 400"),
+        ("The test has 7,400 inserts [E1].", "7,400", "example"),
+        ("With 7,400 inserts, the test is long [E1].", "7,400", "example"),
+        ("The test has 7,400 inserts [E1].", "7,400", "common"),
+        ("The test has 7,400 inserts [E1].", "7,400", "__import__('os').getpid() / 0"),
+        ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 runs"),
+        ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "4.373 / 0.223 = 10"),
+        ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 * 1"),
+        ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 / 1"),
+        ("The test is fair, says Rita Moss [E1].", "Rita Moss", "common"),
+        ("According to Gartner, the test is fair [E1].", "Gartner", "common"),
+        ("The test is fair, says Rita Moss [E1].", "Rita Moss", "PostgreSQL"),
+        ('Its author said "the test is fair to all" [E1].', "the test is fair to all", "Test 1 has"),
+    ],
+)
+def test_a_proof_that_code_cannot_verify_clears_nothing(text, query, proof):
+    verdict = Hearing(TIMES, text, proofs=offered(query, proof)).verdict
+
+    assert (verdict["ruling"], query in verdict["reason"]) == ("unsupported", True)
+
+
+def test_the_working_is_code_s_own_and_common_knowledge_is_listed():
+    proofs = offered("20", "4.373 / 0.223 = 20") + offered("Linux", "common")
+    verdict = Hearing(TIMES, "On Linux, SQLite is about 20 times faster [E1].", proofs=proofs).verdict
+
+    assert (verdict["working"], verdict["common"]) == (["4.373 / 0.223 = 19.61"], ["Linux"])
+
+
+@pytest.mark.parametrize(
+    ("text", "working"),
+    [
+        (
+            "PostgreSQL took 4.373 s and MySQL 0.114 s, so MySQL is 38 times faster [E1].",
+            "4.373 / 0.114 = 38.36",
+        ),
+        ("If you start with 200 customers and lose 5%, you keep 190.", "200 × (1 - 5%) = 190"),
+    ],
+)
+def test_a_sum_whose_figures_stand_beside_it_needs_no_proof(text, working):
+    hearing = Hearing(TIMES, text)
+
+    assert (hearing.stays, hearing.verdict["working"]) == (True, [working])
+
+
+def test_a_proof_does_not_overrule_the_judge():
+    text, proofs = "PostgreSQL is about 20 times faster than SQLite [E1].", offered("20", "4.373 / 0.223")
+
+    assert not Hearing(TIMES, text, proofs=proofs, unsupported=objection()).stays
+
+
+@pytest.mark.parametrize(
+    ("text", "stays"),
+    [
+        ('Ana said, "we never planned to sell the firm" [E1].', True),
+        ('Ana said, "[W]e never planned to sell" [E1].', True),
+        ('Ben said, "we never planned to sell the firm" [E1].', False),
+        ('Ana said, "we planned to sell the firm" [E1].', False),
+        ('Ana said, "we … planned to sell the firm" [E1].', False),
+        ('Ana said, "we never intended to sell the firm" [E1].', False),
+    ],
+)
+def test_a_quotation_may_lose_fillers_and_stutters_and_belongs_to_its_speaker(text, stays):
+    assert Hearing(TALK, text).stays is stays
+
+
+def test_a_transcript_s_turns_have_their_speakers_too():
+    turns = [("Ana", "We never planned to sell."), ("Ben", "I always wanted out.")]
+    passages = [
+        Passage(said, "/talk.vtt", "Talk", position=n, speaker=who) for n, (who, said) in enumerate(turns)
+    ]
+
+    assert Hearing(passages, 'Ben said, "I always wanted out" [E2].').stays
+    assert not Hearing(passages, 'Ana said, "I always wanted out" [E2].').stays
+
+
+def test_a_quotation_may_span_two_passages():
+    source = ["The founder was blunt. We had no money.", "We had no plan either. Then came the flood."]
+    hearing = Hearing(source, 'She said, "We had no money. We had no plan either" [E1].')
+
+    assert (hearing.stays, hearing.text.endswith("[E1][E2].")) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("code", "unnamed"),
+    [
+        (
+            "```c\nsqlite3_backup_step(b, 5);\nsqlite3_backup_set_timeout(b, 250);\n```",
+            ["sqlite3_backup_set_timeout"],
+        ),
+        ("Pass `--turbo` to go faster.", ["--turbo"]),
+        ("```sql\nPRAGMA backup_speed = 3;\n```", ["backup_speed"]),
+        ("```toml\nbackup_pages = 5\n```", ["backup_pages"]),
+        ("```python\ndef copy(db):\n    print(len(db))\ncopy('a()')  # not_called()\n```", None),
+        ("Read `result.stdout` afterwards.", None),
+    ],
+)
+def test_a_name_in_code_that_no_source_has_is_queried(code, unnamed):
+    hearing = Hearing("Call sqlite3_backup_step() to copy pages, and watch stdout.", code)
+
+    assert hearing.verdict.get("unnamed") == unnamed
+    assert ("No source names" in hearing.prompt) == bool(unnamed)
