@@ -12,7 +12,7 @@ from agency.sources.blocks import Contents, clean
 from agency.sources.given import is_url
 from agents.ports import Passage
 
-LANGUAGE_SAMPLE = 40
+LANGUAGE_SAMPLE = 8
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,9 @@ def from_contents(contents: Contents, *, source: str, title: str, language: str 
 
     rows = [(text, *place) for text, place in cut(contents.blocks)]
     sample = rows[:: max(1, len(rows) // LANGUAGE_SAMPLE)]
-    prose = " ".join(row[0][:400].partition("```")[0] for row in sample)
-    language = detect_language(prose, default=language)
+    # The rows of a table repeat their caption, and one word of that would decide.
+    prose = dict.fromkeys(part for row in sample for part in row[0][:300].partition("```")[0].split(". "))
+    language = detect_language(". ".join(prose), default=language)
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
     words, date = sum(count_words(row[0]) for row in rows), contents.date or dateline(contents.blocks)
     entry = Entry(digest, source, title, language, words, date, "" if is_url(source) else contents.url)

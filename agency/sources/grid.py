@@ -190,7 +190,8 @@ def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
         return False
     has_corner = row[0] is above[0] or (not row[0].text and len(set(above)) < len(above))
     is_set_apart = is_split and (has_corner or is_bold(row))
-    return is_set_apart or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
+    is_blank = all(cell.text in ("", "-", "–") for cell in row)
+    return is_set_apart or is_blank or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
 
 
 def _names(header: Sequence[Row]) -> list[str]:

@@ -1,5 +1,9 @@
 """Small documents for the tests, built in memory."""
 
+import io
+import textwrap
+import zipfile
+
 from agency.reporter import Reporter
 from agency.sources.index.searching import Index
 
@@ -41,8 +45,12 @@ def texts(document):
     return [passage.text for passage in document.passages]
 
 
+def _drawn(x, y, text, size=10):
+    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET"
+
+
 def pdf(pages, locked=False):
-    """Each page is a list of (x, y, text) in 10-point type, or of (x, y, text, size)."""
+    """Each page is a list of (x, y, text) in 10-point type, (x, y, text, size) or PDF's own commands."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -50,9 +58,7 @@ def pdf(pages, locked=False):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for lines in pages:
-        stream = "\n".join(
-            f"BT /F {size[0] if size else 10} Tf {x} {y} Td ({text}) Tj ET" for x, y, text, *size in lines
-        )
+        stream = "\n".join(line if isinstance(line, str) else _drawn(*line) for line in lines)
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents {len(objects) + 2} 0 R"
             " /Resources << /Font << /F 3 0 R >> >> >>",
@@ -69,3 +75,45 @@ def pdf(pages, locked=False):
         f"{body}xref\n0 {size}\n0000000000 65535 f \n{''.join(offsets)}"
         f"trailer\n<< /Size {size} /Root 1 0 R {lock if locked else ''} >>\nstartxref\n{len(body)}\n%%EOF"
     ).encode()
+
+
+def said(path, content):
+    return " ".join(texts(document(path, content)))
+
+
+def partly(path, content):
+    """The text of a file that can be read only in part, and the one warning."""
+    path.write_bytes(content)
+    reporter = Recorder()
+    with Index(None) as index:
+        [entry] = index.read([path], reporter)
+        [warning] = reporter.warnings
+        assert warning.startswith(f"Read only part of {path}: ")
+        return " ".join(texts(index.document(entry))), warning
+
+
+def saved(office_file):
+    data = io.BytesIO()
+    office_file.save(data)
+    return data.getvalue()
+
+
+def zipped(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def column(text, x=72, y=720, width=80):
+    return [(x, y - 12 * number, line) for number, line in enumerate(textwrap.wrap(text, width))]
+
+
+def open_document(body, styles=""):
+    prefixes = {"o": "office", "s": "style", "t": "table", "x": "text"}
+    spaces = " ".join(
+        f'xmlns:{p}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for p, n in prefixes.items()
+    )
+    content = f"<o:automatic-styles>{styles}</o:automatic-styles><o:body>{body}</o:body>"
+    return zipped({"content.xml": f"<o:document-content {spaces}>{content}</o:document-content>"})

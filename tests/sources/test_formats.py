@@ -1,6 +1,3 @@
-import io
-import textwrap
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import docx
@@ -8,19 +5,13 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from agency.errors import SourceError
 from agency.sources.files import read_contents
 from agency.sources.index.searching import Index
-from tests.sources.samples import BEES, TIDES, Recorder, document, pdf, texts
+from agency.sources.readers.office import package
+from tests.sources.samples import BEES, TIDES, Recorder, column, document, pdf, saved, texts, zipped
 
-
-def column(text, x=72, y=720, width=80):
-    return [(x, y - 12 * number, line) for number, line in enumerate(textwrap.wrap(text, width))]
-
-
-def saved(word_document):
-    data = io.BytesIO()
-    word_document.save(data)
-    return data.getvalue()
+PACKED = ("xlsx", "pptx", "odt", "ods", "epub")
 
 
 def test_html_gives_the_main_text_only(tmp_path):
@@ -133,10 +124,7 @@ def test_threads_may_read_pdfs_at_once():
 
 
 def bomb():
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("word/document.xml", b" " * 101 * 1024 * 1024)
-    return data.getvalue()
+    return zipped({"word/document.xml": b" " * 101 * 1024 * 1024})
 
 
 @pytest.mark.parametrize(
@@ -148,6 +136,14 @@ def bomb():
         ("torn.docx", lambda: saved(docx.Document())[:900], "damaged"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         ("bomb.docx", bomb, "unpacks to more than 100 MB"),
+        *((f"torn.{kind}", lambda: b"PK\x03\x04torn", "damaged") for kind in PACKED),
+        *(
+            (f"locked.{kind}", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password")
+            for kind in ("pptx", "odt")
+        ),
+        ("torn.xls", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        ("notes.eml", lambda: b"Only some words.", "no e-mail headers"),
+        ("notes.srt", lambda: b"Only some words.", "no timed lines"),
         ("blank.docx", lambda: saved(docx.Document()), "no prose"),
         ("empty.md", lambda: b" \n", "empty"),
         ("noise.txt", lambda: bytes(range(256)) * 4, "binary"),
@@ -212,3 +208,10 @@ def test_slides_keep_their_titles_and_figures_and_lose_their_footer(tmp_path):
 )
 def test_a_year_a_date_or_a_scale_may_name_a_column(tmp_path, table, row):
     assert texts(document(tmp_path / "a.csv", table))[0] == row
+
+
+@pytest.mark.parametrize("kind", PACKED)
+def test_every_packed_type_has_the_limit_on_its_unpacked_size(kind, monkeypatch):
+    monkeypatch.setattr(package, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(SourceError, match="unpacks to more than"):
+        read_contents(zipped({"picture.png": bytes(2000)}), kind)

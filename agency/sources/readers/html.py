@@ -1,6 +1,6 @@
 """The main text of a web page.
 
-A page that marks its main part is believed. In any other, trafilatura finds where that part starts and
+A page that marks its main part is believed. In any other, trafilatura finds where that part
 ends. The blocks always come from the page's own tree, because trafilatura's copy loses headings, table
 headers, signatures and notices.
 """
@@ -23,7 +23,7 @@ LANDMARKS = (
 FURNITURE = re.compile(
     r"(?i)(?:(?:site|page|main|post|entry|article|js|left|right)[-_]+)?"
     r"(?:sidebar|footer|menu|navbar|breadcrumbs?|cookies?|consent|share|sharing|social|related|comments?"
-    r"|newsletter|subscribe|advert|advertisement|ads?|popup|modal|tagline|reflist|navbox)"
+    r"|newsletter|subscribe|advert|advertisement|ads?|popup|modal|tagline|reflist|navbox|navheader|navfooter)"
     r"(?:[-_]+(?:area|banner|bar|box|buttons|container|form|links|list|notice|posts|articles|section"
     r"|share|signup|slot|wrap|wrapper))?"
 )
@@ -37,6 +37,7 @@ DATES = (
 PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 CHANGED = re.compile(r"(?i)last (?:updated|modified|edited)(?: on)?:?\s+([^<]{8,30})")
 PROBE = 24
+LABEL_CHARACTERS = 30
 SENTENCE_CHARACTERS = 50
 
 
@@ -109,17 +110,22 @@ def _is_sentence(block: Block) -> bool:
 
 
 def _main_stretch(blocks: list[Block], tree: Element) -> list[Block]:
-    """From the headings over the main text to the end of its last section, and any notice above."""
-    main = _letters(_main_text(tree)) if blocks else ""
-    found = (i for i, block in enumerate(blocks) if _is_within(block, main))
-    if (start := next(found, None)) is None:
-        return blocks
-    last = next(i for i in reversed(range(len(blocks))) if _is_within(blocks[i], main))
-    end = next((i for i in range(last + 1, len(blocks)) if blocks[i].kind == "heading"), len(blocks))
-    if any(block.kind in ("row", "code") for block in blocks[end:]):
-        end = len(blocks)
-    start = next((i for i in range(start) if blocks[i].kind == "heading"), start)
-    return [b for b in blocks[:start] if _is_sentence(b) or b.kind in ("row", "code")] + blocks[start:end]
+    """Without the labels above the text, or the sections after its end."""
+    start = next((i for i, block in enumerate(blocks) if not _is_label(block)), 0)
+    # Finding the end is slow, and it is never before a table, some code or the first sentence.
+    first = next((i for i, block in enumerate(blocks) if _is_sentence(block)), len(blocks))
+    kept = max([first, *(i for i, block in enumerate(blocks) if block.kind in ("row", "code"))])
+    ends = [i for i in range(kept, len(blocks)) if blocks[i].kind == "heading"]
+    main = _letters(_main_text(tree)) if ends else ""
+    last = next(
+        (i for i in reversed(range(len(blocks))) if main and _is_within(blocks[i], main)), len(blocks)
+    )
+    return blocks[start : next((i for i in ends if i > last), len(blocks))]
+
+
+def _is_label(block: Block) -> bool:
+    is_short = len(block.text) < LABEL_CHARACTERS and not re.search(r"\d", block.text)
+    return is_short and block.kind in ("paragraph", "item") and not ends_sentence(block.text)
 
 
 def _main_text(tree: Element) -> str:

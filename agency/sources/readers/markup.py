@@ -24,6 +24,10 @@ BLOCKS = {
 }
 SIGNATURE = re.compile(r"(?:[\w.:*&<>\[\]]+ ){0,4}[\w.:*]+\(.*\)[^.]{0,60}")
 LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
+NOTE_BOX = re.compile(
+    r"(?i)(?<![\w-])(?:note|tip|warning|caution|important|admonition|callout|alert)(?![\w-])"
+)
+NOTE_TITLE = re.compile("(?i)(?:admonition|callout|alert)[-_]?(?:title|heading)")
 LINE_BREAK = "\u2028"
 TERM_CHARACTERS = 200
 CELL_CHARACTERS = 600
@@ -91,12 +95,12 @@ class _Walk:
             return bool(self.blocks) and self.blocks[-1].caption.startswith(
                 flat(element).rstrip(".:") or "\n"
             )
-        elif tag in HEADINGS:
+        elif tag == "dt" or _titles_a_note(element):
+            return self._read_term(element)
+        elif tag in HEADINGS and not _is_left_open(element):
             if title := flat(element).rstrip("¶ "):
                 self.end_section(HEADINGS[tag])
                 self.blocks.append(Block(title, "heading", HEADINGS[tag]))
-        elif tag == "dt" or "admonition-title" in element.get("class", ""):
-            return self._read_term(element)
         else:
             return False
         return True
@@ -112,11 +116,17 @@ class _Walk:
                 self.blocks.append(Block(term[: TERM_CHARACTERS - 1], "heading", self.signature_level))
             # Its parameters and their defaults are evidence too.
             self._append(code_block(term) if not is_first or re.search(r"\([^)]|=", term[:1000]) else [])
-        elif len(term) <= TERM_CHARACTERS:
+        elif len(term) <= TERM_CHARACTERS and not self._is_entry(element):
             self._name(term)
         else:
             return False
         return True
+
+    def _is_entry(self, term: Element) -> bool:
+        """In a table of contents, a term is a link with no description."""
+        return any(map(self._leads_away, term.iter("a"))) and not term.xpath(
+            "following-sibling::*[1][self::dd][not(dl)]"
+        )
 
     def _name(self, term: str) -> None:
         """A term opens the text that follows it, or stands alone if there is none."""
@@ -189,6 +199,18 @@ class _Walk:
         caption = " ".join(map(flat, captions)) or take_caption(self.blocks)
         self._append([block for _, block in row_blocks(grid, header, caption)])
         return True
+
+
+def _is_left_open(heading: Element) -> bool:
+    return len(heading.text_content()) > TERM_CHARACTERS and bool(heading.xpath(".//p | .//li | .//table"))
+
+
+def _titles_a_note(element: Element) -> bool:
+    """The "Warning" on a box. It names the box, and the text after that is not under it."""
+    if element.tag not in HEADINGS:
+        return bool(NOTE_TITLE.search(element.get("class", "")))
+    box = element.getparent()
+    return box.tag != "section" and box[0] is element and bool(NOTE_BOX.search(box.get("class", "")))
 
 
 def _is_menu(text: str, linked: int) -> bool:

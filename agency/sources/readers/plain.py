@@ -26,7 +26,7 @@ NUMBERED = re.compile(
 SIGN = re.compile(r"([-+>]) ?[$€£]?\d")
 SIGNS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003"}
 """What stands for each while the text is parsed."""
-SIGN_OFF = re.compile(r"(?m)^-- ?$")
+SIGN_OFF = re.compile(r"(?m)^--[ \t]*$")
 """The line over an e-mail's signature, which Markdown would take for a heading's underline."""
 LITERAL = re.compile(r"(?m)(?:^\.\. ([\w-]{1,30}):: ?(.{0,200})|::(?=\n\n))\n{1,2}((?: {2,}\S.*\n{0,3})+)")
 LEVEL = 4

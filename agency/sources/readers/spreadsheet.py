@@ -47,11 +47,13 @@ class Line(NamedTuple):
 
 
 def read_csv(text: str) -> Contents:
-    cells = {(y, x): Cell(_value(text)) for y, row in all_rows(text) for x, text in enumerate(row, 1) if text}
+    cells = {
+        (y, x): Cell(cell_text(text)) for y, row in all_rows(text) for x, text in enumerate(row, 1) if text
+    }
     return read_sheets([Sheet("", cells)])
 
 
-def _value(cell: str) -> str:
+def cell_text(cell: str) -> str:
     """Exports from shops and help desks leave HTML in their cells."""
     text = TAG.sub(lambda tag: " " if tag[1] else "", cell)
     return clean(ENTITY.sub(lambda entity: html.unescape(entity[0]), text))

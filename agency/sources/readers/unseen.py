@@ -33,6 +33,7 @@ TABLE_ROLES = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "t
 TABLE_ROLES |= {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 FOOTNOTE = "footnote"
 """The tag for a note's text at the place that refers to it."""
+BOXES = "descendant::*[self::div or self::li or self::a][span][not(text()[normalize-space()])]"
 NOTE_LINKS = ".//a[starts-with(@href, '#')][parent::sup or sup or @*[contains(., 'noteref')]]"
 NOTE = re.compile(r"(?i)#_?(?:user-content-)?(?:fn|ftn|edn|foot|(?:end)?note)")
 FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,20}\]")
@@ -45,6 +46,8 @@ DEEPEST = 255
 
 def parse(text: str) -> Element:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # lxml would pick a class for each element in Python, which is slow.
+    parser.set_element_class_lookup(lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement))
     # A parser drops what follows a closing tag that a browser would overlook.
     text = re.sub(r"</(?:body|html)\s*>", "", STAND_IN.sub(r"\1", text), flags=re.IGNORECASE)
     try:
@@ -67,6 +70,7 @@ def seen(tree: Element) -> Element:
     _open_panels(body)
     _spell_out(body)
     notes = _note_links(body)
+    remove(list(body.iter(*NOT_TEXT)))
     remove([element for element in body.iterdescendants() if _is_unseen(element, hiding)])
     _place_notes(notes)
     _lay_out(body)
@@ -89,16 +93,18 @@ def put_text(element: Element, text: str) -> None:
 
 def _open_panels(body: Element) -> None:
     """Closed tabs, folded answers and streamed parts. Each takes the name on its button."""
-    by_id = {element.get("id"): element for element in body.xpath(".//*[@id]")}
+    by_id = {element.get("id"): element for element in body.xpath("descendant::*[@id]")}
     for name, part in by_id.items():
         slot = by_id.get(f"B:{name[2:]}", by_id.get(f"P:{name[2:]}")) if name.startswith("S:") else None
         if slot is not None and part not in slot.iterancestors():
             part.attrib.clear()
             slot.addnext(part)
-    for element in body.xpath(".//*[@role='tabpanel' or contains(@class, 'tab') or contains(@class, 'acc')]"):
+    for element in body.xpath(
+        "descendant::*[@role='tabpanel' or contains(@class, 'tab') or contains(@class, 'acc')]"
+    ):
         if element.get("role") == "tabpanel" or PANEL.search(element.get("class", "")):
             element.attrib.clear()
-    for button in body.xpath(".//*[@role='tab'] | .//button[@aria-expanded][not(@aria-haspopup)]"):
+    for button in body.xpath("descendant::*[@role='tab'] | .//button[@aria-expanded][not(@aria-haspopup)]"):
         label, panel = clean(button.text_content()), by_id.get(button.get("aria-controls"))
         if panel is None and label.endswith(("?", "？")):
             panel = button.getnext()
@@ -115,7 +121,9 @@ def _open_panels(body: Element) -> None:
 def _note_links(body: Element) -> dict[Element, Element]:
     """Each footnote, with an empty tag where it is first referred to."""
     links = [a for a in body.xpath(NOTE_LINKS) if NOTE.match(a.get("href")) or "noteref" in str(a.values())]
-    by_id = {f"#{element.get('id')}": element for element in body.xpath(".//*[@id]")} if links else {}
+    by_id = (
+        {f"#{element.get('id')}": element for element in body.xpath("descendant::*[@id]")} if links else {}
+    )
     notes: dict[Element, Element] = {}
     for link in links:
         mark, note = link.getparent() if link.getparent().tag == "sup" else link, by_id.get(link.get("href"))
@@ -139,12 +147,10 @@ def _place_notes(notes: dict[Element, Element]) -> None:
 def _lay_out(body: Element) -> None:
     """What a style sheet would show: a table made of other tags, and a gap between boxes that touch."""
     for element in body.xpath(
-        ".//*[@role='table' or @role='grid'][not(self::table)]/descendant-or-self::*[@role]"
+        "descendant::*[@role='table' or @role='grid'][not(self::table)]/descendant-or-self::*[@role]"
     ):
         element.tag = TABLE_ROLES.get(element.get("role"), element.tag)
-    for box in body.xpath(
-        "(.//div | .//li | .//a)[span][*[2]][not(text()[normalize-space()] or ancestor::pre)]"
-    ):
+    for box in body.xpath(BOXES):
         for one, other in pairwise(box):
             left, right = one.text_content(), other.text_content()
             is_spelt = len(left) == len(right) == 1
@@ -161,7 +167,9 @@ def _spell_out(body: Element) -> None:
     for field in list(body.iter("input", "select", "textarea")):
         if not _is_hidden(field, set()) and (value := _value(field)):
             put_text(field, f" {value} ")
-    icons = ".//*[self::svg or self::img or self::i or self::span[not(node())]][@*][not(ancestor::a)]"
+    icons = (
+        "descendant::*[self::svg or self::img or self::i or self::span[not(node())]][@*][not(ancestor::a)]"
+    )
     for icon in body.xpath(f"{icons}[ancestor::td or ancestor::th or ancestor::li or @role='img']"):
         if icon.getparent() is None or (icon.tag == "i" and icon.text_content().strip()):
             continue
@@ -206,7 +214,7 @@ def _hiding_selectors(tree: Element) -> Iterator[str]:
 
 
 def _is_unseen(element: Element, hiding: set[str]) -> bool:
-    if element.tag in NOT_TEXT or (element.tag == "sup" and _is_footnote_mark(element)):
+    if element.tag == "sup" and _is_footnote_mark(element):
         return True
     if not element.attrib:
         return False

@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import Any
 
 from agency.errors import SourceError
-from agency.sources.blocks import Contents, clean
+from agency.sources.blocks import Contents
 from agency.sources.grid import Cell
 from agency.sources.readers.office.number_formats import as_shown
 from agency.sources.readers.office.package import LOCKED, OLE_MARK, open_package, title_and_date
-from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
+from agency.sources.readers.spreadsheet import Cells, Sheet, cell_text, read_sheets
 
 NEVER_WORKED_OUT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 EMPTY_TEXT = re.compile(rb't="str"><f[^<]*</f>')
@@ -46,7 +46,7 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
     for sheet in book.worksheets:
         # Asking by row would make a cell for every place up to the last one that has a style.
         cells = {
-            place: Cell(clean(as_shown(cell.value, cell.number_format)), bold=bool(cell.font.b))
+            place: Cell(cell_text(as_shown(cell.value, cell.number_format)), bold=bool(cell.font.b))
             for place, cell in sheet._cells.items()
             if cell.value is not None and not cell.font.strike
         }
@@ -76,7 +76,7 @@ def _old_sheets(data: bytes) -> Iterator[Sheet]:
                 if cell.ctype == xlrd.XL_CELL_DATE and book.datemode and value >= 1:
                     value = xlrd.xldate_as_datetime(value, book.datemode)
                 if cell.ctype != xlrd.XL_CELL_ERROR and not font.struck_out:
-                    cells[y, x] = Cell(clean(as_shown(value, code or "General")), bold=font.weight > 500)
+                    cells[y, x] = Cell(cell_text(as_shown(value, code or "General")), bold=font.weight > 500)
         spans = [(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells]
         rows, columns = (
             {n + 1 for n, each in way.items() if each.hidden}

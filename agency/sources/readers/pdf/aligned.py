@@ -68,9 +68,12 @@ def _columns(lines: Sequence[Line]) -> list[Column]:
         spans = sorted(map(extent, line.cells))
         skipped = len(columns) - len(spans)
         # A name may be set to the left of a column whose figures are set to the right.
-        is_in_step = skipped in (0, 1) and any(line is each for each in top) and _fit(spans, columns, skipped)
+        is_top = any(line is each for each in top)
+        is_in_step = is_top and skipped in (0, 1) and _fit(spans, columns, skipped)
         for index, (left, right) in enumerate(spans, skipped):
             met = [index] if is_in_step else [i for i, (a, b) in enumerate(columns) if a < right and left < b]
+            if not met and is_top and skipped > 1 and (left, right) == spans[0] and right < columns[1][0]:
+                met = [0]
             if not met:
                 columns = sorted([*columns, (left, right)])
             elif len(met) == 1:

@@ -8,7 +8,7 @@ from statistics import median
 from agency.sources.blocks import contents_lines, ends_sentence
 from agency.sources.readers.pdf.lines import Line, line_of
 
-PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?#(?: ?(?:/|of) ?#)?\W*")
+PAGE_NUMBER = re.compile(r"(?i)[-–—|•·(\[ ]*(?:page )?#(?: ?(?:/|of) ?#)?[-–—|•·)\]. ]*")
 ROMAN = re.compile(r"\b[ivxlc]+$|^[ivxlc]+\b")
 NUMERAL = re.compile(rf"\d+|{ROMAN.pattern}")
 OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")

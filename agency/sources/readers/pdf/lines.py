@@ -15,6 +15,7 @@ from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Box, Page, Word
 COLUMN_GAP = 1.15
 TIGHT_GAP = 0.8
 WIDEST_SPACE = 0.35
+TOUCHING = 0.1
 NUMBERING = re.compile(r"\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|\d{1,2}(?:\.\d{1,2})+\.?|o")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
 
@@ -98,7 +99,7 @@ def runs_of(page: Page) -> list[list[Word]]:
             if not (runs and _adjoins(runs[-1][-1], run[0])):
                 runs.append([run[0]._replace(text="•", right=run[0].left)] if dot else [])
             for word in run:
-                _add(runs[-1], word)
+                _add(runs[-1], word, word is run[0] and not dot)
     for value in page.fields:
         level = [i for i, run in enumerate(runs) if abs(run[0].base - value.base) < 0.7 * value.size]
         if level:
@@ -119,11 +120,14 @@ def _adjoins(last: Word, word: Word) -> bool:
     return abs(word.left - last.right) < size / 2 and abs(word.base - last.base) < 0.6 * size
 
 
-def _add(run: list[Word], word: Word) -> None:
+def _add(run: list[Word], word: Word, after_break: bool) -> None:
     last = run[-1] if run and _adjoins(run[-1], word) else None
     is_raised = last and word.size < 0.9 * last.size and last.base - word.base > 1
     if last and ((is_raised and word.text[0].isdigit()) or ("^" in last.text and word.text[0] in ").,;")):
         run[-1] = last._replace(text=last.text + as_raised(word.text), right=word.right)
+    elif last and after_break and abs(word.left - last.right) < TOUCHING * word.size:
+        # PDFium may take a page of tall columns for vertical writing, and break its lines at every letter.
+        run[-1] = last._replace(text=last.text + word.text, right=word.right)
     else:
         run.append(word)
 

@@ -1,0 +1,162 @@
+"""One table, however it comes: as a page, a Word file, typed text or a printout."""
+
+import docx
+import lxml.html
+import pytest
+
+from tests.sources.samples import BEES, column, document, pdf, said, saved
+
+TABLES = {
+    "two header rows": (
+        "<tr><th rowspan=2>Shop<th colspan=2>2023<th colspan=2>2024<tr><th>Sales<th>Profit<th>Sales<th>Profit"
+        "<tr><td>Quay<td>700<td>42<td>780<td>95<tr><td>Station<td><td><td>120<td>(4)",
+        "Shop: Quay; 2023 Sales: 700; 2023 Profit: 42; 2024 Sales: 780; 2024 Profit: 95. "
+        "Shop: Station; 2024 Sales: 120; 2024 Profit: (4).",
+    ),
+    "a blank corner": (
+        "<tr><th><th>Starter<th>Team<tr><td>Price<td>$9<td>$29<tr><td>Audit log<td><td>Yes",
+        "Price; Starter: $9; Team: $29. Audit log; Team: Yes.",
+    ),
+    "cells that wrap": (
+        "<tr><th>Feature<th>Use<th>Plan"
+        "<tr><td>Orders<td style='width:9em'>Repeats each week. Holidays are skipped, and so is Sunday<td>All"
+        "<tr><td>Invoices<td>Monthly<td>Pro",
+        "Feature: Orders; Use: Repeats each week. Holidays are skipped, and so is Sunday; Plan: All. "
+        "Feature: Invoices; Use: Monthly; Plan: Pro.",
+    ),
+    "a bold total": (
+        "<tr><th>Item<th>2023<th>2024<tr><td><b>Income</b><td><b>800</b><td><b>900</b><tr><td>Pay<td>50<td>52",
+        "Item: Income; 2023: 800; 2024: 900. Item: Pay; 2023: 50; 2024: 52.",
+    ),
+    "groups": (
+        "<tr><th>Item<th>Note<th>2024<tr><td><b>Income</b><td><td><tr><td>Sales<td>3<td>1,430"
+        "<tr><td><b>Costs</b><td><td><tr><td>Flour<td><td>310",
+        "Income. Item: Sales; Note: 3; 2024: 1,430. Costs. Item: Flour; 2024: 310.",
+    ),
+    "figures as names": (
+        "<tr><th>Copies<th>100<th>250<tr><td>Flyer<td>£20<td>£35<tr><td>Poster<td>£30<td>£55",
+        "Copies: Flyer; 100: £20; 250: £35. Copies: Poster; 100: £30; 250: £55.",
+    ),
+    "no header": (
+        "<tr><td>Monday<td>Rye<td>£3.20<tr><td>Friday<td>Spelt<td>£3.60",
+        "Monday; Rye; £3.20. Friday; Spelt; £3.60.",
+    ),
+    "a word among figures": (
+        "<tr><td>Ana<td>Baker<td>Away<tr><td>Bo<td>Baker<td>12<tr><td>Cy<td>Driver<td>14",
+        "Ana; Baker; Away. Bo; Baker; 12. Cy; Driver; 14.",
+    ),
+    "names and values": (
+        "<tr><td>Weight<td>2.4 kg<tr><td>Warranty<td>2 years",
+        "Weight: 2.4 kg. Warranty: 2 years.",
+    ),
+    "two plain columns": (
+        "<tr><td>Deposit<td>Daily rate<tr><td>£50<td>£240",
+        "Deposit: £50; Daily rate: £240.",
+    ),
+}
+LOOKS = {
+    "ruled": "td,th{border:1px solid;padding:4px 8px}",
+    "striped": "table{width:100%}td,th{padding:8px 12px}th,tr:nth-child(even){background:#ddd}",
+    "lined": "table{width:100%}td,th{border-bottom:1px solid;padding:6px 14px;vertical-align:top}"
+    "th:not([colspan]){text-align:left}td+td{text-align:right}",
+    "bare": "td,th{padding:2px 14px}",
+}
+each_table = pytest.mark.parametrize(("rows", "reading"), TABLES.values(), ids=TABLES)
+
+
+@each_table
+def test_on_a_page(tmp_path, rows, reading):
+    assert said(tmp_path / "a.html", f"<meta charset=utf-8><table>{rows}</table>") == reading
+
+
+@each_table
+def test_in_word(tmp_path, rows, reading):
+    word, lines, taken = docx.Document(), lxml.html.fromstring(f"<table>{rows}</table>"), set()
+    table = word.add_table(len(lines), sum(int(cell.get("colspan", 1)) for cell in lines[0]))
+    for y, line in enumerate(lines):
+        for cell in line:
+            x = next(x for x in range(9) if (y, x) not in taken)
+            down, across = int(cell.get("rowspan", 1)), int(cell.get("colspan", 1))
+            taken |= {(y + a, x + b) for a in range(down) for b in range(across)}
+            merged = table.cell(y, x).merge(table.cell(y + down - 1, x + across - 1))
+            merged.paragraphs[0].add_run(cell.text_content()).bold = cell.tag == "th" or len(cell) > 0
+    assert said(tmp_path / "a.docx", saved(word)) == reading
+
+
+def printout(browser, look, html):
+    page = browser.new_page()
+    page.set_content(
+        f"<style>body{{font:11pt sans-serif}}table{{border-collapse:collapse}}{look}</style>{html}"
+    )
+    data = page.pdf(print_background=True)
+    page.close()
+    return data
+
+
+@pytest.mark.parametrize("look", LOOKS.values(), ids=LOOKS)
+def test_printed(tmp_path, browser, look):
+    html = "".join(
+        f"<h2>{name}</h2><table style='break-inside:avoid'>{rows}</table>"
+        for name, (rows, _) in TABLES.items()
+    )
+    passages = document(
+        tmp_path / "a.pdf", printout(browser, look + "h2{break-after:avoid}", f"<p>{BEES}</p>{html}")
+    ).passages
+    found = {name: " ".join(p.text for p in passages if p.heading == name) for name in TABLES}
+    assert found == {name: reading for name, (_, reading) in TABLES.items()}
+
+
+@pytest.mark.parametrize(("look", "head"), [("ruled", "thead"), ("ruled", "tbody"), ("striped", "tbody")])
+def test_a_table_that_runs_over_a_page_keeps_its_header_and_caption(tmp_path, browser, look, head):
+    rows = "".join(f"<tr><td>Shop {n}<td>Ness<td>{n}0" for n in range(1, 50))
+    html = (
+        f"<p>Table 1: Sales in thousands</p><table><{head}><tr><th>Name<th>Town<th>Sales<tbody>{rows}</table>"
+    )
+    last = document(tmp_path / "a.pdf", printout(browser, LOOKS[look], html)).passages[-1]
+    assert last.page == 2
+    assert last.text.startswith("Table 1: Sales in thousands. Name: Shop")
+    assert last.text.endswith("Name: Shop 49; Town: Ness; Sales: 490.")
+
+
+def test_a_pdf_table_may_be_drawn_a_column_at_a_time(tmp_path):
+    columns = [("Site", "East", "West"), ("Visitors", "7,900", "6,100"), ("Staff", "4", "3")]
+    table = [
+        (72 + 100 * x, 600 - 14 * y, text) for x, each in enumerate(columns) for y, text in enumerate(each)
+    ]
+    assert said(tmp_path / "a.pdf", pdf([column(BEES) + table])).endswith(
+        "Site: West; Visitors: 6,100; Staff: 3."
+    )
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Plan\tPrice\tSeats\nSolo\t$9\t1\nTeam\t\t10",
+        "Plan    Price   Seats\n-----   -----   -----\nSolo    $9      1\nTeam            10",
+        "| Plan | Price | Seats |\n|--|--|--|\n| Solo | $9 | 1 |\n| Team | | 10 |",
+    ],
+)
+def test_typed(tmp_path, typed):
+    assert said(tmp_path / "a.txt", typed) == "Plan: Solo; Price: $9; Seats: 1. Plan: Team; Seats: 10."
+
+
+@pytest.mark.parametrize(
+    ("html", "reading"),
+    [
+        ("<table><caption>In tonnes</caption>{}</table>", "In tonnes. "),
+        ("<figure><table>{}</table><figcaption>In tonnes</figcaption></figure>", "In tonnes. "),
+        ("<p>Flour (tonnes)</p><table>{}</table>", "Flour (tonnes). "),
+    ],
+)
+def test_a_caption_goes_with_every_passage_of_its_table(tmp_path, html, reading):
+    rows = "<tr><th>Mill<th>Flour" + "".join(f"<tr><td>Mill {n}<td>{n}" for n in range(60))
+    passages = document(tmp_path / "a.html", html.format(rows)).passages
+    assert len(passages) > 1
+    assert all(passage.text.startswith(f"{reading}Mill: Mill") for passage in passages)
+
+
+def test_a_cell_that_spans_belongs_to_each_row_and_column(tmp_path):
+    rows = "<tr><th>Site<th>Staff<th>Guests<tr><td rowspan=2>North<td colspan=2>Free<tr><td>£1<td>£2"
+    assert said(tmp_path / "a.html", f"<table>{rows}</table>") == (
+        "Site: North; Staff: Free; Guests: Free. Site: North; Staff: £1; Guests: £2."
+    )
