@@ -7,7 +7,9 @@ import argparse
 import html
 import itertools
 import os
+import re
 import signal
+import sys
 import tempfile
 import time
 import traceback
@@ -206,8 +208,11 @@ def seconds(enter: Enter, frame: str, unit: str, size: int) -> float:
     return time.process_time() - began
 
 
-def give_up(_signal: int, frame: object) -> None:
-    print(f"  stalled in {traceback.extract_stack(frame)[-1]}")  # type: ignore[arg-type]
+def give_up(_signal: int, _frame: object) -> None:
+    for frame in sys._current_frames().values():
+        own = [at for at in traceback.extract_stack(frame) if re.search("/(agents|agency)/", at.filename)]
+        for at in own[-3:]:
+            print(f"  stalled in {at.filename}:{at.lineno} {at.name}")
     raise Stalled
 
 

@@ -101,7 +101,7 @@ class Reply:
         self.lies = 0
 
     def prose(self):
-        asked = re.findall(r"(\d[\d,]*)[\s-]*words?\b", self.prompt)
+        asked = re.findall(r"(\d[\d,]{0,8})[\s-]*words?\b", self.prompt)
         total = int(asked[-1].replace(",", "")) if asked else 150
         self.said = set()
         parts = [(heading, int(n.replace(",", ""))) for heading, n in SECTION.findall(self.prompt)]

@@ -74,6 +74,9 @@ class Pacer:
         def look(quota: Quota) -> tuple[float, float]:
             turns = Turns(quota, self._rank)
             turns.claim(need)
+            if turns.is_behind and not quota.is_known:
+                # The oldest row's first reply will show what the day holds.
+                return 0, RECHECK_SECONDS
             daily = {n: min(need[n], most * WHOLE_DAY) for n, most in quota.allowances.items() if is_daily(n)}
             short = [quota.seconds_until(name, daily[name]) for name in daily if quota.is_known]
             return max(short, default=0), turns.wait(daily)

@@ -26,6 +26,10 @@ class Turns:
             del claims[key]
         self._older = [claim for key, claim in claims.items() if float(key) < rank]
 
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._older)
+
     def claim(self, need: Mapping[str, float]) -> None:
         self._renew(need=dict(need), asking={})
 
