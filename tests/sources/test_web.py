@@ -1,10 +1,12 @@
 import gzip
+import io
 import json
 import socket
 import threading
 import time
 
 import httpx
+import openpyxl
 import pytest
 
 from agency.errors import InputError, SourceError
@@ -381,3 +383,12 @@ def test_services_follow_the_settings(web):
 def test_a_file_served_under_an_odd_type_is_known_by_its_name(server, web):
     url = server.page("/plans.csv", b"Plan,Price\nSolo,9\n", type="application/vnd.ms-excel")
     assert texts(web().fetch(url)) == ["Plan: Solo; Price: 9."]
+
+
+def test_a_download_with_no_suffix_is_known_by_its_type(server, web):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (("Plan", "Price"), ("Solo", 9)):
+        book.active.append(row)
+    book.save(file)
+    workbook = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    assert "Solo" in texts(web().fetch(server.page("/export", file.getvalue(), type=workbook)))[0]

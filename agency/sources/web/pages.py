@@ -13,21 +13,12 @@ from protego import Protego
 from agency.errors import SourceError
 from agency.sources.blocks import clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.files import SUPPORTED, TYPES, read_contents
+from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
 from agency.sources.web.client import PRODUCT, Client, Response, public_form
 from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
 from agency.sources.web.sites import Excluded, Sites
 
-MEDIA_TYPES = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "application/pdf": "pdf",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
-    "text/markdown": "markdown",
-    "text/csv": "table",
-    "text/tab-separated-values": "table",
-}
 VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/download")
 ROBOTS_BYTES = 512_000
 MAX_CRAWL_DELAY = 10
@@ -144,7 +135,11 @@ def _is_a_gate(document: Document, body: bytes) -> bool:
 def _type(media_type: str, path: PurePosixPath, body: bytes) -> str:
     if body.startswith(b"%PDF-"):
         return "pdf"
-    if media_type in MEDIA_TYPES:
+    # Windows servers call a CSV file a workbook.
+    if media_type in MEDIA_TYPES and (media_type, path.suffix.lower()) != (
+        "application/vnd.ms-excel",
+        ".csv",
+    ):
         return MEDIA_TYPES[media_type]
     if media_type not in VAGUE_TYPES and (path.suffix.lower() not in TYPES or not path.suffix):
         raise SourceError(f"it is {media_type}, not {SUPPORTED}.")
