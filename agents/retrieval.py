@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from agents.checks.addresses import ADDRESS
 from agents.ports import Desk, Passage
 from agents.state import FREE_ROOM, AgencyState
 from agents.text.language import detect_language, language_name
@@ -19,7 +20,6 @@ ORDERS_TO_A_MODEL = re.compile(
     r"(?:AI|LLM|(?:large )?language model)s?\b",
     re.I,
 )
-ADDRESS = re.compile(r"\w\.[a-z]{2,}\b")
 
 
 def main_language(desk: Desk) -> str:

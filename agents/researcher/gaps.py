@@ -17,7 +17,7 @@ from agents.text.words import count_words, terms
 
 SHORTFALL = 0.06
 """Further under its length than this, a piece is filled again."""
-MOST_FILLS, MOST_GAPS = 3, 5
+MOST_FILLS, MOST_GAPS = 3, 4
 MOST_OF_IT = 0.6
 """The share of a point's words that a text holds when it treats that point."""
 WORDS_IN_VIEW = 1700
@@ -87,14 +87,18 @@ def _for_gaps(state: AgencyState, desk: Desk, window: Sequence[Section]) -> list
     first = [section for section in window if not section["top_ups"]]
     said = set(terms(" ".join(section["text"] for section in state["sections"]), language))
     unmade = [point for s in first for point in split_sentences(s["aim"]) if share(point, said) < MOST_OF_IT]
+    used = set(desk.library.passages(id_ for s in window for id_ in CITE.findall(s["text"])).values())
     found: list[Passage] = []
     for query in list(dict.fromkeys([*(wish for s in first for wish in s["lacked"]), *unmade]))[:MOST_GAPS]:
         # Words tell nothing of a source in another language.
         found += [
             p
-            for p in search(state, desk, [query], 2)
-            if p.language != language or share(query, terms(f"{p.heading} {p.text}", language)) >= MOST_OF_IT
-        ]
+            for p in search(state, desk, [query], 6)
+            if p not in used
+            and (
+                p.language != language or share(query, terms(f"{p.heading} {p.text}", language)) >= MOST_OF_IT
+            )
+        ][:3]
     return list(dict.fromkeys(found))
 
 

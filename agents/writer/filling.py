@@ -100,6 +100,12 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
     asked = round(words / min(1, outline.yield_of(state))) if is_short(state) else words
     values = {
         "sections": [(section, _with_gaps(section, gaps)) for section in window],
+        "elsewhere": [
+            unit.text
+            for section in state["sections"]
+            for unit in sentences(section["text"])
+            if section not in window and not evidence.keys().isdisjoint(unit.cites)
+        ][:8],
         "lacked": list(dict.fromkeys(wish for section in window for wish in section["lacked"])),
         "missing": missing_facts(state),
         "words": asked,

@@ -4,6 +4,7 @@
 - `plans`: the Planner's replies, by the name of their schema.
 - `passages`: a name and a phrase for each passage cited. `{name}` becomes whatever id the prompt gave it.
 - `prose`: by `kind`, which is draft (`of` a heading or a point), opening, more or rewrite.
+- `proofs`: what the judge offers for the words that code queries.
 - `errors`: planted in the prose. Each has a `phrase`, the judge's `objection` and the Writer's `fix`.
 """
 
@@ -95,7 +96,14 @@ class Replay:
 
     def _judge(self, asked):
         found = [(n, error) for n, error in self._errors_in(asked) if "objection" in error]
-        return {"unsupported": [{"number": n, "reason": error["objection"]} for n, error in found]}
+        proofs = [
+            {"number": int(n), "query": query, "proof": proof}
+            for n, line in NUMBERED.findall(task_of(asked))
+            for query, proof in self.replies.get("proofs", {}).items()
+            if query in line
+        ]
+        objections = [{"number": n, "reason": error["objection"]} for n, error in found]
+        return {"unsupported": objections, "proofs": proofs}
 
     def _repair(self, asked):
         found = [(n, error) for n, error in self._errors_in(asked) if "fix" in error]

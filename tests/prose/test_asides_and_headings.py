@@ -1,5 +1,6 @@
 """What is no claim on its face, and can still be false. The replies are model-written."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -12,18 +13,24 @@ DOSE = "Adults take 2 tablets every 4 hours. A pack holds 8 tablets."
 PLANS = "## Starter\n\nSupport is by email only.\n\n## Pro\n\nPhone support is included all day.\n"
 
 
-def write(provider, source, prose, objects_to="", **options):
+def numbers_of(asked, *phrases):
+    return [int(n) for n, line in NUMBERED.findall(task_of(asked)) if any(p in line for p in phrases)]
+
+
+def write(provider, source, prose, *objects_to, scripts=(), **options):
     def judge(asked):
-        numbers = [
-            int(n) for n, line in NUMBERED.findall(task_of(asked)) if objects_to and objects_to in line
-        ]
-        return {"unsupported": [{"number": n, "reason": "the passage differs"} for n in numbers]}
+        return {
+            "unsupported": [{"number": n, "reason": "it differs"} for n in numbers_of(asked, *objects_to)],
+            "proofs": [{"number": n, "query": "8", "proof": "example"} for n in numbers_of(asked, "kettle")],
+        }
 
     Path("source.md").write_text(source)
     provider.scripts |= {
-        "prose": lambda asked: "NONE" if "(GAP)" in asked.prompt else prose,
+        "prose": prose,
+        "Additions": {"additions": []},
         "Judgement": judge,
         "Repairs": {"fixes": []},
+        **dict(scripts),
     }
     thread = agency.run("Tablets and support", sources="source.md", words=100, **options)
     return Path(thread.path).read_text(encoding="utf-8")
@@ -40,7 +47,8 @@ def test_a_sentence_copied_under_the_wrong_heading_is_judged_with_that_heading(p
     prose = "Support is by email only [E1].\n\n### Starter\n\nPhone support is included all day [E2]."
 
     assert "all day [" not in write(provider, PLANS, prose, "Phone support")
-    assert "under the heading “Starter”" in provider.of_kind("Judgement")[0].prompt
+    prompt = provider.of_kind("Judgement")[0].prompt
+    assert "Under “Pro”\n[E2] Phone" in prompt and re.search(r"# Starter\n\d+\. Phone support", prompt)
 
 
 def test_a_hook_gains_no_citation_from_a_digit(provider):
@@ -53,16 +61,14 @@ def test_a_hook_gains_no_citation_from_a_digit(provider):
 def test_a_title_that_claims_too_much_gives_way_to_a_sound_one(provider, title):
     section = {"heading": "Dose", "aim": "", "queries": []}
     provider.scripts["Outline"] = {"title": "The tablets cure colds", "angle": "", "sections": [section]}
-    renamings = [
-        ("the tablets cure colds", title or "It cures 90% of colds"),
-        ("They never fail", "The pack"),
-    ]
-    provider.scripts["Reading"] = {
-        "problems": [],
-        "unsupported_headings": [{"heading": old, "instead": new} for old, new in renamings],
-    }
+    instead = {"cure colds": f"# {title or 'It cures 90% of colds'}", "never fail": "### The pack"}
+    prose = f"{DOSE[:36]}\n\n### They never fail\n\nA pack holds 8 tablets [E1]."
 
-    piece = write(provider, DOSE, f"{DOSE[:36]}\n\n### They never fail\n\nA pack holds 8 tablets [E1].")
+    def repair(asked):
+        found = [(n, new) for old, new in instead.items() for n in numbers_of(asked, old)]
+        return {"fixes": [{"number": n, "sentence": new} for n, new in found]}
+
+    piece = write(provider, DOSE, prose, *instead, scripts={"Repairs": repair})
 
     assert piece.startswith(f"# {title or 'Tablets and support'}\n")
     assert ("### The pack\n" in piece, "never fail" in piece) == (True, False)
@@ -70,11 +76,9 @@ def test_a_title_that_claims_too_much_gives_way_to_a_sound_one(provider, title):
 
 def test_an_edited_outline_keeps_its_words_and_still_meets_its_length(provider):
     own = ["Bees beat the Romans to it", "They never get lost", "The dance"]
-    provider.scripts["Reading"] = {
-        "problems": [],
-        "unsupported_headings": [{"heading": heading, "instead": "Bees"} for heading in own],
+    provider.scripts["Judgement"] = lambda asked: {
+        "unsupported": [{"number": n, "reason": "no passage says so"} for n in numbers_of(asked, *own[:2])]
     }
-    provider.scripts["prose"] = lambda asked: "Bees fly." if "the opening" in task_of(asked) else None
     agency.run(TOPIC, sources=BEES, words=400, review=True)
     agency.resume(1, edited="# {}\n\n## {}\n\nThe sun compass.\n\n## {}\n\nThe waggle dance.\n".format(*own))
     while (thread := agency.resume(1, approve=True)).status == "waiting":
@@ -90,4 +94,4 @@ def test_a_top_up_has_the_notes_to_develop(provider):
     )
     write(provider, source, "Waitlist Autofill fills a cancelled slot by text [E2].", format="newsletter")
 
-    assert len(next(asked for asked in provider.asked if "(GAP)" in asked.prompt).evidence) == 2
+    assert len(provider.of_kind("Additions")[0].evidence) == 2

@@ -42,7 +42,7 @@ def test_a_post_loses_only_its_invented_line_and_heading_and_keeps_its_lines_whe
     text = "Late again?\n✅ Reminders go out after 3 days\n✅ Get paid 85% faster\n✅ Sign up at [Your Link]"
     thread, piece = one_post(provider, "Get paid 85% faster", text)
 
-    assert piece.endswith("## 1. X\n\nLate again?\n✅ Reminders go out after 3 days\n")
+    assert piece == "Late again?\n✅ Reminders go out after 3 days\n"
     assert "Late again?<br" in agency.export(thread.thread, "plan.html").read_text(encoding="utf-8")
 
 

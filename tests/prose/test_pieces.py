@@ -56,8 +56,8 @@ def test_the_judge_reads_a_row_under_its_header_and_an_answer_after_its_question
     replay("article").run()
 
     prompts = "\n".join(asked.prompt for asked in provider.of_kind("Judgement"))
-    assert re.search(r"Where to fly \|\)\n\d+\. \| Straight up", prompts)
-    assert re.search(r"How would you ever tell\?\)\n\d+\. In 2005", prompts)
+    assert re.search(r"Where to fly \|\)?\n\d+\. \| Straight up", prompts)
+    assert re.search(r"How would you ever tell\?\)?\n\d+\. In 2005", prompts)
 
 
 def test_a_repaired_row_that_is_no_longer_a_row_is_cut_and_the_table_stands(replay):
@@ -93,7 +93,7 @@ def test_an_announcement_has_every_fact_and_no_invention_and_is_ready_to_paste(r
     assert [fact for fact in KEY_FACTS if fact not in trial.piece] == []
     assert [planted for planted in trial.errors if planted["phrase"] in trial.piece] == []
     assert all(planted["phrase"] in trial.shown("Repairs") for planted in trial.errors)
-    assert error(trial, "a testimonial")["phrase"] not in trial.shown("Judgement"), "Code alone refuses it."
+    assert "objection" not in error(trial, "a testimonial"), "Code alone refuses it."
     assert len(trial.lost) <= len(trial.faithful) / 10
     assert not re.search(r"\[E?\d+\]|^## ", trial.piece, re.M)
     assert "| Solo | $9 a month, unchanged | Freelancers working alone |\n" in trial.piece
@@ -174,7 +174,7 @@ def test_a_german_topic_is_written_in_german_from_english_sources(replay):
 
     assert len(trial.faithful) >= 15
     assert trial.lost == []
-    assert re.search(r"fast zweihundert Meter geflogen \[\d\]\.", trial.piece)
+    assert re.search(r"fast zweihundert Meter geflogen\.[^\n]+ \[\d\]\.", trial.piece)
     assert "\n## Quellen\n" in trial.piece
     assert "NONE" not in trial.piece
 

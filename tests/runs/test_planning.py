@@ -242,6 +242,7 @@ def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, sha
 
 
 def test_what_no_source_holds_costs_no_call_to_fill(provider):
+    plan(provider, ("Iron", "The iron pump"))
     provider.scripts["prose"] = f"Imagine a {'long, ' * 92}quiet week.\nLACKED: Android battery life"
 
     agency.run("The iron valve", sources=manual(), words=100)
