@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import agency
-from agency.cli import (
+from agency.cli.commands import (
     batch,
     check,
     client,

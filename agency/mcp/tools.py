@@ -52,7 +52,7 @@ class Tool:
 
     def _parameters(self) -> dict[str, tuple[Any, Any]]:
         """The type and the default of each argument, with `**options` spelt out."""
-        found = {}
+        found: dict[str, tuple[Any, Any]] = {}
         for name, each in inspect.signature(self._function, eval_str=True).parameters.items():
             if get_origin(each.annotation) is Unpack:
                 options = get_type_hints(get_args(each.annotation)[0])

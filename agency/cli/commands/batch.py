@@ -9,7 +9,7 @@ from typer import Argument, Option
 import agency
 from agency.cli import flags
 from agency.cli.closing import EXIT, dollars, local_time, short_topic, what_next, worst
-from agency.cli.run import finish
+from agency.cli.commands.run import finish
 from agency.cli.terminal import print_table, say
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typer import Option
 import agency
 from agency.cli import flags
 from agency.cli.closing import close, worst
-from agency.cli.diff import print_changes
-from agency.cli.run import finish
+from agency.cli.commands.diff import print_changes
+from agency.cli.commands.run import finish
 from agency.cli.terminal import complain, print_text, printable, say, warn
 
 if TYPE_CHECKING:
@@ -66,8 +66,8 @@ def refresh(
 ) -> None:
     """Rewrite the sentences whose sources have changed, and no others."""
     options = {name: value for name, value in locals().items() if name != "as_json"}
+    from agency.cli.commands.revise import followed_turns
     from agency.cli.live import View
-    from agency.cli.revise import followed_turns
 
     view, codes = View(), []
     turns = followed_turns(lambda: agency.refresh(**options, watcher=view, stop=view.stop), view)

@@ -7,7 +7,7 @@ from typer import Option
 import agency
 from agency.cli import flags
 from agency.cli.closing import close, worst
-from agency.cli.run import finish
+from agency.cli.commands.run import finish
 
 
 def repurpose(

@@ -11,8 +11,8 @@ from typer import Argument, Option
 import agency
 from agency.cli import flags
 from agency.cli.closing import close, followed, print_comments
-from agency.cli.diff import print_changes
-from agency.cli.run import finish, see_through
+from agency.cli.commands.diff import print_changes
+from agency.cli.commands.run import finish, see_through
 from agency.cli.terminal import is_interactive, print_json, print_text, say, with_places, wrapped
 
 if TYPE_CHECKING:
