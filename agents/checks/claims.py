@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Literal
 
 from agents.checks.addresses import foreign_address, without_addresses
@@ -11,8 +10,6 @@ from agents.checks.copying import copied_share as copied_share
 from agents.checks.copying import is_denied
 from agents.checks.cues import cue, plain
 from agents.checks.names import names
-from agents.checks.numerals import Number
-from agents.checks.proofs import proved, sums_for
 from agents.checks.queries import Query, is_label, queries, stances
 from agents.checks.record import Likeness, Record, record_of
 from agents.checks.verdict import Ruling
@@ -20,7 +17,6 @@ from agents.ports import Passage
 from agents.text.language import describe, detect_language
 from agents.text.prose import Sentence, leans_back, sentences, strip_cites
 
-_MOST_OPERANDS = 6
 _FRAMED = re.compile(r"(?:[^\"“*]{0,20}\*[^*]{1,80}\*[^\"“*]{0,12}: )?[\"“](.+)[\"”]\.?")
 
 
@@ -41,10 +37,6 @@ class Finding:
     """What it holds and its passages lack."""
     nearby: tuple[str, ...] = ()
     """Passages that bear on it, besides those to cite."""
-    figures: tuple[Number, ...] = ()
-    """The sound or supposed ones in it and just before it, on which its arithmetic may build."""
-    working: tuple[str, ...] = ()
-    common: tuple[str, ...] = ()
 
 
 def examine(
@@ -76,30 +68,6 @@ def complaint(open_queries: Iterable[Query]) -> str:
     return f"{' and '.join(listed)} {'are' if listed[1:] else 'is'} in none of the passages" if listed else ""
 
 
-def settled(found: Finding, offers: Mapping[Query, list[str]], records: Mapping[str, Record]) -> Finding:
-    """Without the queries that an offer clears, or a sum of the figures beside them."""
-    proofs, sound = {}, list(found.figures)
-    for at, query in enumerate(found.queries):
-        own, unproved = query.figure, [later.figure for later in found.queries[at:]]
-        beside = [figure for figure in sound if figure not in unproved][-_MOST_OPERANDS:]
-        tried = chain(offers.get(query, ()), sums_for(own, beside) if own else ())
-        if proof := next(filter(None, (proved(query, offer, records, beside) for offer in tried)), None):
-            proofs[query] = proof
-            sound += [own] if own else []
-    # What an example supposes needs no source, once the example adds up.
-    used = {value for proof in proofs.values() for value in proof.operands}
-    left = (q for q in found.queries if not (q.plea == "example" and q.figure and q.figure.value in used))
-    cites = (id_ for query, proof in proofs.items() for id_ in proof.passages if query.kind != "name")
-    return replace(
-        found,
-        cites=tuple(dict.fromkeys([*found.cites, *cites])),
-        queries=tuple(query for query in left if query not in proofs),
-        figures=tuple(sound),
-        working=(*found.working, *(proof.working for proof in proofs.values() if proof.working)),
-        common=tuple(query.text for query, proof in proofs.items() if proof.is_common),
-    )
-
-
 class Examiner:
     """Reads one text. `vouches` says whose addresses count as the user's, besides the brief's."""
 
@@ -128,21 +96,26 @@ class Examiner:
         if self.brief.place_of(plain(sentence.text)):
             return Finding(sentence, "supported", copy.cites if copy else (), "", "supported", is_final=True)
         if copy:
-            return copy
+            return replace(copy, nearby=tuple(ranked[:3]) if self.advises(index) else ())
         may_cite = not is_label(sentence) and not sentence.text.endswith(tuple("?？:："))
         cites = likeness.backers(cited, records) if may_cite else cited
-        holders, absent = self._holders(index, cites, ranked, records)
+        # Any large source has a 5 somewhere, so a passage must be on the same matter.
+        related = [
+            i for i in ranked if len(likeness.terms & records[i].stems) >= min(3, len(likeness.terms) / 2)
+        ]
+        holders, absent = self._holders(index, cites, related, records)
         cites = (*cites, *holders[:2]) if cited else (*cites, *holders)[: int(may_cite)]
-        nearby = tuple(id_ for id_ in dict.fromkeys(holders + ranked[:2]) if id_ not in cites)
-        found = Finding(sentence, "doubt", cites, "", "supported", queries=tuple(absent), nearby=nearby)
-        if any(query.figure for query in absent):
-            block = [i for i in range(max(0, index - 2), index + 1) if self.units[i].block == sentence.block]
-            own, sources = (q for i in block for q in self.queries[i]), [*records.values(), self.brief]
-            sound = (q.figure for q in own if q.figure and (q.plea == "example" or q.is_in(sources)))
-            found = settled(replace(found, figures=tuple(sound)), {}, {})
-        return self._guessed(
-            index, found, [*map(records.__getitem__, cites + (() if cited else nearby)), self.brief]
-        )
+        # A sound citation needs no second opinion, but outdated advice must meet what supersedes it.
+        is_bare = not cites and self.stances[index] == "factual"
+        rivals = [i for i in related if self.advises(index) and likeness.share(records[i]) >= 0.5]
+        rivals += related[:is_bare]
+        near = [i for i in (ranked if absent or not self.is_cited else rivals) if i not in cites][:2]
+        found = Finding(sentence, "doubt", cites, "", "supported", False, tuple(absent), (*holders, *near))
+        return self._guessed(index, found, [*(records[id_] for id_ in cites or ranked[:2]), self.brief])
+
+    def advises(self, index: int) -> bool:
+        recommends = cue("recommends", self.language).search(self.units[index].text)
+        return self.stances[index] == "advice" or bool(recommends)
 
     def _foreign(self, sentence: Sentence, passages: Sequence[Passage]) -> str | None:
         text = f"```{sentence.text.strip('`~')}```" if sentence.kind == "code" else sentence.text
@@ -179,14 +152,11 @@ class Examiner:
         return Finding(sentence, "supported", (id_,), "", "supported")
 
     def _holders(
-        self, index: int, cites: Sequence[str], ranked: list[str], records: Mapping[str, Record]
+        self, index: int, cites: Sequence[str], related: list[str], records: Mapping[str, Record]
     ) -> tuple[list[str], list[Query]]:
         """The other passages that hold one of its figures or quotations, and the queries left open."""
         holders: list[str] = []
-        terms, absent = self.likenesses[index].terms, []
-        foreign = [id_ for id_, record in records.items() if record.language != self.language]
-        # Any large source has a 5 somewhere, so the passage must be on the same matter.
-        related = [id_ for id_ in ranked if len(terms & records[id_].stems) >= min(3, len(terms) / 2)]
+        absent, foreign = [], [id_ for id_, record in records.items() if record.language != self.language]
         for query in self.queries[index]:
             # Names are spelled differently in another language.
             if query.name and set(foreign) & set(cites or records):
@@ -196,9 +166,8 @@ class Examiner:
                 absent.append(query)
             elif query.kind not in ("name", "identifier") and not query.is_in(backing):
                 # A ratio in another passage is most often that of two other things.
-                others = (
-                    [] if cites and query.figure and query.figure.kind == "multiple" else related + foreign
-                )
+                is_ratio = cites and query.figure and query.figure.kind == "multiple"
+                others = [] if is_ratio else related + foreign
                 if holder := next((id_ for id_ in others if query.is_in([*backing, records[id_]])), ""):
                     holders.append(holder)
                 elif query.kind != "quotation":

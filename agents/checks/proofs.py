@@ -3,8 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from agents.checks.cues import plain
@@ -25,23 +24,19 @@ _LONGEST_NAME = 6
 class Proof(NamedTuple):
     passages: tuple[str, ...] = ()
     working: str = ""
-    operands: Sequence[float] = ()
     is_common: bool = False
 
 
-def proved(query: Query, offer: str, records: Mapping[str, Record], beside: Sequence[Number]) -> Proof | None:
-    """What an offer shows, if code can verify it. `beside` are the text's own figures, to build on."""
-    offer = plain(offer)
-    if (plea := atoms(offer))[:1] in (("common",), ("example",)) and len(plea) <= 3:
+def proved(query: Query, offer: str, records: Mapping[str, Record], own: Collection[float]) -> Proof | None:
+    """What an offer shows, if code can verify it. A sum may also use the sentence's `own` sound figures."""
+    if (plea := atoms(offer := plain(offer)))[:1] in (("common",), ("example",)) and len(plea) <= 3:
         # A name in an example is as little the sources' business as a well-known one.
-        is_allowed = query.plea in (plea[0], "common")
-        return Proof(is_common=plea[0] == "common") if is_allowed else None
-    if query.figure and (sum_ := _worked_out(query.figure, offer, query.language)):
-        own = {figure.value for figure in beside}
-        holders = {v: next((id_ for id_, r in records.items() if v in r.values), "") for v in sum_.operands}
-        sourced = [value for value in sum_.operands if holders[value] or value in own]
+        return Proof(is_common=plea[0] == "common") if query.plea in (plea[0], "common") else None
+    if query.figure and (working := _worked_out(query.figure, offer, query.language)):
+        holders = {v: next((id_ for id_, r in records.items() if v in r.values), "") for v in working[1]}
+        sourced = [value for value in working[1] if holders[value] or value in own]
         if len(sourced) > (query.figure.kind != "plain") and _CONSTANTS.issuperset(holders.keys() - sourced):
-            return sum_._replace(passages=tuple(holders[v] for v in sourced if v not in own | _CONSTANTS))
+            return Proof(tuple(holders[v] for v in sourced if v not in {*own, *_CONSTANTS}), working[0])
     same = (id_ for id_, r in records.items() if is_quoted(offer, [r.passage]) and _is_same(query, offer, r))
     return next((Proof((id_,)) for id_ in same), None)
 
@@ -67,21 +62,8 @@ def _is_same(query: Query, words: str, record: Record) -> bool:
     return is_same_money and any(map(figure.rounds, [*values, *hinted_values(words, record.language)]))
 
 
-def sums_for(figure: Number, others: Sequence[Number]) -> Iterator[str]:
-    """The ways in which two figures that stand beside this one could give it."""
-    for one, other in permutations([f for f in others if f.readings and not f.is_year], 2):
-        a, b = one.text, other.text
-        if other.kind == "percent" and one.kind != "percent":
-            yield from (f"{a} * {b}%", f"{a} * (1 - {b}%)", f"{a} * (1 + {b}%)")
-        elif figure.kind == "multiple":
-            yield f"{a} / {b}"
-        elif figure.kind == "percent":
-            yield from (f"{a} - {b}",) if one.kind == "percent" else (f"{a} / {b}", f"({a} - {b}) / {b}")
-        else:
-            yield from (f"{a} {sign} {b}" for sign in "-+*/")
-
-
-def _worked_out(figure: Number, sum_: str, language: str) -> Proof | None:
+def _worked_out(figure: Number, sum_: str, language: str) -> tuple[str, list[float]] | None:
+    """The working and its operands, if this arithmetic gives the figure."""
     sum_ = max(re.split("[=≈]", sum_[:_LONGEST_SUM]), key=lambda side: len(numbers(side, language)))
     operands, written, at = [], "", 0
     for number in numbers(sum_, language):
@@ -103,8 +85,7 @@ def _worked_out(figure: Number, sum_: str, language: str) -> Proof | None:
         return None
     shown = re.sub(r"[-+*/]", r" \g<0> ", written).replace("*", "×")
     for value in filter(figure.rounds, (result, result * 100) if sign else (result,)):
-        rounded = float(f"{value:.4g}") if value < 1000 else round(value, 2)
-        return Proof(working=f"{shown} = {rounded:.15g}{sign}", operands=operands)
+        return f"{shown} = {round(value, 2 if value > 1 else 4):.15g}{sign}", operands
     return None
 
 

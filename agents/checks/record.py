@@ -1,7 +1,8 @@
 """A passage read once into all that a claim can be held against, and how near a sentence comes to it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from agents.checks.cues import groups, plain
@@ -75,6 +76,15 @@ class Record:
                     return range(start, end)
         return None
 
+    def abridged(self, kept: Collection[int]) -> Passage:
+        units = enumerate(split_sentences(self.passage.text))
+        text = " ".join(
+            unit if i in kept else "…" for i, unit in units if i in kept or i + 1 in kept
+        ).removesuffix(" …")
+        return (
+            self.passage if set(range(len(self.sentences))) <= set(kept) else replace(self.passage, text=text)
+        )
+
 
 record_of = lru_cache(maxsize=1024)(Record)
 
@@ -106,23 +116,17 @@ class Likeness:
         """The passages cited, and one with a sentence that has most of what they lack, if there is one."""
         own = [records[id_] for id_ in cited]
         missing = self.missing(*own)
-        gains = {
-            id_: max((len(missing & s) for s in r.sentence_stems), default=0) for id_, r in records.items()
-        }
-        best = max(
-            (id_ for id_ in records if self.share(records[id_]) > 0.4), key=gains.__getitem__, default=""
-        )
-        if gains.get(best, 0) < max(3, len(missing) * _PLAINLY) or any(
-            r.language != self.language for r in own
-        ):
+        near = {id_: record for id_, record in records.items() if self.share(record) > 0.4}
+        gains = {id_: max(len(missing & s) for s in r.sentence_stems or [set()]) for id_, r in near.items()}
+        best = max(gains, key=gains.__getitem__, default="")
+        if gains.get(best, 0) < max(3, len(missing) * _PLAINLY):
             return tuple(cited)
         return (*(id_ for id_ in cited if len(self.missing(records[best]) & records[id_].stems) > 1), best)
 
     def excerpt(self, record: Record) -> set[int]:
         """The sentences that bear on it, what they lean on and what follows. All, if words cannot tell."""
-        (most, at), each = self.closest(record), list(enumerate(record.sentence_stems))
-        left = self.terms.difference(*record.sentence_stems[at : at + 1])
-        is_loose = self.share(record) < 0.4
+        (most, at), each = self.closest(record), enumerate(record.sentence_stems)
+        left, is_loose = self.terms.difference(*record.sentence_stems[at : at + 1]), self.share(record) < 0.4
         own = {i for i, stems in each if is_loose or left & stems or len(self.terms & stems) > most * 0.7}
         return {at + 1, *own, *(i - 1 for i in own if leans_back(record.sentences[i], record.language))}
 

@@ -6,8 +6,9 @@ from functools import cache
 from typing import cast
 
 from agents.brief import traits
-from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced, records_of, settled
+from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced, records_of
 from agents.checks.cues import cue
+from agents.checks.queries import is_label
 from agents.checks.record import Record, record_of
 from agents.checks.verdict import Verdict, failed
 from agents.draft import outline
@@ -96,9 +97,10 @@ class Checker:
         is_whole = self.only_reports and 0 < size <= SHOWN_WHOLE
         for index in (index for index, unit in enumerate(units) if key(unit) not in draft.known):
             found = unsourced[index] if unsourced else examiner.examine(index, records)
-            case = Case(examiner, index, found, records, examiner.headings[index] or draft.under)
+            heading = examiner.headings[index] or draft.under
+            case = Case(examiner, index, found, records, heading, {})
             if is_whole:
-                case.excerpts = {id_: set(range(len(record.sentences))) for id_, record in records.items()}
+                case.passages = {id_: set(range(len(record.sentences))) for id_, record in records.items()}
             elif not unsourced:
                 self._look_further(case)
             if text_key(found.sentence.text) in draft.own:
@@ -107,59 +109,44 @@ class Checker:
 
     def _look_further(self, case: Case) -> None:
         """Search all the sources for what its passages lack, and for what may supersede its advice."""
-        found, examiner, likeness = case.finding, case.examiner, case.examiner.likenesses[case.index]
-        stance, cited = examiner.stances[case.index], [case.records[id_] for id_ in found.cites]
-        advises = stance == "advice" or cue("recommends", examiner.language).search(likeness.text)
-        lacks = stance == "factual" and len(likeness.missing(*cited)) > 2
-        if not (found.queries or advises or lacks or self.only_reports):
-            return
-        best = self.search(found.sentence.text, RESULTS)
-        others = [p for query in found.queries[:RESULTS] for p in self.search(query.text, RESULTS)]
-        # With ids for now: only those that the sentence turns out to need are kept with the thread.
-        pool = records_of({f"?{n}": p for n, p in enumerate([*self._around(*cited), *best, *others])})
-        pool = {**case.records, **pool}
-        again = examiner.examine(case.index, pool)
-        near = [p for p in best if self.only_reports or (advises and likeness.share(record_of(p)) >= 0.5)]
-        rivals = self._kept(case, [p for p in near if p not in (r.passage for r in cited)][:2])
-        cites = self._kept(case, [pool[id_].passage for id_ in again.cites])
-        case.finding, case.rivals = (
-            replace(again, cites=tuple(cites), nearby=(*rivals, *found.nearby)),
-            rivals,
-        )
+        found, examiner, index = case.finding, case.examiner, case.index
+        cited = [case.records[id_] for id_ in found.cites]
+        lacks = examiner.stances[index] == "factual" and len(examiner.likenesses[index].missing(*cited)) > 2
+        if found.queries or lacks or examiner.advises(index) or self.only_reports:
+            texts = [found.sentence.text, *(query.text for query in found.queries[:RESULTS])]
+            others = [*self._around(*cited), *(p for text in texts for p in self.search(text, RESULTS))]
+            held = {record.passage for record in case.records.values()}
+            # With ids for now: only those that the sentence turns out to need are kept with the thread.
+            lent = {f"?{n}": record_of(p) for n, p in enumerate(dict.fromkeys(others)) if p not in held}
+            found = examiner.examine(index, pool := {**case.records, **lent})
+            cites, near = (self._kept(case, [pool[i] for i in ids]) for ids in (found.cites, found.nearby))
+            case.finding = replace(found, cites=cites, nearby=near)
 
-    def _kept(self, case: Case, passages: Sequence[Passage]) -> list[str]:
-        kept = dict(zip(self.keep(passages), passages, strict=True))
-        case.records = {**case.records, **records_of(kept)}
-        return list(kept)
+    def _kept(self, case: Case, records: Sequence[Record]) -> tuple[str, ...]:
+        kept = dict(zip(self.keep([record.passage for record in records]), records, strict=True))
+        case.records = {**case.records, **kept}
+        return tuple(kept)
 
-    def _around(self, *records: Record, steps: Sequence[int] = (-1, 1)) -> list[Passage]:
+    def _around(self, *records: Record) -> Iterator[Passage]:
         """The passages that stand next to these in their documents."""
-        places = ((r.passage, r.passage.position, self.read(r.passage.source)) for r in records)
-        held = [(at + step, whole) for p, at, whole in places for step in steps if p in whole[at : at + 1]]
-        return [whole[at] for at, whole in held if 0 <= at < len(whole)]
+        for passage in (record.passage for record in records):
+            near = self.read(passage.source)[max(0, passage.position - 1) : passage.position + 2]
+            yield from (other for other in near if passage in near and other != passage)
 
     def _made_ready(self, case: Case) -> Case:
-        """The judge hears it as it was written, with the parts of the sources that bear on it."""
+        """The judge hears it as it was written, with the passages that bear on it."""
         found, sentence, likeness = case.finding, case.finding.sentence, case.examiner.likenesses[case.index]
         cited = [id_ for id_ in sentence.cites if id_ in case.records]
-        is_bare = not cited and case.examiner.stances[case.index] == "factual"
-        near = [id_ for id_ in found.nearby[: is_bare and 1] if likeness.closest(case.records[id_])[0] > 2]
-        near += found.nearby if found.queries or not case.examiner.is_cited else case.rivals
-        denies = cue("denial", case.examiner.language).search
-        calculates = any(query.figure for query in found.queries)
-        for id_ in dict.fromkeys([*cited, *found.cites, *near[:3]]):
+        own, calculates = (*cited, *found.cites), any(query.figure for query in found.queries)
+        for id_ in () if case.passages else dict.fromkeys((*own, *found.nearby)):
             record = case.records[id_]
-            own, whole = likeness.excerpt(record), set(range(len(record.sentences)))
-            case.excerpts[id_] = case.excerpts.get(id_, set()) | (whole if calculates else own & whole)
-            for other in map(record_of, self._around(record) if id_ not in near or calculates else []):
-                # What "it" stands for, a denial that follows, or the table that a figure comes from.
-                new = [i for i, text in enumerate(other.sentences) if text not in record.sentences]
-                is_before = other.passage.position < record.passage.position
-                may_deny = found.verdict == "supported" or any(map(denies, other.sentences[:2]))
-                edge = new[-2:] * (-1 in own) if is_before else new[: may_deny and len(whole) in own]
-                is_table = calculates and len(other.figures) * 5 > count_words(other.text)
-                for kept in self._kept(case, [other.passage] if edge or is_table else []):
-                    case.excerpts[kept] = case.excerpts.get(kept, set()).union(new if is_table else edge)
+            wanted = likeness.excerpt(record)
+            case.passages.setdefault(id_, set()).update(
+                range(len(record.sentences)) if calculates else wanted
+            )
+            for other in map(record_of, self._around(record) if id_ in own or calculates else ()):
+                if context := _context(other, record, wanted, found):
+                    case.passages.setdefault(self._kept(case, [other])[0], set()).update(context)
         line = with_cites(outline.one_line(sentence.text), cited)
         case.line = sentence.raw if sentence.kind == "code" else "# " * sentence.is_subheading + line
         return case
@@ -190,33 +177,44 @@ class Checker:
             ruling = "unsupported" if is_guess and not self.only_reports else found.fallback
             reason = found.reason if ruling == "unsupported" else ""
             verdict = {"ruling": ruling, "by": "guess" if is_guess else "code", "reason": reason}
-        verdict |= {"working": list(case.finding.working), "common": list(case.finding.common)}
-        verdict["unnamed"] = [query.text for query in found.queries if query.kind == "identifier"]
+        verdict["unnamed"] = list(dict.fromkeys(q.text for q in found.queries if q.kind == "identifier"))
         return cast(Verdict, {name: value for name, value in verdict.items() if value})
 
     def _judged(self, case: Case) -> Verdict:
-        examiner, sentence = case.examiner, case.finding.sentence
-        records = {id_: case.shown[id_] for id_ in (*case.excerpts, *case.shown) if id_ in case.shown}
-        offers = {q: [o.proof for o in case.offers if o.answers(q.text)] for q in case.finding.queries}
-        found = settled(case.finding, offers, records | {"given": examiner.brief})
-        reason = "; ".join(filter(None, [complaint(found.queries), case.objection]))
+        examiner, found, held = case.examiner, case.finding, case.examiner.queries[case.index]
+        proofs = case.proofs()
+        reason = "; ".join(
+            filter(None, [complaint(q for q in found.queries if q not in proofs), case.objection])
+        )
         # Code's choice stands where it holds a figure or a quotation, since the judge's may not.
-        is_tied = any(query.kind in ("number", "quotation") for query in examiner.queries[case.index])
-        cites = [*found.cites, *case.named] if is_tied else case.named or found.cites
-        cites = [
-            id_ for id_ in dict.fromkeys(cites) if id_ in records and sentence.kind not in ("heading", "code")
-        ]
-        if not sentence.cites and not self.only_reports:
+        is_tied = not case.named or any(query.kind in ("number", "quotation") for query in held)
+        proving = (id_ for query, proof in proofs.items() for id_ in proof.passages if not query.name)
+        cites = [i for i in dict.fromkeys([*found.cites * is_tied, *proving, *case.named]) if i in case.shown]
+        if not found.sentence.cites and not self.only_reports:
             # What the Writer left bare gets one citation at most, and none unless the judge accepts it.
-            cites = [] if reason else cites[:1]
-        case.finding = replace(found, cites=tuple(cites))
-        case.records = {**records, **case.records}
+            cites = [] if reason or is_label(found.sentence) else cites[:1]
+        case.finding, case.records = replace(found, cites=tuple(cites)), {**case.shown, **case.records}
         if reason:
             return {"ruling": "unsupported", "by": "judge" if case.objection else "code", "reason": reason}
-        is_given = examiner.likenesses[case.index].share(examiner.brief) > 0.5
-        is_backed = self.only_reports or is_given or found.working
+        is_backed = self.only_reports or examiner.likenesses[case.index].share(examiner.brief) > 0.5
         is_claim = cites or (is_backed and examiner.stances[case.index] == "factual")
-        return {"ruling": "supported" if is_claim else "no_claim", "by": "judge"}
+        return {
+            "ruling": "supported" if is_claim else "no_claim",
+            "by": "judge",
+            "working": [proof.working for proof in proofs.values() if proof.working],
+            "common": [query.text for query, proof in proofs.items() if proof.is_common],
+        }
+
+
+def _context(other: Record, record: Record, wanted: set[int], found: Finding) -> list[int]:
+    """From a passage's neighbour: the table behind a figure, what "it" stands for, or a denial."""
+    new = [i for i, sentence in enumerate(other.sentences) if sentence not in record.sentences]
+    if any(query.figure for query in found.queries) and len(other.figures) * 5 > count_words(other.text):
+        return new
+    if other.passage.position < record.passage.position:
+        return new[-2:] if -1 in wanted else []
+    denies = any(map(cue("denial", record.language).search, other.sentences[:2]))
+    return new[:1] if len(record.sentences) in wanted and (denies or found.verdict == "supported") else []
 
 
 def _headings_of(draft: Draft) -> Draft:

@@ -1,17 +1,19 @@
 """Putting sentences before the fast model, in as few calls as its quota allows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 
 from pydantic import Field
 
 from agents import prompts
 from agents.checks.claims import Examiner, Finding
+from agents.checks.proofs import Proof, proved
+from agents.checks.queries import Query
 from agents.checks.record import Record
-from agents.ports import Model, Passage, TooLarge
+from agents.ports import Model, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.text.sentences import split_sentences
 from agents.text.words import estimate_tokens, plain_words
 
 MOST_TOKENS = 8_000
@@ -31,10 +33,6 @@ class Offer(Shape):
     number: int
     query: str
     proof: str
-
-    def answers(self, query: str) -> bool:
-        own, theirs = set(plain_words(self.query)), set(plain_words(query))
-        return bool(own) and (own <= theirs or theirs <= own)
 
 
 class Citation(Shape):
@@ -57,11 +55,9 @@ class Case:
     finding: Finding
     records: Mapping[str, Record]
     heading: str
-    rivals: Sequence[str] = ()
-    """Passages that may supersede it."""
-    line: str = ""
-    excerpts: dict[str, set[int]] = field(default_factory=dict)
+    passages: dict[str, set[int]]
     """The sentences that the judge must see, by passage."""
+    line: str = ""
     shown: Mapping[str, Record] = field(default_factory=dict)
     objection: str = ""
     named: list[str] = field(default_factory=list)
@@ -71,6 +67,22 @@ class Case:
     @property
     def reply_tokens(self) -> int:
         return 10 + 30 * len(self.finding.queries)
+
+    def proofs(self) -> dict[Query, Proof]:
+        """The queries that the judge's offers clear. Its own passages are tried first."""
+        records = {id_: self.shown[id_] for id_ in (*self.passages, *self.shown) if id_ in self.shown}
+        records["given"], held = self.examiner.brief, self.examiner.queries[self.index]
+        sound, proofs = {q.figure.value for q in held if q.figure and q not in self.finding.queries}, {}
+        for query, offer in product(self.finding.queries, self.offers):
+            own, named = set(plain_words(query.text)), set(plain_words(offer.query))
+            if (
+                named
+                and (named <= own or own <= named)
+                and (proof := proved(query, offer.proof, records, sound))
+            ):
+                proofs[query] = proof
+                sound |= {query.figure.value} if query.figure else set()
+        return proofs
 
     def lead_up(self, last: "Case | None") -> str:
         """The sentence before it, or its table's header, unless the judge has just read that."""
@@ -88,7 +100,7 @@ def hear(cases: Sequence[Case], model: Model, given: str, *, marks: bool) -> Non
     if len(_window(cases, room)) < len(cases):
         # Only now is it worth a call to learn the plan.
         spoken_for = FIXED_TOKENS + min(GIVEN_TOKENS, estimate_tokens(given))
-        room = min(model.room("fast"), MOST_TOKENS) / 1.1 - spoken_for
+        room = min(model.room("fast"), MOST_TOKENS) - spoken_for
     while waiting:
         window = _window(waiting, room)
         try:
@@ -116,43 +128,35 @@ def bearing_on(text: str, given: str) -> list[str]:
 def _window(waiting: Sequence[Case], room: float) -> list[Case]:
     shown: set[tuple[str, int]] = set()
     for count, case in enumerate(waiting):
-        new = {(id_, i) for id_, own in case.excerpts.items() for i in own} - shown
-        texts = [case.line, *(case.records[id_].sentences[i] for id_, i in new)]
-        room -= estimate_tokens(" ".join(texts)) + 5 * len(new) + 1.4 * case.reply_tokens
-        if room < 0 and count:
+        new = {(id_, i) for id_, own in case.passages.items() for i in own} - shown
+        room -= sum(5 + estimate_tokens("".join(case.records[id_].sentences[i : i + 1])) for id_, i in new)
+        if (room := room - estimate_tokens(case.line) - 1.4 * case.reply_tokens) < 0 and count:
             return list(waiting[:count])
         shown |= new
     return list(waiting)
 
 
-def _excerpt(record: Record, own: Collection[int]) -> Passage:
-    units = enumerate(split_sentences(record.passage.text))
-    text = " ".join(unit if i in own else "…" for i, unit in units if i in own or i + 1 in own)
-    return replace(record.passage, text=text) if len(own) < len(record.sentences) else record.passage
-
-
 def _ask(window: list[Case], model: Model, given: str, marks: bool) -> list[Case]:
     """Returns the cases still to be heard. A ruling made without a sentence's passages is no ruling."""
-    records = {id_: case.records[id_] for case in window for id_ in case.excerpts}
-    wanted = {id_: {i for case in window for i in case.excerpts.get(id_, ())} for id_ in records}
+    records = {id_: case.records[id_] for case in window for id_ in case.passages}
+    wanted = {id_: {i for case in window for i in case.passages.get(id_, ())} for id_ in records}
+    lines = bearing_on(" ".join(case.line for case in window), given)
     notes = " ".join(record.passage.text for record in records.values() if record.passage.source == "notes")
     request = prompts.request(
         "judge",
         "fast",
         None,
         reply_tokens=120 + sum(case.reply_tokens for case in window),
-        evidence={id_: _excerpt(record, wanted[id_]) for id_, record in records.items()},
+        evidence={id_: record.abridged(wanted[id_]) for id_, record in records.items()},
         schema=schema_of(Judgement),
-        given=[
-            line for line in bearing_on(" ".join(case.line for case in window), given) if line not in notes
-        ],
+        given=[line for line in lines if line not in notes],
         cases=window,
         marks=marks,
     )
     sent, judgement = model.ask(request, lambda reply: (reply.sent, parsed(Judgement, reply)))
     seen = {id_: records[id_] for id_ in sent}
     objections = {each.number: " ".join(each.reason.split()) for each in judgement.unsupported}
-    unheard = [case for case in window if window[1:] and not seen.keys() >= case.excerpts.keys()]
+    unheard = [case for case in window if window[1:] and not seen.keys() >= set(case.passages)]
     for number, case in enumerate(window, 1):
         if case not in unheard:
             case.shown, case.offers = seen, [offer for offer in judgement.proofs if offer.number == number]

@@ -99,20 +99,11 @@ def test_the_working_is_code_s_own_and_common_knowledge_is_listed():
     assert (verdict["working"], verdict["common"]) == (["4.373 / 0.223 = 19.61"], ["Linux"])
 
 
-@pytest.mark.parametrize(
-    ("text", "working"),
-    [
-        (
-            "PostgreSQL took 4.373 s and MySQL 0.114 s, so MySQL is 38 times faster [E1].",
-            "4.373 / 0.114 = 38.36",
-        ),
-        ("If you start with 200 customers and lose 5%, you keep 190.", "200 × (1 - 5%) = 190"),
-    ],
-)
-def test_a_sum_whose_figures_stand_beside_it_needs_no_proof(text, working):
-    hearing = Hearing(TIMES, text)
+def test_a_worked_example_may_build_on_its_own_figures():
+    proofs = offered("200", "example") + offered("5%", "example") + offered("190", "200 * (1 - 5%)")
+    hearing = Hearing(TIMES, "If you start with 200 customers and lose 5%, you keep 190.", proofs=proofs)
 
-    assert (hearing.stays, hearing.verdict["working"]) == (True, [working])
+    assert (hearing.stays, hearing.verdict["working"]) == (True, ["200 × (1 - 5%) = 190"])
 
 
 def test_a_proof_does_not_overrule_the_judge():
