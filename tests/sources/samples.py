@@ -17,6 +17,8 @@ TIDES = (
     "posts their heights a year ahead, so that skippers know when the bar can be crossed. Neap tides fall "
     "between them and barely cover the slipway."
 )
+SCAN = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+"""A picture that fills a PDF's page."""
 
 
 class Recorder(Reporter):

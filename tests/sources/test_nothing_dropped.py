@@ -182,13 +182,6 @@ def test_pages_of_gibberish_are_named_and_left_out(tmp_path):
     assert (text, "page 2: the text comes out as gibberish" in warning) == (BEES, True)
 
 
-def test_scanned_pages_are_named(tmp_path):
-    picture = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
-    data = pdf([column(BEES), [picture], [picture]])
-    text, warning = partly(tmp_path / "a.pdf", data)
-    assert (text, "pages 2-3: no text layer" in warning) == (BEES, True)
-
-
 def test_pages_that_lost_much_of_their_text_are_named():
     [warning] = gaps([BEES, TIDES, TIDES], [BEES])
     assert "on pages 2-3 could not be read" in warning

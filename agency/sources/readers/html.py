@@ -36,6 +36,9 @@ DATES = (
 )
 PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 CHANGED = re.compile(r"(?i)last (?:updated|modified|edited)(?: on)?:?\s+([^<]{8,30})")
+# A piece that agency wrote. Its source list and its report would be quoted as facts.
+OWN_PIECE = "body/main/article[section/ol/li[@id='source-1'] or .//span[@class='cite']/span[@class='card']]"
+OWN_APPARATUS = "body/main/*[not(self::article)] | //section[@id='sources'] | //span[@class='cite']"
 PROBE = 24
 LABEL_CHARACTERS = 30
 SENTENCE_CHARACTERS = 50
@@ -44,6 +47,8 @@ SENTENCE_CHARACTERS = 50
 def read_html(text: str) -> Contents:
     tree = parse(text)
     date, url = _date(tree, text), _canonical(tree)
+    if tree.xpath(OWN_PIECE):
+        remove(tree.xpath(OWN_APPARATUS))
     body = seen(tree)
     title = _title(tree)
     _remove_furniture(body)

@@ -14,6 +14,7 @@ from agency.sources.limits import MAX_UNPACKED_BYTES, MAX_XML_BYTES, megabytes
 # Office wraps a protected document in the container of its old formats.
 OLE_MARK = b"\xd0\xcf\x11\xe0"
 LOCKED = "it is password-protected, or in an old format. Save it again without a password, as"
+PROPERTIES = "docProps/core.xml"
 MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
 # The libraries that write such files leave their template's date and title in them.
 FROM_TEMPLATE = re.compile(r"2013-(?:12-23|01-27)|(?:Word Document|PowerPoint Presentation)$")
@@ -45,7 +46,7 @@ def attribute(element: Element, name: str) -> str:
     return next((str(value) for key, value in pairs if key.rpartition("}")[2] == name), "")
 
 
-def title_and_date(package: ZipFile, name: str = "docProps/core.xml") -> tuple[str, str]:
+def title_and_date(package: ZipFile, name: str = PROPERTIES) -> tuple[str, str]:
     """The date is that of the last change: a file made from a template keeps the template's first date."""
     if name not in package.namelist():
         return "", ""

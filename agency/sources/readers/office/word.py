@@ -6,6 +6,7 @@ mammoth makes HTML of them. What it would lose or misplace is first rewritten as
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 from zipfile import ZipFile
@@ -28,7 +29,7 @@ from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.markup import read_blocks
-from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
+from agency.sources.readers.office.package import PROPERTIES, attribute, open_package, part_of, title_and_date
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
 from agency.sources.readers.unseen import parse, remove, seen
@@ -36,6 +37,8 @@ from agency.sources.readers.unseen import parse, remove, seen
 BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
 PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[\W\d])*")
+OWN_STAMP = b"identifier>agency:"
+CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 ROLES = {
     "skip": re.compile(r"toc\b|table of|index\b"),
     "code": re.compile(r".*\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b|macro text"),
@@ -86,6 +89,8 @@ def read_word(data: bytes) -> Contents:
     margins = (part_of(package, name) for name in sorted(names) if MARGIN.fullmatch(name))
     lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
+    if PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES):
+        blocks, plain = _without_citations(blocks), []
     blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
     if any(map(UNREAD.match, names)):
@@ -96,6 +101,13 @@ def read_word(data: bytes) -> Contents:
     return Contents(
         title or opening_heading(blocks), blocks, dateline(blocks) or date, "", warnings, [" ".join(plain)]
     )
+
+
+def _without_citations(blocks: list[Block]) -> list[Block]:
+    """A piece that agency wrote. Its marks and the source list at its end would be quoted as facts."""
+    bare = [b if b.kind == "code" else replace(b, text=CITATION.sub("", b.text)) for b in blocks]
+    last = max((i for i, block in enumerate(bare) if block.kind != "item"), default=0)
+    return bare[:last] if bare != blocks and bare[last].kind == "heading" else bare
 
 
 def _paragraphs(part: Element) -> list[str]:
