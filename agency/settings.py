@@ -103,7 +103,7 @@ def _dotenv_text(path: Path) -> str:
     try:
         if not path.is_file():
             return ""
-        from agency.sources.encoding import decode
+        from agency.encoding import decode
 
         return decode(path.read_bytes())
     except OSError as error:

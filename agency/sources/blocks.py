@@ -54,7 +54,11 @@ class Contents:
 
 
 def opening_heading(blocks: Sequence[Block]) -> str:
-    return blocks[0].text if blocks and blocks[0].kind == "heading" else ""
+    """The title, if the document opens with one. The first of several equal headings is none."""
+    if not blocks or (first := blocks[0]).kind != "heading":
+        return ""
+    equals = (b for b in blocks if b.kind == "heading" and b.level <= first.level and b.text)
+    return first.text if all(block.text == first.text for block in equals) else ""
 
 
 def code_block(text: str, language: str = "") -> list[Block]:

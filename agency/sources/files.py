@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
 
+from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.blocks import Contents, as_markdown
-from agency.sources.encoding import decode
 from agency.sources.limits import MAX_PACKED_BYTES, MAX_TEXT_BYTES, megabytes
 
 
 class Reader(NamedTuple):
+    name: str
     function: str
     """Within `readers`. It is imported when needed, because a search over cached files needs none."""
     takes_text: bool
@@ -25,24 +26,45 @@ class Reader(NamedTuple):
 OFFICE = "application/vnd.openxmlformats-officedocument"
 OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 READERS = {
-    "pdf": Reader("pdf.layout.read_pdf", False, ".pdf", "application/pdf"),
-    "docx": Reader("office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"),
-    "pptx": Reader("office.slides.read_slides", False, ".pptx", f"{OFFICE}.presentationml.presentation"),
+    "pdf": Reader("a PDF", "pdf.layout.read_pdf", False, ".pdf", "application/pdf"),
+    "docx": Reader(
+        "a Word document", "office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"
+    ),
+    "pptx": Reader(
+        "a PowerPoint deck",
+        "office.slides.read_slides",
+        False,
+        ".pptx",
+        f"{OFFICE}.presentationml.presentation",
+    ),
     "xlsx": Reader(
+        "an Excel workbook",
         "office.workbook.read_workbook",
         False,
         ".xlsx .xlsm .xls",
         f"{OFFICE}.spreadsheetml.sheet application/vnd.ms-excel",
     ),
-    "odt": Reader("office.opendocument.read_odt", False, ".odt", f"{OPEN_DOCUMENT}.text"),
-    "ods": Reader("office.opendocument.read_ods", False, ".ods", f"{OPEN_DOCUMENT}.spreadsheet"),
-    "epub": Reader("epub.read_epub", False, ".epub", "application/epub+zip"),
-    "mail": Reader("mail.read_mail", False, ".eml", "message/rfc822"),
-    "html": Reader("html.read_html", True, ".html .htm .xhtml", "text/html application/xhtml+xml"),
-    "markdown": Reader("markdown.read_markdown", True, ".md .markdown .mdown .mdx", "text/markdown"),
-    "text": Reader("plain.read_plain", True, ".txt .text .rst", ""),
-    "table": Reader("spreadsheet.read_csv", True, ".csv .tsv", "text/csv text/tab-separated-values"),
-    "subtitles": Reader("transcript.read_subtitles", True, ".vtt .srt", "text/vtt application/x-subrip"),
+    "odt": Reader(
+        "OpenDocument text", "office.opendocument.read_odt", False, ".odt", f"{OPEN_DOCUMENT}.text"
+    ),
+    "ods": Reader(
+        "an OpenDocument sheet", "office.opendocument.read_ods", False, ".ods", f"{OPEN_DOCUMENT}.spreadsheet"
+    ),
+    "epub": Reader("an e-book", "epub.read_epub", False, ".epub", "application/epub+zip"),
+    "mail": Reader("an e-mail", "mail.read_mail", False, ".eml", "message/rfc822"),
+    "html": Reader(
+        "a web page", "html.read_html", True, ".html .htm .xhtml", "text/html application/xhtml+xml"
+    ),
+    "markdown": Reader(
+        "Markdown", "markdown.read_markdown", True, ".md .markdown .mdown .mdx", "text/markdown"
+    ),
+    "text": Reader("text", "plain.read_plain", True, ".txt .text .rst", ""),
+    "table": Reader(
+        "a table", "spreadsheet.read_csv", True, ".csv .tsv", "text/csv text/tab-separated-values"
+    ),
+    "subtitles": Reader(
+        "subtitles", "transcript.read_subtitles", True, ".vtt .srt", "text/vtt application/x-subrip"
+    ),
 }
 TYPES = {"": "text"} | {suffix: name for name, each in READERS.items() for suffix in each.suffixes.split()}
 MEDIA_TYPES = {media: name for name, each in READERS.items() for media in each.media_types.split()}
@@ -95,7 +117,7 @@ def read_contents(data: bytes, type_: str) -> Contents:
     try:
         return read(decode(data) if READERS[type_].takes_text else data)
     except PARSER_FAULTS as error:
-        raise SourceError(f"it is damaged ({type(error).__name__}). Save or export it again.") from error
+        raise SourceError(f"it is damaged, or not {READERS[type_].name}. Save or export it again.") from error
 
 
 def read_text(path: Path) -> str:

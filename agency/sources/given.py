@@ -22,7 +22,7 @@ def read_document(path: Path) -> str:
 
 def read_plain(path: Path) -> str:
     """A text file that the user brought, in whatever encoding."""
-    from agency.sources.encoding import decode
+    from agency.encoding import decode
 
     try:
         return decode(path.read_bytes())
@@ -56,7 +56,7 @@ def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
 
 
 def read_stdin() -> str:
-    from agency.sources.encoding import decode
+    from agency.encoding import decode
 
     try:
         return decode(sys.stdin.buffer.read())

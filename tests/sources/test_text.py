@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.documents import Document, from_text
-from agency.sources.encoding import decode
 from agency.sources.files import read_text
 from agency.sources.tables import read_table
 from agents.text.words import count_words
@@ -163,3 +163,9 @@ def test_read_text_gives_markdown(tmp_path):
     assert read_text(tmp_path / "a.html") == f"## Heat\n\n{BEES}"
     with pytest.raises(SourceError, match=r"gone\.md.*cannot be opened"):
         read_text(tmp_path / "gone.md")
+
+
+@pytest.mark.parametrize(("second", "title"), [("## Team", "plans"), ("### Team", "Starter")])
+def test_the_first_of_equal_headings_is_no_title(tmp_path, second, title):
+    read = document(tmp_path / "plans.md", f"## Starter\n\nIt costs $12.\n\n{second}\n\nIt costs $40.")
+    assert read.entry.title == title

@@ -4,9 +4,9 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents
-from agency.sources.encoding import decode
 from agency.sources.readers.markup import flat, read_blocks
 from agency.sources.readers.office.package import open_package, part_of, title_and_date
 from agency.sources.readers.unseen import parse, seen

@@ -3,9 +3,9 @@
 from email import message_from_bytes, policy
 from typing import cast
 
+from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.encoding import decode
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.plain import read_notes
 from agency.sources.readers.unseen import parse, seen
