@@ -45,7 +45,7 @@ def write_sections(state: AgencyState, desk: Desk) -> Update:
 
 
 def _next_group(state: AgencyState) -> list[Section]:
-    """Calls of about equal length. The opening goes with the last, when the rest is known."""
+    """Calls of about equal length. A long piece's opening goes with the last, when the rest is known."""
     first = outline.next_with(state, "ready")
     if first["text"]:
         return [first]
@@ -58,8 +58,8 @@ def _next_group(state: AgencyState) -> list[Section]:
     # An earlier call has less draft to carry.
     left = 1.1 * words / max(1, calls)
     group: list[Section] = []
-    for section in sorted(ready, key=lambda section: section["role"] == "opening"):
-        if group and left < section["words"] * 0.4:
+    for section in sorted(ready, key=lambda section: section["role"] == "opening" and (begun or calls > 2)):
+        if any(s["role"] != "opening" for s in group) and left < section["words"] * 0.4:
             break
         group.append(section)
         left -= section["words"]

@@ -49,7 +49,7 @@ def fill(state: AgencyState, desk: Desk) -> Update:
         text = section["text"]
         for (id_, at), more in sorted(added.items(), reverse=True):
             if id_ == section["id"]:
-                text = "\n\n".join(filter(None, [_followed_by(text[:at].rstrip(), more), text[at:]]))
+                text = _with_added(text, at, more)
         evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
         changed.append(
             status.to_check({**section, "evidence": evidence, "lacked": [], "filled": is_spent}, text)
@@ -58,20 +58,28 @@ def fill(state: AgencyState, desk: Desk) -> Update:
     return reported(f"Added {counted(words, 'word')} in {counted(len(added), 'place')}", update)
 
 
-def _followed_by(text: str, more: str) -> str:
-    """A lone sentence is no paragraph, so it joins the one above."""
-    joins = [unit.kind for unit in [*sentences(text)[-1:], *sentences(more)]] == ["prose", "prose"]
-    return (" " if joins else "\n\n").join([text, more]).strip()
+def _with_added(text: str, at: int, more: str) -> str:
+    """Prose that is put inside a paragraph stays in it, and so does a lone sentence put after one."""
+    is_prose = all(unit.kind == "prose" for unit in sentences(more))
+    if text[at:] and text[at - 1] != "\n":
+        if is_prose:
+            return f"{text[:at]}{outline.one_line(more)} {text[at:]}"
+        at = f"{text}\n\n".index("\n\n", at)
+    joins = [unit.kind for unit in [*sentences(text[:at])[-1:], *sentences(more)]] == ["prose", "prose"]
+    above = (" " if joins else "\n\n").join([text[:at].rstrip(), more])
+    return f"{above}\n\n{text[at:].lstrip()}".strip()
 
 
 def gaps_in(state: AgencyState, section: Section) -> list[int]:
-    """Where a paragraph can go: never inside a thought, beside a table or code, or after the ending."""
-    text, language = section["text"], state["brief"]["language"]
-    units = sentences(text)
+    """Where more can go: never inside a thought, beside a table or code, or after the ending.
+
+    Length is made up between paragraphs. A missing fact goes beside the sentence that needs it.
+    """
+    text, language, by_sentence = section["text"], state["brief"]["language"], not is_short(state)
     places = [
-        text.rfind("\n", 0, unit.start) + 1
-        for before, unit in pairwise(units)
-        if unit.block != before.block
+        unit.start if unit.block == before.block else text.rfind("\n", 0, unit.start) + 1
+        for before, unit in pairwise(sentences(text))
+        if (by_sentence or unit.block != before.block)
         and (unit.kind == "prose" or unit.is_subheading)
         and _is_whole(before)
         and not (leans_back(unit.text, language) or opens_with_connective(unit.text, language))
@@ -136,7 +144,8 @@ def _with_gaps(section: Section, gaps: Sequence[Gap]) -> str:
     text = section["text"]
     for number, (id_, at) in reversed(list(enumerate(gaps, 1))):
         if id_ == section["id"]:
-            text = f"{text[:at].rstrip()}\n\n(GAP {number})\n\n{text[at:]}"
+            space = " " if text[at:] and text[at - 1] != "\n" else "\n\n"
+            text = space.join([text[:at].rstrip(), f"(GAP {number})", text[at:]])
     return strip_cites(text).strip()
 
 

@@ -220,7 +220,7 @@ def test_a_reference_entry_is_mapped_with_its_attributes(provider):
     assert part.startswith("1 start(") and "spanner: Its size. washer: Its make." in part
 
 
-@pytest.mark.parametrize(("share", "least", "most"), [(0.7, 1.3, 1.5), (1.3, 0.6, 0.75)])
+@pytest.mark.parametrize(("share", "least", "most"), [(0.7, 1.4, 1.7), (1.3, 0.6, 0.75)])
 def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, share, least, most):
     plan(provider, *((metal.title(), f"The {metal} pump") for metal in METALS[:4]))
 
@@ -239,6 +239,17 @@ def test_a_model_that_misses_one_length_is_asked_to_make_up_for_it(provider, sha
 
     budget = agency.snapshot(thread.thread, 4).state["sections"][-1]["words"]
     assert least <= asked_in(provider.of_kind("prose")[1].prompt)[-1][1] / budget <= most + 0.01
+
+
+def test_a_missing_fact_goes_beside_the_sentence_that_needs_it(provider):
+    plan(provider, ("Iron", "The iron pump"))
+    ending = f"Imagine a {'long, ' * 86}quiet week."
+    provider.scripts["prose"] = f"Valves open. Pumps run. {ending}\nLACKED: bronze valve"
+    provider.scripts["Additions"] = {"additions": [{"gap": 1, "text": "The bronze valve opens too."}]}
+
+    text = text_of(agency.run("The iron valve", sources=manual(), words=100, citations="none"))
+
+    assert "Valves open. The bronze valve opens too. Pumps run." in text
 
 
 def test_what_no_source_holds_costs_no_call_to_fill(provider):
