@@ -20,10 +20,10 @@ SHORTFALL = 0.06
 MOST_FILLS, MOST_GAPS = 3, 4
 MOST_OF_IT = 0.6
 """The share of a point's words that a text holds when it treats that point."""
-WORDS_IN_VIEW = 1700
-"""Of the draft, in one call."""
+LEAST_IN_VIEW, MOST_IN_VIEW = 900, 1700
+"""Words of the draft in one call."""
 LEAST_ADDED, MOST_ADDED = 35, 500
-EVIDENCE_A_WORD, LEAST_EVIDENCE = 2.5, 450
+EVIDENCE_A_WORD, LEAST_EVIDENCE = 2.5, 400
 
 
 def is_short(state: AgencyState) -> bool:
@@ -44,9 +44,9 @@ def to_fill(state: AgencyState) -> list[Section]:
         return []
     first = min(able, key=lambda s: (s["top_ups"], not s["lacked"], count_words(s["text"]) - s["words"]))
     window: list[Section] = []
-    words = 0
+    words, in_view = 0, min(MOST_IN_VIEW, max(LEAST_IN_VIEW, state["target"] // 3))
     for section in sorted(able, key=lambda s: abs(able.index(s) - able.index(first))):
-        if (words := words + count_words(section["text"])) > WORDS_IN_VIEW and window:
+        if (words := words + count_words(section["text"])) > in_view and window:
             break
         window.append(section)
     return [section for section in able if section in window]

@@ -97,7 +97,7 @@ def _answers(
         found = sorted(search(state, desk, [query]), key=lambda p: p.source not in in_use)
         yield from zip((p for p in found if p in chosen), (35, 90), strict=False)
         if chosen.isdisjoint(found[:3]):
-            yield from zip(found, (150, 250), strict=False)
+            yield from zip(found, (170, 320), strict=False)
 
 
 def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:

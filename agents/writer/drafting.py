@@ -14,7 +14,7 @@ from agents.ports import Desk, NoGoodReply, Passage, Reply, Request, TooLarge, W
 from agents.retrieval import evidence_a_word, notes_of, words_in
 from agents.state import FREE_ROOM, AgencyState, Section, Update, reported
 from agents.text.language import language_name
-from agents.text.prose import CITE
+from agents.text.prose import CITE, strip_cites
 from agents.text.words import count_words, estimate_tokens, terms, words_to_tokens
 from agents.writer.unpacking import Written, in_another_language, unpack
 
@@ -56,7 +56,7 @@ def _next_group(state: AgencyState) -> list[Section]:
     begun = any(section["asked"] for section in state["sections"])
     calls = math.ceil(words_to_tokens(words, state["brief"]["language"]) / most - 0.2 * begun)
     # An earlier call has less draft to carry.
-    left = 1.1 * words / max(1, calls)
+    left = 1.18 * words / max(1, calls)
     group: list[Section] = []
     for section in sorted(ready, key=lambda section: section["role"] == "opening" and (begun or calls > 2)):
         if any(s["role"] != "opening" for s in group) and left < section["words"] * 0.4:
@@ -87,12 +87,15 @@ def _request(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Reques
     lengths = {section["id"]: _length_of(state, section) for section in group}
     total = sum(lengths.values())
     others = [section for section in state["sections"] if section not in group]
+    # An opening sums the rest up, and cites what it cites.
+    if group[0]["role"] != "opening":
+        others = [{**section, "text": strip_cites(section["text"])} for section in others]
     values: dict[str, Any] = {
         "group": group,
         "lengths": lengths,
         "total": total,
         "outline": _outline_around(state, group),
-        "draft": draft_so_far(others, state["room"] // 7),
+        "draft": draft_so_far(others, state["room"] // 11),
         "platforms": {platform["name"]: platform for platform in state["brief"]["platforms"]},
     }
     wanted = max(LEAST_EVIDENCE, sum(section["words"] for section in group) * evidence_a_word(state))
@@ -110,7 +113,8 @@ def prose_request(
     values: Mapping[str, Any],
 ) -> Request:
     """With `wanted` words of evidence or as many as there is room for, and word of what was left out."""
-    reply_tokens = words_to_tokens(round(words * MARKS), state["brief"]["language"]) + 40
+    likely = words * MARKS * min(1, outline.yield_of(state) + 0.15)
+    reply_tokens = words_to_tokens(round(likely), state["brief"]["language"]) + 40
     by_character = state["brief"]["language"] in ("zh", "ja")
     documents = {source: desk.library.read(source) for source in _readable(desk, state, evidence)}
 

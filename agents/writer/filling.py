@@ -79,10 +79,10 @@ def gaps_in(state: AgencyState, section: Section) -> list[int]:
     places = [
         unit.start if unit.block == before.block else text.rfind("\n", 0, unit.start) + 1
         for before, unit in pairwise(sentences(text))
-        if (by_sentence or unit.block != before.block)
+        if (unit.block != before.block or (by_sentence and not opens_with_connective(unit.text, language)))
         and (unit.kind == "prose" or unit.is_subheading)
         and _is_whole(before)
-        and not (leans_back(unit.text, language) or opens_with_connective(unit.text, language))
+        and not leans_back(unit.text, language)
     ]
     if section["id"] != state["sections"][-1]["id"]:
         return [*places, len(text)] if section["role"] != "opening" else []
@@ -119,7 +119,7 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
         "words": asked,
         "is_short": is_short(state),
     }
-    request = prose_request("fill", state, desk, evidence, asked + 40, max(900, 3 * words), values)
+    request = prose_request("fill", state, desk, evidence, asked + 40, max(700, 2.5 * words), values)
 
     def accept(reply: Reply) -> dict[Gap, str]:
         added: dict[Gap, str] = {}
