@@ -21,7 +21,7 @@ def pieces():
     return [Path(thread.path).read_text(encoding="utf-8") for thread in agency.list(client="tallyhook")]
 
 
-def test_the_week_runs_and_no_old_price_survives(provider, cli, monkeypatch):
+def test_the_week_runs_and_no_old_price_survives(store, cli, monkeypatch):
     shutil.copytree(ROOT / "data", "data")
     for line in commands():
         match shlex.split(line, comments=True):
