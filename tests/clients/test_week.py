@@ -42,6 +42,7 @@ def test_the_week_runs_and_no_old_price_survives(store, cli, monkeypatch):
     assert [piece.replace("$9", "$12") for piece in before] == pieces()
     with Path("posts.csv").open(encoding="utf-8-sig", newline="") as file:
         posts = list(csv.DictReader(file))
+    assert "$9" not in str(posts)
     assert [(post["date"], CTA in post["text"]) for post in posts] == [
         (f"2027-03-0{n}", True) for n in range(1, 5)
     ]
