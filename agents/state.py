@@ -103,6 +103,8 @@ class Section(TypedDict):
     unsourced: bool
     note: str
     """What a rewrite should change."""
+    focus: list[int]
+    """The paragraphs that it is confined to, from 0. Empty for all."""
     verdicts: dict[str, Verdict]
     """By sentence key."""
     before: Version | None

@@ -1,7 +1,6 @@
 """Making new pieces from a finished one and its passages, with no new research."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -21,11 +20,14 @@ from agency.runs.snapshots import state_at
 from agency.runs.views import Failed, Thread, thread_of
 from agency.runs.watching import Stop, Watcher
 from agents.brief import Brief, traits
+from agents.draft.outline import own_keys
+from agents.draft.superseded import figures_in
 from agents.draft.verdicts import text_key
+from agents.ports import Passage
 from agents.router import hand_over
 from agents.state import AgencyState, after, first_state
 from agents.text.cites import cited_ids
-from agents.text.layout import sentences
+from agents.text.layout import Sentence, sentences
 
 
 def repurpose(
@@ -57,7 +59,7 @@ def repurpose(
             require_detachable(session, job)
         warn_of_edits(session, parent, "the new pieces")
         kept = kept_passages(session.store, parent.id)
-        states = [_derived(state, brief, parent.id) for brief in briefs]
+        states = [_derived(state, brief, parent.id, kept) for brief in briefs]
         if changed := changes_since(session, parent, {id_: kept[id_] for id_ in states[0]["shared"]}):
             notice = f"{some(changed)} changed after thread {parent.id} read it. See: agency stale"
             session.watcher.warn(notice)
@@ -91,7 +93,7 @@ def _briefs(
     return briefs
 
 
-def _derived(parent: AgencyState, brief: Brief, origin: str) -> AgencyState:
+def _derived(parent: AgencyState, brief: Brief, origin: str, kept: Mapping[str, Passage]) -> AgencyState:
     sections = [section for section in parent["sections"] if section["role"] != "plan"]
     blocks = [
         f"# {parent['title']}",
@@ -100,13 +102,9 @@ def _derived(parent: AgencyState, brief: Brief, origin: str) -> AgencyState:
     basis = "\n\n".join(filter(None, blocks))
     shared = list(dict.fromkeys([*cited_ids(basis), *parent["shared"]]))
     # What rests on the user's word alone has no passage to be checked against.
-    vouched = [
-        unit.text
-        for section in sections
-        for unit in sentences(section["text"])
-        if text_key(unit.text) in section["own"]
-        or (not unit.cites and any(_shares_a_figure(unit.text, said) for said in parent["instructions"]))
-    ]
+    units = [unit for section in sections for unit in sentences(section["text"])]
+    own = [unit.text for unit in units if text_key(unit.text) in own_keys(parent)]
+    corrected = [unit.text for unit in units if _has_the_users_figure(parent, unit, kept)]
     state: AgencyState = {
         **first_state(brief, review=False),
         "stage": "outlining",
@@ -117,14 +115,24 @@ def _derived(parent: AgencyState, brief: Brief, origin: str) -> AgencyState:
         "glance": parent["glance"],
         "shared": shared,
         "basis": basis,
-        "instructions": vouched,
+        "instructions": own,
+        "direction": [f"Whatever a passage says, this holds: {text}" for text in corrected],
     }
     summary = f"Repurposed thread {origin} as {brief['format']['name']}"
     return as_a_step_of("repurpose", after(state, hand_over(state, summary, {})))
 
 
-def _shares_a_figure(one: str, other: str) -> bool:
-    return not set(re.findall(r"\d+", one)).isdisjoint(re.findall(r"\d+", other))
+def _has_the_users_figure(parent: AgencyState, unit: Sentence, kept: Mapping[str, Passage]) -> bool:
+    """One that the user gave or wrote, and that its passages do not hold."""
+
+    def values(*texts: str) -> set[object]:
+        return {(each.value, each.unit) for each in figures_in("\n".join(texts), parent["brief"]["language"])}
+
+    cited = [kept[id_].text for id_ in unit.cites if id_ in kept]
+    # "14 days" in the same passage is no source for "$14".
+    unsourced = values(unit.text) - values(*cited)
+    is_own = text_key(unit.text) in own_keys(parent)
+    return bool(unsourced if is_own else unsourced & values(*parent["direction"], *parent["instructions"]))
 
 
 def _run(session: Session, id_: str, *, wait: bool) -> Thread:

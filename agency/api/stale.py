@@ -1,6 +1,8 @@
 """Finding the sentences whose sources have changed, and bringing them up to date."""
 
+import shlex
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from agency.errors import AgencyError, InputError
 from agency.reporter import Reporter
@@ -100,11 +102,20 @@ def refresh(
                 if thread is not None:
                     raise
                 turns.append(Turn(replace(thread_of(session.store, record.id), reason=str(error)), []))
+            if turns[-1].changes:
+                _warn_of_exports(session, record)
             if not detach:
                 session.store.unlock(record.id)
             if turns[-1].thread.status in ("stopped", "paused"):
                 break
     return turns
+
+
+def _warn_of_exports(session: Session, record: Record) -> None:
+    for path in session.store.ledger.holdings.files(record.id):
+        if path != record.path and Path(path).exists():
+            again = shlex.join(["agency", "export", "--thread", record.id, "--out", path])
+            session.watcher.warn(f"{Path(path).name} is now out of date. Make it again with: {again}")
 
 
 def _chosen(session: Session, thread: ThreadId | None, client: StrPath | None) -> list[Record]:

@@ -40,6 +40,7 @@ def new_section(
         "text": "",
         "unsourced": False,
         "note": "",
+        "focus": [],
         "verdicts": {},
         "before": None,
         "own": [],

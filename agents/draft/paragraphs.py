@@ -1,4 +1,4 @@
-"""A section's paragraphs, lists, tables and code blocks: showing them to a model, and moving them."""
+"""A section's paragraphs, lists, tables and code blocks: showing, moving and rewriting some."""
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -65,4 +65,41 @@ def with_paragraphs(section: Section, moved: Sequence[str], origin: Section, at:
 
 def _with_text(section: Section, blocks: Sequence[str]) -> Section:
     text = "\n\n".join(blocks)
-    return {**section, "text": text, "words": count_words(text)}
+    return {**section, "text": text, "words": count_words(text), "focus": []}
+
+
+def in_focus(section: Section) -> Section:
+    """As the Writer is given it. What it does not see, it cannot change."""
+    if not section["focus"]:
+        return section
+    above, part, below = _around_the_focus(section)
+    text = "\n\n".join(part)
+    note = [
+        section["note"],
+        "The present text is only a part of its section. The rest stays, so repeat none of it.",
+    ]
+    note += [f"Ahead of it stands: {strip_cites(block)}" for block in above[-1:]]
+    note += [f"After it stands: {strip_cites(block)}" for block in below[:1]]
+    words = section["words"] - count_words(section["text"]) + count_words(text)
+    return {**section, "text": text, "note": "\n".join(note), "words": max(words, count_words(text) // 4)}
+
+
+def with_focus_rewritten(section: Section, text: str) -> str:
+    if not section["focus"]:
+        return text
+    above, _, below = _around_the_focus(section)
+    kept = {strip_cites(block) for block in (*above, *below)}
+    return "\n\n".join(
+        [*above, *(block for block in paragraphs(text) if strip_cites(block) not in kept), *below]
+    )
+
+
+def _around_the_focus(section: Section) -> tuple[list[str], list[str], list[str]]:
+    blocks, first, end = paragraphs(section["text"]), min(section["focus"]), max(section["focus"]) + 1
+    return blocks[:first], blocks[first:end], blocks[end:]
+
+
+def is_only_cut(section: Section, earlier: str) -> bool:
+    """Whether the checks have left nothing of a rewrite, but for the paragraphs that it did not touch."""
+    left = set(paragraphs(section["text"]))
+    return not left or (bool(section["repairs"] or section["cuts"]) and left < set(paragraphs(earlier)))

@@ -61,7 +61,7 @@ def _reply(state: AgencyState, desk: Desk, message: str, comment: Comment | None
     """An answer comes back checked. A comment is known to be a question."""
     about = f"{message} {comment['anchor']}?" if comment else message
     evidence = _evidence(state, desk, about)
-    piece = shown(state, desk.model.room(state["tier"]) - OTHER_TOKENS, about)
+    piece = shown(state, desk.room(state["tier"]) - OTHER_TOKENS, about)
     if desk.has_writer(state):
         reply = _ask_answer(state, desk, evidence, piece=piece, message=message, comment=comment)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from agents import prompts
 from agents.asks import Rewording, Superseded
@@ -77,20 +78,23 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
         "sections": [
             {**section, "aim": outdated.without_old_figures(section["aim"])} for section in sections
         ],
-        "instructions": _still_true(state, mended),
+        "instructions": _still_true(state, "instructions", mended),
+        "direction": _still_true(state, "direction", mended),
         "caveats": [*state["caveats"], *caveats, *_over_their_limits(state, sections)],
     }
     return reported(f"Brought {outline.counted(changed, 'line')} up to date", update)
 
 
-def _still_true(state: AgencyState, mended: Mapping[Line, Mended]) -> list[str]:
+def _still_true(
+    state: AgencyState, name: Literal["instructions", "direction"], mended: Mapping[Line, Mended]
+) -> list[str]:
     """A past request outranks the sources, so one that gave a price would bring it back."""
 
     def prices(text: str) -> set[tuple[object, str]]:
         return {(each.value, each.unit) for each in figures_in(text, state["brief"]["language"]) if each.unit}
 
     dropped = {price for line, (text, _) in mended.items() for price in prices(line.raw) - prices(text)}
-    return [said for said in state["instructions"] if not prices(said) & dropped]
+    return [said for said in state[name] if not prices(said) & dropped]
 
 
 def _news(rewording: Rewording) -> str:

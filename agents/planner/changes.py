@@ -75,9 +75,11 @@ def applied(
     blocks = paragraphs(numbers[change.section]["text"])
     chosen = [blocks[n - 1] for n in sorted(set(change.paragraphs)) if 0 < n <= len(blocks)]
     chosen = [block for block in chosen if block in paragraphs(current["text"])]
+    # A post is rewritten whole, since it is held to its limit.
+    is_whole = change.action == "rewrite" and (current["platform"] or len(chosen) in (0, len(blocks)))
     what = (
         f"{outline.counted(len(chosen), 'paragraph')} of {_name(current)}"
-        if change.paragraphs
+        if change.paragraphs and not is_whole
         else _name(current)
     )
     needed = [numbers[n] for n in change.needs if n in numbers and n != change.section]
@@ -106,7 +108,8 @@ def applied(
             at = sections.index(_family(sections, current)[-1]) + 1
             added = _with_needs(_added(state, change, current, note), needed)
             return {"sections": [*sections[:at], added, *sections[at:]]}, f"added “{heading}”"
-    return _rewritten(state, change, current, note, needed), f"rewrote {what}"
+    focus = [paragraphs(current["text"]).index(block) for block in chosen if not is_whole]
+    return _rewritten(state, change, current, note, needed, focus), f"rewrote {what}"
 
 
 def _name(section: Section) -> str:
@@ -179,7 +182,12 @@ def _added(state: AgencyState, change: Change, previous: Section, note: str) -> 
 
 
 def _rewritten(
-    state: AgencyState, change: Change, current: Section, note: str, needed: Sequence[Section]
+    state: AgencyState,
+    change: Change,
+    current: Section,
+    note: str,
+    needed: Sequence[Section],
+    focus: list[int],
 ) -> Update:
     sections = state["sections"]
     family = _family(sections, current)
@@ -189,17 +197,21 @@ def _rewritten(
         filled: Section = {**added, "id": current["id"], "own": current["own"]}
         return {"sections": outline.replaced(sections, _with_needs(filled, needed))}
     written = [current] if current["text"] else [section for section in family if section["text"]]
-    scale = change.length / max(1, sum(count_words(section["text"]) for section in written))
+    words, blocks = sum(count_words(section["text"]) for section in written), paragraphs(current["text"])
+    untouched = words - count_words(" ".join(blocks[min(focus) : max(focus) + 1])) if focus else 0
+    scale = (change.length + untouched) / max(1, words) if change.length else 0
     # What the user wrote there stays their word when the Writer puts it another way.
     own = [unit.text for s in written for unit in sentences(s["text"]) if text_key(unit.text) in s["own"]]
-    reopened = (_with_needs(_reopened(section, note, change.search, scale), needed) for section in written)
+    reopened = (
+        _with_needs(_reopened(section, note, change.search, scale, focus), needed) for section in written
+    )
     return {
         "instructions": list(dict.fromkeys([*state["instructions"], *own])),
         "sections": outline.replaced(sections, *reopened),
     }
 
 
-def _reopened(section: Section, note: str, search: str, scale: float) -> Section:
+def _reopened(section: Section, note: str, search: str, scale: float, focus: list[int]) -> Section:
     """`scale` is the new length over the old, or 0. A second change to a section adds to the first."""
     words, is_open = count_words(section["text"]), section["status"] != "done" and bool(section["note"])
     wanted = max(LEAST_WORDS, min(round(words * scale), max(words, MOST_WORDS)))
@@ -209,6 +221,7 @@ def _reopened(section: Section, note: str, search: str, scale: float) -> Section
         **status.to_rewrite(section, f"{section['note']}\n{note}" if is_open else note),
         "words": wanted if scale else section["words"] if is_open else words,
         "queries": queries or section["queries"],
+        "focus": focus and section["focus"] and [*section["focus"], *focus] if is_open else focus,
     }
     return status.to_read(reopened) if queries or scale > 1.2 else reopened
 

@@ -10,6 +10,7 @@ from pydantic import Field
 from agents import prompts
 from agents.asks import Ask, Comment
 from agents.brief import traits
+from agents.checks.addresses import link_labels
 from agents.draft import outline
 from agents.draft.outdated import Outdated, with_changes_noted
 from agents.draft.paragraphs import paragraphs, shown
@@ -21,6 +22,7 @@ from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.retrieval import query_languages
 from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.cites import cited_ids
+from agents.text.prose import strip_cites
 from agents.text.words import count_words, terms
 
 COMMENTS_A_CALL = 6
@@ -181,7 +183,7 @@ def _ask_changes(
         state,
         reply_tokens=150 + 100 * min(12, max(len(requests), len(state["sections"]))),
         schema=schema_of(Changes),
-        piece=shown(state, desk.model.room("fast") - OTHER_TOKENS, words),
+        piece=shown(state, desk.room("fast") - OTHER_TOKENS, words),
         requests=[(request.text, about(request) and f"about {about(request)}") for request in requests],
         evidence=desk.library.passages(state["ask"]["brought"][:3] if state["ask"] else []),
         length=outline.length(state),
@@ -245,7 +247,7 @@ def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequen
             is_a_line = change.action == "rename" or not change.is_of_a_section
             if is_a_line and not is_sound(now, desk, change.heading):
                 raise Refused(f"“{change.heading}” did not pass the checks, so it is not used.")
-            made, done = applied(now, change, numbers, _note(request, change))
+            made, done = applied(now, _anchored(change, request, numbers), numbers, _note(request, change))
             sections = tidied(state["sections"], made.get("sections", now["sections"]))
         except Refused as refusal:
             request.refusals.append(str(refusal))
@@ -261,6 +263,27 @@ def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequen
         (r for n, r in enumerate(requests, 1) if not r.done and n not in plan.questions), requests[0]
     )
     return update | _for_the_whole_piece(after(state, update), plan, asker)
+
+
+def _anchored(change: Change, request: Request, numbers: Mapping[int, Section]) -> Change:
+    """A comment is about the paragraphs that it is anchored to, unless the Planner names others."""
+    if (
+        change.action != "rewrite"
+        or change.paragraphs
+        or change.length
+        or change.section not in request.sections
+    ):
+        return change
+    anchor, blocks = _letters(request.anchor), map(_letters, paragraphs(numbers[change.section]["text"]))
+    held = [
+        n for n, block in enumerate(blocks, 1) if anchor and block and (anchor in block or block in anchor)
+    ]
+    return change.model_copy(update={"paragraphs": held})
+
+
+def _letters(text: str) -> str:
+    """The same in Markdown and in Word, whatever the marks and the numbers of a list."""
+    return "".join(filter(str.isalpha, link_labels(strip_cites(text))))
 
 
 def _note(request: Request, change: Change) -> str:

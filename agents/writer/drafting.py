@@ -9,10 +9,11 @@ from agents.checks.length import characters
 from agents.draft import outline, status
 from agents.draft.excerpts import draft_so_far, lead_of
 from agents.draft.outline import counted
+from agents.draft.paragraphs import in_focus, with_focus_rewritten
 from agents.draft.verdicts import passed_part
 from agents.ports import Desk, NoGoodReply, Passage, Reply, Request, TooLarge, WrongLanguage
 from agents.retrieval import evidence_a_word, notes_of, words_in
-from agents.state import FREE_ROOM, AgencyState, Section, Update, reported
+from agents.state import FREE_ROOM, AgencyState, Section, Update, after, reported
 from agents.text.language import language_name
 from agents.text.prose import CITE, strip_cites
 from agents.text.words import count_words, estimate_tokens, terms, words_to_tokens
@@ -30,8 +31,10 @@ SHORTEST_SPLIT = 160
 
 def write_sections(state: AgencyState, desk: Desk) -> Update:
     group = _next_group(state) if desk.has_writer(state) else [outline.next_with(state, "ready")]
+    parts = [in_focus(section) for section in group]
+    seen = after(state, {"sections": outline.replaced(state["sections"], *parts)})
     try:
-        written = _write(state, desk, group) if desk.has_writer(state) else _extract(state, desk, group[0])
+        written = _write(seen, desk, parts) if desk.has_writer(state) else _extract(seen, desk, parts[0])
     except TooLarge:
         first = min(group, key=lambda section: section["role"] == "opening")
         if first["text"] or first["role"] in ("post", "opening") or first["words"] < SHORTEST_SPLIT:
@@ -208,9 +211,9 @@ def _place_for(state: AgencyState, wish: str, written: Written) -> str:
 
 
 def _drafted(state: AgencyState, section: Section, written: Written) -> Section:
-    text = written.texts[section["id"]]
+    text = with_focus_rewritten(section, written.texts[section["id"]])
     lacked = [wish for wish in written.lacked if _place_for(state, wish, written) == section["id"]]
-    drafted = status.to_check({**section, "note": "", "complaints": [], "lacked": lacked}, text)
+    drafted = status.to_check({**section, "note": "", "focus": [], "complaints": [], "lacked": lacked}, text)
     drafted["asked"] = 0 if section["text"] else _length_of(state, section)
     drafted["evidence"] = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
     if not section["before"] and (sound := passed_part(section, state["brief"]["language"]))["verdicts"]:

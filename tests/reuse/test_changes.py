@@ -7,6 +7,7 @@ import pytest
 
 import agency
 from agents.draft.paragraphs import paragraphs
+from tests.reuse.shop import citing
 from tests.support.command import BEES, TOPIC
 
 REFUND = "A refund can be had within 30 days."
@@ -86,6 +87,20 @@ def test_each_section_gets_its_own_instruction_and_the_text_that_it_needs(shop):
     said = {("Mention refunds." in task, REFUND[:-1] in task, "Be brisk." in task) for task in tasks}
     assert said == {(True, True, False), (False, False, True)}
     assert f"¶2 {REFUND}" in shop.provider.of_kind("Changes")[0].prompt
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [("Refunds are given within 30 days {refund within}.", "Refunds are"), ("We won 77 prizes.", "A refund")],
+)
+def test_a_rewrite_of_one_paragraph_leaves_the_others_and_loses_none(shop, reply, expected):
+    shop.write()
+    shop.plan({"action": "rewrite", "section": 1, "paragraphs": [2], "instruction": "Be plain."})
+    shop.provider.scripts |= {"prose": citing(reply), "Repairs": {"fixes": []}}
+
+    agency.revise(1, "Say the refunds more plainly")
+
+    assert layout(shop) == [*OPENING, *FIRST[:2], expected, *SECOND]
 
 
 def test_a_request_about_citations_or_a_field_rewrites_nothing(shop):

@@ -50,6 +50,17 @@ def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(
     assert ("Pro is $35 a month." in text, "$29" in text, "$4" in text) == (True, False, False)
 
 
+def test_a_price_that_the_user_corrected_holds_in_the_new_piece(shop):
+    shop.write()
+    shop.provider.scripts["prose"] = citing("Starter is $11 a month {Starter plan costs}.")
+    agency.revise(1, "Starter is $11 a month now", sections=[1])
+
+    [thread] = agency.repurpose(1, "social", platforms=["x"], posts=1)
+
+    assert "this holds: Starter is $11 a month" in shop.provider.of_kind("prose")[-1].prompt
+    assert "Starter is $11 a month." in Path(thread.path).read_text()
+
+
 def test_a_parent_that_is_out_of_date_is_mentioned(shop):
     shop.write()
     edit(shop.prices, "$29", "$35")

@@ -252,7 +252,9 @@ def test_the_commands_show_both_texts_and_exit_as_a_script_needs(cli, shop):
     assert cli("stale", "--json", code=1).json[0]["sentences"][0]["place"] == "the title"
     assert "--all" in cli("refresh", code=2).err
     assert "no client 'nobody'" in cli("stale", "--client", "nobody", code=2).err
-    assert "{+$35" in cli("refresh", "--all").out
+    agency.export(1, "page.html")
+    refreshed = cli("refresh", "--all")
+    assert ("{+$35" in refreshed.out, "page.html is now out of date" in refreshed.err) == (True, True)
     assert cli("refresh", "--all", "--json").json == []
 
 

@@ -90,6 +90,15 @@ def test_a_rewrite_that_fails_its_checks_is_not_reported_as_done(cli, planned):
     ]
 
 
+def test_a_comment_leaves_the_reviewers_edit_to_the_next_paragraph(planned):
+    planned.plan({"request": 1, "action": "rewrite", "section": 1})
+
+    turn = agency.revise(1, reviewed=reviewed({"Starter is": "Warmer."}, [("can be had", "is yours")]))
+
+    assert re.search(r"Happily, Starter.*\n\nA refund is yours within 30 days", planned.text)
+    assert turn.comments[0].detail == "Rewrote 1 paragraph of “Starting small”."
+
+
 def test_with_no_usable_plan_a_question_is_still_not_acted_on(shop):
     shop.write()
     shop.provider.scripts["Changes"] = "I would rather not."
