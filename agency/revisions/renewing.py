@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agency.revisions.rereading import Rereader
 from agency.runs.job import Job
-from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids
+from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids, some
 from agency.runs.session import Session
 from agency.sources.given import is_url
 from agents.asks import Ask
@@ -43,7 +43,13 @@ def renewed(
     named = [
         entry for source in job.sources if urls or not is_url(source) for entry in reader.read(source, job)[0]
     ]
-    library.renew(named, found.pages, job.sources)
+    changed, gone = library.renew(named, found.pages, job.sources)
+    if gone:
+        session.watcher.warn(f"{some(gone)} can no longer be read. The passages found so far are kept.")
+    if changed and not is_refresh:
+        session.watcher.note(
+            f"{some(changed)} changed after the piece was written, and is read as it is now."
+        )
     superseded = found.superseded(library.keep)
     best = reader.index.search(new, ask["text"], BROUGHT) if new and ask["text"] else []
     firsts = [

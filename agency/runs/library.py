@@ -115,26 +115,26 @@ class ThreadLibrary:
                 self._replaced.append(entry)
             seen.add(entry.source)
 
-    def renew(self, named: Sequence[Entry], pages: Sequence[Entry], sources: Sequence[str]) -> None:
-        """Work from these readings from now on. A source that could not be read keeps its last one."""
+    def renew(
+        self, named: Sequence[Entry], pages: Sequence[Entry], sources: Sequence[str]
+    ) -> tuple[list[str], list[str]]:
+        """Work from these readings from now on. A source that could not be read keeps its last one.
+
+        Returns the sources that have changed, and the files that have left their folders.
+        """
         named = self._without_own_pieces(list(named), sources)
-        now = {entry.source: (entry, False) for entry in pages} | {e.source: (e, True) for e in named}
+        then = {entry.source: (entry, is_named) for entry, is_named in self._entries}
+        now = {e.source: (e, e.source in then and then[e.source][1]) for e in pages}
+        now |= {entry.source: (entry, True) for entry in named}
         folders = [Path(source) for source in sources if Path(source).is_dir()]
-
-        def has_left(path: Path) -> bool:
-            return any(path.is_relative_to(folder) for folder in folders) and not path.exists()
-
-        kept = {e.source: (e, was_named) for e, was_named in self._entries if not has_left(Path(e.source))}
-        entries = list(
-            (
-                kept | {s: (e, is_named or kept.get(s, (e, False))[1]) for s, (e, is_named) in now.items()}
-            ).values()
-        )
+        gone = [s for s in then if any(map(Path(s).is_relative_to, folders)) and not Path(s).exists()]
+        entries = [held for source, held in (then | now).items() if source not in gone]
         if entries != self._entries:
             earlier = dict.fromkeys([*(entry for entry, _ in self._entries), *self._replaced])
             current = {entry for entry, _ in entries}
             self._replaced = [entry for entry in earlier if entry not in current]
             self._store_entries(entries, [entry for entry, _ in now.values()])
+        return [s for s in now if s in then and now[s][0].digest != then[s][0].digest], gone
 
     def gather(self, sources: Sequence[str]) -> None:
         """Read the named sources, once in the thread's life."""

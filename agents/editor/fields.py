@@ -212,14 +212,15 @@ def _checked(state: AgencyState) -> list[Sentence]:
 
 
 def _excerpt(state: AgencyState) -> list[Sentence]:
-    """The start of the piece, and then each section's first cited sentence."""
-    units = _checked(state)
+    """The start of the piece, and then each section's first cited sentence that can be read alone."""
+    units, language = _checked(state), state["brief"]["language"]
+    alone = [unit for unit in units if unit.kind == "prose" and stands_alone(unit.text, language)]
     firsts = [
-        next((unit for unit in sentences(s["text"]) if unit.cites and unit in units), None)
+        next((unit for unit in sentences(s["text"]) if unit.cites and unit in alone), None)
         for s in state["sections"]
     ]
     kept: list[Sentence] = []
-    for unit in [*units[:4], *filter(None, firsts), *units[4:]]:
+    for unit in [*units[:4], *filter(None, firsts), *alone]:
         if unit not in kept and sum(count_words(each.text) for each in kept) < EXCERPT_WORDS:
             kept.append(unit)
     return sorted(kept, key=units.index)

@@ -88,6 +88,7 @@ def test_a_wrong_order_starts_nothing(shop, to, options, cause):
 
 def test_a_kill_loses_none_of_the_formats(cli, shop):
     shop.write()
+    shop.provider.scripts["Additions"] = {"additions": []}
 
     cli.crash("after-journal:1", "repurpose", "--thread", 1, "--to", "email", "--to", "x-thread")
     cli("resume", "--all")

@@ -137,6 +137,6 @@ def test_a_rewrite_that_fails_falls_back_on_checked_sentences_only(provider):
 
     agency.fork(1, queried, feedback="For beginners")
 
-    checked = next(step.step for step in agency.history(2) if step.summary.startswith("Checked"))
+    checked = next(step.step for step in agency.history(2) if step.summary.endswith("1 cut"))
     text = agency.snapshot(2, checked).text
     assert ("main compass" in text, "9,400" in text) == (True, False)
