@@ -119,7 +119,9 @@ class Outdated:
         """The passages that the line cites have the first say on where its figure is from."""
         holding = [(s, each) for s in self._all for each in s.figures if _may_be(figure, each)]
         changed = [(s, was, now) for s in self._all for was, now in s.replaced if _may_be(figure, was)]
-        if is_cited := any(each[0].passage in line.cites for each in (*holding, *changed)):
+        if is_cited := any(
+            s.passage in line.cites for s in [s for s, _ in holding] + [s for s, _, _ in changed]
+        ):
             holding = [each for each in holding if each[0].passage in line.cites]
             changed = [each for each in changed if each[0].passage in line.cites]
         if not changed:
