@@ -90,7 +90,22 @@ class Outdated:
         self._all = statements(superseded, cited, self._language) if is_changed else []
 
     def suspects(self) -> list[Suspect]:
-        return list(filter(None, map(self._suspect, _lines(self._state) if self._all else ())))
+        found = {line: self._suspect(line) for line in (_lines(self._state) if self._all else ())}
+        # A title may repeat a figure, such as a year's cost, that only a sentence has the passage for.
+        worked_out = {
+            (figure.value, figure.unit): suspect.causes
+            for line, suspect in found.items()
+            if suspect and suspect.is_stale and line.cites
+            for figure in figures_in(line.raw, self._language)
+            if figure.unit not in ("", "address") and not any(figure.value in s.features for s in self._all)
+        }
+        for line in [
+            line for line, suspect in found.items() if not (line.cites or (suspect and suspect.is_stale))
+        ]:
+            for figure in figures_in(line.raw, self._language):
+                if causes := worked_out.get((figure.value, figure.unit)):
+                    found[line] = Suspect(line, causes, is_stale=True, old=[])
+        return list(filter(None, found.values()))
 
     def old_figures(self, line: Line) -> list[Old]:
         return list(filter(None, (self._old(line, f) for f in figures_in(line.raw, self._language))))

@@ -51,6 +51,8 @@ class Statement:
     lost_names: frozenset[str] = frozenset()
     is_reworded: bool = False
     """More than its figures has changed."""
+    doubted: frozenset[object] = frozenset()
+    """Prices that now have another beside them. "$35, up from $29" is for a model to read."""
 
     @property
     def features(self) -> set[object]:
@@ -58,7 +60,7 @@ class Statement:
 
     @property
     def gone(self) -> set[object]:
-        return {*self.lost, *(was.value for was, _ in self.replaced)}
+        return {*self.lost, *self.doubted, *(was.value for was, _ in self.replaced)}
 
 
 def statements(
@@ -95,15 +97,19 @@ def _changed(cause: Cause, heading: str, language: str) -> Iterator[Statement]:
         own, its = words_of(cell, language), words_of(new if cell not in now else cell, language)
         names = " ".join(word for word in cell.split()[1:] if word[:1].isupper())
         replaced = list(_replacements(cell, new, language)) if cell not in now else []
+        kept = [figure for figure in figures_in(cell, language) if figure not in dict(replaced)]
+        known = {*(figure.value for figure in kept), *(other.value for _, other in replaced if other)}
+        units = {figure.unit for figure in figures_in(new, language) if figure.value not in known}
         yield Statement(
             cause.passage["passage"],
             words_of(f"{heading} {was[0]} {cell}", language),
-            [figure for figure in figures_in(cell, language) if figure not in dict(replaced)],
+            kept,
             cause,
             replaced,
             own - its,
             words_of(names, language) - its,
             is_reworded=own != its or not replaced,
+            doubted=frozenset(figure.value for figure in kept if figure.unit and figure.unit in units),
         )
 
 
@@ -116,7 +122,6 @@ def _replacements(old: str, new: str, language: str) -> Iterator[tuple[Figure, F
     for tag, i, j, k, m in matcher.get_opcodes():
         for one in was[i:j] if tag != "equal" else ():
             alike = [other for other in now[k:m] if other.unit == one.unit]
-            # In "now $35, up from $29" the old figure is still there, but that is for a model to read.
             if all(other.value != one.value for other in now):
                 yield one, alike[0] if len(alike) == 1 else None
 

@@ -140,9 +140,9 @@ def test_another_order_or_a_new_plan_is_no_change_and_hides_none(name):
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_figure_that_was_worked_out_from_the_old_one_is_stale(name):
-    lines = ["That is $348 a year for Pro.", "That is $108 a year for Starter."]
+    lines = ["That is $348 a year for Pro.", "We say $348 is fair.", "That is $108 a year for Starter."]
 
-    assert mended(name, PLANS | {"Pro": ["$35", 12, "Phone"]}, lines) == {lines[0], "Why Pro is worth $35"}
+    assert mended(name, PLANS | {"Pro": ["$35", 12, "Phone"]}, lines) == {*lines[:2], "Why Pro is worth $35"}
 
 
 @pytest.mark.parametrize("name", [name for name in LAYOUTS if name not in ("prose.md", "headless.html")])

@@ -191,6 +191,16 @@ def test_a_sentence_that_a_reworded_source_still_bears_out_stays(shop):
     assert (shop.text, turn.thread.warnings, stale_texts()) == (before, [], [])
 
 
+def test_a_source_that_still_names_its_old_price_leaves_none_in_the_title(shop):
+    shop.write()
+    edit(shop.prices, "$29 a month.", "$35 a month, up from $29.")
+    shop.provider.scripts["Repairs"] = fixing({TITLE: "Ledgerly Pro for $35"})
+
+    agency.refresh(1)
+
+    assert "# Ledgerly Pro for $35" in shop.text
+
+
 def test_a_new_price_sheet_under_another_name_is_compared(shop):
     shop.write()
     shop.prices.unlink()
