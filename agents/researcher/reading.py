@@ -81,23 +81,29 @@ def _in_parts(section: Section, read: Reader) -> Iterator[tuple[Passage, float]]
     about = " ".join([section["aim"], *section["queries"]])
     for rank, span in enumerate(section["parts"]):
         part = [p for p in read(span["source"]) if span["first"] <= p.position <= span["last"]]
-        pace, above = 0.5 if words_in(part) <= SHORT_PART else 0.8, 0
+        is_short, above = words_in(part) <= SHORT_PART, 0
         for passage in part:
-            further = 40 + 8 * rank + above * pace / (1 + 0.15 * shared_terms(about, passage))
-            yield passage, further if above else 4 * rank
+            depth = above * (0.5 if is_short else 0.8) / (1 + 0.15 * shared_terms(about, passage))
+            # The top of a long part is seldom what it was chosen for.
+            yield passage, 40 + 8 * rank + depth if above else 2 * rank + (0 if is_short else 20)
             above += count_words(passage.text)
 
 
 def _answers(
     state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[Passage], taken: set[Passage]
 ) -> Iterator[tuple[Passage, float]]:
-    """The best passages for each point in the chosen parts, and any far better in the documents in use."""
+    """The best passages for each point in the chosen parts, and any elsewhere that say more of it."""
     in_use = {passage.source for passage in chosen | taken}
     for query in asked:
-        found = sorted(search(state, desk, [query]), key=lambda p: p.source not in in_use)
-        yield from zip((p for p in found if p in chosen), (35, 90), strict=False)
-        if chosen.isdisjoint(found[:3]):
-            yield from zip(found, (170, 320), strict=False)
+        found = search(state, desk, [query])
+        inside = [passage for passage in found if passage in chosen][:2]
+        yield from zip(inside, (18, 80), strict=False)
+        to_beat = max((shared_terms(query, passage) for passage in inside), default=0)
+        better = sorted(
+            (p for p in found[:8] if p not in chosen and shared_terms(query, p) > to_beat),
+            key=lambda p: (-shared_terms(query, p), p.source not in in_use),
+        )
+        yield from zip(better, (70, 250), strict=False)
 
 
 def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:

@@ -50,7 +50,9 @@ def fill(state: AgencyState, desk: Desk) -> Update:
         for (id_, at), more in sorted(added.items(), reverse=True):
             if id_ == section["id"]:
                 text = _with_added(text, at, more)
-        evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text)]))
+        # A later round then looks for others.
+        shown = state["more"] if section is window[0] else []
+        evidence = list(dict.fromkeys([*section["evidence"], *CITE.findall(text), *shown]))
         changed.append(
             status.to_check({**section, "evidence": evidence, "lacked": [], "filled": is_spent}, text)
         )
@@ -114,6 +116,7 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
             for unit in sentences(section["text"])
             if section not in window and not evidence.keys().isdisjoint(unit.cites)
         ][:8],
+        "cut_before": [cut["sentence"] for section in window for cut in section["cuts"][-2:]],
         "lacked": list(dict.fromkeys(wish for section in window for wish in section["lacked"])),
         "missing": missing_facts(state),
         "words": asked,
