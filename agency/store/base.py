@@ -34,7 +34,7 @@ class Store(ABC):
         from agency.store.upgrading import UpgradingSaver
 
         with self.faults():
-            return UpgradingSaver(self._open_saver())
+            return UpgradingSaver(self._open_saver(), self.ledger.sections)
 
     def has_foreign_snapshots(self, record: Record) -> bool:
         """Whether its id is taken by another LangGraph program, or by a thread whose ledger was lost."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from agency.store.database import Database, decoded
 from agency.store.holdings import Holdings
 from agency.store.journal import Journal
+from agency.store.sections import Sections
 from agency.store.threads import Threads
 
 T = TypeVar("T")
@@ -17,6 +18,7 @@ class Ledger:
         self._db = db
         self.transaction = db.transaction
         self.threads, self.journal, self.holdings = Threads(db), Journal(db), Holdings(db)
+        self.sections = Sections(db)
 
     def update_limits(self, key: str, change: Callable[[dict[str, Any]], T]) -> T:
         """Read, change and save what is known of a quota, while other processes wait their turn."""

@@ -9,7 +9,6 @@ from agency.errors import StoreError
 
 PACKED = "+zlib"
 PACK_FROM = 8_000
-"""Each snapshot holds the whole draft, so a long piece's store would grow with the square of its length."""
 
 
 class Serializer(JsonPlusSerializer):
