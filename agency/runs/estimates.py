@@ -13,7 +13,7 @@ from agency.store.threads import Record
 from agents.state import AgencyState
 from agents.workload import Work, remaining
 
-ROW_MARGIN = 1.3
+MARGIN = 1.3
 """A piece may need another repair or fill, and its last call must have room that it will not use."""
 
 
@@ -52,10 +52,8 @@ def estimate(
 def claim_quota(state: AgencyState, record: Record, caller: Caller) -> None:
     """Keep what the thread still needs from younger ones. A row of a batch starts only if it can finish."""
     by_model = _work_by_model([(state, record.job["models"])])
-    whole = bool(record.batch_key) and not state["step"]
-    margin = ROW_MARGIN if whole else 1
-    work = {model: (each.calls, round(each.tokens * margin)) for model, each in by_model.items()}
-    caller.claim(record.created_at, work, whole=whole)
+    work = {model: (each.calls, round(each.tokens * MARGIN)) for model, each in by_model.items()}
+    caller.claim(record.created_at, work, whole=bool(record.batch_key) and not state["step"])
 
 
 def _work_by_model(threads: Iterable[tuple[AgencyState, Mapping[str, str]]]) -> dict[str, Work]:
