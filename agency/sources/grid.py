@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from agency.sources.blocks import Block, ends_sentence, join_lines
 
@@ -211,14 +211,27 @@ def _names(header: Sequence[Row]) -> list[str]:
     return [join_lines(parts) for parts in columns]
 
 
+def _named(names: Sequence[str], row: Row) -> list[tuple[str, str]]:
+    """A value that spans is given under each name. A label that spreads from the left is given once."""
+    pairs: list[tuple[str, str]] = []
+    for x, (name, cell) in enumerate(zip([*names, *[""] * len(row)], row, strict=False)):
+        is_same_column = bool(pairs) and pairs[-1][0] == name
+        if not cell.text or (
+            x and cell is row[x - 1] and (is_same_column or cell is row[0] or not pairs[-1][0])
+        ):
+            continue
+        if is_same_column and (pairs[-1][1] in tuple("$€£¥") or cell.text in ("%", ")", ")%")):
+            # Accounts give the sign a cell of its own.
+            pairs[-1] = (name, pairs[-1][1] + cell.text)
+        else:
+            pairs.append((name, cell.text))
+    return pairs
+
+
 def _describe(names: Sequence[str], row: Row) -> str:
     """A row that can be read alone, such as "Plan: Team; Price: $12"."""
     if names:
-        # What spreads from a column with no name is a remark, and no value of the next.
-        remarks = {cell for name, cell in zip(names, row, strict=False) if not name}
-        named = zip([*names, *[""] * len(row)], row, strict=False)
-        pairs = (pair for pair, _ in groupby(("" if cell in remarks else name, cell) for name, cell in named))
-        return "; ".join(f"{name}: {cell.text}" if name else cell.text for name, cell in pairs if cell.text)
+        return "; ".join(f"{name}: {text}" if name else text for name, text in _named(names, row))
     cells, parts = filled(row), []
     for cell, following in pairwise([*cells, EMPTY]):
         stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)

@@ -49,6 +49,12 @@ def test_evenly_spaced_figures_are_still_a_table(printed):
     assert "Q2: 130" in printed(f"<p>{PROSE}</p><table style='border-spacing:3em 0'>{rows}</table>")
 
 
+def test_capitals_set_wide_are_still_words(printed):
+    assert printed(f"<p>{PROSE}</p><p style='letter-spacing:3px'>OPEN ON SUNDAY</p>").endswith(
+        "OPEN ON SUNDAY."
+    )
+
+
 def test_arabic_words_read_forwards(printed):
     assert "يعيش النحل في خلايا كبيرة" in printed(
         "<p dir=rtl lang=ar>يعيش النحل في خلايا كبيرة قرب النهر.</p>"

@@ -37,6 +37,10 @@ TABLES = {
         "<tr><th>Copies<th>100<th>250<tr><td>Flyer<td>£20<td>£35<tr><td>Poster<td>£30<td>£55",
         "Copies: Flyer; 100: £20; 250: £35. Copies: Poster; 100: £30; 250: £55.",
     ),
+    "a label that spans": (
+        "<tr><th>Item<th>Count<th>Sum<tr><td>Rye<td>40<td>£128<tr><td colspan=2>Total<td>£128",
+        "Item: Rye; Count: 40; Sum: £128. Item: Total; Sum: £128.",
+    ),
     "no header": (
         "<tr><td>Monday<td>Rye<td>£3.20<tr><td>Friday<td>Spelt<td>£3.60",
         "Monday; Rye; £3.20. Friday; Spelt; £3.60.",
@@ -160,3 +164,21 @@ def test_a_cell_that_spans_belongs_to_each_row_and_column(tmp_path):
     assert said(tmp_path / "a.html", f"<table>{rows}</table>") == (
         "Site: North; Staff: Free; Guests: Free. Site: North; Staff: £1; Guests: £2."
     )
+
+
+def test_tables_that_stand_close_keep_their_own_headers(tmp_path, browser):
+    tables = (
+        "<table><tr><th>Plan<th>Price<tr><td>Solo<td>9<tr><td>Team<td>29</table>"
+        "<table><tr><th>Area<th>Staff<tr><td>North<td>14<tr><td>South<td>22</table>"
+    )
+    data = printout(
+        browser, LOOKS["bare"], f"<p>{BEES}</p><div style='display:grid;gap:20px;width:24em'>{tables}</div>"
+    )
+    assert said(tmp_path / "a.pdf", data).endswith(
+        "Plan: Solo; Price: 9. Plan: Team; Price: 29. Area: North; Staff: 14. Area: South; Staff: 22."
+    )
+
+
+def test_a_sign_in_a_cell_of_its_own_joins_its_figure(tmp_path):
+    rows = "<tr><th>Item<th colspan=2>2024<tr><td>Sales<td>$<td>1,430"
+    assert said(tmp_path / "a.html", f"<table>{rows}</table>") == "Item: Sales; 2024: $1,430."

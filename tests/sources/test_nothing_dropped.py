@@ -68,7 +68,7 @@ def test_a_page_gives_its_date_address_and_parents_and_a_note_opens_no_section(t
 
 def test_a_page_that_marks_no_main_part_still_loses_what_follows_it(tmp_path):
     page = (
-        f"<div>Skip to content</div><div class=post-content><h1>Bees</h1><p>{BEES}<p>{TIDES}</div>"
+        f"<a href=#m>Skip to content</a><div class=post-content><h1>Bees</h1><p>{BEES}<p>{TIDES}</div>"
         "<div class=widget-area><h3>Our shop</h3><p>Buy a veil today.</div>"
     )
     assert texts(document(tmp_path / "a.html", page)) == [BEES, TIDES]

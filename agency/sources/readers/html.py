@@ -40,7 +40,6 @@ CHANGED = re.compile(r"(?i)last (?:updated|modified|edited)(?: on)?:?\s+([^<]{8,
 OWN_PIECE = "body/main/article[section/ol/li[@id='source-1'] or .//span[@class='cite']/span[@class='card']]"
 OWN_APPARATUS = "body/main/*[not(self::article)] | //section[@id='sources'] | //span[@class='cite']"
 PROBE = 24
-LABEL_CHARACTERS = 30
 SENTENCE_CHARACTERS = 50
 
 
@@ -64,6 +63,8 @@ def read_html(text: str) -> Contents:
         blocks = _main_stretch(everything, tree)
     date = date or dateline(everything) or iso_date("".join(CHANGED.findall(text[-3000:])[:1]))
     blocks = [b for b in blocks if not (DATELINE.fullmatch(b.text) and CHANGED.search(b.text))]
+    if blocks[1:] and blocks[0] == Block(title):
+        del blocks[0]
     if sum(bool(block.text) for block in blocks) == 1 and blocks[0].kind == "heading":
         blocks = []
     prose = " ".join(block.text for block in everything if _is_sentence(block))
@@ -115,8 +116,7 @@ def _is_sentence(block: Block) -> bool:
 
 
 def _main_stretch(blocks: list[Block], tree: Element) -> list[Block]:
-    """Without the labels above the text, or the sections after its end."""
-    start = next((i for i, block in enumerate(blocks) if not _is_label(block)), 0)
+    """Without the sections that follow the main text."""
     # Finding the end is slow, and it is never before a table, some code or the first sentence.
     first = next((i for i, block in enumerate(blocks) if _is_sentence(block)), len(blocks))
     kept = max([first, *(i for i, block in enumerate(blocks) if block.kind in ("row", "code"))])
@@ -125,12 +125,7 @@ def _main_stretch(blocks: list[Block], tree: Element) -> list[Block]:
     last = next(
         (i for i in reversed(range(len(blocks))) if main and _is_within(blocks[i], main)), len(blocks)
     )
-    return blocks[start : next((i for i in ends if i > last), len(blocks))]
-
-
-def _is_label(block: Block) -> bool:
-    is_short = len(block.text) < LABEL_CHARACTERS and not re.search(r"\d", block.text)
-    return is_short and block.kind in ("paragraph", "item") and not ends_sentence(block.text)
+    return blocks[: next((i for i in ends if i > last), len(blocks))]
 
 
 def _main_text(tree: Element) -> str:

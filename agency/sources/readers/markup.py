@@ -124,9 +124,9 @@ class _Walk:
 
     def _is_entry(self, term: Element) -> bool:
         """In a table of contents, a term is a link with no description."""
-        return any(map(self._leads_away, term.iter("a"))) and not term.xpath(
-            "following-sibling::*[1][self::dd][not(dl)]"
-        )
+        after = term.getnext()
+        is_described = after is not None and after.tag == "dd" and after.find("dl") is None
+        return not is_described and any(map(self._leads_away, term.iter("a")))
 
     def _name(self, term: str) -> None:
         """A term opens the text that follows it, or stands alone if there is none."""
@@ -149,7 +149,8 @@ class _Walk:
         self.after_menu = False
 
     def _leads_away(self, link: Element) -> bool:
-        return "href" in link.attrib and (self.web or link.get("href").startswith("#"))
+        target = link.get("href", "#" * ("onclick" in link.attrib))
+        return bool(target) and (self.web or target.startswith("#"))
 
     def _add(self, text: str | None, in_link: bool) -> None:
         if text:

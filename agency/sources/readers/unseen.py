@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import lxml.etree
 import lxml.html
@@ -194,7 +194,7 @@ def _value(field: Element) -> str:
 def _is_cents(raised: Element) -> bool:
     """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
     parent = raised.getparent()
-    if not re.fullmatch(r"\d\d", raised.text or "") or parent[4:5]:
+    if not re.fullmatch(r"\d\d", raised.text or "") or list(islice(parent, 4, 5)):
         return False
     return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
 
@@ -222,7 +222,7 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
         # A label for screen readers is the plainest copy of a price or an icon. In a link it is a signpost.
         return len(element.text_content()) > LABEL_CHARACTERS or bool(element.xpath("ancestor-or-self::a"))
     if element.get("aria-hidden") == "true":
-        has_twin = any(map(_is_spoken, element.xpath("preceding-sibling::*[1] | following-sibling::*[1]")))
+        has_twin = any(e is not None and _is_spoken(e) for e in (element.getprevious(), element.getnext()))
         if has_twin or any(map(str.isalpha, element.text_content())):
             return True
     return _is_hidden(element, hiding)

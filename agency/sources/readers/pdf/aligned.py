@@ -10,7 +10,6 @@ from agency.sources.readers.pdf.glyphs import Word
 from agency.sources.readers.pdf.lines import Line, extent, is_bold, levels, text_of
 
 PROSE_WORDS = 4
-HEADER_LINES = 2
 
 Column = tuple[float, float]
 
@@ -25,6 +24,8 @@ def table_end(lines: list[Line], start: int, leading: float) -> int:
         above, line = lines[end - 1], lines[end]
         step = abs(line.base - above.base - above.depth)
         if step > 3.3 * max(leading, 1.2 * line.size) or line.size >= 1.15 * max(first.size, above.size):
+            break
+        if end - start > 1 and _opens_another(lines[end - 2 : end + 1]):
             break
         wraps = line.left > first.cells[1][0].left - 3 * line.size and step < 1.4 * leading
         is_label = (
@@ -49,6 +50,16 @@ def table_end(lines: list[Line], start: int, leading: float) -> int:
     return end if is_row or sum(len(line.cells) > 1 for line in lines[start:end]) > 1 else start
 
 
+def _opens_another(lines: Sequence[Line]) -> bool:
+    """Whether the last of three lines is a new header: bold words, after a wider gap."""
+    one, other, last = lines
+    steps = (other.base - one.base - one.depth, last.base - other.base - other.depth)
+    are_names = (
+        len(last.cells) > 1 and last.bold and not any(FIGURE.fullmatch(text_of(c)) for c in last.cells)
+    )
+    return are_names and not other.bold and steps[1] > 1.25 * steps[0]
+
+
 def _shares_columns(line: Line, above: Sequence[Line]) -> bool:
     edges = [extent(cell) for other in above[-5:] for cell in other.cells]
     return all(
@@ -58,13 +69,12 @@ def _shares_columns(line: Line, above: Sequence[Line]) -> bool:
 
 
 def _columns(lines: Sequence[Line]) -> list[Column]:
-    """The stretches that cells cover. Fuller lines come first, and a cell that would join two spans them."""
+    """The stretches that cells cover. Full rows of data come first, and a cell that joins two spans them."""
     columns: list[Column] = []
-    top, body = ([e for e in part if e.cells[1:]] for part in (lines[:HEADER_LINES], lines[HEADER_LINES:]))
-    for line in [
-        *sorted(body, key=lambda line: -len(line.cells)),
-        *sorted(top, key=lambda line: -len(line.cells)),
-    ]:
+    full = [line for line in lines if line.cells[1:]]
+    is_data = any(FIGURE.fullmatch(text_of(c)) for line in full[1:2] if not line.bold for c in line.cells)
+    top = full[: 1 if is_data else 2]
+    for line in sorted(full, key=lambda line: (any(line is each for each in top), -len(line.cells))):
         spans = sorted(map(extent, line.cells))
         skipped = len(columns) - len(spans)
         # A name may be set to the left of a column whose figures are set to the right.

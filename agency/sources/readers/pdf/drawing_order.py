@@ -52,7 +52,8 @@ def _stacks(lines: list[Line]) -> list[Stack]:
 def _wraps_to(stacks: list[Stack], part: Line, others: list[Line]) -> bool:
     above, before = stacks[-1][-1], stacks[-2][-1] if stacks[1:] else None
     is_under = 0.6 * part.size < part.base - above.base < LINE_STEP * part.size
-    if above.table or part.table or not is_under or (above.size, above.bold) != (part.size, part.bold):
+    is_alike = above.bold == part.bold and 0.75 * above.size < part.size <= above.size
+    if above.table or part.table or not (is_under and is_alike):
         return False
     if part.right < above.left or above.right < part.left or (others and others[0].left < above.right):
         return False
@@ -78,7 +79,7 @@ def _goes_on(row: list[Stack], stack: Stack) -> bool:
     if first.table or row[-1][0].table or min(p.left for p in stack) < max(p.right for p in row[-1]):
         return False
     top, bottom = min(each[0].base for each in row), max(each[-1].base for each in row)
-    return first.base < bottom + 0.7 * size and stack[-1].base > top - 6 * size
+    return first.base < bottom + 0.7 * size and stack[-1].base > top - (0.7 if row[1:] else 6) * size
 
 
 def _is_column(stack: Stack) -> bool:
@@ -132,6 +133,7 @@ def with_rows_whole(lines: list[Line]) -> list[Line]:
         row
         for row in levels(line for line in lines if not line.table)
         if row[1:]
+        and not all(line.cells[1:] for line in row)
         and all(len(c) <= CELL_WORDS and not BULLET.match(text_of(c)) for line in row for c in line.cells)
     ]
     groups: list[list[list[Line]]] = []
@@ -145,7 +147,7 @@ def with_rows_whole(lines: list[Line]) -> list[Line]:
             any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
         )
         goes_on = sum(line.text[0].islower() for row in group for line in row)
-        if len(group) > 2 and (figures > len(group) / 2 or not goes_on):
+        if len(group) > 2 and (figures > len(group) / 2 or (not goes_on and group[0][2:])):
             replaced |= {id(line): [] for row in group for line in row}
             replaced[id(group[0][0])] = [Line([cell for line in row for cell in line.cells]) for row in group]
     return [each for line in lines for each in replaced.get(id(line), [line])]

@@ -10,6 +10,7 @@ from itertools import pairwise
 from agency.errors import SourceError
 from agency.sources.blocks import (
     BULLET,
+    LEADER,
     Block,
     Contents,
     code_block,
@@ -123,7 +124,7 @@ def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Part
             yield Block(join_lines(each.text for each in lines[index:end]), "heading", level)
         else:
             end = _paragraph_end(lines, index, body, bookmarks)
-            text = join_lines(each.text for each in lines[index:end])
+            text = LEADER.sub(": ", join_lines(each.text for each in lines[index:end]))
             bullet = BULLET.match(text)
             yield Block(text[bullet.end() :], "item") if bullet else Block(text)
         index = end

@@ -91,7 +91,9 @@ def runs_of(page: Page) -> list[list[Word]]:
     runs: list[list[Word]] = []
     for drawn in page.runs:
         words = [
-            w for w in drawn if not w.slanted and not any(_strikes(s, w, drawn) for s in beside(w, 0.2, 0.4))
+            w
+            for w in _closed_up(drawn)
+            if not w.slanted and not any(_strikes(s, w, drawn) for s in beside(w, 0.2, 0.4))
         ]
         for run in _unhyphenated(words):
             dot = next((shape for shape in beside(run[0], 0.1, 0.6) if _is_bullet_for(shape, run[0])), None)
@@ -115,6 +117,23 @@ def runs_of(page: Page) -> list[list[Word]]:
     return runs
 
 
+def _closed_up(run: list[Word]) -> list[Word]:
+    """Capitals that are set wide come as a word each."""
+    if len(run) < 5 or not all(word.text.isupper() and len(word.text) < 4 for word in run):
+        return run
+    gaps = [b.left - a.right for a, b in pairwise(run)]
+    widest, words = min(1.5 * median(gaps), run[0].size / 2), run[:1]
+    if sum(len(word.text) == 1 for word in run) < 0.7 * len(run):
+        return run
+    for word, gap in zip(run[1:], gaps, strict=True):
+        words[-1:] = [_as_one(words[-1], word)] if gap < widest else [words[-1], word]
+    return words
+
+
+def _as_one(word: Word, rest: Word) -> Word:
+    return word._replace(text=word.text + rest.text, right=rest.right)
+
+
 def _adjoins(last: Word, word: Word) -> bool:
     size = max(last.size, word.size)
     return abs(word.left - last.right) < size / 2 and abs(word.base - last.base) < 0.6 * size
@@ -127,7 +146,7 @@ def _add(run: list[Word], word: Word, after_break: bool) -> None:
         run[-1] = last._replace(text=last.text + as_raised(word.text), right=word.right)
     elif last and after_break and abs(word.left - last.right) < TOUCHING * word.size:
         # PDFium may take a page of tall columns for vertical writing, and break its lines at every letter.
-        run[-1] = last._replace(text=last.text + word.text, right=word.right)
+        run[-1] = _as_one(last, word)
     else:
         run.append(word)
 
