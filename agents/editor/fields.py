@@ -1,7 +1,7 @@
 """What goes with a finished text: its search title and description, subject and preview, or dates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -39,7 +39,6 @@ SPECS = {
     "preview": Spec(110, False),
 }
 EXCERPT_WORDS = 180
-SENTENCES_A_LINE = 4
 LEAST_SHARED = 0.25
 NAME = re.compile(r"\b[A-Z][a-z]*[A-Z]\w*")
 """An acronym, or a name with a capital inside it. A title may capitalise any other word."""
@@ -71,27 +70,28 @@ def write_fields(state: AgencyState, desk: Desk) -> Update:
     )
 
 
-def cited_for(state: AgencyState, line: str) -> list[str]:
-    """A title or a field sums up the piece, so it stands on what the nearest sentences cite."""
-    language, ids = state["brief"]["language"], list[str]()
-    units = (unit for section in state["sections"] for unit in sentences(section["text"]) if unit.cites)
-    cited, left = (
-        [(set(terms(unit.text, language)), unit.cites) for unit in units],
-        set(terms(line, language)),
-    )
-    for _ in range(SENTENCES_A_LINE if cited else 0):
-        words, cites = max(cited, key=lambda each: len(each[0] & left))
-        ids += cites if words & left or not ids else ()
-        left -= words
-    return ids
+def piece_as_evidence(
+    state: AgencyState, line: str, *, untrue: Collection[str] = (), news: Sequence[str] = ()
+) -> dict[str, Passage]:
+    """A title or a field sums up sentences that have been checked, so a judge needs only the nearest."""
+    language = state["brief"]["language"]
+    units = [unit for unit in _checked(state) if unit.raw not in untrue]
+    words = {unit: set(terms(unit.text, language)) for unit in units}
+    own = left = set(terms(line, language))
+    chosen: list[Sentence] = []
+    while words and sum(count_words(unit.text) for unit in chosen) < EXCERPT_WORDS * 2 // 3:
+        chosen.append(max(words, key=lambda unit: (len(words[unit] & left), len(words[unit] & own))))
+        left = left - words.pop(chosen[-1]) or own
+    text = " ".join([*news, *(unit.text for unit in units if unit in chosen)])
+    return {"E0": Passage(text, "the piece", state["title"], language=language)}
 
 
 def is_sound(state: AgencyState, desk: Desk, line: str) -> bool:
     """Whether a new title, heading or field passes the checks."""
-    if broken_rule(line, state["brief"]["voice"]):
-        return False
-    draft = Draft("", desk.library.passages(cited_for(state, line)), headings=[line])
-    return not failed(verify(state, desk, [draft])[0].headings[0])
+    draft = Draft("", piece_as_evidence(state, line), headings=[line])
+    return not (
+        broken_rule(line, state["brief"]["voice"]) or failed(verify(state, desk, [draft])[0].headings[0])
+    )
 
 
 def _listed(names: list[str]) -> str:
@@ -167,9 +167,8 @@ def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]
     written = {name: field for name, field in written.items() if _is_fit(state, field, text)}
     if not written:
         return {}
-    # Its sentences have been checked, so the piece is all the evidence that the judge needs.
-    piece = Passage(text, "the piece", state["title"], language=state["brief"]["language"])
-    [checked] = verify(state, desk, [Draft("", {"E0": piece}, headings=list(written.values()))])
+    lines = list(written.values())
+    [checked] = verify(state, desk, [Draft("", piece_as_evidence(state, " ".join(lines)), headings=lines)])
     return {
         name: written[name]
         for name, verdict in zip(written, checked.headings, strict=True)

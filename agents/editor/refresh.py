@@ -14,7 +14,7 @@ from agents.draft.outdated import Line, Outdated, Suspect, place_of
 from agents.draft.superseded import current_ids, figures_in
 from agents.draft.verdicts import key, verdict_of
 from agents.editor.factcheck import Draft, verify
-from agents.editor.fields import cited_for
+from agents.editor.fields import piece_as_evidence
 from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import parsed, schema_of
 from agents.state import AgencyState, Complaint, Section, Update, reported
@@ -39,7 +39,7 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
     for start in range(0, len(ours) if desk.has_writer(state) else 0, LINES_A_CALL):
         fixes |= _ask_fixes(state, desk, ours[start : start + LINES_A_CALL])
     versions = {s.line: _versions(state, outdated, s, fixes.get(s.line)) for s in ours}
-    mended = _first_to_pass(state, desk, versions)
+    mended = _first_to_pass(state, desk, versions, found)
     caveats, held_back = [], set()
     for suspect in found:
         line, news = suspect.line, suspect.causes[0].rewording
@@ -153,7 +153,9 @@ def _versions(state: AgencyState, outdated: Outdated, suspect: Suspect, fix: str
     return list(dict.fromkeys(sound))
 
 
-def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[str]]) -> dict[Line, Mended]:
+def _first_to_pass(
+    state: AgencyState, desk: Desk, versions: Mapping[Line, list[str]], found: Sequence[Suspect]
+) -> dict[Line, Mended]:
     """Each version is checked in its place, so that the judge knows what "it" is."""
     assert state["ask"]
     superseded, sections = (
@@ -161,6 +163,8 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
         {section["id"]: section for section in state["sections"]},
     )
     today = [id_ for passage in superseded if passage["changed"] for id_ in passage["successors"]]
+    untrue = {suspect.line.raw for suspect in found if suspect.is_stale}
+    news = {suspect.line: [cause.rewording["now"] for cause in suspect.causes] for suspect in found}
     passed: dict[Line, Mended] = {}
     for turn in range(2):
         trying = {
@@ -168,11 +172,11 @@ def _first_to_pass(state: AgencyState, desk: Desk, versions: Mapping[Line, list[
         }
         drafts = []
         for line, text in trying.items():
-            cites = current_ids(line.cites or cited_for(state, text), superseded)
-            evidence = desk.library.passages([*cited_ids(text), *cites, *today])
             if line.kind != "sentence":
-                drafts.append(Draft("", evidence, headings=[text]))
+                piece = piece_as_evidence(state, text, untrue=untrue, news=news[line])
+                drafts.append(Draft("", piece | desk.library.passages(today), headings=[text]))
                 continue
+            evidence = desk.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
             whole = rewrite(sections[line.section]["text"], {line.index: text})
             known = {
                 key(unit): Verdict(ruling="no_claim", by="code")

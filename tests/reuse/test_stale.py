@@ -176,7 +176,7 @@ def test_a_field_is_checked_against_all_that_it_sums_up(shop):
     agency.refresh(1)
 
     assert description.replace("$29", "$35") in shop.text
-    assert any("refund within 30" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
+    assert any("refund can be had within 30" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
 
 
 def test_a_sentence_that_a_reworded_source_still_bears_out_stays(shop):
