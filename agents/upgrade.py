@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from agents.asks import upgraded_ask
 from agents.brief import upgraded_brief
-from agents.checks.verdict import upgraded_verdict
+from agents.checks.verdict import CheckedBy, Verdict
 from agents.draft import outline
 from agents.state import AgencyState, first_state
 
@@ -68,4 +68,15 @@ def _section(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_verdicts(version: dict[str, Any]) -> dict[str, Any]:
-    return version | {"verdicts": {key: upgraded_verdict(v) for key, v in version["verdicts"].items()}}
+    return version | {"verdicts": {key: _verdict(v) for key, v in version["verdicts"].items()}}
+
+
+def _verdict(stored: Any) -> Verdict:
+    """0.1.0 stored who had passed a sentence, or else the complaint."""
+    if not isinstance(stored, str):
+        return cast(Verdict, stored)
+    if stored in ("code", "judge"):
+        return {"ruling": "supported", "by": cast(CheckedBy, stored)}
+    if stored == "no_claim":
+        return {"ruling": "no_claim", "by": "code"}
+    return {"ruling": "unsupported", "by": "code", "reason": stored}

@@ -3,14 +3,14 @@
 import ast
 import operator
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agents.checks.cues import plain
 from agents.checks.numerals import Number, figures, hinted_values, months, numbers
 from agents.checks.queries import Query
 from agents.checks.quotations import is_quoted
-from agents.checks.record import Record
+from agents.checks.record import Record, Records
 from agents.checks.wording import atoms
 from agents.text.words import count_words
 
@@ -27,7 +27,7 @@ class Proof(NamedTuple):
     is_common: bool = False
 
 
-def proved(query: Query, offer: str, records: Mapping[str, Record], own: Collection[float]) -> Proof | None:
+def proved(query: Query, offer: str, records: Records, own: Collection[float]) -> Proof | None:
     """What an offer shows, if code can verify it. A sum may also use the sentence's `own` sound figures."""
     if (plea := atoms(offer := plain(offer)))[:1] in (("common",), ("example",)) and len(plea) <= 3:
         # A name in an example is as little the sources' business as a well-known one.
@@ -55,9 +55,11 @@ def _is_same(query: Query, words: str, record: Record) -> bool:
         # Code does not know every language's number words.
         return is_short and figure.digits <= 2
     values = [other.value for other in theirs if figure.kind in ("plain", "difference", other.kind)]
+    # "One in four" is 25%, and the other way round.
     if figure.kind == "percent" and len(theirs) == 2 and theirs[0].value < theirs[1].value:
-        # "One in four" for 25%.
         values.append(100 * theirs[0].value / theirs[1].value)
+    if re.search(r"\b(?:one|1) in (?:every )?#", figure.setting, re.I):
+        values += [100 / other.value for other in theirs if other.kind == "percent" and other.value]
     is_same_money = all(other.currency in ("", figure.currency) for other in theirs) or not figure.currency
     return is_same_money and any(map(figure.rounds, [*values, *hinted_values(words, record.language)]))
 

@@ -88,30 +88,24 @@ def queries(sentence: Sentence, stance: Stance, language: str) -> Iterator[Query
     prose, code = ("", [sentence.text]) if sentence.kind == "code" else apart(text)
     frame = QUOTED.sub(" ", prose)
     attributes = bool(_SIGNED.search(prose) or cue("speech", language).search(frame))
+    is_said, frame = attributes and stance != "imagined", frame[:400]
     for words in map("".join, QUOTED.findall(prose if "`" in frame or not prose else text)):
         # With no speaker, a few words in quotation marks are a term, and a question is the reader's.
-        is_said = attributes and stance != "imagined"
         if _length(words, language) >= (3 if is_said else 5) and (is_said or not words.endswith("?")):
-            yield Query(
-                "quotation", words, language, "" if is_said else "example", is_said, frame=frame[:400]
-            )
+            yield Query("quotation", words, language, "" if is_said else "example", is_said, frame=frame)
     supposes = stance == "imagined" or cue("supposes", language).search(prose)
-    is_free = supposes or (stance != "factual" and not sentence.cites and not attributes)
-    is_free = is_free and not cue("research", language).search(frame)
+    reports, is_bare = cue("research", language).search(frame), not sentence.cites and not attributes
     for figure in figures(prose, language):
         is_ratio = figure.kind in ("percent", "multiple") or cue("share", language).search(figure.setting)
-        if is_ratio or not (
-            (stance == "imagined" and figure.digits <= 2) or _is_no_measure(figure, language)
-        ):
-            is_large = figure.value >= 1_000 and not figure.is_year
-            is_offer = figure.currency or cue("offer", language).search(figure.setting)
-            is_statistic = bool(is_ratio or is_large or is_offer)
-            is_example = (
-                is_free and not figure.is_year and not (is_statistic and stance in ("advice", "aside"))
-            )
-            yield Query(
-                "number", str(figure), language, "example" if is_example else "", is_statistic, figure
-            )
+        is_large = figure.value >= 1_000 and not figure.is_year
+        is_offer = figure.currency or cue("offer", language).search(figure.setting)
+        is_statistic = bool(is_ratio or is_large or is_offer)
+        # A hook or a tip may make up a small figure. Only a worked example may make up a statistic.
+        is_free = is_bare and not is_statistic and (stance != "factual" or figure.value <= 12)
+        plea = "example" if (supposes or is_free) and not reports and not figure.is_year else ""
+        is_scenery = stance == "imagined" and figure.digits <= 2
+        if is_ratio or not (is_scenery or _is_no_measure(figure, language)):
+            yield Query("number", str(figure), language, plea, is_statistic, figure)
     for word in _BY_A_DIGIT.findall(prose):
         if months(word, language) and not (language == "en" and word.islower()):
             yield Query("date", word, language)

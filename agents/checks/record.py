@@ -64,28 +64,23 @@ class Record:
 
     def place_of(self, text: str) -> range | None:
         """Which of its sentences the text is, but for contractions, fillers and close synonyms."""
-        own = wording(text, self.language)
+        own, is_asked = wording(text, self.language), "?" in text
         for start in range(len(self.wordings)):
             at = 0
-            for end, words in enumerate(self.wordings[start : start + len(own)], start + 1):
+            for end, words in enumerate(self.wordings[start : start + len(own)], start):
                 if not words or own[at : at + len(words)] != words:
                     break
-                if (at := at + len(words)) == len(own) and (
-                    "?" in text or self.sentences[end - 1][-1] != "?"
-                ):
-                    return range(start, end)
+                if (at := at + len(words)) == len(own) and (is_asked or self.sentences[end][-1] != "?"):
+                    return range(start, end + 1)
         return None
 
     def abridged(self, kept: Collection[int]) -> Passage:
-        units = enumerate(split_sentences(self.passage.text))
-        text = " ".join(
-            unit if i in kept else "…" for i, unit in units if i in kept or i + 1 in kept
-        ).removesuffix(" …")
-        return (
-            self.passage if set(range(len(self.sentences))) <= set(kept) else replace(self.passage, text=text)
-        )
+        units = list(enumerate(split_sentences(self.passage.text)))
+        text = " ".join(unit if i in kept else "…" for i, unit in units if i in kept or i + 1 in kept)
+        return self.passage if all(i in kept for i, _ in units) else replace(self.passage, text=text)
 
 
+Records = Mapping[str, Record]
 record_of = lru_cache(maxsize=1024)(Record)
 
 
@@ -107,12 +102,12 @@ class Likeness:
         counts = [len(self.terms & stems) for stems in record.sentence_stems] or [0]
         return max(counts), counts.index(max(counts))
 
-    def ranked(self, records: Mapping[str, Record]) -> list[str]:
+    def ranked(self, records: Records) -> list[str]:
         """Those that share a term, nearest first."""
         scores = {id_: 2 * len(self.terms & r.stems) + self.closest(r)[0] for id_, r in records.items()}
         return sorted(filter(scores.get, scores), key=lambda id_: -scores[id_])
 
-    def backers(self, cited: Sequence[str], records: Mapping[str, Record]) -> tuple[str, ...]:
+    def backers(self, cited: Sequence[str], records: Records) -> tuple[str, ...]:
         """The passages cited, and one with a sentence that has most of what they lack, if there is one."""
         own = [records[id_] for id_ in cited]
         missing = self.missing(*own)
@@ -123,10 +118,11 @@ class Likeness:
             return tuple(cited)
         return (*(id_ for id_ in cited if len(self.missing(records[best]) & records[id_].stems) > 1), best)
 
-    def excerpt(self, record: Record) -> set[int]:
+    def excerpt(self, record: Record, *, is_fact: bool) -> set[int]:
         """The sentences that bear on it, what they lean on and what follows. All, if words cannot tell."""
         (most, at), each = self.closest(record), enumerate(record.sentence_stems)
-        left, is_loose = self.terms.difference(*record.sentence_stems[at : at + 1]), self.share(record) < 0.4
+        left = self.terms.difference(*record.sentence_stems[at : at + 1]) if is_fact else set()
+        is_loose = is_fact and self.share(record) < 0.4
         own = {i for i, stems in each if is_loose or left & stems or len(self.terms & stems) > most * 0.7}
         return {at + 1, *own, *(i - 1 for i in own if leans_back(record.sentences[i], record.language))}
 

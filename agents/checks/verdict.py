@@ -1,6 +1,6 @@
 """The finding on one sentence, as the state holds it."""
 
-from typing import Any, Literal, NotRequired, cast
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -28,14 +28,3 @@ def failed(verdict: Verdict) -> bool:
 
 def confirmed(verdict: Verdict) -> bool:
     return verdict["ruling"] == "supported" and verdict["by"] != "guess"
-
-
-def upgraded_verdict(stored: Any) -> Verdict:
-    """0.1.0 stored who had passed a sentence, or else the complaint."""
-    if not isinstance(stored, str):
-        return cast(Verdict, stored)
-    if stored in ("code", "judge"):
-        return {"ruling": "supported", "by": cast(CheckedBy, stored)}
-    if stored == "no_claim":
-        return {"ruling": "no_claim", "by": "code"}
-    return {"ruling": "unsupported", "by": "code", "reason": stored}

@@ -6,7 +6,7 @@ from functools import cache
 from typing import cast
 
 from agents.brief import traits
-from agents.checks.claims import Examiner, Finding, complaint, examine_unsourced, records_of
+from agents.checks.claims import Finding, claims_in, complaint, records_of
 from agents.checks.cues import cue
 from agents.checks.queries import is_label
 from agents.checks.record import Record, record_of
@@ -21,7 +21,7 @@ from agents.text.prose import CITE, rewrite, sentences, with_cites
 from agents.text.words import count_words, estimate_tokens
 
 RESULTS = 4
-SHOWN_WHOLE = 4_000
+WHOLE = 4_000
 """Someone else's text is heard with all its sources, if they are no more than so many tokens."""
 
 
@@ -89,37 +89,36 @@ class Checker:
         return [self._checked(draft, *part) for draft, part in zip(drafts, parts, strict=True)]
 
     def _cases(self, draft: Draft) -> Iterator[Case]:
-        examiner = Examiner(draft.text, self.given, self.language, self.vouches)
-        units, records, unsourced = examiner.units, records_of(draft.evidence), []
-        if not records and not self.only_reports:
-            unsourced = examine_unsourced(draft.text, brief=self.given, language=self.language)
-        size = sum(estimate_tokens(record.text) for record in records.values())
-        is_whole = self.only_reports and 0 < size <= SHOWN_WHOLE
-        for index in (index for index, unit in enumerate(units) if key(unit) not in draft.known):
-            found = unsourced[index] if unsourced else examiner.examine(index, records)
-            heading = examiner.headings[index] or draft.under
-            case = Case(examiner, index, found, records, heading, {})
-            if is_whole:
-                case.passages = {id_: set(range(len(record.sentences))) for id_, record in records.items()}
-            elif not unsourced:
+        records = records_of(draft.evidence)
+        is_whole = self.only_reports and 0 < sum(estimate_tokens(r.text) for r in records.values()) <= WHOLE
+        whole = {id_: set(range(len(record.sentences))) for id_, record in records.items() if is_whole}
+        for claim in claims_in(draft.text, self.given, self.language):
+            if key(claim.unit) in draft.known:
+                continue
+            if not records and not self.only_reports:
+                yield Case(claim, claim.examine_unsourced(), records)
+                continue
+            claim.heading = claim.heading or draft.under
+            case = Case(claim, claim.examine(records, self.vouches), records, dict(whole))
+            if not is_whole:
                 self._look_further(case)
-            if text_key(found.sentence.text) in draft.own:
-                case.finding = _as_written(case.finding, case.records)
-            yield case
+            yield _as_written(case) if text_key(claim.unit.text) in draft.own else case
 
     def _look_further(self, case: Case) -> None:
         """Search all the sources for what its passages lack, and for what may supersede its advice."""
-        found, examiner, index = case.finding, case.examiner, case.index
-        cited = [case.records[id_] for id_ in found.cites]
-        lacks = examiner.stances[index] == "factual" and len(examiner.likenesses[index].missing(*cited)) > 2
-        if found.queries or lacks or examiner.advises(index) or self.only_reports:
-            texts = [found.sentence.text, *(query.text for query in found.queries[:RESULTS])]
+        claim, found, cited = case.claim, case.finding, [case.records[id_] for id_ in case.finding.cites]
+        lacks = found.queries or (claim.stance == "factual" and len(claim.missing(*cited)) > 2)
+        if lacks or claim.advises or self.only_reports:
+            texts = [claim.text, *(query.text for query in found.queries[:RESULTS])]
             others = [*self._around(*cited), *(p for text in texts for p in self.search(text, RESULTS))]
             held = {record.passage for record in case.records.values()}
             # With ids for now: only those that the sentence turns out to need are kept with the thread.
             lent = {f"?{n}": record_of(p) for n, p in enumerate(dict.fromkeys(others)) if p not in held}
-            found = examiner.examine(index, pool := {**case.records, **lent})
-            cites, near = (self._kept(case, [pool[i] for i in ids]) for ids in (found.cites, found.nearby))
+            found = claim.examine(pool := {**case.records, **lent}, self.vouches)
+            # Whatever a search finds shares some words, so it is shown only if it answers a need.
+            nearby = found.nearby if case.finding.queries or claim.advises else case.finding.nearby
+            nearby = tuple(claim.ranked(pool)[:3]) if self.only_reports else nearby
+            cites, near = (self._kept(case, [pool[id_] for id_ in ids]) for ids in (found.cites, nearby))
             case.finding = replace(found, cites=cites, nearby=near)
 
     def _kept(self, case: Case, records: Sequence[Record]) -> tuple[str, ...]:
@@ -134,39 +133,33 @@ class Checker:
             yield from (other for other in near if passage in near and other != passage)
 
     def _made_ready(self, case: Case) -> Case:
-        """The judge hears it as it was written, with the passages that bear on it."""
-        found, sentence, likeness = case.finding, case.finding.sentence, case.examiner.likenesses[case.index]
-        cited = [id_ for id_ in sentence.cites if id_ in case.records]
-        own, calculates = (*cited, *found.cites), any(query.figure for query in found.queries)
+        """With the parts of the sources that bear on it."""
+        found, calculates = case.finding, any(query.figure for query in case.finding.queries)
+        own = (*filter(case.records.get, found.sentence.cites), *found.cites)
+        is_factual = case.claim.stance == "factual"
         for id_ in () if case.passages else dict.fromkeys((*own, *found.nearby)):
             record = case.records[id_]
-            wanted = likeness.excerpt(record)
-            case.passages.setdefault(id_, set()).update(
-                range(len(record.sentences)) if calculates else wanted
-            )
+            wanted = case.claim.excerpt(record, is_fact=id_ in own or (not own and is_factual))
+            shown = range(len(record.sentences)) if calculates else wanted
+            case.passages.setdefault(id_, set()).update(shown)
             for other in map(record_of, self._around(record) if id_ in own or calculates else ()):
                 if context := _context(other, record, wanted, found):
                     case.passages.setdefault(self._kept(case, [other])[0], set()).update(context)
-        line = with_cites(outline.one_line(sentence.text), cited)
-        case.line = sentence.raw if sentence.kind == "code" else "# " * sentence.is_subheading + line
         return case
 
     def _checked(self, draft: Draft, headings: list[Case], cases: list[Case]) -> Checked:
-        units = sentences(draft.text)
-        verdicts, moved = [draft.known.get(key(unit)) for unit in units], {}
-        passages: list[dict[str, Passage]] = [{} for _ in units]
-        for case in cases:
-            verdict = verdicts[case.index] = self._verdict(case)
-            found, unit = case.finding, units[case.index]
-            near = found.nearby if failed(verdict) else found.nearby[: not found.cites]
-            if verdict["ruling"] != "no_claim":
-                passages[case.index] = {id_: case.records[id_].passage for id_ in (*found.cites, *near)}
-            if unit.cites != found.cites and not (self.only_reports or text_key(unit.text) in draft.own):
-                moved[case.index] = with_cites(unit.raw, found.cites)
+        units, fresh = sentences(draft.text), {case.claim.unit: case for case in cases}
+        verdicts = [self._verdict(fresh[unit]) if unit in fresh else draft.known[key(unit)] for unit in units]
+        passages, moved = [], {}
+        for index, (unit, verdict) in enumerate(zip(units, verdicts, strict=True)):
+            passages.append(_passages(case, verdict) if (case := fresh.get(unit)) else {})
+            is_ours = not self.only_reports and text_key(unit.text) not in draft.own
+            if case and is_ours and unit.cites != case.finding.cites:
+                moved[index] = with_cites(unit.raw, case.finding.cites)
         text = rewrite(draft.text, moved) if moved else draft.text
         # A mark can change where a sentence seems to end, and then the verdicts would not line up.
         text = text if len(sentences(text)) == len(units) else draft.text
-        return Checked(text, list(filter(None, verdicts)), list(map(self._verdict, headings)), passages)
+        return Checked(text, verdicts, list(map(self._verdict, headings)), passages)
 
     def _verdict(self, case: Case) -> Verdict:
         found, is_guess = case.finding, case.finding.verdict == "doubt"
@@ -181,13 +174,11 @@ class Checker:
         return cast(Verdict, {name: value for name, value in verdict.items() if value})
 
     def _judged(self, case: Case) -> Verdict:
-        examiner, found, held = case.examiner, case.finding, case.examiner.queries[case.index]
-        proofs = case.proofs()
-        reason = "; ".join(
-            filter(None, [complaint(q for q in found.queries if q not in proofs), case.objection])
-        )
+        claim, found, proofs = case.claim, case.finding, case.proofs()
+        still_open = complaint(query for query in found.queries if query not in proofs)
+        reason = "; ".join(filter(None, [still_open, case.objection]))
         # Code's choice stands where it holds a figure or a quotation, since the judge's may not.
-        is_tied = not case.named or any(query.kind in ("number", "quotation") for query in held)
+        is_tied = not case.named or any(query.kind in ("number", "quotation") for query in claim.queries)
         proving = (id_ for query, proof in proofs.items() for id_ in proof.passages if not query.name)
         cites = [i for i in dict.fromkeys([*found.cites * is_tied, *proving, *case.named]) if i in case.shown]
         if not found.sentence.cites and not self.only_reports:
@@ -196,8 +187,8 @@ class Checker:
         case.finding, case.records = replace(found, cites=tuple(cites)), {**case.shown, **case.records}
         if reason:
             return {"ruling": "unsupported", "by": "judge" if case.objection else "code", "reason": reason}
-        is_backed = self.only_reports or examiner.likenesses[case.index].share(examiner.brief) > 0.5
-        is_claim = cites or (is_backed and examiner.stances[case.index] == "factual")
+        is_backed = self.only_reports or claim.share(claim.brief) > 0.5
+        is_claim = cites or (is_backed and claim.stance == "factual")
         return {
             "ruling": "supported" if is_claim else "no_claim",
             "by": "judge",
@@ -223,11 +214,18 @@ def _headings_of(draft: Draft) -> Draft:
     return Draft("\n\n".join(lines), cited or draft.evidence)
 
 
-def _as_written(found: Finding, records: Mapping[str, Record]) -> Finding:
+def _passages(case: Case, verdict: Verdict) -> dict[str, Passage]:
+    found = case.finding
+    ids = (*found.cites, *(found.nearby if failed(verdict) else found.nearby[: not found.cites]))
+    return {id_: case.records[id_].passage for id_ in ids if verdict["ruling"] != "no_claim"}
+
+
+def _as_written(case: Case) -> Case:
     """A citation that may not be moved fails if it names none of the places that back its sentence."""
+    found, records = case.finding, case.records
     cited = {records[id_].passage.place for id_ in found.sentence.cites if id_ in records}
     backers = [records[id_].passage for id_ in found.cites]
-    if not cited or not backers or any(passage.place in cited for passage in backers):
-        return found
-    reason = f"it cites the wrong passage; the nearest is in “{backers[0].heading or backers[0].title}”"
-    return Finding(found.sentence, "unsupported", found.cites, reason, "unsupported", is_final=True)
+    if cited and backers and cited.isdisjoint(passage.place for passage in backers):
+        reason = f"it cites the wrong passage; the nearest is in “{backers[0].heading or backers[0].title}”"
+        case.finding = Finding(found.sentence, "unsupported", found.cites, reason, "unsupported", True)
+    return case

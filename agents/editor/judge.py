@@ -1,19 +1,20 @@
 """Putting sentences before the fast model, in as few calls as its quota allows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
 from pydantic import Field
 
 from agents import prompts
-from agents.checks.claims import Examiner, Finding
+from agents.checks.claims import Claim, Finding
 from agents.checks.proofs import Proof, proved
 from agents.checks.queries import Query
-from agents.checks.record import Record
+from agents.checks.record import Records
 from agents.ports import Model, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.text.prose import with_cites
 from agents.text.words import estimate_tokens, plain_words
 
 MOST_TOKENS = 8_000
@@ -50,15 +51,12 @@ class Judgement(Shape):
 class Case:
     """A sentence on its way through the checks."""
 
-    examiner: Examiner
-    index: int
+    claim: Claim
     finding: Finding
-    records: Mapping[str, Record]
-    heading: str
-    passages: dict[str, set[int]]
+    records: Records
+    passages: dict[str, set[int]] = field(default_factory=dict)
     """The sentences that the judge must see, by passage."""
-    line: str = ""
-    shown: Mapping[str, Record] = field(default_factory=dict)
+    shown: Records = field(default_factory=dict)
     objection: str = ""
     named: list[str] = field(default_factory=list)
     """The passages in which the judge found it."""
@@ -68,30 +66,25 @@ class Case:
     def reply_tokens(self) -> int:
         return 10 + 30 * len(self.finding.queries)
 
+    @property
+    def line(self) -> str:
+        """As it was written."""
+        unit = self.claim.unit
+        line = with_cites(" ".join(unit.text.split()), filter(self.records.get, unit.cites))
+        return unit.raw if unit.kind == "code" else "# " * unit.is_subheading + line
+
     def proofs(self) -> dict[Query, Proof]:
         """The queries that the judge's offers clear. Its own passages are tried first."""
         records = {id_: self.shown[id_] for id_ in (*self.passages, *self.shown) if id_ in self.shown}
-        records["given"], held = self.examiner.brief, self.examiner.queries[self.index]
-        sound, proofs = {q.figure.value for q in held if q.figure and q not in self.finding.queries}, {}
+        records["given"], proofs = self.claim.brief, {}
+        sound = {q.figure.value for q in self.claim.queries if q.figure and q not in self.finding.queries}
         for query, offer in product(self.finding.queries, self.offers):
             own, named = set(plain_words(query.text)), set(plain_words(offer.query))
-            if (
-                named
-                and (named <= own or own <= named)
-                and (proof := proved(query, offer.proof, records, sound))
-            ):
+            is_meant = named and (named <= own or own <= named)
+            if is_meant and (proof := proved(query, offer.proof, records, sound)):
                 proofs[query] = proof
                 sound |= {query.figure.value} if query.figure else set()
         return proofs
-
-    def lead_up(self, last: "Case | None") -> str:
-        """The sentence before it, or its table's header, unless the judge has just read that."""
-        units, at = self.examiner.units, self.index - 1
-        if at < 0 or (last and (last.examiner, last.index) == (self.examiner, at)):
-            return ""
-        while at and units[at].kind == units[self.index].kind == "row":
-            at -= 1
-        return "" if units[self.index].is_subheading else " ".join(units[at].text.split())[:300]
 
 
 def hear(cases: Sequence[Case], model: Model, given: str, *, marks: bool) -> None:
