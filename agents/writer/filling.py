@@ -95,7 +95,7 @@ def gaps_in(state: AgencyState, section: Section) -> list[int]:
 
 
 def _is_whole(sentence: Sentence) -> bool:
-    return sentence.kind == "prose" and not sentence.text.rstrip("*_ ").endswith((":", "：", "?", "？"))
+    return sentence.kind == "prose" and not sentence.text.rstrip("*_ ").endswith(tuple(":：?？,，"))
 
 
 def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap, str]:
