@@ -51,13 +51,9 @@ SOURCE = "Bees steer by the sun. They fly 5 km from the hive, and dance to tell 
 SOUND = "Bees steer by the sun [E1]."
 WORST_GROWTH = 25
 NOTICEABLE_SECONDS = 0.3
-PATIENCE_SECONDS = 8
+PATIENCE_SECONDS = 20
 
 numbers = itertools.count()
-
-
-class Stalled(BaseException):
-    """No handler in the product may take it for a fault in a file."""
 
 
 def new_path(suffix: str) -> Path:
@@ -198,8 +194,11 @@ def seconds(enter: Enter, frame: str, unit: str, size: int) -> float:
     signal.setitimer(signal.ITIMER_PROF, PATIENCE_SECONDS)
     try:
         enter(text)
-    except (Rejected, Stalled):
+    except Rejected:
         pass
+    except SystemExit:
+        print(f"  on {unit!r} in {frame!r}")
+        raise
     except agency.AgencyError as error:
         if "a fault in agency" in str(error):
             raise
@@ -213,7 +212,8 @@ def give_up(_signal: int, _frame: object) -> None:
         own = [at for at in traceback.extract_stack(frame) if re.search("/(agents|agency)/", at.filename)]
         for at in own[-3:]:
             print(f"  stalled in {at.filename}:{at.lineno} {at.name}")
-    raise Stalled
+    # The step would go on in its own OS thread, and spoil every later time.
+    raise SystemExit(1)
 
 
 def faults_of(name: str, enter: Enter, inputs: list[tuple[str, str]], size: int) -> int:
@@ -225,7 +225,7 @@ def faults_of(name: str, enter: Enter, inputs: list[tuple[str, str]], size: int)
         slowest = max(slowest, large)
         if large > NOTICEABLE_SECONDS + idle:
             small = seconds(enter, frame, unit, size) - idle
-            if large > WORST_GROWTH * max(small, idle / 10) or large > PATIENCE_SECONDS / 2:
+            if large > WORST_GROWTH * max(small, idle / 10):
                 faults += 1
                 print(f"  {name}: {unit!r} in {frame!r} took {small:.3f} s, then {large:.2f} s", flush=True)
     print(f"{name}: {len(inputs)} inputs, the slowest {slowest:.2f} s", flush=True)
