@@ -154,7 +154,7 @@ def _sentences(session: Session, record: Record, found: Comparison) -> list[Stal
         StaleSentence(
             line.text, place_of(state, line), passage["source"], rewording["was"], rewording["now"], line.own
         )
-        for line, causes, is_stale, _ in outdated.suspects()
+        for line, causes, is_stale, *_ in outdated.suspects()
         for passage, rewording in causes[:1]
         if is_stale
     ]

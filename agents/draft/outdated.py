@@ -1,5 +1,6 @@
 """Which lines of a piece rest on source text that has changed, or repeat what it said."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -22,6 +23,7 @@ from agents.ports import Passage
 from agents.state import AgencyState, Section
 from agents.text.cites import cited_ids
 from agents.text.prose import CITE, rewrite, sentences, strip_cites, with_cites
+from agents.text.sentences import split_sentences
 
 Kind = Literal["sentence", "heading", "title", "field"]
 CLOSE = 0.3
@@ -63,6 +65,7 @@ class Suspect(NamedTuple):
     is_stale: bool
     """Otherwise it only might repeat the fact, and a model must say."""
     old: list[Old]
+    renamed: Sequence[tuple[str, str]] = ()
 
     def with_new_figures(self, *, or_none: bool = False) -> str:
         """With `or_none`, an old figure that has no successor is taken out."""
@@ -73,6 +76,8 @@ class Suspect(NamedTuple):
                 text = f"{before}{in_the_style_of(figure, new)}{after}"
             elif or_none:
                 text = before.removesuffix(figure.unit) + after.lstrip().removeprefix(figure.unit)
+        for was, now in self.renamed:
+            text = re.sub(rf"(?<![\w/]){was}(?![\w/])", now, text)
         return text
 
 
@@ -110,10 +115,17 @@ class Outdated:
     def old_figures(self, line: Line) -> list[Old]:
         return list(filter(None, (self._old(line, f) for f in figures_in(line.raw, self._language))))
 
-    def without_old_figures(self, text: str) -> str:
-        """For what goes with a piece and is not checked, such as the points that were planned for it."""
-        line = Line("field", "", 0, text, (), own=False)
-        return Suspect(line, [], is_stale=True, old=self.old_figures(line)).with_new_figures(or_none=True)
+    def brought_up_to_date(self, text: str) -> str:
+        """For what is not checked, such as the brief. A sentence that code cannot mend is left out."""
+        for sentence in split_sentences(text):
+            suspect = self._suspect(Line("field", "", 0, sentence, (), own=False))
+            if suspect and suspect.is_stale:
+                mended = suspect.with_new_figures(or_none=True)
+                text = text.replace(sentence, "" if mended == sentence else mended)
+        return text
+
+    def still_holds(self, figure: Figure) -> bool:
+        return any(_may_be(figure, each) for statement in self._all for each in statement.figures)
 
     def drops_the_fact(self, suspect: Suspect, text: str) -> bool:
         """Whether a new wording lacks something that the line shared with the old text alone."""
@@ -128,7 +140,8 @@ class Outdated:
         causes: list[Cause] = []
         for cause in [*(each.cause for each in old), *(s.cause for s in sure or echoed)]:
             causes += [cause] if cause and cause not in causes else []
-        return Suspect(line, causes, bool(old or sure), old) if causes else None
+        renamed = [s.renamed for s in sure if s.renamed]
+        return Suspect(line, causes, bool(old or sure), old, renamed) if causes else None
 
     def _old(self, line: Line, figure: Figure) -> Old | None:
         """The passages that the line cites have the first say on where its figure is from."""

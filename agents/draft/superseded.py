@@ -53,6 +53,8 @@ class Statement:
     """More than its figures has changed."""
     doubted: frozenset[object] = frozenset()
     """Prices that now have another beside them. "$35, up from $29" is for a model to read."""
+    renamed: tuple[str, str] | None = None
+    """The one name, such as a month, that has given way to another."""
 
     @property
     def features(self) -> set[object]:
@@ -110,7 +112,16 @@ def _changed(cause: Cause, heading: str, language: str) -> Iterator[Statement]:
             words_of(names, language) - its,
             is_reworded=own != its or not replaced,
             doubted=frozenset(figure.value for figure in kept if figure.unit and figure.unit in units),
+            renamed=_renamed(cell, new),
         )
+
+
+def _renamed(old: str, new: str) -> tuple[str, str] | None:
+    was, now = (set(re.findall(r"\b[^\W\d]+\b", without_addresses(text))) for text in (old, new))
+    match [*(was - now)], [*(now - was)]:
+        case [one], [other] if one[0].isupper() and other[0].isupper():
+            return one, other
+    return None
 
 
 def _replacements(old: str, new: str, language: str) -> Iterator[tuple[Figure, Figure | None]]:

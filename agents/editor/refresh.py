@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from agents import prompts
 from agents.asks import Rewording, Superseded
@@ -17,7 +16,7 @@ from agents.editor.factcheck import Draft, verify
 from agents.editor.fields import piece_as_evidence
 from agents.ports import Desk, NoGoodReply, TooLarge
 from agents.prompts.schemas import parsed, schema_of
-from agents.state import AgencyState, Complaint, Section, Update, reported
+from agents.state import AgencyState, Complaint, Section, Update, after, reported
 from agents.text.cites import cited_ids
 from agents.text.prose import rewrite, sentences, strip_cites, with_cites
 from agents.text.words import estimate_tokens
@@ -34,6 +33,8 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
     held = [id_ for s in state["sections"] for id_ in (*cited_ids(s["text"]), *s["evidence"])]
     outdated = Outdated(state, superseded, desk.library.passages(held))
     found = outdated.suspects()
+    renewed = _as_it_would_be_asked_today(state, outdated, found)
+    state = after(state, renewed)
     ours = [suspect for suspect in found if not suspect.line.own]
     fixes: dict[Line, str] = {}
     for start in range(0, len(ours) if desk.has_writer(state) else 0, LINES_A_CALL):
@@ -57,8 +58,8 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
                 f"“{line.text}” still has {old.figure.text}, as the passage that it cites does."
                 for old in elsewhere[:1]
             ]
-    if outdated.without_old_figures(state["front_matter"]) != state["front_matter"]:
-        caveats.append("Your own front matter is kept, but it holds a figure that has changed.")
+    if outdated.brought_up_to_date(state["front_matter"]) != state["front_matter"]:
+        caveats.append("Your own front matter is kept, but it holds something that has changed.")
     doubted = {s.line for s in found if s.is_stale and s.line.own} - held_back
     sections = [_section(section, mended, held_back, doubted, superseded) for section in state["sections"]]
     for old_section, section in zip(state["sections"], list(sections), strict=True):
@@ -69,32 +70,44 @@ def refresh_facts(state: AgencyState, desk: Desk) -> Update:
     }
     changed = sum(strip_cites(text) != strip_cites(line.raw) for line, (text, _) in mended.items())
     update: Update = {
+        **renewed,
         "ask": None,
         "title": next(
             (text for line, (text, _) in mended.items() if line.kind == "title" and text), state["title"]
         ),
         "fields": {name: text for name, text in fields.items() if text},
-        "angle": outdated.without_old_figures(state["angle"]),
-        "sections": [
-            {**section, "aim": outdated.without_old_figures(section["aim"])} for section in sections
-        ],
-        "instructions": _still_true(state, "instructions", mended),
-        "direction": _still_true(state, "direction", mended),
+        "sections": sections,
         "caveats": [*state["caveats"], *caveats, *_over_their_limits(state, sections)],
     }
     return reported(f"Brought {outline.counted(changed, 'line')} up to date", update)
 
 
-def _still_true(
-    state: AgencyState, name: Literal["instructions", "direction"], mended: Mapping[Line, Mended]
-) -> list[str]:
-    """A past request outranks the sources, so one that gave a price would bring it back."""
+def _as_it_would_be_asked_today(state: AgencyState, outdated: Outdated, found: Sequence[Suspect]) -> Update:
+    """The user's words outrank a passage, so "opens in March" in the topic would fail every "April"."""
+    brief, renewed = state["brief"], outdated.brought_up_to_date
 
     def prices(text: str) -> set[tuple[object, str]]:
-        return {(each.value, each.unit) for each in figures_in(text, state["brief"]["language"]) if each.unit}
+        figures = figures_in(text, brief["language"])
+        return {(each.value, each.unit) for each in figures if each.unit and not outdated.still_holds(each)}
 
-    dropped = {price for line, (text, _) in mended.items() for price in prices(line.raw) - prices(text)}
-    return [said for said in state[name] if not prices(said) & dropped]
+    old = {price for each in found if each.is_stale and not each.line.own for price in prices(each.line.raw)}
+
+    def still_true(said: Sequence[str]) -> list[str]:
+        return [text for line in said if not prices(line) & old and (text := renewed(line)).strip()]
+
+    topic = renewed(brief["topic"]).strip() or brief["topic"]
+    return {
+        "brief": {
+            **brief,
+            "topic": topic,
+            "notes": renewed(brief["notes"]),
+            "keyword": renewed(brief["keyword"]),
+        },
+        "instructions": still_true(state["instructions"]),
+        "direction": still_true(state["direction"]),
+        "angle": renewed(state["angle"]),
+        "sections": [{**section, "aim": renewed(section["aim"])} for section in state["sections"]],
+    }
 
 
 def _news(rewording: Rewording) -> str:

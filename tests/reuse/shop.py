@@ -63,7 +63,7 @@ class Shop:
         self.prices.parent.mkdir()
         self.prices.write_text(PRICES, encoding="utf-8")
 
-    def write(self, piece=PIECE, **options):
+    def write(self, piece=PIECE, topic="What Ledgerly costs", **options):
         sections = [{"heading": heading, "queries": ["plan refund support"]} for heading in HEADINGS]
         scripts = {
             "Outline": {"title": TITLE, "angle": "", "sections": sections},
@@ -82,7 +82,7 @@ class Shop:
             "front_matter": True,
             **options,
         }
-        self.path = Path(agency.run("What Ledgerly costs", **options).path)
+        self.path = Path(agency.run(topic, **options).path)
         for kind in scripts:
             del self.provider.scripts[kind]
         self.provider.asked.clear()

@@ -191,6 +191,20 @@ def test_a_sentence_that_a_reworded_source_still_bears_out_stays(shop):
     assert (shop.text, turn.thread.warnings, stale_texts()) == (before, [], [])
 
 
+def test_a_new_date_outranks_the_brief_that_gave_the_old_one(shop):
+    edit(shop.prices, "on weekdays", "from 6 March")
+    piece = PIECE.replace("on weekdays", "from 6 March").replace(
+        "evenings.", "evenings. Call for support from March."
+    )
+    before = shop.write(piece, topic="Phone support comes in March")
+    edit(shop.prices, "March", "April")
+
+    [turn] = agency.refresh(1)
+
+    assert (shop.text, turn.thread.warnings) == (before.replace("March", "April"), [])
+    assert not any("March" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
+
+
 def test_a_source_that_still_names_its_old_price_leaves_none_in_the_title(shop):
     shop.write()
     edit(shop.prices, "$29 a month.", "$35 a month, up from $29.")
