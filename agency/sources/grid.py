@@ -72,7 +72,7 @@ def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
     """
     start = next((i for i, row in enumerate(grid) if not _is_banner(row)), len(grid))
     rows = grid[start : start + SAMPLE_ROWS]
-    below = [row for row in rows[1:] if texts_of(row) != texts_of(rows[0])]
+    below = [row for row in rows[1:] if filled(row) and texts_of(row) != texts_of(rows[0])]
     if not below or not _names_columns(rows[0], below, presumed):
         return range(start, start)
     count = 1
@@ -245,7 +245,7 @@ def _describe(names: Sequence[str], row: Row) -> str:
 def _names_anew(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row in the body is the header of those that follow."""
     if _is_declared(row):
-        return not _is_declared(below[0])
+        return not _is_declared(below[0]) and _could_be_names(row, below)
     is_set_apart = is_bold(row) and not is_bold(below[0]) and not any(map(_is_figure, row))
     return is_set_apart and _over_figures(row, below) > 1
 

@@ -3,7 +3,10 @@
 import docx
 import lxml.html
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from agency.sources.grid import Cell, spread, table_blocks
 from tests.sources.samples import BEES, column, document, pdf, said, saved
 
 TABLES = {
@@ -182,3 +185,21 @@ def test_tables_that_stand_close_keep_their_own_headers(tmp_path, browser):
 def test_a_sign_in_a_cell_of_its_own_joins_its_figure(tmp_path):
     rows = "<tr><th>Item<th colspan=2>2024<tr><td>Sales<td>$<td>1,430"
     assert said(tmp_path / "a.html", f"<table>{rows}</table>") == "Item: Sales; 2024: $1,430."
+
+
+def test_a_subtotal_in_header_cells_names_nothing(tmp_path):
+    rows = "<tr><th>Item<th>Sum<tr><td>Rye<td>4<tr><th>Subtotal<th>4<tr><td>Tax<td>1"
+    assert said(tmp_path / "a.html", f"<table>{rows}</table>").endswith("Sum: 4. Item: Tax; Sum: 1.")
+
+
+cells = st.builds(
+    Cell,
+    st.sampled_from(["", "Rye", "Cost:", "12", "2024", "$", "-"]),
+    *(st.integers(1, 2), st.integers(1, 2), st.booleans(), st.booleans()),
+)
+
+
+@given(st.lists(st.lists(cells, max_size=4), max_size=5))
+def test_any_grid_keeps_its_last_value(rows):
+    found = table_blocks(spread([*rows, [Cell("Spelt"), Cell("987")], []]))
+    assert any("987" in block.text for block in found)
