@@ -184,7 +184,7 @@ def test_a_detached_run_can_be_killed_and_resume_all_finishes_it(cli, provider):
 
 def test_a_rejected_reply_is_asked_for_anew_on_resume(provider):
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": []}
-    with pytest.raises(agency.Failed, match="too few sections"):
+    with pytest.raises(agency.Failed, match="It had no sections"):
         agency.run(TOPIC, sources=BEES, words=700)
     del provider.scripts["Outline"]
 

@@ -227,6 +227,7 @@ def test_sigterm_stops_a_batch_with_the_way_to_carry_on(provider, cli):
     assert provider.repeated_requests() == []
 
 
+@pytest.mark.slow
 def test_thirty_rows_killed_and_run_again_give_exactly_thirty_pieces(provider, cli):
     Path("plan.txt").write_text("\n".join(f"{TOPICS[n % 3]}, part {n}" for n in range(30)))
     command = ("batch", "plan.txt", "--source", BEES, "--words", 100, "--jobs", 4)
