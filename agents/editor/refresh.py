@@ -171,10 +171,8 @@ def _first_to_pass(
 ) -> dict[Line, Mended]:
     """Each version is checked in its place, so that the judge knows what "it" is."""
     assert state["ask"]
-    superseded, sections = (
-        state["ask"]["superseded"],
-        {section["id"]: section for section in state["sections"]},
-    )
+    superseded = state["ask"]["superseded"]
+    sections = {section["id"]: section for section in state["sections"]}
     today = [id_ for passage in superseded if passage["changed"] for id_ in passage["successors"]]
     untrue = {suspect.line.raw for suspect in found if suspect.is_stale}
     news = {suspect.line: [cause.rewording["now"] for cause in suspect.causes] for suspect in found}
@@ -183,20 +181,20 @@ def _first_to_pass(
         trying = {
             line: texts[turn] for line, texts in versions.items() if texts[turn:] and line not in passed
         }
-        drafts = []
+        drafts, latest = [], {line: text for line, (text, _) in passed.items()} | trying
         for line, text in trying.items():
             if line.kind != "sentence":
                 piece = piece_as_evidence(state, text, untrue=untrue, news=news[line])
                 drafts.append(Draft("", piece | desk.library.passages(today), headings=[text]))
                 continue
             evidence = desk.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
-            whole = rewrite(sections[line.section]["text"], {line.index: text})
+            around = _reworded(sections[line.section], latest)
             known = {
                 key(unit): Verdict(ruling="no_claim", by="code")
-                for unit in sentences(whole)
+                for unit in sentences(around["text"])
                 if unit.raw not in text
             }
-            drafts.append(Draft(whole, evidence, known=known, under=sections[line.section]["heading"]))
+            drafts.append(Draft(around["text"], evidence, known=known, under=around["heading"]))
         for (line, text), draft, checked in zip(
             trying.items(), drafts, verify(state, desk, drafts), strict=True
         ):
@@ -210,6 +208,18 @@ def _first_to_pass(
                 )
                 passed[line] = (cited, {key(unit): verdict for unit, verdict in new})
     return passed
+
+
+def _reworded(section: Section, lines: Mapping[Line, str]) -> Section:
+    """With those of the lines that are its own. An empty sentence is cut."""
+    own, heading = (
+        {line: text for line, text in lines.items() if line.section == section["id"]},
+        section["heading"],
+    )
+    for line in (line for line in own if line.kind == "heading"):
+        heading = heading.replace(line.raw, own[line])
+    texts = {line.index: text or None for line, text in own.items() if line.kind == "sentence"}
+    return {**section, "heading": heading, "text": rewrite(section["text"], texts)}
 
 
 def _section(
@@ -236,14 +246,6 @@ def _section(
                 texts[index] = with_cites(unit.raw, ids)
             if (verdict := verdict_of(section, unit)) and index not in unchecked:
                 verdicts[key(replace(unit, cites=ids))] = verdict
-    heading = next(
-        (
-            section["heading"].replace(line.raw, text)
-            for line, (text, _) in own.items()
-            if line.kind == "heading"
-        ),
-        section["heading"],
-    )
     cuts = [
         Complaint(sentence=units[i].text, reason="its source has changed")
         for i, text in texts.items()
@@ -251,7 +253,7 @@ def _section(
     ]
     section = {
         **section,
-        "heading": heading,
+        "heading": _reworded(section, {line: text for line, (text, _) in own.items()})["heading"],
         "text": rewrite(section["text"], {index: text or None for index, text in texts.items()}),
         "verdicts": verdicts,
         "evidence": current_ids(section["evidence"], superseded),
