@@ -26,7 +26,9 @@ def piece_of(
     first = next((s.text for part in parts for s in sentences(part.text) if s.kind == "prose"), "")
     return Piece(
         title=state["title"] or state["brief"]["topic"],
-        description=state["fields"].get("description") or start_of(first, 40),
+        description=state["fields"].get("description")
+        or state["fields"].get("preview")
+        or start_of(first, 40),
         language=state["brief"]["variety"] or state["brief"]["language"] or "en",
         citations=state["brief"]["citations"],
         parts=parts,

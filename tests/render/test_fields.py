@@ -2,17 +2,20 @@ import csv
 import io
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import lxml.html
 import pytest
 import yaml
 
+import agency
 from agency.errors import InputError
 from agency.render.as_markdown import to_markdown
 from agency.render.edits.reading import read_edits
 from agency.render.piece import Claim, Cut
 from agency.render.suffixes import render
 from tests.render.pieces import PASSAGES, part, piece, saying
+from tests.support.command import BEES, TOPIC
 
 FIELDS = {"subject": "Drills *free* <b>now</b>", "preview": "For a whole week"}
 EMAIL = saying("Hello,\n\nBorrow one [E1].", fields=FIELDS, titled=False, citations="none")
@@ -114,3 +117,10 @@ def test_the_report_shows_working_common_knowledge_guesses_and_every_cut():
         (False, [], []),
     ]
     assert record["cuts"] == [{"section": "b", "text": "All gone.", "reason": "No source."}]
+
+
+def test_an_emails_description_is_its_preview_and_not_its_greeting(provider):
+    thread = agency.run(TOPIC, sources=BEES, format="email", out="email.json")
+
+    record = json.loads(Path(thread.path).read_text(encoding="utf-8"))
+    assert record["description"] == record["fields"]["preview"]
