@@ -114,7 +114,8 @@ class Claim(Likeness):
         near = ranked if absent else (*rivals, *(i for i in ranked[:is_bare] if self.share(records[i]) > 0.3))
         nearby = (*holders, *[id_ for id_ in near if id_ not in cites][:2])
         found = Finding(unit, "doubt", cites, "", "supported", queries=tuple(absent), nearby=nearby)
-        return self._guessed(found, [*(records[id_] for id_ in cites or ranked[:2]), self.brief])
+        backing = cites if cited else (*cites, *holders, *ranked[:2])
+        return self._guessed(found, [*(records[id_] for id_ in backing), self.brief])
 
     def examine_unsourced(self) -> Finding:
         if (found := self.examine({})).is_final and found.reason:

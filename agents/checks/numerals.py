@@ -94,7 +94,7 @@ def numbers(text: str, language: str) -> list[Number]:
         leading = _readings(digits, language) if digits else (0.0,)
         readings = tuple(_total([(first, False), *pieces]) for first in leading)
         parts = leading if leading and " " not in digits else tuple(map(float, re.findall(r"\d+", digits)))
-        parts = parts if digits else tuple(value for value, _ in pieces)
+        parts = parts if digits else tuple(value for value, _ in pieces) or (0.0,)
         found.append(Number(text[match.start() : match.end()], *match.span(), readings, parts))
     return found
 

@@ -30,8 +30,9 @@ class Proof(NamedTuple):
 def proved(query: Query, offer: str, records: Records, own: Collection[float]) -> Proof | None:
     """What an offer shows, if code can verify it. A sum may also use the sentence's `own` sound figures."""
     if (plea := atoms(offer := plain(offer)))[:1] in (("common",), ("example",)) and len(plea) <= 3:
-        # A name in an example is as little the sources' business as a well-known one.
-        return Proof(is_common=plea[0] == "common") if query.plea in (plea[0], "common") else None
+        # A name or a title may be well known or part of an example. A figure is never common knowledge.
+        is_common = plea[0] == "common"
+        return Proof(is_common=is_common) if query.plea and not (is_common and query.figure) else None
     if query.figure and (working := _worked_out(query.figure, offer, query.language)):
         holders = {v: next((id_ for id_, r in records.items() if v in r.values), "") for v in working[1]}
         sourced = [value for value in working[1] if holders[value] or value in own]
