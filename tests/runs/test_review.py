@@ -171,13 +171,14 @@ def test_a_closed_terminal_still_saves_the_call_in_flight(provider):
 
 def test_a_section_that_the_user_adds_to_the_outline_is_kept_without_a_source(provider):
     agency.run(TOPIC, sources=BEES, words=700, review=True)
-    provider.scripts["Relevance"] = lambda asked: {
-        "flagged": [] if "Acme" in asked.prompt else list(asked.evidence)
-    }
-    agency.resume(1, edited=agency.snapshot(1).text + "\n## Acme tours\n\nInvite bookings.\n")
+    added = "\n## Acme tours\n\nInvite bookings.\n\n## Farewell\n\nThank everyone.\n"
+    agency.resume(1, edited=agency.snapshot(1).text + added)
     agency.resume(1, approve=True)
 
-    assert "## Acme tours\n\n*This section is unsourced.*" in agency.snapshot(1).text
+    text = agency.snapshot(1).text
+    assert "## Acme tours\n\n*This section is unsourced.*" in text
+    # An ending draws on what the body read.
+    assert "## Farewell\n\n" in text and text.count("is unsourced") == 1
 
 
 def test_the_arrow_keys_edit_a_message(provider):
