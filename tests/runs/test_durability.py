@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -264,3 +265,28 @@ def test_a_thread_never_changes_model_unasked(cli, provider, monkeypatch):
     with pytest.raises(agency.AgencyError, match="GROQ_API_KEY"):
         agency.resume(1)
     assert agency.show(1).status == "stopped"
+
+
+def test_a_detached_run_opens_no_window_where_the_system_has_them(provider, monkeypatch):
+    start, flags = subprocess.Popen, []
+
+    def as_on_windows(*arguments, creationflags=0, **options):
+        flags.append(creationflags)
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", as_on_windows)
+    agency.run(TOPIC, sources=BEES, words=100, max_tokens=0, detach=True)
+    eventually(lambda: agency.show(1).status == "paused")
+
+    assert flags[-1] == 0x08000000
+
+
+def test_checking_is_never_skipped(provider):
+    provider.scripts["Judgement"] = "{}"
+    with pytest.raises(agency.Failed, match="no reply that it could use"):
+        agency.run(TOPIC, sources=BEES, words=300)
+    assert (len(provider.of_kind("Judgement")), list(Path().glob("*.md"))) == (3, [])
+
+    del provider.scripts["Judgement"]
+    assert agency.resume(1).status == "done"

@@ -92,7 +92,7 @@ def test_many_machines_can_set_up_a_fresh_database_at_once(database, provider):
 def test_a_database_with_no_encoding_holds_any_text(postgres, provider, monkeypatch):
     name = postgres.new_database("ENCODING 'SQL_ASCII' TEMPLATE template0")
     monkeypatch.setenv("AGENCY_STORE", postgres.url(name))
-    assert run("Honeybees, or 蜜蜂", words=100).status == "done"
+    assert run("Honeybees, or 蜜蜂", words=100, language="en").status == "done"
     assert agency.show(1).topic == "Honeybees, or 蜜蜂"
     Path("plan.csv").write_text("topic,thread\nHow bees dance,蜂")
     assert agency.batch("plan.csv", queue=True)[0].thread.status == "queued"
