@@ -58,7 +58,7 @@ def test_edits_are_the_users_words_and_each_comment_is_dealt_with(planned, saved
 
     assert [(each.result, each.detail) for each in turn.comments] == [
         ("left", "It asks for no change."),
-        ("changed", "Rewrote “Starting small”."),
+        ("changed", "Rewrote 1 paragraph of “Starting small”."),
         ("changed", "Moved 1 paragraph of “Starting small” to “Growing at $29 a month”."),
         ("answered", "It covers 12 users [1]."),
     ]
