@@ -9,7 +9,7 @@ from agents.state import AgencyState
 from agents.text.words import words_to_tokens
 
 WORDS_A_CALL = 800
-WRITERS_BRIEFING = 1300
+WRITERS_BRIEFING = 1800
 JUDGES_BRIEFING = 600
 PLANNING_CALL = 4000
 FINISHING = 2500

@@ -11,6 +11,9 @@ from agents.ports import Passage
 from agents.state import AgencyState, Role, Section, Status
 from agents.text.words import count_words
 
+LONGEST_HEADING = 200
+SEEN_WHOLE = 1700
+"""A piece of up to so many words is written in one or two calls, by a Writer who sees all of it."""
 ONE_CALL = 780
 """The words that a section may have before it is split."""
 USUAL_YIELD, PRIOR_WORDS = 0.85, 400
@@ -26,7 +29,7 @@ def new_section(
     return {
         "id": id_,
         "role": role,
-        "heading": one_line(heading),
+        "heading": one_line(heading)[:LONGEST_HEADING],
         "level": level,
         "aim": one_line(aim),
         "queries": [one_line(query) for query in queries if query.strip()][:3],

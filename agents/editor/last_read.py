@@ -13,15 +13,15 @@ from agents.text.prose import rewrite, sentences, strip_cites
 from agents.text.words import count_words, estimate_tokens
 
 WINDOW_TOKENS = 3400
-SEEN_WHOLE = 1700
-"""A piece of up to so many words is written in one or two calls, by a Writer who sees all of it."""
 MOST_PROBLEMS = 4
 Place = tuple[str, int]
 """A section's id, and the index of a sentence in it."""
 
 
 def is_worth_a_read(state: AgencyState) -> bool:
-    return surplus_of(state) > 0 or outline.length(state) > SEEN_WHOLE * min(3, state["room"] / FREE_ROOM)
+    return surplus_of(state) > 0 or outline.length(state) > outline.SEEN_WHOLE * min(
+        3, state["room"] / FREE_ROOM
+    )
 
 
 def last_read(state: AgencyState, desk: Desk) -> Update:

@@ -60,7 +60,7 @@ def _outline(state: AgencyState, desk: Desk) -> Update:
     elif brief["sections"]:
         bounds = (brief["sections"], brief["sections"])
     reply, sections = _plan(Outline, state, desk, _about(state), bounds, target)
-    title = one_line(reply.title).strip("#* ") or brief["topic"]
+    title = one_line(reply.title).strip("#* ")[: outline.LONGEST_HEADING] or brief["topic"]
     if len(sections) == 1 and not brief["sections"]:
         whole: Section = {**sections[0], "role": "whole", "heading": ""}
         sections = [{**whole, "aim": f"{_as_points([reply.opening])} {whole['aim']}".strip()}]
@@ -99,7 +99,8 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
         heading = posts.heading(index + 1, platform["name"], entry["heading"])
         post: Section = {**entry, "id": str(index + 1), "role": "post", "heading": heading}
         sections.append({**post, "platform": platform["name"], "words": words})
-    update: Update = {"title": one_line(title) or brief["topic"], "angle": "", "sections": sections}
+    title = one_line(title)[: outline.LONGEST_HEADING] or brief["topic"]
+    update: Update = {"title": title, "angle": "", "sections": sections}
     if len(entries) < count:
         fewer = f"The embedded model has material for {len(entries)} of the {count} posts."
         update["warnings"] = warned(state, f"{fewer} Add notes, or set GROQ_API_KEY.")

@@ -20,12 +20,14 @@ LEAST_EVIDENCE = 250
 NEW_A_WORD = 1.8
 """Words that no other section has read, for each word to write. Below that, the search widens."""
 SHORT_PART = 400
-MOST_PAGES = 30
+MOST_PAGES, MOST_AT_ONCE = 30, 16
 Reader = Callable[[str], list[Passage]]
 
 
 def read_sources(state: AgencyState, desk: Desk) -> Update:
-    waiting = [section for section in state["sections"] if section["status"] == "planned"]
+    planned = (section for section in state["sections"] if section["status"] == "planned")
+    # The opening comes last, so that it draws on what the body has read.
+    waiting = sorted(planned, key=lambda section: section["role"] == "opening")[:MOST_AT_ONCE]
     update: Update = {}
     unmapped = [section for section in waiting if not section["parts"] and section["role"] != "opening"]
     is_open = state["found"] or any(section["note"] for section in unmapped)
@@ -35,8 +37,7 @@ def read_sources(state: AgencyState, desk: Desk) -> Update:
     now = after(state, update)
     read: Reader = cache(lambda source: defused(desk.library.read(source)))
     evidence = {section["id"]: section["evidence"] for section in state["sections"]}
-    # The opening comes last, so that it draws on what the body has read.
-    for section in sorted(waiting, key=lambda section: section["role"] == "opening"):
+    for section in waiting:
         taken = desk.library.passages(id_ for ids in evidence.values() for id_ in ids)
         found = desk.library.keep(_passages_for(now, desk, section, read, set(taken.values())))
         evidence[section["id"]] = list(dict.fromkeys([*found, *section["evidence"]]))
@@ -68,10 +69,15 @@ def _passages_for(
         if passage.position and leans_back(passage.text, passage.language):
             for before in (p for p in read(passage.source) if p.position == passage.position - 1):
                 depths[before] = min(depths.get(before, depth), depth - 1)
-    chosen = up_to(sorted(depths, key=depths.__getitem__), wanted)
+    # The Writer of a long piece cannot see all that it has said, and would say it again.
+    is_long = state["target"] > outline.SEEN_WHOLE * 2 and section["role"] == "body"
+    chosen = up_to(
+        sorted((p for p in depths if not (is_long and p in taken)), key=depths.__getitem__), wanted
+    )
     lacking = section["words"] * NEW_A_WORD - words_in(p for p in chosen if p not in taken)
-    if lacking > 0 and chosen and section["role"] != "opening":
-        wider = search(state, desk, [*asked, section["heading"], state["subject"]], 40 + 2 * len(taken))
+    if lacking > 0 and depths and section["role"] != "opening":
+        about = " ".join([section["heading"], *section["queries"]])
+        wider = search(state, desk, [about, state["subject"]], 40 + len(taken))
         chosen += up_to([p for p in wider if p not in taken and p not in chosen], lacking)
     return chosen
 

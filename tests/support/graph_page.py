@@ -7,8 +7,8 @@ PAGE = """# The graph
 
 `make docs` writes this page from the code, and `agency graph` prints the drawing.
 
-Six nodes share `AgencyState`, a TypedDict of plain JSON values. A thread can be entered at any of them, since a fork
-or a revision starts from a whole state.
+Six nodes share `AgencyState`, a TypedDict of plain JSON values. A thread can be entered at any of them,
+since a fork or a revision starts from a whole state.
 
 ```mermaid
 {drawing}
