@@ -11,6 +11,7 @@ from agents.checks.voice import STOCK, broken_rule, phrase_in
 from agents.checks.wording import atoms
 from agents.draft import outline, status
 from agents.draft.outline import counted
+from agents.draft.paragraphs import is_only_cut
 from agents.draft.verdicts import key, text_key, verdict_of, with_cuts
 from agents.editor.ending import after_an_edit
 from agents.editor.factcheck import Draft, verify
@@ -253,7 +254,7 @@ def _within_its_limit(state: AgencyState, section: Section) -> Section:
 def _settled(state: AgencyState, section: Section) -> Update:
     """Put a checked section back. One with nothing left goes, heading and all."""
     warnings, caveats = [], list(state["caveats"])
-    if not section["text"].strip() and (before := section["before"]):
+    if (before := section["before"]) and is_only_cut(section, before["text"]):
         section = {**section, "text": before["text"], "verdicts": before["verdicts"]}
         caveats.append(
             f"No rewrite of {outline.label(state, section)} passed the checks, so it stays as it was."
