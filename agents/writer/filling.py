@@ -72,12 +72,9 @@ def _with_added(text: str, at: int, more: str) -> str:
     return f"{above}\n\n{text[at:].lstrip()}".strip()
 
 
-def gaps_in(state: AgencyState, section: Section) -> list[int]:
-    """Where more can go: never inside a thought, beside a table or code, or after the ending.
-
-    Length is made up between paragraphs. A missing fact goes beside the sentence that needs it.
-    """
-    text, language, by_sentence = section["text"], state["brief"]["language"], not is_short(state)
+def gaps_in(state: AgencyState, section: Section, *, by_sentence: bool = False) -> list[int]:
+    """Where more can go: never inside a thought, beside a table or code, or after the ending."""
+    text, language = section["text"], state["brief"]["language"]
     places = [
         unit.start if unit.block == before.block else text.rfind("\n", 0, unit.start) + 1
         for before, unit in pairwise(sentences(text))
@@ -99,7 +96,8 @@ def _is_whole(sentence: Sentence) -> bool:
 
 
 def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap, str]:
-    gaps = [(section["id"], at) for section in window for at in gaps_in(state, section)]
+    # Length is made up between paragraphs. A missing fact goes beside the sentence that needs it.
+    gaps = [(s["id"], at) for s in window for at in gaps_in(state, s, by_sentence=not is_short(state))]
     if not gaps:
         return {}
     words, language = words_to_add(state, window), state["brief"]["language"]
