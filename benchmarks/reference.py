@@ -1,4 +1,4 @@
-"""Measures the reference job, and its variants, against the stand-in for Groq.
+"""Measures the reference job, and its variants, against a stand-in for Groq that paraphrases.
 
     python -m benchmarks.reference [--docs /usr/share/doc/sqlite3] [PART ...]
 
@@ -110,7 +110,8 @@ def peak_memory(pid):
 
 @contextmanager
 def bench(options=""):
-    with tempfile.TemporaryDirectory() as folder, standin.StandIn(standin.parse(options.split())) as server:
+    parsed = standin.parse(["--paraphrase", "0.6", *options.split()])
+    with tempfile.TemporaryDirectory() as folder, standin.StandIn(parsed) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield Bench(folder, server)
         server.shutdown()
@@ -139,8 +140,7 @@ def report(name, run, stage):
 
 
 def quota(docs):
-    paraphrasing = ("--paraphrase 0.6", "--paraphrase 0.6 --tier tight")
-    for options in ("--tier developer", "--tier free", "--tier tight", *paraphrasing, "--lies 0.15"):
+    for options in ("--tier developer", "--tier free", "--tier tight", "--lies 0.15"):
         with bench(options) as stage:
             report(options, stage.run(*job(docs)), stage)
 

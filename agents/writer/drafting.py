@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from agents import extractive, prompts
 from agents.checks.length import characters
+from agents.checks.repetition import repeated
 from agents.draft import outline, status
 from agents.draft.excerpts import draft_so_far, lead_of
 from agents.draft.outline import counted
@@ -15,7 +17,7 @@ from agents.ports import Desk, NoGoodReply, Passage, Reply, Request, TooLarge, W
 from agents.retrieval import evidence_a_word, notes_of, words_in
 from agents.state import FREE_ROOM, AgencyState, Section, Update, after, reported
 from agents.text.language import language_name
-from agents.text.prose import CITE, strip_cites
+from agents.text.prose import CITE, rewrite
 from agents.text.words import count_words, estimate_tokens, terms, words_to_tokens
 from agents.writer.unpacking import Written, in_another_language, unpack
 
@@ -90,9 +92,8 @@ def _request(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Reques
     lengths = {section["id"]: _length_of(state, section) for section in group}
     total = sum(lengths.values())
     others = [section for section in state["sections"] if section not in group]
-    # An opening sums the rest up, and cites what it cites.
-    if group[0]["role"] != "opening":
-        others = [{**section, "text": strip_cites(section["text"])} for section in others]
+    if not group[0]["text"]:
+        evidence = _not_yet_said(state, evidence) or evidence
     values: dict[str, Any] = {
         "group": group,
         "lengths": lengths,
@@ -104,6 +105,17 @@ def _request(state: AgencyState, desk: Desk, group: Sequence[Section]) -> Reques
     wanted = max(LEAST_EVIDENCE, sum(section["words"] for section in group) * evidence_a_word(state))
     name = "rewrite" if group[0]["text"] else "posts" if group[0]["role"] == "post" else "sections"
     return prose_request(name, state, desk, evidence, total, wanted, values)
+
+
+def _not_yet_said(state: AgencyState, evidence: Mapping[str, Passage]) -> dict[str, Passage]:
+    """Without the sentences that the Editor would cut as repeats, since the draft may be out of view."""
+    brief, left = state["brief"], {}
+    for id_, passage in evidence.items():
+        said = [section["text"] for section in state["sections"] if f"[{id_}]" in section["text"]]
+        again = repeated(passage.text, said, brief["format"], brief["language"]) if said else ()
+        if text := rewrite(passage.text, dict.fromkeys(again)) if again else passage.text:
+            left[id_] = replace(passage, text=text)
+    return left
 
 
 def prose_request(

@@ -261,6 +261,16 @@ def test_what_no_source_holds_costs_no_call_to_fill(provider):
     assert provider.of_kind("Additions") == []
 
 
+def test_a_later_call_is_not_offered_what_the_draft_has_copied(provider):
+    plan(provider, *((metal.title(), "The iron pump", f"The {metal} pump") for metal in METALS[1:7]))
+
+    thread = agency.run("The pumps of the mill", sources=manual(), words=1_500)
+
+    offered = [" ".join(asked.evidence.values()) for asked in provider.of_kind("prose")]
+    assert [FILLER.format("iron", "0a") in text for text in offered] == [True, False]
+    assert len(headings_of(thread)) == 6
+
+
 def test_a_deep_run_reads_every_source_that_fits(provider):
     Path("more.md").write_text(f"# More\n\n{paragraphs('pewter', 70)}")
 
