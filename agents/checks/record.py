@@ -12,7 +12,7 @@ from agents.ports import Passage
 from agents.text.language import detect_language
 from agents.text.prose import leans_back
 from agents.text.sentences import split_sentences
-from agents.text.words import WIDE, plain_words, stems, terms, tokens
+from agents.text.words import WIDE, count_words, plain_words, stems, terms, tokens
 
 _SHORT_YEAR = re.compile(r"\b(?:(?:19|20)\d\d ?[-–/] ?|FY ?'?|')(\d\d)\b")
 # Pairs of characters that straddle two words differ in any paraphrase; single characters do not.
@@ -49,6 +49,10 @@ class Record:
         years = {century + float(year) for year in _SHORT_YEAR.findall(self.text) for century in (1900, 2000)}
         own = {value for figure in self.figures for value in (*figure.readings, *figure.parts)}
         return own | years | hinted_values(self.text, self.language)
+
+    @property
+    def is_table(self) -> bool:
+        return len(self.figures) * 5 > count_words(self.text)
 
     def states(self, figure: Number) -> bool:
         """A ratio or a difference must stand here as one: the same digits elsewhere do not count."""
@@ -122,7 +126,7 @@ class Likeness:
         """The sentences that bear on it, what they lean on and what follows. All, if words cannot tell."""
         (most, at), each = self.closest(record), enumerate(record.sentence_stems)
         left = self.terms.difference(*record.sentence_stems[at : at + 1]) if is_fact else set()
-        is_loose = is_fact and self.share(record) < 0.4
+        is_loose = is_fact and (self.share(record) < 0.4 or record.is_table)
         own = {i for i, stems in each if is_loose or left & stems or len(self.terms & stems) > most * 0.7}
         return {at + 1, *own, *(i - 1 for i in own if leans_back(record.sentences[i], record.language))}
 

@@ -18,7 +18,7 @@ from agents.ports import Desk, Model, Passage
 from agents.retrieval import defused
 from agents.state import AgencyState
 from agents.text.prose import CITE, rewrite, sentences, with_cites
-from agents.text.words import count_words, estimate_tokens
+from agents.text.words import estimate_tokens
 
 RESULTS = 4
 WHOLE = 4_000
@@ -200,7 +200,7 @@ class Checker:
 def _context(other: Record, record: Record, wanted: set[int], found: Finding) -> list[int]:
     """From a passage's neighbour: the table behind a figure, what "it" stands for, or a denial."""
     new = [i for i, sentence in enumerate(other.sentences) if sentence not in record.sentences]
-    if any(query.figure for query in found.queries) and len(other.figures) * 5 > count_words(other.text):
+    if any(query.figure for query in found.queries) and other.is_table:
         return new
     if other.passage.position < record.passage.position:
         return new[-2:] if -1 in wanted else []

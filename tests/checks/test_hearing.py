@@ -97,6 +97,12 @@ def test_advice_meets_the_passage_that_supersedes_it():
     assert "is obsolete" in hearing.evidence
 
 
+def test_a_table_is_shown_whole():
+    table = "Deletes in PostgreSQL: 1.316.\n\nMySQL: 2.262.\n\nOurs: 2.068.\n\nOurs, tuned: 0.752."
+
+    assert "2.068" in Hearing(table, "PostgreSQL won at deletes [E1].").evidence
+
+
 def test_a_transition_fetches_no_passage():
     hearing = Hearing(
         LOCK, "**Close the gate.** Here is the catch. The lock admits one barge at a time [E1]."
