@@ -76,6 +76,8 @@ class Number:
             theirs = theirs or (own < 1 and self.digits > 2)
             if own and theirs and own != theirs and self.rounds(other.value * theirs / own):
                 return True
+        if re.search("# ?°C", self.setting) and re.search("# ?(?:°|degrees )?F", other.setting):
+            return abs((other.value - 32) / 1.8 - self.value) < 3
         if self.kind not in ("plain", other.kind) or len({self.currency, other.currency} - {""}) > 1:
             return False
         is_rounded = self.kind == other.kind and (self.is_rough or 1 < self.digits < other.digits)

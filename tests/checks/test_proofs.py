@@ -25,6 +25,7 @@ TALK = "Ana: Well, um, we we never, uh, planned to sell the firm.\nBen: I wanted
         ("The margin rose 150 bps.", "The margin gained 1.5 percentage points [E1]."),
         ("Sales rose in FY25.", "Sales were up in fiscal 2025 [E1]."),
         ("It opens in 2018-2019.", "The opening falls in the 2018–19 season [E1]."),
+        ("Cook it to 165°F.", "It is done at 74°C [E1]."),
         ("A page is 4096 bytes.", "Pages hold 4 KB [E1]."),
         ("Add 1 tbsp of oil.", "Pour in 15 ml of oil [E1]."),
         ("It shipped on 2010-07-21.", "The release came on 21 July 2010 [E1]."),
