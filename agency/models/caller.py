@@ -67,7 +67,7 @@ class Caller:
         """
         needs = {self._hosted(m): forecasts.needs(*each) for m, each in work.items() if not is_embedded(m)}
         for hosted, need in needs.items():
-            hosted.pacer.claim(rank, need)
+            hosted.pacer.claim(rank, need, [other.pacer for other in needs if other is not hosted])
         for hosted, need in needs.items() if whole else ():
             if (pause := hosted.pacer.wait_for_day(need)) and hosted.pacer.doubts_memory:
                 learn_plan(hosted)

@@ -286,3 +286,19 @@ def test_a_row_waits_for_the_days_claims_and_a_killed_ones_lapses(stand_in, conn
     assert host.waits == []
     claiming(connect, server, 3, 60_000, whole=True)
     assert sum(host.waits) == pytest.approx(120, abs=2)
+
+
+def test_a_claim_on_one_model_lasts_while_its_thread_waits_for_the_other(stand_in, connect):
+    server = stand_in("--tier", "free")
+    waiting = connect(server)
+    waiting.claim(2, {FAST: (3, 9_000), STRONG: (3, 9_000)}, whole=False)
+    pacer = waiting._hosted(STRONG).pacer
+
+    def until():
+        return pacer.with_quota(lambda quota: quota.claims["2"]["until"])
+
+    before = until()
+    for _ in range(6):
+        waiting.complete(FAST, request(passages=25))
+
+    assert until() > before + 60

@@ -1,7 +1,7 @@
 """Waiting for quota before a request is sent, and settling up afterwards."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -49,6 +49,7 @@ class Pacer:
         self.doubts_memory = try_once
         """True until the provider has answered a thread that the user resumed."""
         self._rank, self._has_claim, self._has_yielded = 0.0, False, False
+        self._others: Sequence[Pacer] = ()
 
     def with_quota(self, action: Callable[[Quota], T]) -> T:
         key, plan = self._endpoint.quota_key(self._model), free_plan(self._model)
@@ -58,10 +59,16 @@ class Pacer:
         script = _script(request.prompt(tuple(request.evidence)))
         return self.with_quota(lambda quota: quota.scale(script))
 
-    def claim(self, rank: float, need: Mapping[str, float]) -> None:
-        """Put by what the thread still needs. Work that claims nothing is brief, and goes first."""
-        self._rank, self._has_claim = rank, True
+    def claim(self, rank: float, need: Mapping[str, float], others: Sequence["Pacer"] = ()) -> None:
+        """Put by what the thread still needs. Work that claims nothing is brief, and goes first.
+
+        `others` are the thread's other models, whose claims must not lapse while it waits for this one.
+        """
+        self._rank, self._has_claim, self._others = rank, True, others
         self.with_quota(lambda quota: Turns(quota, rank).claim(need))
+
+    def keep_claim(self) -> None:
+        self.with_quota(lambda quota: Turns(quota, self._rank).keep())
 
     def leave(self) -> None:
         if self._has_claim:
@@ -104,6 +111,8 @@ class Pacer:
                     self._host.wait(shortage.seconds + SLACK_SECONDS, self._describe(shortage))
                 case turn:
                     self._yield(turn)
+            for other in self._others:
+                other.keep_claim()
 
     def settle(self, reservation: Reservation, answer: Answer) -> None:
         payload, script = reservation.payload, _script(reservation.payload.user)

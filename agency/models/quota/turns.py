@@ -42,6 +42,11 @@ class Turns:
         if claim := self._quota.claims.get(self._key):
             self.claim({name: max(0, amount - taken[name]) for name, amount in claim["need"].items()})
 
+    def keep(self) -> None:
+        """Renew the claim without saying that the thread is about to ask."""
+        if claim := self._quota.claims.get(self._key):
+            claim["until"] = max(claim["until"], self._quota.now + CLAIM_SECONDS - FRESH_SECONDS)
+
     def leave(self) -> None:
         self._quota.claims.pop(self._key, None)
 
