@@ -32,10 +32,10 @@ def spare_sentences(text: str, language: str) -> list[int]:
     return [index for index in range(1, len(units) - 1) if _is_spare(units, index, language)]
 
 
-def spare_sentence(
+def to_cut(
     text: str, surplus: int, language: str, *, keep_citing: Collection[str] = (), keep_opening: bool = False
-) -> int | None:
-    """A spare sentence as near the surplus as may be, and at best a paragraph's last."""
+) -> set[int]:
+    """The spare sentence nearest the surplus, at best a paragraph's last, and more for a large surplus."""
     units, first = sentences(text), OPENING_SENTENCES if keep_opening else 1
     spare = [
         index
@@ -44,7 +44,14 @@ def spare_sentence(
     ]
     ends = [index for index in spare if units[index + 1].block != units[index].block]
     inner = [index for index in spare if units[index - 1].block == units[index].block]
-    return min(ends or inner, key=lambda index: abs(count_words(units[index].text) - surplus), default=None)
+    sizes = {index: count_words(units[index].text) for index in ends or inner}
+    chosen: set[int] = set()
+    left = surplus / 2
+    for index in sorted(sizes, key=lambda index: abs(sizes[index] - surplus)):
+        if not chosen or (sizes[index] < left and chosen.isdisjoint((index - 1, index + 1))):
+            chosen.add(index)
+            left -= sizes[index]
+    return chosen
 
 
 def _is_spare(units: Sequence[Sentence], index: int, language: str) -> bool:

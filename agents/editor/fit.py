@@ -2,7 +2,7 @@
 
 from agents.brief import traits
 from agents.checks.keyword import keyword_warnings
-from agents.checks.length import spare_sentence
+from agents.checks.length import to_cut
 from agents.draft import outline
 from agents.draft.verdicts import without
 from agents.editor.ending import unended, with_call_to_action
@@ -13,6 +13,8 @@ from agents.text.words import count_words
 
 TOLERANCE = 0.06
 NEAR_ENOUGH = 0.93
+LEAST_CUT = 30
+"""Words to take from a section at a time, unless it is further over its budget."""
 
 
 def fit_length(state: AgencyState, desk: Desk) -> Update:
@@ -37,14 +39,14 @@ def _trimmed(state: AgencyState) -> list[Section]:
     able = {s["id"]: s for s in sections}
     while able and surplus > state["target"] * TOLERANCE / 2:
         longest = max(able.values(), key=lambda section: count_words(section["text"]) - section["words"])
-        spare = spare_sentence(
+        spare = to_cut(
             longest["text"],
-            surplus,
+            min(surplus, max(LEAST_CUT, count_words(longest["text"]) - longest["words"])),
             state["brief"]["language"],
             keep_citing=state["shared"] if traits(state["brief"]["format"]).carries_notes else (),
             keep_opening=longest["role"] in ("opening", "whole"),
         )
-        shorter = longest if spare is None else without(longest, {spare}, state["brief"]["language"])
+        shorter = without(longest, spare, state["brief"]["language"]) if spare else longest
         saved = count_words(longest["text"]) - count_words(shorter["text"])
         if not 0 < saved < 2 * surplus:
             del able[longest["id"]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.checks.addresses import ADDRESS
 from agents.checks.claims import examine
-from agents.checks.length import characters, spare_sentence
+from agents.checks.length import characters, to_cut
 from agents.checks.repetition import repeated
 from agents.checks.verdict import confirmed, failed
 from agents.checks.voice import STOCK, broken_rule, phrase_in
@@ -236,15 +236,12 @@ def _characters_over(state: AgencyState, section: Section) -> int:
 
 def _within_its_limit(state: AgencyState, section: Section) -> Section:
     while (over := _characters_over(state, section)) > 0:
-        spare = spare_sentence(section["text"], over // 6, state["brief"]["language"])
+        spare = to_cut(section["text"], over // 6, state["brief"]["language"])
         units = sentences(section["text"])
         kept = _own(state, section) | {index for index, unit in enumerate(units) if ADDRESS.search(unit.raw)}
-        index = (
-            spare if spare and spare not in kept else max({*range(len(units))} - kept, default=len(units) - 1)
-        )
-        shorter = with_cuts(
-            section, {index: "the post was over its platform's limit"}, state["brief"]["language"]
-        )
+        gone = spare - kept or {max({*range(len(units))} - kept, default=len(units) - 1)}
+        reasons = dict.fromkeys(gone, "the post was over its platform's limit")
+        shorter = with_cuts(section, reasons, state["brief"]["language"])
         if not shorter["text"].strip():
             break
         section = shorter

@@ -3,7 +3,7 @@
 import pytest
 
 from agency.briefs.formats import load_format
-from agents.checks.length import characters, spare_sentence
+from agents.checks.length import characters, to_cut
 from agents.checks.repetition import repeated
 from agents.draft.outline import new_section
 from agents.text.prose import cut, sentences
@@ -19,7 +19,7 @@ def repeats(text, elsewhere=(), form="article"):
 
 
 def spare(text, **keep):
-    index = spare_sentence(text, 5, "en", **keep)
+    (index,) = to_cut(text, 5, "en", **keep) or [None]
     return None if index is None else sentences(text)[index].text
 
 
@@ -125,6 +125,12 @@ def test_two_lists_may_share_a_step_but_not_be_the_same():
     assert repeats(black, [green]) == repeats(f"{green}\n\n### Black\n\n{black}") == set()
     assert repeats(green, [green]) == {0, 1}
     assert repeats(f"{green}\n- Warm the pot with hot water first") == {2}
+
+
+def test_a_large_surplus_is_cut_half_at_a_time_and_never_from_two_neighbours():
+    gone = to_cut(" ".join(f"Bee {n} flies home." for n in range(100)), 160, "en")
+
+    assert len(gone) == 19 and not any(index + 1 in gone for index in gone)
 
 
 def test_a_caveat_is_not_spare():
