@@ -130,7 +130,7 @@ def what_next(thread: "Thread") -> str:
 
 def report_line(report: dict[str, Any]) -> str:
     flagged = f", {report['flagged']} of your own unsupported" if report["flagged"] else ""
-    confirmed = f", {report['confirmed']} confirmed" if "confirmed" in report else ""
+    confirmed = f", of which {report['confirmed']} confirmed" if "confirmed" in report else ""
     return (
         f"Claims: {report['claims']}{confirmed} ({report['matched']} matched by code, "
         f"{report['judged']} judged by a model{flagged}).\n"

@@ -1,9 +1,13 @@
-"""`--help`, with the everyday commands and flags first. Whatever is not named here comes last."""
+"""Usage errors that give the cure, and `--help` with the everyday commands and flags first."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
+
+from agency.cli.terminal import printable
 
 COMMAND_GROUPS = {
     "Everyday": "init run resume list show revise chat export publish",
@@ -20,6 +24,13 @@ FLAG_GROUPS = {
     "Models and cost": "--model --max-cost --max-tokens --wait",
 }
 MOST_FLAGS_UNGROUPED = 14
+WANTED = {
+    "N": "Write a whole number in digits alone.",
+    "USD": "Write a number of dollars, such as 0.50.",
+    "DAYS": "Write a number of days, such as 30.",
+    "ID": "Add --thread ID. See the threads with: agency list",
+}
+"""By a flag's placeholder, what to say when it is missing or cannot be read."""
 
 Row = tuple[str, str]
 
@@ -36,6 +47,20 @@ def _write(formatter: Any, rows: Mapping[str, Row], groups: Mapping[str, str], l
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = True
+        try:
+            extra = super().parse_args(ctx, args)
+        except BadParameter as error:
+            error.message = WANTED.get(getattr(error.param, "metavar", ""), error.message)
+            raise
+        if extra and not ctx.resilient_parsing:
+            ctx.fail(
+                f"Got extra arguments: {printable(shlex.join(extra))}. "
+                "Put quotes around text with spaces, and repeat a flag for each of its values."
+            )
+        return extra
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         parameters = self.get_params(ctx)
         if len(parameters) <= MOST_FLAGS_UNGROUPED:

@@ -43,6 +43,7 @@ class View(Watcher):
         self._active: dict[str, Activity] = {}
         self._ended: set[str] = set()
         self._expected = 0
+        self._headed = ""
         self._wait = (0.0, "")
         self._bar: tuple[str, int, int] | None = None
         self._bar_told = self._began
@@ -79,7 +80,11 @@ class View(Watcher):
         self.under_way = True
         self._ended.discard(thread)
         if not self._expected and not self._quiet:
-            say(f"Thread {thread}", "bold")
+            self._head(thread)
+
+    def _head(self, thread: str) -> None:
+        self._headed = thread
+        say(f"Thread {thread}", "bold")
 
     def working(self, activity: Activity) -> None:
         self.under_way = True
@@ -91,6 +96,8 @@ class View(Watcher):
 
     def stepped(self, thread: str, step: int, agent: str, summary: str) -> None:
         if not (self._many or self._quiet):
+            if thread != self._headed:
+                self._head(thread)
             say(f"{step:>3}  {agent_name(agent):<10}  {summary}", "dim")
 
     def waiting(self, seconds: float, reason: str) -> None:

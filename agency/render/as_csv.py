@@ -17,7 +17,7 @@ def to_csv(piece: Piece) -> str:
     if not rows:
         raise InputError(
             "A .csv holds posts, and this piece has none. Export it as .md, .html, .docx or .json, "
-            "or make posts from it with: agency repurpose --to social"
+            "or make posts from it with: agency repurpose --thread ID --to social"
         )
     # Without the byte order mark, Excel misreads every accent and emoji.
     sheet = io.StringIO("\ufeff")

@@ -35,11 +35,12 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
     if all(change.kind == "same" for change in changes):
         return say("The text is the same.")
     out, text = console(stderr=stderr), Text()
-    for change in changes:
+    for number, change in enumerate(changes, 1):
         words = printable(change.text)
         if change.kind == "same":
-            head, tail = words[:CONTEXT].rsplit(" ", 1)[0], words[-CONTEXT:].split(" ", 1)[-1]
-            text.append(words if len(words) < 3 * CONTEXT else f"{head}\n…\n{tail}", "dim")
+            head = "" if number == 1 else words[:CONTEXT].rsplit(" ", 1)[0] + "\n"
+            tail = "" if number == len(changes) else "\n" + words[-CONTEXT:].split(" ", 1)[-1]
+            text.append(words if len(words) < 3 * CONTEXT else f"{head}…{tail}", "dim")
         elif out.color_system and not out.no_color:
             text.append(words, "red strike" if change.kind == "removed" else "green underline")
         else:

@@ -19,7 +19,10 @@ def mcp(
 ) -> None:
     """Serve these commands to an assistant, over MCP."""
     if not find_spec("mcp"):
-        raise AgencyError("MCP is an extra. In the project's folder, run: uv tool install '.[mcp]'")
+        raise AgencyError(
+            "MCP is an extra. In the project's folder, run: "
+            "uv tool install '.[mcp]' --constraints requirements.lock"
+        )
     from agency.mcp.server import serve
 
     if is_interactive():
