@@ -131,7 +131,7 @@ def unwrap(lines: Sequence[str]) -> list[Block]:
     contents = contents_lines(lines)
     lines = [LEADER.sub(": ", line) if "." in line else line for line in lines if line not in contents]
     if len(lines) < 2:
-        return [_line_block(line, "paragraph") for line in lines]
+        return [line_block(line, "paragraph") for line in lines]
     width = max(map(_columns, lines))
     wrapped = width >= WRAP_COLUMNS.start and any(
         ends_sentence(line) or THAI.match(line) or line.endswith(":") for line in lines
@@ -143,7 +143,7 @@ def unwrap(lines: Sequence[str]) -> list[Block]:
         else:
             groups.append([line])
     texts = [join_lines(group) for group in groups]
-    return [_line_block(text, "paragraph" if wrapped else "item") for text in texts]
+    return [line_block(text, "paragraph" if wrapped else "item") for text in texts]
 
 
 def _runs_on(line: str, following: str, width: int) -> bool:
@@ -158,7 +158,7 @@ def _runs_on(line: str, following: str, width: int) -> bool:
     return _columns(line) + min(len(following.split()[0]), 20) >= 0.7 * width
 
 
-def _line_block(text: str, kind: Kind) -> Block:
+def line_block(text: str, kind: Kind) -> Block:
     bullet = BULLET.match(text)
     return Block(text[bullet.end() :], "item") if bullet and not text[0].isdigit() else Block(text, kind)
 
@@ -173,6 +173,7 @@ def as_markdown(contents: Contents) -> str:
         if block.kind == "row" and block.caption not in ("", caption):
             parts.append(caption := block.caption)
         mark = {"heading": "#" * min(block.level, 6) + " ", "item": "- ", "row": "- "}.get(block.kind, "")
+        mark = "" if block.kind == "item" and BULLET.match(block.text) else mark
         if block.kind == "code":
             parts.append(fenced(block.text, block.caption))
         elif block.text and block.place != MARGINS:

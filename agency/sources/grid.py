@@ -15,6 +15,11 @@ PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.–]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(
 NO_VALUE = re.compile(
     r"(?i)[-–—?]|n/?[ak]|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom|yes|included|varies"
 )
+MEASURE = re.compile(
+    r"(?i)\b(?:price|cost|fee|rate|amount|total|sum|value|qty|quantity|count|number|no|id|year|date|time|age"
+    r"|size|weight|stock|staff|score|share|revenue|profit|budget|preis|prix|precio)s?\b|^\w{3,}s$|\(.+\)$|[%£$€]"
+)
+"""What names a column of figures, as "Closed" or "On request" does not."""
 UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
 CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
 LONGEST_NAME = 200
@@ -128,14 +133,15 @@ def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
     return all(kind_of(cell) == "period" for _, cell in figures) and not (alike and all(alike))
 
 
-def _over_figures(row: Row, below: Sequence[Row]) -> int:
-    """How many of its cells are a name over a column of figures."""
-    count = 0
+def _over_figures(row: Row, below: Sequence[Row]) -> set[str]:
+    """The names in it that stand over a column of figures."""
+    names = set()
     for x, cell in enumerate(row):
         column = [c for other in below for c in other[x : x + 1] if c.text and not NO_VALUE.fullmatch(c.text)]
         is_name = cell.text and not NO_VALUE.fullmatch(cell.text)
-        count += bool(is_name and column and sum(map(_is_figure, column)) >= 0.7 * len(column))
-    return count
+        if is_name and column and sum(map(_is_figure, column)) >= 0.7 * len(column):
+            names.add(cell.text)
+    return names
 
 
 def _names_columns(row: Row, below: Sequence[Row], presumed: bool) -> bool:
@@ -145,24 +151,29 @@ def _names_columns(row: Row, below: Sequence[Row], presumed: bool) -> bool:
         return False
     if is_bold(row) and not all(map(is_bold, below)):
         return True
-    if _recurs(row, below):
+    if presumed or _recurs(row, below):
+        return not _recurs(row, below)
+    if any(_is_label(*pair) for pair in pairwise(filled(row))):
         return False
-    if presumed:
+    if _goes_on(row, below):
         return True
-    has_corner = not row[0].text and all(cell.text for cell in [*row[1:], below[-1][0]])
-    if any(cell.text.endswith(":") for cell in row):
-        return False
-    under = below[1:] if _goes_on(row, below) else below
+    names = _over_figures(row, below)
     if len(row) == 2:
         # Two plain columns are as likely to be names and values, unless both hold figures.
-        return _over_figures(row, under) == 2
-    return has_corner or _over_figures(row, under) > 0
+        return len(names) == 2
+    has_corner = not row[0].text and all(cell.text for cell in [*row[1:], below[-1][0]])
+    return has_corner or len(names) > 1 or any(map(MEASURE.search, names))
+
+
+def _is_label(cell: Cell, following: Cell) -> bool:
+    """Whether it is marked as the name of the value beside it."""
+    stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)
+    return stands_out or cell.text.endswith(":")
 
 
 def _is_form(row: Row, below: Sequence[Row]) -> bool:
     """Whether it only has titles, over labels and values that stand side by side."""
-    labels = sum(a.bold and not b.bold for a, b in pairwise(filled(below[0])))
-    return 1 < len(filled(row)) <= labels
+    return 1 < len(filled(row)) <= sum(_is_label(*pair) for pair in pairwise(filled(below[0])))
 
 
 def _recurs(row: Row, below: Sequence[Row]) -> bool:
@@ -177,21 +188,25 @@ def _recurs(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
-    """Whether the first of `rows` is header too: it tells apart columns with one name, or gives units."""
+    """Whether the first of `rows` is header too: it gives units, or names with a mark of a header."""
     row, below = rows[0], rows[1:]
     if not below or _is_banner(row) or _is_declared(row):
         return bool(below) and _is_declared(row)
+    if not _could_be_names(row, below):
+        return False
+    names = _over_figures(row, below)
+    if all(UNIT.fullmatch(cell.text) for cell in row):
+        return bool(names) or not any(cell.text.strip("-–") for cell in row)
     is_split = any(
-        a.text and (b is a or not b.text) and d.text and c is not d
+        a.text and b.text in (a.text, "") and d.text not in (c.text, "")
         for a, b, c, d in zip(above, [*above[1:], Cell()], row, row[1:], strict=False)
     )
-    are_units = all(UNIT.fullmatch(cell.text) for cell in row)
-    if not (is_split or are_units) or not _could_be_names(row, below):
-        return False
-    has_corner = row[0] is above[0] or (not row[0].text and len(set(above)) < len(above))
-    is_set_apart = is_split and (has_corner or is_bold(row))
-    is_blank = all(cell.text in ("", "-", "–") for cell in row)
-    return is_set_apart or is_blank or _over_figures(row, below) > (0 if are_units or not row[0].text else 1)
+    is_marked = is_bold(row) and not is_bold(below[0])
+    has_corner = row[0] is above[0] or not row[0].text
+    if is_split and (is_marked or len(names) > 1 or (has_corner and (names or len(set(above)) < len(above)))):
+        return True
+    # Words over figures are not enough, or "Ana, Absent, Exempt" would name the columns.
+    return bool(names) if is_marked and is_bold(above) else has_corner and len(names) > 1
 
 
 def _names(header: Sequence[Row]) -> list[str]:
@@ -234,9 +249,8 @@ def _describe(names: Sequence[str], row: Row) -> str:
         return "; ".join(f"{name}: {text}" if name else text for name, text in _named(names, row))
     cells, parts = filled(row), []
     for cell, following in pairwise([*cells, EMPTY]):
-        stands_out = (cell.bold or cell.heads) and not (following.bold or following.heads)
         is_pair = len(row) == 2 and not is_bold(row) and ": " not in cell.text
-        is_name = (is_pair or stands_out or cell.text.endswith(":")) and len(cell.text) <= LONGEST_LABEL
+        is_name = (is_pair or _is_label(cell, following)) and len(cell.text) <= LONGEST_LABEL
         joint = " " if cell.text in tuple("•☒☐$€£") else ": " if is_name and following.text else "; "
         parts += [cell.text.rstrip(":"), joint]
     return "".join(parts[:-1])
@@ -247,7 +261,7 @@ def _names_anew(row: Row, below: Sequence[Row]) -> bool:
     if _is_declared(row):
         return not _is_declared(below[0]) and _could_be_names(row, below)
     is_set_apart = is_bold(row) and not is_bold(below[0]) and not any(map(_is_figure, row))
-    return is_set_apart and _over_figures(row, below) > 1
+    return is_set_apart and len(_over_figures(row, below)) > 1
 
 
 def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:

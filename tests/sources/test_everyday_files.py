@@ -3,7 +3,7 @@
 import pytest
 
 from agency.sources.index.searching import Index
-from tests.sources.samples import Recorder, document, texts
+from tests.sources.samples import Recorder, column, document, pdf, said, texts
 
 PROSE = (
     "Receptionists previously spent approximately eleven hours a week on telephone confirmations, a "
@@ -55,6 +55,45 @@ def test_capitals_set_wide_are_still_words(printed):
     )
 
 
+def test_large_figures_keep_the_words_under_them(printed):
+    rows = "<tr style='font-size:40pt'><td>43%<td>120<tr><td>less waste<td>new shops"
+    assert printed(f"<p>{PROSE}</p><table width=100%>{rows}</table>").endswith(
+        "43% less waste. 120 new shops."
+    )
+
+
+def test_a_listing_whose_letters_are_fitted_to_columns_is_code(tmp_path):
+    lines = ["r e s u l t    =    t o t a l ;", "r e t u r n    r e s u l t ;"]
+    code = ["-1.6 Tw", *((72, 600 - 12 * y, line) for y, line in enumerate(lines))]
+    text = said(tmp_path / "a.pdf", pdf([column(PROSE) + code]))
+    assert text.endswith("```\nresult = total;\nreturn result;\n```")
+
+
+def test_an_empty_field_keeps_its_label_from_the_next_line(tmp_path):
+    field = b"/Annots [<< /Subtype /Widget /FT /Tx /T (n) /Rect [72 570 200 590] >>] /Contents"
+    form = pdf([[*column(PROSE), (72, 600, "Nationality:"), (72, 540, "none of this is shared.")]])
+    form = form.replace(b"/Contents", field).replace(b"/Catalog", b"/Catalog /AcroForm << /Fields [] >>")
+    assert "Nationality: (blank)" in said(tmp_path / "a.pdf", form)
+
+
+def test_a_printed_list_keeps_its_numbers(printed):
+    assert printed(f"<p>{PROSE}</p><ol start=4><li>Pay monthly.<li>Clause 4 is waived.</ol>").endswith(
+        "4. Pay monthly. 5. Clause 4 is waived."
+    )
+
+
+@pytest.mark.parametrize(
+    ("front", "target"),
+    [
+        ("", "../up.md"),
+        ("---\nurl: https://acme.example/notes/v2/\n---\n", "https://acme.example/notes/up.md"),
+    ],
+)
+def test_a_relative_link_keeps_its_target(tmp_path, front, target):
+    text = f"{front}See the [guide](../up.md) and the [end](#end) for more."
+    assert said(tmp_path / "a.md", text) == f"See the [guide]({target}) and the end for more."
+
+
 def test_arabic_words_read_forwards(printed):
     assert "يعيش النحل في خلايا كبيرة" in printed(
         "<p dir=rtl lang=ar>يعيش النحل في خلايا كبيرة قرب النهر.</p>"
@@ -85,6 +124,8 @@ def test_a_page_with_no_body_tag_keeps_its_short_facts(tmp_path, html, expected)
         ("Area,Units\nNorth,9\nSouth,8\n\nPlan,Price,Seats\nPro,79,5", "Area: North; Units: 9.", "Plan: Pro"),
         ("Area,Units\nNorth,9\nSouth,8\n\nEast,n/a\nWest,7", "Area: North; Units: 9.", "Area: West"),
         ("Name,Area,Sales\nA,X,9\nB,X,8\n\nDee,Y,On leave\nE,Y,4", "Name: A; Area: X; Sales: 9.", "Name: E"),
+        ("Name,Art,Law\nAna,Absent,Exempt\nBo,61,70", "Name: Ana; Art: Absent; Law: Exempt.", "Name: Bo"),
+        ("Shop,2023,2023\n,Sales,Pay\nQuay,7,4", "Shop: Quay; 2023 Sales: 7; 2023 Pay: 4.", "Shop: Quay"),
         ("Plan,Price\nSolo,9\nTeam,29\nFirm,Ask us", "Plan: Solo; Price: 9.", "Plan: Firm"),
         ("Company,Acme\nFounded,2011\nStaff,240\nBased in,Leeds", "Company: Acme.", "Based in: Leeds"),
     ],

@@ -52,6 +52,32 @@ TABLES = {
         "<tr><td>Ana<td>Baker<td>Away<tr><td>Bo<td>Baker<td>12<tr><td>Cy<td>Driver<td>14",
         "Ana; Baker; Away. Bo; Baker; 12. Cy; Driver; 14.",
     ),
+    "a word over the only figures": (
+        "<tr><td>Rye<td>Large<td>On request<tr><td>Spelt<td>Small<td>£3.20<tr><td>Oat<td>Tin<td>£3.60",
+        "Rye; Large; On request. Spelt; Small; £3.20. Oat; Tin; £3.60.",
+    ),
+    "one word over all the figures": (
+        "<tr><td>Monday<td>Closed<td>Closed<tr><td>Tuesday<td>9:00<td>17:00<tr><td>Friday<td>8:00<td>14:00",
+        "Monday; Closed; Closed. Tuesday; 9:00; 17:00. Friday; 8:00; 14:00.",
+    ),
+    "a plain header": (
+        "<tr><td>Loaf<td>Shape<td>Price<tr><td>Spelt<td>Round<td>£3.20<tr><td>Oat<td>Tin<td>£3.60",
+        "Loaf: Spelt; Shape: Round; Price: £3.20. Loaf: Oat; Shape: Tin; Price: £3.60.",
+    ),
+    "labels down the side": (
+        "<tr><th>Colour<td>Red<td>Blue<tr><th>Price<td>£9<td>£12",
+        "Colour: Red; Blue. Price: £9; £12.",
+    ),
+    "two bold rows with no spans": (
+        "<tr><td><b>Shop</b><td><b>Jan</b><td><b>Feb</b><tr><td><b>Name</b><td><b>Actual</b><td><b>Plan</b>"
+        "<tr><td>Quay<td>700<td>42<tr><td>Hill<td>300<td>20",
+        "Shop Name: Quay; Jan Actual: 700; Feb Plan: 42. Shop Name: Hill; Jan Actual: 300; Feb Plan: 20.",
+    ),
+    "two plain rows with no spans": (
+        "<tr><td><td>2023<td>2024<td>2024<tr><td>Area<td>Actual<td>Actual<td>Budget"
+        "<tr><td>North<td>120<td>130<td>140",
+        "Area: North; 2023 Actual: 120; 2024 Actual: 130; 2024 Budget: 140.",
+    ),
     "names and values": (
         "<tr><td>Weight<td>2.4 kg<tr><td>Warranty<td>2 years",
         "Weight: 2.4 kg. Warranty: 2 years.",
@@ -140,6 +166,7 @@ def test_a_pdf_table_may_be_drawn_a_column_at_a_time(tmp_path):
     [
         "Plan\tPrice\tSeats\nSolo\t$9\t1\nTeam\t\t10",
         "Plan    Price   Seats\n-----   -----   -----\nSolo    $9      1\nTeam            10",
+        "+--+--+--+\n| Plan | Price | Seats |\n+--+--+--+\n| Solo | $9 | 1 |\n| Team | | 10 |\n+--+--+--+",
         "| Plan | Price | Seats |\n|--|--|--|\n| Solo | $9 | 1 |\n| Team | | 10 |",
     ],
 )
@@ -166,6 +193,45 @@ def test_a_cell_that_spans_belongs_to_each_row_and_column(tmp_path):
     rows = "<tr><th>Site<th>Staff<th>Guests<tr><td rowspan=2>North<td colspan=2>Free<tr><td>£1<td>£2"
     assert said(tmp_path / "a.html", f"<table>{rows}</table>") == (
         "Site: North; Staff: Free; Guests: Free. Site: North; Staff: £1; Guests: £2."
+    )
+
+
+def test_a_centred_cell_spans_with_no_rules_to_show_it(tmp_path, browser):
+    html = (
+        "<h2>Down</h2><table><tr><th>Area<th>Shop<th>Sales<tr><td rowspan=3>North<td>Quay<td>12"
+        "<tr><td>Hill<td>8<tr><td>Mill<td>7<tr><td><td>All<td>27</table>"
+        "<h2>Across</h2><table><tr><th>Item<th>Members<th>Visitors<tr><td>Pool<td>£2<td>£5"
+        "<tr><td>Parking<td colspan=2 align=center>Free<tr><td>Gym<td><td>£8</table>"
+    )
+    text = said(tmp_path / "a.pdf", printout(browser, LOOKS["bare"], f"<p>{BEES}</p>{html}"))
+    assert "Area: North; Shop: Mill; Sales: 7. Shop: All; Sales: 27." in text
+    assert text.endswith("Item: Parking; Members: Free; Visitors: Free. Item: Gym; Visitors: £8.")
+
+
+def test_columns_a_space_apart_are_still_columns(tmp_path):
+    # A sheet sets figures to the right and words to the left, so they nearly touch.
+    rows = [(72, "Qty", "Item", "Cost"), (89, "12", "Rye loaf", "3.20"), (94.5, "4", "Spelt", "3.60")]
+    table = [
+        (x, 600 - 14 * y, text)
+        for y, (left, *cells) in enumerate(rows)
+        for x, text in zip((left, 103, 180), cells, strict=True)
+    ]
+    assert said(tmp_path / "a.pdf", pdf([column(BEES) + table])).endswith(
+        "Qty: 12; Item: Rye loaf; Cost: 3.20. Qty: 4; Item: Spelt; Cost: 3.60."
+    )
+
+
+def test_a_caption_stays_over_its_table_when_the_foot_is_drawn_first(tmp_path):
+    rows = [("Site", "Visitors", "Staff"), ("East", "7,900", "4")]
+    table = [(72 + 150 * x, 600 - 14 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+    page = [(300, 300, "Open daily."), (72, 630, "Table 1: In May"), *table]
+    assert said(tmp_path / "a.pdf", pdf([page])).startswith("Table 1: In May. Site: East; Visitors: 7,900")
+
+
+def test_the_paragraphs_of_a_cell_stay_apart(tmp_path):
+    rows = "<tr><th>Plan<th><p>Comes</p><p>with</p><tr><td>Care<td><p>Backups</p><p>24 hours of help</p>"
+    assert said(tmp_path / "a.html", f"<table>{rows}</table>") == (
+        "Plan: Care; Comes with: Backups, 24 hours of help."
     )
 
 

@@ -158,3 +158,34 @@ def test_opendocument_text(tmp_path):
         ("Rooms", "The hall has 90 m^2. (Note: With the stage.) It costs £40."),
         ("Rooms", "Room: Hall; Seats: 80."),
     ]
+
+
+def test_word_clauses_are_numbered_as_they_are_shown(tmp_path):
+    forms = [("upperRoman", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("bullet", "o")]
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for n, (form, text) in enumerate(forms)
+    )
+    shape = '<w:abstractNumId w:val="0"/>'
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum><w:num w:numId="1">{shape}</w:num>'
+        f'<w:num w:numId="2">{shape}'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="14"/></w:lvlOverride></w:num>'
+    )
+    body = "".join(
+        f'<w:p><w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{name}"/></w:numPr></w:pPr>'
+        f"{run('Pay.')}</w:p>"
+        for name, depth in [(1, 0), (1, 1), (1, 2), (1, 3), (1, 2), (1, 0), (1, 1), (2, 0), (2, 0)]
+    )
+    assert said(tmp_path / "a.docx", word(body, numbering=numbering)) == (
+        "I. Pay. I.1 Pay. (a) Pay. Pay. (b) Pay. II. Pay. II.1 Pay. XIV. Pay. XV. Pay."
+    )
+
+
+def test_a_word_style_may_do_the_numbering(tmp_path):
+    steps = docx.Document()
+    for step in ("Mix", "Bake"):
+        steps.add_paragraph(step, "List Number")
+    assert said(tmp_path / "a.docx", saved(steps)) == "1. Mix. 2. Bake."
+    assert read_text(tmp_path / "a.docx") == "1. Mix\n\n2. Bake"

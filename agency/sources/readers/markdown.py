@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from urllib.parse import urljoin
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -39,6 +40,7 @@ WIKI_MARK = re.compile(
 )
 BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]+)\*\*(?![\w*])")
 STRUCK = re.compile(r"(?<!~)~~(?=[^\s~])[^~]+(?<=\S)~~(?!~)")
+LINKS = ".//a[@href != ''][not(starts-with(@href, '#'))][not(ancestor::h1|ancestor::h2|ancestor::h3)]"
 LONGEST_MARKED_UP = 20_000
 """The parser's time grows with the square of a paragraph's length."""
 
@@ -48,17 +50,14 @@ def read_markdown(text: str) -> Contents:
     if front := FRONT_MATTER.match(text):
         fields = {name.lower(): clean(value).strip("\"'") for name, value in FIELD.findall(front[2])}
         text = text[front.end() :]
-    blocks = read_turns(BOLD.sub(r"\1", text).split("\n")) or read_blocks(_tree(text))
     urls = (fields.get(name, "") for name in ("canonical_url", "canonicalurl", "canonical", "url"))
-    return Contents(
-        fields.get("title") or opening_heading(blocks),
-        blocks,
-        iso_date(fields.get("date") or fields.get("pubdate") or fields.get("updated", "")),
-        next((url for url in urls if re.fullmatch(r"https?://\S+", url)), ""),
-    )
+    url = next((url for url in urls if re.fullmatch(r"https?://\S+", url)), "")
+    blocks = read_turns(BOLD.sub(r"\1", text).split("\n")) or read_blocks(_tree(text, url))
+    date = iso_date(fields.get("date") or fields.get("pubdate") or fields.get("updated", ""))
+    return Contents(fields.get("title") or opening_heading(blocks), blocks, date, url)
 
 
-def _tree(text: str) -> Element:
+def _tree(text: str, url: str) -> Element:
     notes = dict(NOTE_TEXT.findall(text))
     text = "\n".join(_plain_lines(COMMENT.sub("", NOTE_TEXT.sub("", text)), notes))
     closed = {name.lower() for slash, name in TAG.findall(text) if slash} - SWALLOWING | VOID
@@ -68,9 +67,9 @@ def _tree(text: str) -> Element:
     for element in body.iter():
         element.text = element.text if element in code else _without_marks(element.text)
         element.tail = element.tail if element.getparent() in code else _without_marks(element.tail)
-    for link in body.xpath(".//a[starts-with(@href, 'http')][not(ancestor::h1|ancestor::h2|ancestor::h3)]"):
-        words, target = link.text_content().strip(), link.get("href")
-        put_text(link, f"[{words}]({target})" if words not in ("", target) else words)
+    for link in body.xpath(LINKS):
+        words, target = link.text_content().strip(), urljoin(url, link.get("href"))
+        put_text(link, f"[{words}]({target})" if words not in ("", target.removeprefix("mailto:")) else words)
     return body
 
 

@@ -229,10 +229,13 @@ def flat(element: Element) -> str:
         return clean(element.text or "")
     for note in list(element.iter(FOOTNOTE)):
         put_text(note, with_notes("", [(0, note.text_content())]))
-    for item in element.iterdescendants("li"):
-        if item.getnext() is not None and item.text_content().strip()[-1:].isalnum():
-            item.tail = ", "
-    return clean(_spaced(element, " ", "br", "p", "div", "td", "th", "ul", "ol"))
+    _spaced(element, " ", "br", "p", "div", "td", "th", "ul", "ol")
+    for item in element.iterdescendants("li", "p"):
+        following = "" if item.getnext() is None else item.getnext().text_content().strip()
+        is_wrapped = item.tag == "p" and (following[:1].islower() or following[:1] == "(")
+        if following and not is_wrapped and item.text_content().strip()[-1:].isalnum():
+            item.tail = ", " + (item.tail or "").removeprefix(",")
+    return clean(element.text_content())
 
 
 def _cell(element: Element) -> Cell:

@@ -29,6 +29,7 @@ SIGNS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003"}
 SIGN_OFF = re.compile(r"(?m)^--[ \t]*$")
 """The line over an e-mail's signature, which Markdown would take for a heading's underline."""
 LITERAL = re.compile(r"(?m)(?:^\.\. ([\w-]{1,30}):: ?(.{0,200})|::(?=\n\n))\n{1,2}((?: {2,}\S.*\n{0,3})+)")
+MARKDOWN = re.compile(r"```|-:? ?\| ?:?-")
 LEVEL = 4
 HEADING_WORDS = 10
 PROSE_CHARACTERS = 120
@@ -45,8 +46,8 @@ def _as_html(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n[ \t]*\n", LITERAL.sub(_as_code, SIGN_OFF.sub("", text))):
         in_code ^= paragraph.count("```") % 2 == 1
         lines = [line for line in paragraph.split("\n") if line.strip()]
-        lead = int(bool(lines) and not re.search(r"\t|\S  ", lines[0]))
-        if not (in_code or "```" in paragraph or "|" in paragraph) and (table := typed_table(lines[lead:])):
+        lead = int(bool(lines) and not re.search(r"[\t|│]|\S  ", lines[0]))
+        if not (in_code or MARKDOWN.search(paragraph)) and (table := typed_table(lines[lead:])):
             yield _rendered([*waiting, *lines[:lead]]) + table
             waiting = []
         else:

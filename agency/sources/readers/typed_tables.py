@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agency.sources.blocks import BULLET
 
-RULE = re.compile(r"[-=+|_ ]{4,}")
+RULE = re.compile(r"[-=+|_ \u2500-\u257f]{4,}")
 CELL = re.compile(r"\S+(?: \S+)*")
 MARKER = re.compile(r"\(?\w{1,3}[.)]|\d+(?:\.\d+)+\.?")
 WIDEST_LINE = 400
@@ -14,13 +14,14 @@ WIDEST_LINE = 400
 
 def typed_table(lines: Sequence[str]) -> str:
     """The lines as an HTML table, or nothing if they are none."""
-    is_ruled = len(lines) > 2 and bool(RULE.fullmatch(lines[1]))
+    rules = [bool(RULE.fullmatch(line)) for line in lines]
+    is_ruled = [False, True, False, False] in (rules[:4], rules[1:5]) or rules == [False, True, False]
     lines = [line for line in lines if not RULE.fullmatch(line)]
     if len(lines) < 2 or all(
         BULLET.match(line.strip()) or MARKER.fullmatch(line.split()[0]) for line in lines
     ):
         return ""
-    rows = _by_tabs(lines) if all("\t" in line.rstrip() for line in lines) else _by_spaces(lines)
+    rows = _by_marks(lines) or _by_spaces(lines)
     if sum(sum(map(bool, row)) > 1 for row in rows) < max(2, 0.7 * len(rows)):
         return ""
     tags = ["th" if is_ruled else "td", *["td"] * len(rows)]
@@ -30,11 +31,11 @@ def typed_table(lines: Sequence[str]) -> str:
     return f"<table><tr>{'<tr>'.join(cells)}</table>"
 
 
-def _by_tabs(lines: Sequence[str]) -> list[list[str]]:
+def _by_marks(lines: Sequence[str]) -> list[list[str]]:
     """A spreadsheet pastes one tab for each column. A typist presses Tab until the columns line up."""
-    for gap in ("\t", "\t+"):
-        rows = [[cell.strip() for cell in re.split(gap, line)] for line in lines]
-        if len(set(map(len, rows))) == 1:
+    for gap in ("\t", "\t+", "[|│]"):
+        rows = [[cell.strip() for cell in re.split(gap, line.strip(" |│"))] for line in lines]
+        if len(set(map(len, rows))) == 1 and any(rows[0][1:]):
             return rows
     return []
 

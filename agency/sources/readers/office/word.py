@@ -29,6 +29,7 @@ from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.markup import read_blocks
+from agency.sources.readers.office.numbering import Numbering
 from agency.sources.readers.office.package import PROPERTIES, attribute, open_package, part_of, title_and_date
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
@@ -37,6 +38,7 @@ from agency.sources.readers.unseen import parse, remove, seen
 BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
 PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[\W\d])*")
+NUMBERING = "word/numbering.xml"
 OWN_STAMP = b"identifier>agency:"
 CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 ROLES = {
@@ -65,10 +67,13 @@ def read_word(data: bytes) -> Contents:
     by_id = {attribute(style, "styleId"): style for style in styles}
     roles = {name: _role(style, by_id) for name, style in by_id.items()}
     plain: list[str] = []
+    is_own = PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES)
     with ZipFile(mended, "w") as copy:
         for name in dict.fromkeys(names):
             if BODY.fullmatch(name):
                 _mend(part := part_of(package, name), by_id, roles)
+                if NUMBERING in names and not is_own:
+                    _number(part, Numbering(part_of(package, NUMBERING)), by_id)
                 copy.writestr(name, lxml.etree.tostring(part))
                 plain += _paragraphs(part)
             elif name.endswith((".xml", ".rels")):
@@ -89,7 +94,7 @@ def read_word(data: bytes) -> Contents:
     margins = (part_of(package, name) for name in sorted(names) if MARGIN.fullmatch(name))
     lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
-    if PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES):
+    if is_own:
         blocks, plain = _without_citations(blocks), []
     blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
@@ -167,6 +172,16 @@ def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]
             if run.find("{*}rPr") is None:
                 run.insert(0, new("rPr"))
             run.find("{*}rPr").insert(0, new("b"))
+
+
+def _number(part: Element, numbering: Numbering, by_id: dict[str, Element]) -> None:
+    """Other text refers to a clause by its number."""
+    for paragraph in part.iterfind(".//{*}p"):
+        if not paragraph.xpath("*/*/*[local-name()='del'] | ancestor::*[local-name()='Choice']"):
+            styles = _lineage(by_id.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")), by_id)
+            label, first = numbering.label([paragraph, *styles]), paragraph.find(".//{*}t")
+            if label and first is not None:
+                first.text = f"{label} {first.text or ''}"
 
 
 def _simplify(part: Element, space: str) -> None:

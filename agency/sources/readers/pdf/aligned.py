@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from agency.sources.blocks import ends_sentence
-from agency.sources.grid import FIGURE, Cell, Row
+from agency.sources.grid import FIGURE, SAMPLE_ROWS, Cell, Row
 from agency.sources.readers.pdf.glyphs import Word
-from agency.sources.readers.pdf.lines import Line, extent, is_bold, levels, text_of
+from agency.sources.readers.pdf.lines import WIDEST_SPACE, Line, extent, is_bold, levels, text_of
 
 PROSE_WORDS = 4
 
@@ -100,9 +101,17 @@ def _fit(spans: Sequence[Column], columns: Sequence[Column], skipped: int) -> bo
     )
 
 
+def _fullest(lines: Sequence[Line]) -> list[Line]:
+    most = max(len(line.cells) for line in lines)
+    return [line for line in lines if len(line.cells) == most]
+
+
 def _laid_out(lines: Sequence[Line]) -> list[list[list[Word]]]:
     """The words of each line, by column. A cell that spans is the same list in each."""
-    columns, rows = _columns(lines), []
+    full, rows = _fullest(lines), []
+    # Where the header and a row have every cell, the other rows can only blur the columns.
+    is_firm = len(full) > 1 and full[0] is lines[0]
+    columns = _columns(full if is_firm else lines)
     for level in levels(lines):
         row: list[list[Word]] = [[] for _ in columns]
         for cell in (cell for line in level for cell in line.cells):
@@ -111,13 +120,28 @@ def _laid_out(lines: Sequence[Line]) -> list[list[list[Word]]]:
             met = [i for i, distance in enumerate(apart) if not distance] or [apart.index(min(apart))]
             row[met[0]] += cell
             row[met[0] : met[-1] + 1] = [row[met[0]]] * (met[-1] + 1 - met[0])
+        for x, cell in enumerate(row):
+            if cell and row.count(cell) == 1 and is_firm and not _shares_columns(Line([cell]), full):
+                _widen(row, x, columns)
         rows.append(row)
     return rows
+
+
+def _widen(row: list[list[Word]], x: int, columns: Sequence[Column]) -> None:
+    """A cell that lines up with no column spans the empty ones over which it is centred."""
+    runs = [(a, b) for a in range(x + 1) for b in range(x, len(row)) if sum(map(bool, row[a : b + 1])) == 1]
+    off = {(a, b): abs(columns[a][0] + columns[b][1] - sum(extent(row[x]))) / 2 for a, b in runs}
+    a, b = min(runs, key=off.__getitem__)
+    if off[a, b] < row[x][0].size:
+        row[a : b + 1] = [row[x]] * (b + 1 - a)
 
 
 def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
     """Nothing, unless what looks like a table is columns of prose that were drawn line by line."""
     columns = [[Line([cell]) for cell in column if cell] for column in zip(*_laid_out(lines), strict=True)]
+    if len(lines) == 2 and lines[0].size > 1.5 * lines[1].size:
+        # Large figures, each over its words.
+        return columns
     for column in columns:
         runs_on = sum(b.text[0].islower() and not ends_sentence(a.text) for a, b in pairwise(column))
         if runs_on < max(1, len(column) / 3) or sum(len(line.words) for line in column) < PROSE_WORDS * len(
@@ -129,7 +153,8 @@ def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
 
 def aligned_grid(lines: Sequence[Line]) -> list[Row]:
     rows: list[list[list[Word]]] = []
-    laid_out = _laid_out(lines)
+    full = _fullest(lines)[:SAMPLE_ROWS]
+    laid_out = _laid_out([_parted(line, full) for line in lines])
     _share_out(laid_out[0], laid_out[1 % len(laid_out)])
     for row in laid_out:
         if rows and _wraps(rows[-1], row, len(rows) == 1):
@@ -139,7 +164,32 @@ def aligned_grid(lines: Sequence[Line]) -> list[Row]:
                 cell += rest
         else:
             rows.append(row)
+    for above, row in pairwise(rows):
+        base = min((cell[0].base for cell in row if cell), default=0)
+        row[:] = [c or (u if u and u[0].foot > base - 2 else []) for u, c in zip(above, row, strict=True)]
     return [list(_cells(row)) for row in rows]
+
+
+def _parted(line: Line, full: Sequence[Line]) -> Line:
+    """Cells may be only a space apart. They part where every full row does, if that space is no usual one."""
+    cells = []
+    for cell in line.cells:
+        cells.append(cell[:1])
+        for a, b in pairwise(cell):
+            between = [
+                (one[-1].right, other[0].left)
+                for each in full
+                for one, other in pairwise(each.cells)
+                if one[-1].right < b.left and a.right < other[0].left
+            ]
+            is_at_edge = any(min(abs(a.right - x), abs(b.left - y)) < 1 for x, y in between)
+            is_unusual = (b.left - a.right > WIDEST_SPACE * b.size and not b.monospace) or (
+                is_at_edge and any(FIGURE.fullmatch(word.text) for word in (a, b))
+            )
+            if is_unusual and len(between) == len(full) and len(line.cells) < len(full[0].cells):
+                cells.append([])
+            cells[-1].append(b)
+    return replace(line, cells=cells)
 
 
 def _share_out(upper: list[list[Word]], lower: list[list[Word]]) -> None:

@@ -26,8 +26,12 @@ def with_cells_whole(lines: list[Line]) -> list[Line]:
         parts = [part for stack in row for part in stack]
         if index in tabular:
             top = min(part.base for part in parts)
-            cells = [[word._replace(base=top) for part in stack for word in part.words] for stack in row]
-            whole.append(Line(cells, depth=max(part.base for part in parts) - top))
+            bottom = max(stack[-1].base for stack in row if stack[0].base < top + stack[0].size / 2)
+            cells = [
+                [w._replace(base=top, foot=s[0].base + s[-1].base - top) for part in s for w in part.words]
+                for s in row
+            ]
+            whole.append(Line(cells, depth=bottom - top))
             continue
         for last, part in zip([None, *parts], parts, strict=False):
             if last and _is_beside(last, part):
@@ -105,19 +109,19 @@ def _is_beside(last: Line, line: Line) -> bool:
     return is_level and not (line.table or last.table or line.depth or last.depth)
 
 
+def _is_over(line: Line, other: Line) -> bool:
+    return other.left < line.right and line.left < other.right and other.base > line.base + line.size / 2
+
+
 def in_reading_order(lines: list[Line]) -> list[Line]:
     """As drawn, which keeps columns apart, but no line comes after one that stands under it."""
     if len(lines) > MOST_LINES:
         return lines
     ordered: list[Line] = []
     for line in lines:
-        left, right, base = line.left, line.right, line.base + line.size / 2
-        under = (
-            i
-            for i, other in enumerate(ordered)
-            if other.base > base and other.left < right and left < other.right
-        )
-        ordered.insert(next(under, len(ordered)), line)
+        at = next((i for i, other in enumerate(ordered) if _is_over(line, other)), len(ordered))
+        over = [other for other in ordered[at:] if _is_over(other, line)]
+        ordered[at:] = [*over, line, *(other for other in ordered[at:] if not _is_over(other, line))]
     joined = ordered[:1]
     for line in ordered[1:]:
         if _is_beside(joined[-1], line):

@@ -51,6 +51,8 @@ class Word(NamedTuple):
     monospace: bool = False
     slanted: bool = False
     """It runs diagonally, as a watermark does."""
+    foot: float = 0
+    """The base of the last line that its cell covers, if the text is centred in that."""
 
 
 @dataclass
@@ -119,6 +121,7 @@ def _fields(pdf: Any, page: Any, view: "_View") -> Iterator[Word]:
         text = text or clean(
             ctypes.string_at(value, min(size, ctypes.sizeof(value))).decode("utf-16-le", "ignore")
         )
+        text = text or "(blank)" * (pdfium.FPDF_FORMFIELD_COMBOBOX <= kind <= pdfium.FPDF_FORMFIELD_TEXTFIELD)
         is_hidden = pdfium.FPDFAnnot_GetFlags(note) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
         if text and not is_hidden and pdfium.FPDFAnnot_GetRect(note, place):
             box = view.box(place.left, place.bottom, place.right, place.top)
@@ -165,9 +168,8 @@ class _View:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         one, other = self._box(start), self._box(end - 1)
         place = (min(one.left, other.left), max(one.right, other.right), self._base(start), round(size, 1))
-        return Word(
-            clean(text), *place, bool(BOLD.search(font)), bool(MONOSPACE.search(font)), 15 < angle % 90 < 75
-        )
+        look = (bool(BOLD.search(font)), bool(MONOSPACE.search(font)), 15 < angle % 90 < 75)
+        return Word(clean(text), *place, *look)
 
     def _is_raised(self, index: int) -> bool:
         # In text that runs up the page every character rises, but none is smaller.

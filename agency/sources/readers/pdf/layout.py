@@ -16,6 +16,7 @@ from agency.sources.blocks import (
     code_block,
     ends_sentence,
     join_lines,
+    line_block,
     opening_heading,
 )
 from agency.sources.coverage import numbered
@@ -125,8 +126,7 @@ def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Part
         else:
             end = _paragraph_end(lines, index, body, bookmarks)
             text = LEADER.sub(": ", join_lines(each.text for each in lines[index:end]))
-            bullet = BULLET.match(text)
-            yield Block(text[bullet.end() :], "item") if bullet else Block(text)
+            yield line_block(text, "item" if BULLET.match(text) else "paragraph")
         index = end
 
 

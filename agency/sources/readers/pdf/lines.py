@@ -15,8 +15,10 @@ from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Box, Page, Word
 COLUMN_GAP = 1.15
 TIGHT_GAP = 0.8
 WIDEST_SPACE = 0.35
+NARROWEST_SPACE = 0.19
 TOUCHING = 0.1
 NUMBERING = re.compile(r"\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})[.)]|\d{1,2}(?:\.\d{1,2})+\.?|o")
+AMOUNT = re.compile(r"[$€£¥]\d[\d,.]*(?<=\d)|\d+(?:[.,]\d+)+%?|\d+%")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
 
 
@@ -89,11 +91,9 @@ def runs_of(page: Page) -> list[list[Word]]:
         return (shape for height in heights[:50] for shape in by_height.get(height, ())[:200])
 
     runs: list[list[Word]] = []
-    for drawn in page.runs:
+    for drawn in _closed_up(page.runs):
         words = [
-            w
-            for w in _closed_up(drawn)
-            if not w.slanted and not any(_strikes(s, w, drawn) for s in beside(w, 0.2, 0.4))
+            w for w in drawn if not w.slanted and not any(_strikes(s, w, drawn) for s in beside(w, 0.2, 0.4))
         ]
         for run in _unhyphenated(words):
             dot = next((shape for shape in beside(run[0], 0.1, 0.6) if _is_bullet_for(shape, run[0])), None)
@@ -117,17 +117,25 @@ def runs_of(page: Page) -> list[list[Word]]:
     return runs
 
 
-def _closed_up(run: list[Word]) -> list[Word]:
-    """Capitals that are set wide come as a word each."""
-    if len(run) < 5 or not all(word.text.isupper() and len(word.text) < 4 for word in run):
-        return run
-    gaps = [b.left - a.right for a, b in pairwise(run)]
-    widest, words = min(1.5 * median(gaps), run[0].size / 2), run[:1]
-    if sum(len(word.text) == 1 for word in run) < 0.7 * len(run):
-        return run
-    for word, gap in zip(run[1:], gaps, strict=True):
-        words[-1:] = [_as_one(words[-1], word)] if gap < widest else [words[-1], word]
-    return words
+def _closed_up(runs: list[list[Word]]) -> Iterator[list[Word]]:
+    """Letters that are set wide come as a word each, as do those that LaTeX fits to a listing's columns."""
+    code_size = 0.0
+    for run in filter(None, runs):
+        pairs, size, text = list(pairwise(run)), run[-1].size, text_of(run)
+        gaps = [b.left - a.right for a, b in pairs]
+        tight = sum(
+            0 < gap < NARROWEST_SPACE * size and a.base == b.base and (a.text[-1] + b.text[0]).isalpha()
+            for (a, b), gap in zip(pairs, gaps, strict=True)
+        )
+        goes_on = size == code_size and (tight or re.search("[;{}=]", text))
+        code_size = size if goes_on or (tight > 2 and re.search("[;{}=_]|/ ?/|[(:] ?[):]", text)) else 0
+        widest = WIDEST_SPACE * size if code_size else 0
+        if len(run) > 4 and text.isupper() and sum(len(word.text) == 1 for word in run) >= 0.7 * len(run):
+            widest = min(1.5 * median(gaps), size / 2)
+        words = run[:1]
+        for word, gap in zip(run[1:], gaps, strict=True):
+            words[-1:] = [_as_one(words[-1], word)] if widest and gap < widest else [words[-1], word]
+        yield [word._replace(monospace=True) for word in words] if code_size else words
 
 
 def _as_one(word: Word, rest: Word) -> Word:
@@ -200,7 +208,8 @@ def line_of(words: list[Word]) -> Line:
         last = cells[-1][-1].text
         # A column of prices sets its signs at the far left, and a loose line is loosest after a sentence.
         leads_on = last in tuple("$€£¥☒☐") or (ends_sentence(last) and last.islower() and gap < 2 * size)
-        if gap > least * size and not (is_even or after_bullet or leads_on):
+        is_wide = (gap > least * size and not is_even) or all(map(AMOUNT.fullmatch, (last, word.text)))
+        if is_wide and not (after_bullet or leads_on):
             cells.append([])
         cells[-1].append(word)
     return Line(cells)

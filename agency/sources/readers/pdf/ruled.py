@@ -104,6 +104,8 @@ def _ruled_grid(boxes: list[Box], words: list[Word]) -> tuple[list[Row], list[Wo
     stacks = {box: _stacked(found) for box, found in inside.items()}
     hidden = sum(sum(len(line.cells) > 1 for line in stack) > 1 for stack in stacks.values())
     hidden += sum(sum(bool(FIGURE.fullmatch(line.text)) for line in stack) > 2 for stack in stacks.values())
+    spanning = (box for box in stacks if bisect(xs, box.right) - bisect(xs, box.left) > 1)
+    hidden += sum(len(stacks[box]) == 1 < len(stacks[box][0].cells) for box in spanning)
     rows, columns = ({(box.top, box.left)[way] for box in inside} for way in (0, 1))
     if len(columns) < 2 or len(inside) < max(3, 0.15 * len(boxes)) or hidden > len(inside) / 20:
         return [], []
