@@ -136,7 +136,8 @@ class Checker:
         """With the parts of the sources that bear on it."""
         found, calculates = case.finding, any(query.figure for query in case.finding.queries)
         own = (*filter(case.records.get, found.sentence.cites), *found.cites)
-        is_factual = case.claim.stance == "factual"
+        # A heading or a field with a figure in it states a fact, whatever its grammar.
+        is_factual = case.claim.stance == "factual" or any(map(str.isdigit, found.sentence.text))
         for id_ in () if case.passages else dict.fromkeys((*own, *found.nearby)):
             record = case.records[id_]
             wanted = case.claim.excerpt(record, is_fact=id_ in own or (not own and is_factual))

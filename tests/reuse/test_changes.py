@@ -159,3 +159,13 @@ def test_a_list_or_a_code_block_is_one_paragraph():
     blocks = ["Steps:\n- one\n\n- two", "```sh\na\n\nb\n```", "| a |\n|---|\n| b |", "> Said.", "The end."]
 
     assert paragraphs("\n\n".join(blocks)) == blocks
+
+
+def test_the_judge_of_a_field_sees_the_sentence_with_its_figure(shop):
+    shop.write()
+    line = "See how a refund can be had within days, for $9."
+    shop.plan({"action": "description", "section": 0, "heading": line})
+
+    agency.revise(1, "Lead the description with refunds")
+
+    assert "Starter is $9" in shop.provider.of_kind("Judgement")[0].prompt
