@@ -26,9 +26,10 @@ def keyword_warnings(state: AgencyState) -> list[str]:
     lacking = [
         name for name, texts in places.items() if texts and not any({*wanted} <= {*text} for text in texts)
     ]
-    warnings = [f"The keyword “{keyword}” is missing from {' and '.join(lacking)}."] if lacking else []
+    listed = " and ".join(filter(None, [", ".join(lacking[:-1]), *lacking[-1:]]))
+    warnings = [f"The keyword “{keyword}” is missing from {listed}."] if lacking else []
     uses = sum(body[at : at + len(wanted)] == wanted for at in range(len(body)))
     # A single word is most often the subject's name, which nothing can stand in for.
     if len(wanted) > 1 and uses > max(ALWAYS_FINE, outline.length(state) / WORDS_A_USE):
         warnings.append(f"The keyword “{keyword}” is used {uses} times, which reads as stuffing.")
-    return [f"{warning} Ask for that to be mended with: agency revise" for warning in warnings]
+    return [f"{warning} A request to agency revise can mend that." for warning in warnings]

@@ -240,6 +240,9 @@ def _from_the_text(state: AgencyState, name: str) -> str:
         choices = sorted(
             whole, key=lambda text: (count_words(text) < 6, -len(topic.intersection(terms(text, language))))
         )
+    if name == "preview":
+        # The nearest says what the subject does.
+        choices = [*(text for text in choices[1:] if count_words(text) >= 6), *choices]
     fitting = [text for text in choices if len(text) <= spec.characters]
     fields = [*fitting, *(_shortened(text, spec, language) for text in choices[:1])]
     return next((field for field in fields if _holds(state, field)), "")

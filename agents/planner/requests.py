@@ -133,18 +133,17 @@ def _closest(state: AgencyState, text: str) -> int:
 
 def anchored(change: Change, request: Request, numbers: Mapping[int, Section]) -> Change:
     """A comment is about the paragraphs that it is anchored to, unless the Planner names others."""
-    if (
-        change.action != "rewrite"
-        or change.paragraphs
-        or change.length
-        or change.section not in request.sections
-    ):
+    if change.action != "rewrite" or change.paragraphs or change.section not in request.sections:
         return change
-    anchor, blocks = _letters(request.anchor), map(_letters, paragraphs(numbers[change.section]["text"]))
-    held = [
-        n for n, block in enumerate(blocks, 1) if anchor and block and (anchor in block or block in anchor)
-    ]
-    return change.model_copy(update={"paragraphs": held})
+    anchor, text = _letters(request.anchor), numbers[change.section]["text"]
+    blocks = {n: block for n, block in enumerate(paragraphs(text), 1) if anchor and _letters(block)}
+    held = {n: block for n, block in blocks.items() if anchor in _letters(block) or _letters(block) in anchor}
+    length = change.length
+    if held and length:
+        # The Planner gave it for the whole section.
+        part, whole = count_words(" ".join(held.values())), count_words(text)
+        length = max(LEAST_WORDS, length - (whole - part), round(length * part / whole))
+    return change.model_copy(update={"paragraphs": list(held), "length": length})
 
 
 def _letters(text: str) -> str:

@@ -90,8 +90,9 @@ def test_a_rewrite_that_fails_its_checks_is_not_reported_as_done(cli, planned):
     ]
 
 
-def test_a_comment_leaves_the_reviewers_edit_to_the_next_paragraph(planned):
-    planned.plan({"request": 1, "action": "rewrite", "section": 1})
+@pytest.mark.parametrize("length", [0, 12])
+def test_a_comment_leaves_the_reviewers_edit_to_the_next_paragraph(planned, length):
+    planned.plan({"request": 1, "action": "rewrite", "section": 1, "length": length})
 
     turn = agency.revise(1, reviewed=reviewed({"Starter is": "Warmer."}, [("can be had", "is yours")]))
 
