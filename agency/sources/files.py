@@ -30,6 +30,7 @@ READERS = {
     "docx": Reader(
         "a Word document", "office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"
     ),
+    "docx draft": Reader("a Word document", "office.word.read_draft", False, "", ""),
     "pptx": Reader(
         "a PowerPoint deck",
         "office.slides.read_slides",
@@ -124,6 +125,7 @@ def read_text(path: Path) -> str:
     """The whole text as Markdown. A Markdown or text file comes back as it was written."""
     try:
         type_, data = type_of(path), read_bytes(path)
+        type_ = "docx draft" if type_ == "docx" else type_
         text = decode(data) if type_ in ("markdown", "text") else as_markdown(read_contents(data, type_))
         if not text.strip():
             raise SourceError("it has no text.")

@@ -188,4 +188,4 @@ def test_a_word_style_may_do_the_numbering(tmp_path):
     for step in ("Mix", "Bake"):
         steps.add_paragraph(step, "List Number")
     assert said(tmp_path / "a.docx", saved(steps)) == "1. Mix. 2. Bake."
-    assert read_text(tmp_path / "a.docx") == "1. Mix\n\n2. Bake"
+    assert read_text(tmp_path / "a.docx") == "- Mix\n\n- Bake"

@@ -60,7 +60,12 @@ UNREAD = re.compile(r"word/(?:charts/chart|diagrams/data|embeddings/|afchunk)")
 HEADING_CHARACTERS = 80
 
 
-def read_word(data: bytes) -> Contents:
+def read_draft(data: bytes) -> Contents:
+    """Without the numbers of its clauses, which would be checked as its claims' figures."""
+    return read_word(data, numbered=False)
+
+
+def read_word(data: bytes, numbered: bool = True) -> Contents:
     package, mended = open_package(data, ".docx"), io.BytesIO()
     names = package.namelist()
     styles = part_of(package, "word/styles.xml").iter("{*}style") if "word/styles.xml" in names else ()
@@ -72,7 +77,7 @@ def read_word(data: bytes) -> Contents:
         for name in dict.fromkeys(names):
             if BODY.fullmatch(name):
                 _mend(part := part_of(package, name), by_id, roles)
-                if NUMBERING in names and not is_own:
+                if numbered and NUMBERING in names and not is_own:
                     _number(part, Numbering(part_of(package, NUMBERING)), by_id)
                 copy.writestr(name, lxml.etree.tostring(part))
                 plain += _paragraphs(part)
