@@ -1,9 +1,9 @@
 """Code's part of checking: what a sentence holds that its passages lack, and a guess at the rest."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from agents.checks.addresses import foreign_address, without_addresses
@@ -11,6 +11,7 @@ from agents.checks.copying import copied_share as copied_share
 from agents.checks.copying import is_denied
 from agents.checks.cues import cue, plain
 from agents.checks.names import names
+from agents.checks.numerals import numbers
 from agents.checks.queries import Query, Stance, is_label, queries, stances
 from agents.checks.record import Likeness, Record, Records, record_of
 from agents.checks.verdict import Ruling
@@ -73,6 +74,18 @@ def claims_in(markdown: str, brief: str, language: str) -> Iterator["Claim"]:
         before = before if unit.kind == "row" and before else unit
 
 
+@lru_cache(512)
+def made_up_figures(markdown: str, language: str) -> frozenset[float]:
+    """Those of a text's imagined examples and of its code, which later sentences may come back to."""
+    units = sentences(markdown)
+    return frozenset(
+        number.value
+        for unit, stance in zip(units, stances(units, language), strict=True)
+        if stance == "imagined" or unit.kind == "code"
+        for number in numbers(plain(unit.text), language)
+    )
+
+
 class Claim(Likeness):
     """A sentence in its place. What stands `before` a row is its table's header."""
 
@@ -111,11 +124,18 @@ class Claim(Likeness):
         holders, absent = self._holders(cites, related, records)
         cites = (*cites, *holders[:2]) if cited else (*cites, *holders)[: int(may_cite)]
         is_bare = not cites and (unit.is_subheading or not is_label(unit))
-        near = ranked if absent else (*rivals, *(i for i in ranked[:is_bare] if self.share(records[i]) > 0.3))
+        nearest = (*rivals, *(i for i in ranked[:is_bare] if self.share(records[i]) > 0.3))
+        near = ranked if any(cited or query.plea != "example" for query in absent) else nearest
         nearby = (*holders, *[id_ for id_ in near if id_ not in cites][:2])
         found = Finding(unit, "doubt", cites, "", "supported", queries=tuple(absent), nearby=nearby)
         backing = cites if cited else (*cites, *holders, *ranked[:2])
         return self._guessed(found, [*(records[id_] for id_ in backing), self.brief])
+
+    def allow_examples(self, figures: Collection[float]) -> None:
+        """Let the judge pass these as examples, unless the sentence lays them at a source's door."""
+        for index, query in enumerate(() if self.unit.cites else self.queries):
+            if query.figure and query.figure.kind == "plain" and query.figure.value in figures:
+                self.queries[index] = replace(query, plea="example")
 
     def examine_unsourced(self) -> Finding:
         if (found := self.examine({})).is_final and found.reason:

@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from agents.checks.cues import plain
@@ -12,6 +13,7 @@ from agents.checks.queries import Query
 from agents.checks.quotations import is_quoted
 from agents.checks.record import Record, Records
 from agents.checks.wording import atoms
+from agents.ports import Passage
 from agents.text.words import count_words
 
 _CONSTANTS = frozenset({1, 1.8, 2, 7, 12, 24, 32, 52, 60, 100, 365, 1000, 1024})
@@ -38,8 +40,13 @@ def proved(query: Query, offer: str, records: Records, own: Collection[float]) -
         sourced = [value for value in working[1] if holders[value] or value in own]
         if len(sourced) > (query.figure.kind != "plain") and _CONSTANTS.issuperset(holders.keys() - sourced):
             return Proof(tuple(holders[v] for v in sourced if v not in {*own, *_CONSTANTS}), working[0])
-    same = (id_ for id_, r in records.items() if is_quoted(offer, [r.passage]) and _is_same(query, offer, r))
+    same = (id_ for id_, r in records.items() if _stands_in(offer, r.passage) and _is_same(query, offer, r))
     return next((Proof((id_,)) for id_ in same), None)
+
+
+def _stands_in(words: str, passage: Passage) -> bool:
+    headings = (replace(passage, text=heading) for heading in (*passage.parents, passage.heading))
+    return any(is_quoted(words, [each]) for each in (passage, *headings))
 
 
 def _is_same(query: Query, words: str, record: Record) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import cast
 
 from agents.brief import traits
-from agents.checks.claims import Finding, claims_in, complaint, records_of
+from agents.checks.claims import Finding, claims_in, complaint, made_up_figures, records_of
 from agents.checks.cues import cue
 from agents.checks.queries import is_label
 from agents.checks.record import Record, record_of
@@ -51,6 +51,7 @@ class Checked:
 
 def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str = "") -> list[Checked]:
     """Check texts of a thread. `given` counts as the user's words, like the brief."""
+    language = state["brief"]["language"]
     readable = {*(source.source for source in desk.library.named()), *state["found"]}
 
     def vouches(passage: Passage) -> bool:
@@ -64,8 +65,9 @@ def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str =
         cache(lambda source: defused(desk.library.read(source)) if source in readable else []),
         desk.library.keep,
         "\n".join(filter(None, [given, outline.brief_text(state)])),
-        state["brief"]["language"],
+        language,
         vouches,
+        examples={n for section in state["sections"] for n in made_up_figures(section["text"], language)},
     ).check(drafts)
 
 
@@ -80,6 +82,7 @@ class Checker:
     vouches: Callable[[Passage], bool] = lambda _: True
     only_reports: bool = False
     """The text is not ours to cite or cut: it is held against all the sources, and code may guess."""
+    examples: Collection[float] = ()
 
     def check(self, drafts: Sequence[Draft]) -> list[Checked]:
         parts = [(list(self._cases(_headings_of(draft))), list(self._cases(draft))) for draft in drafts]
@@ -98,6 +101,7 @@ class Checker:
             if not records and not self.only_reports:
                 yield Case(claim, claim.examine_unsourced(), records)
                 continue
+            claim.allow_examples(self.examples)
             claim.heading = claim.heading or draft.under
             case = Case(claim, claim.examine(records, self.vouches), records, dict(whole))
             if not is_whole:

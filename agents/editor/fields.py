@@ -71,9 +71,17 @@ def write_fields(state: AgencyState, desk: Desk) -> Update:
 
 
 def piece_as_evidence(
-    state: AgencyState, line: str, *, untrue: Collection[str] = (), news: Sequence[str] = ()
+    state: AgencyState,
+    line: str,
+    *,
+    untrue: Collection[str] = (),
+    news: Sequence[str] = (),
+    seen: Collection[Sentence] = (),
 ) -> dict[str, Passage]:
-    """A title or a field sums up sentences that have been checked, so a judge needs only the nearest."""
+    """A title or a field sums up sentences that have been checked, so a judge needs only the nearest.
+
+    It also gets those that were `seen` when the line was written.
+    """
     language = state["brief"]["language"]
     units = [unit for unit in _checked(state) if unit.raw not in untrue]
     words = {unit: set(terms(unit.text, language)) for unit in units}
@@ -82,7 +90,7 @@ def piece_as_evidence(
     while words and sum(count_words(unit.text) for unit in chosen) < EXCERPT_WORDS * 2 // 3:
         chosen.append(max(words, key=lambda unit: (len(words[unit] & left), len(words[unit] & own))))
         left = left - words.pop(chosen[-1]) or own
-    text = " ".join([*news, *(unit.text for unit in units if unit in chosen)])
+    text = " ".join([*news, *(unit.text for unit in units if unit in chosen or unit in seen)])
     return {"E0": Passage(text, "the piece", state["title"], language=language)}
 
 
@@ -152,7 +160,8 @@ def _dated(state: AgencyState, sections: list[Section]) -> list[Section]:
 def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]:
     """Those of the model's that fit and pass the checks."""
     shape = create_model("Fields", __base__=Shape, **dict.fromkeys(names, str))  # type: ignore[call-overload]
-    text = " ".join(unit.text for unit in _excerpt(state))
+    excerpt = _excerpt(state)
+    text = " ".join(unit.text for unit in excerpt)
     request = prompts.request(
         "fields",
         "fast",
@@ -168,7 +177,8 @@ def _written(state: AgencyState, desk: Desk, names: list[str]) -> dict[str, str]
     if not written:
         return {}
     lines = list(written.values())
-    [checked] = verify(state, desk, [Draft("", piece_as_evidence(state, " ".join(lines)), headings=lines)])
+    evidence = piece_as_evidence(state, " ".join(lines), seen=excerpt)
+    [checked] = verify(state, desk, [Draft("", evidence, headings=lines)])
     return {
         name: written[name]
         for name, verdict in zip(written, checked.headings, strict=True)

@@ -40,9 +40,12 @@ def to_fill(state: AgencyState) -> list[Section]:
     if not is_short(state):
         anywhere = bool(missing_facts(state))
         able = [section for section in able if not section["top_ups"] and (anywhere or section["lacked"])]
+        was_filled = any(section["top_ups"] for section in state["sections"])
+        if was_filled and state["target"] <= outline.SEEN_WHOLE and not anywhere:
+            return []
     if not able:
         return []
-    first = min(able, key=lambda s: (s["top_ups"], not s["lacked"], count_words(s["text"]) - s["words"]))
+    first = min(able, key=lambda s: (s["top_ups"], -len(s["lacked"]), count_words(s["text"]) - s["words"]))
     window: list[Section] = []
     words, in_view = 0, min(MOST_IN_VIEW, max(LEAST_IN_VIEW, state["target"] // 3))
     for section in sorted(able, key=lambda s: abs(able.index(s) - able.index(first))):
@@ -98,7 +101,7 @@ def _for_gaps(state: AgencyState, desk: Desk, window: Sequence[Section]) -> list
             and (
                 p.language != language or share(query, terms(f"{p.heading} {p.text}", language)) >= MOST_OF_IT
             )
-        ][:3]
+        ][:2]
     return list(dict.fromkeys(found))
 
 

@@ -1,6 +1,7 @@
 """The Writer drafts as many sections in a call as the request allows, or rewrites one to its note."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -213,13 +214,19 @@ def _extract(state: AgencyState, desk: Desk, section: Section) -> Written:
 def _place_for(state: AgencyState, wish: str, written: Written) -> str:
     """The id of the section that is nearest to what the Writer lacked, by its plan and by its text."""
     language = state["brief"]["language"]
-    wanted = set(terms(wish, language))
+    sections = [section for section in state["sections"] if section["id"] in written.texts]
+    held = {
+        s["id"]: Counter(terms(f"{s['heading']} {s['aim']} " * 3 + written.texts[s["id"]], language))
+        for s in sections
+    }
+    in_all = sum(held.values(), Counter[str]())
 
-    def nearness(section: Section) -> tuple[bool, int]:
-        texts = f"{section['heading']} {section['aim']}", written.texts[section["id"]]
-        return section["role"] != "opening", sum(len(wanted & set(terms(text, language))) for text in texts)
+    def nearness(section: Section) -> tuple[bool, float]:
+        # A word that every section uses points to none.
+        shares = (held[section["id"]][term] / (in_all[term] + 1) for term in set(terms(wish, language)))
+        return section["role"] != "opening", sum(share**2 for share in shares)
 
-    return max((s for s in state["sections"] if s["id"] in written.texts), key=nearness)["id"]
+    return max(sections, key=nearness)["id"]
 
 
 def _drafted(state: AgencyState, section: Section, written: Written) -> Section:

@@ -120,7 +120,7 @@ def _ask(state: AgencyState, desk: Desk, window: Sequence[Section]) -> dict[Gap,
         "words": asked,
         "is_short": is_short(state),
     }
-    request = prose_request("fill", state, desk, evidence, asked + 40, max(700, 2.5 * words), values)
+    request = prose_request("fill", state, desk, evidence, asked + 40, max(500, 2.5 * words), values)
 
     def accept(reply: Reply) -> dict[Gap, str]:
         added: dict[Gap, str] = {}

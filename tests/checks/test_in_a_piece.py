@@ -47,6 +47,27 @@ def test_cuts_list_the_sentence_that_leaned_on_a_failed_one(provider):
     assert "popular" not in piece
 
 
+def test_a_figure_from_the_pieces_own_example_may_come_back_uncited(provider):
+    again, cited, other = "The $150 is in the bank by Friday.", "Most bills are for $150", "It costs $175."
+    Path("plans.md").write_text(PLANS)
+    provider.scripts |= {
+        "prose": f"Imagine a bill for $150.\n\n{SOUND} {again} {cited} [E1]. {other}",
+        "Judgement": {
+            "unsupported": [],
+            "proofs": [
+                {"number": n, "query": q, "proof": "example"} for n in range(9) for q in ("$150", "$175")
+            ],
+        },
+        "Repairs": {"fixes": []},
+    }
+
+    piece = Path(agency.run("Tallyhook plans", sources="plans.md", words=100).path).read_text(
+        encoding="utf-8"
+    )
+
+    assert [text in piece for text in (again, cited, other)] == [True, False, False]
+
+
 def test_an_invented_function_that_stays_is_warned_of(provider):
     thread, piece = written(provider, f"{SOUND}\n\n```c\ntally_send();\ntally_set_timeout(5);\n```")
 

@@ -165,3 +165,11 @@ def test_a_name_in_code_that_no_source_has_is_queried(code, unnamed):
 
     assert hearing.verdict.get("unnamed") == unnamed
     assert ("No source names" in hearing.prompt) == bool(unnamed)
+
+
+def test_a_heading_is_the_sources_own_words_too():
+    passage = Passage("No rebel may hold office.", "/law.md", "Law", "Section 3", parents=("Amendment XIV",))
+    text = "The Fourteenth Amendment keeps rebels out of office [E1]."
+
+    assert Hearing([passage], text, proofs=offered("Fourteenth Amendment", "Amendment XIV")).stays
+    assert not Hearing([passage], text, proofs=offered("Fourteenth Amendment", "Amendment XX")).stays

@@ -252,6 +252,18 @@ def test_a_missing_fact_goes_beside_the_sentence_that_needs_it(provider):
     assert "Valves open. The bronze valve opens too. Pumps run." in text
 
 
+def test_a_gap_goes_to_the_section_that_it_is_about_and_is_asked_for_once(provider):
+    plan(provider, ("Iron", "The iron pump"), ("Zinc", "The zinc pump"))
+    iron, zinc = (f"Imagine a {f'{metal} valve, ' * 78}and a week." for metal in ("iron", "zinc"))
+    provider.scripts["prose"] = f"Pumps.\n\n## Iron\n\n{iron}\n\n## Zinc\n\n{zinc}\nLACKED: zinc valve tank"
+    provider.scripts["Additions"] = {"additions": []}
+
+    agency.run("The pumps of the mill", sources=manual(), words=330)
+
+    (asked,) = provider.of_kind("Additions")
+    assert ("## Zinc" in asked.prompt, "## Iron" in asked.prompt) == (True, False)
+
+
 def test_what_no_source_holds_costs_no_call_to_fill(provider):
     plan(provider, ("Iron", "The iron pump"))
     provider.scripts["prose"] = f"Imagine a {'long, ' * 92}quiet week.\nLACKED: Android battery life"
