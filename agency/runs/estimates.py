@@ -52,7 +52,9 @@ def estimate(
 def claim_quota(state: AgencyState, record: Record, caller: Caller) -> None:
     """Keep what the thread still needs from younger ones. A row of a batch starts only if it can finish."""
     by_model = _work_by_model([(state, record.job["models"])])
-    work = {model: (each.calls, round(each.tokens * MARGIN)) for model, each in by_model.items()}
+    work = {
+        model: (round(each.calls * MARGIN), round(each.tokens * MARGIN)) for model, each in by_model.items()
+    }
     caller.claim(record.created_at, work, whole=bool(record.batch_key) and not state["step"])
 
 

@@ -1,5 +1,7 @@
 """The Researcher's first step: find out what there is to write from."""
 
+import math
+
 from agents.brief import traits
 from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
 from agents.ports import Desk, NoGoodReply, Passage, TooLarge, Unsourced
@@ -16,7 +18,10 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     brief = state["brief"]
     update: Update = {"stage": "outlining"}
     if brief["depth"] == "deep" and desk.has_writer(state):
-        update["room"] = max(FREE_ROOM, desk.room(state["tier"]))
+        # More room than the sources can fill would only swell the estimate.
+        words = sum(source.words for source in desk.library.named()) + state["target"]
+        useful = math.inf if brief["web"] else FREE_ROOM + 3 * words
+        update["room"] = max(FREE_ROOM, int(min(useful, desk.room(state["tier"]))))
     if brief["web"]:
         update |= search_web(state, desk, [state["subject"], *state["web_queries"]])
     state = after(state, update)
