@@ -19,7 +19,9 @@ HEAVY_SERVERS = {"postgres", "browser", "wordpress"}
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: kill campaigns, the embedded model and heavy servers")
+    config.addinivalue_line(
+        "markers", "slow: kills, crowds of processes, the other stores, the embedded model and heavy servers"
+    )
     # As the command does.
     gc.set_threshold(100_000)
 
@@ -28,7 +30,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         store = item.callspec.params.get("store") if hasattr(item, "callspec") else None
-        if store == "postgres" or HEAVY_SERVERS.intersection(item.fixturenames):
+        if store in ("files", "postgres") or HEAVY_SERVERS.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

@@ -3,9 +3,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.support.command import JOB, ROOT
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_all_that_the_main_job_needs(provider, cli, tmp_path, monkeypatch):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -15,6 +15,7 @@ from agents.ports import Request
 from tests.support.command import BEES, JOB, TOPIC, eventually
 from tests.support.scripted import Scripted
 
+pytestmark = pytest.mark.slow
 MOMENTS = 20
 UNTIDY = ("--lies", "0.15", "--paraphrase", "0.4")
 
@@ -46,9 +47,7 @@ def resumed(cli):
     return Path(cli("resume", "--thread", "1", env={"PYTHONHASHSEED": "2"}, cwd=elsewhere).out.strip())
 
 
-@pytest.mark.parametrize(
-    "moment", [n if n % 7 == 3 else pytest.param(n, marks=pytest.mark.slow) for n in range(MOMENTS)]
-)
+@pytest.mark.parametrize("moment", range(MOMENTS))
 def test_sigkill_at_any_moment_loses_nothing(cli, provider, whole, moment):
     piece, asked = whole
     provider.options.latency = 0.03

@@ -55,6 +55,7 @@ def test_the_length_is_met_with_nothing_invented_or_said_twice(provider, corpus,
     assert thread.report["judged"] > 0
 
 
+@pytest.mark.slow
 def test_a_long_piece_is_many_small_calls_and_resumes_midway(provider, corpus, tmp_path):
     paused = agency.run(RIVERS, sources=corpus, words=10_000, max_tokens=50_000)
     assert 0 < paused.words < 10_000

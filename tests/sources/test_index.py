@@ -196,6 +196,7 @@ def test_a_full_disk_is_explained_and_harms_nothing(index, folder):
     assert titles(index.search(entries, "neap", 1)) == ["tides"]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_may_start_on_a_fresh_cache(cache, folder):
     searches = [start_search(cache, folder) for _ in range(16)]
     assert [search.communicate()[0].splitlines()[-2] for search in searches] == ["tides"] * 16

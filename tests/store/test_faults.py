@@ -24,6 +24,7 @@ os.execv(sys.executable, [sys.executable, "-P", "-m", "agency", *sys.argv[1:]])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux can limit a running process.")
 def test_a_disk_that_fills_in_mid_run_costs_only_the_call_in_flight(ledger_file, provider, cli):
     expected, asked = uninterrupted(provider)

@@ -31,6 +31,7 @@ def current_format(sql):
     return sql("SELECT value FROM agency_counters WHERE name = 'format'")[0][0]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_start_at_once_on_a_fresh_store(provider, cli):
     started = [cli.start("run", TOPIC, "--source", BEES, "--words", 100, "--json") for _ in range(16)]
     results = [each.wait() for each in started]

@@ -143,6 +143,7 @@ def test_rows_share_the_quota_so_one_refusal_answers_for_all(provider):
     assert refusals() <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 8])
 def test_no_row_is_left_half_written_when_the_day_runs_out_and_the_oldest_are_done(provider, jobs):
     provider.set_tier("developer", RPD=24)
