@@ -65,7 +65,7 @@ def require_package(model: str) -> None:
         target = f"'.[{provider.extra}]'" if provider.extra else "--reinstall ."
         raise ModelError(
             f"{model} needs {provider.package.replace('_', '-')}, which is not installed. "
-            f"In the project's folder, run: uv tool install {target}"
+            f"In the project's folder, run: uv tool install {target} --constraints requirements.lock"
         )
 
 
@@ -81,7 +81,7 @@ def require_engine() -> None:
         )
     raise ModelError(
         f"The embedded model needs mistralrs, which is not installed. {GET_A_KEY}, "
-        "or run this in the project's folder: uv tool install --reinstall ."
+        "or run this in the project's folder: uv tool install --reinstall . --constraints requirements.lock"
     )
 
 

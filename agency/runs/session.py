@@ -36,7 +36,8 @@ class Session:
             if record.job.get("deleting") and not to_delete:
                 raise InputError(f"Thread {id_} is partly deleted. Finish that with: {record.carry_on}")
             return record
-        recent = ", ".join(f"{r.id} ({r.topic[:40]})" for r in reversed(self.store.ledger.threads.newest(5)))
+        newest = reversed(self.store.ledger.threads.newest(5))
+        recent = ", ".join(f"{r.id} ({r.topic[:40].rstrip()}{'…' * bool(r.topic[40:])})" for r in newest)
         cure = (
             f"The recent ones are: {recent}"
             if recent

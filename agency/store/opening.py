@@ -31,6 +31,6 @@ def _open_postgres(url: str) -> Store:
     except ImportError as error:
         raise InputError(
             f"A Postgres store needs an extra ({error}). In the project's folder, run: "
-            "uv tool install '.[postgres]'"
+            "uv tool install '.[postgres]' --constraints requirements.lock"
         ) from error
     return PostgresStore(url)

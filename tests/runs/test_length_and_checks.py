@@ -118,7 +118,7 @@ def test_a_guess_is_called_one(cli):
     result = cli("check", "-", "--source", BEES, "--json", stdin=text)
 
     assert [claim["checked_by"] for claim in result.json] == ["code", "guess"]
-    assert "1 rest on shared words alone" in result.err
+    assert "rest on shared words alone: 1." in result.err
 
 
 def test_a_judge_rules_on_paraphrase_but_cannot_overrule_an_invented_number(provider):

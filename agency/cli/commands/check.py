@@ -40,7 +40,7 @@ def check(
         f"{counts['no_claim']} with no claim." + (f" {broken} against the voice guide." if broken else "")
     )
     if guesses := sum(claim.checked_by == "guess" for claim in claims):
-        say(f"Of those verdicts, {guesses} rest on shared words alone. With --judge, a model reads them.")
+        say(f"Verdicts that rest on shared words alone: {guesses}. With --judge, a model reads them.")
     raise typer.Exit(1 if counts["unsupported"] or broken else 0)
 
 

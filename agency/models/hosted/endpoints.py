@@ -118,8 +118,8 @@ def _key(model: str, provider: Provider, settings: Settings, *, required: bool) 
     setting = provider.key_setting
     key = settings.get(setting)
     if required and not key:
-        where = f" {GET_A_KEY}." if provider.label == "Groq" else ""
-        raise ModelError(f"{model} needs {setting}. Set it in the environment or in .env.{where}")
+        cure = GET_A_KEY if provider.label == "Groq" else "Set it in the environment or in .env"
+        raise ModelError(f"{model} needs {setting}. {cure}.")
     if not re.fullmatch(r"[!-~]*", key):
         raise InputError(
             f"{setting} holds a space or a character that no key has. "
