@@ -126,7 +126,7 @@ class Likeness:
         """The sentences that bear on it, what they lean on and what follows. All, if words cannot tell."""
         (most, at), each = self.closest(record), enumerate(record.sentence_stems)
         left = self.terms.difference(*record.sentence_stems[at : at + 1]) if is_fact else set()
-        is_loose = is_fact and (self.share(record) < 0.4 or record.is_table)
+        is_loose = is_fact and (self.share(record) < 0.7 or record.is_table)
         own = {i for i, stems in each if is_loose or left & stems or len(self.terms & stems) > most * 0.7}
         return {at + 1, *own, *(i - 1 for i in own if leans_back(record.sentences[i], record.language))}
 
