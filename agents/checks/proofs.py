@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from agents.checks.cues import plain
@@ -68,8 +69,15 @@ def _is_same(query: Query, words: str, record: Record) -> bool:
         values.append(100 * theirs[0].value / theirs[1].value)
     if re.search(r"\b(?:one|1) in (?:every )?#", figure.setting, re.I):
         values += [100 / other.value for other in theirs if other.kind == "percent" and other.value]
+    if figure.kind == "plain" and not figure.currency:
+        values += map(_roman, re.findall(r"\b[A-Z]\w+ ([IVXL]+)\b", words))
     is_same_money = all(other.currency in ("", figure.currency) for other in theirs) or not figure.currency
     return is_same_money and any(map(figure.rounds, [*values, *hinted_values(words, record.language)]))
+
+
+def _roman(numeral: str) -> int:
+    values = [{"I": 1, "V": 5, "X": 10, "L": 50}[letter] for letter in numeral]
+    return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
 
 
 def _worked_out(figure: Number, sum_: str, language: str) -> tuple[str, list[float]] | None:

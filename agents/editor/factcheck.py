@@ -23,6 +23,8 @@ from agents.text.words import estimate_tokens
 RESULTS = 4
 WHOLE = 4_000
 """Someone else's text is heard with all its sources, if they are no more than so many tokens."""
+DIGEST = "E0"
+"""The id of evidence that is already cut down to what bears on the text, so the judge sees all of it."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ class Checker:
         for id_ in () if case.passages else dict.fromkeys((*own, *found.nearby)):
             record = case.records[id_]
             wanted = case.claim.excerpt(record, is_fact=id_ in own or (not own and is_factual))
-            shown = range(len(record.sentences)) if calculates else wanted
+            shown = range(len(record.sentences)) if calculates or id_ == DIGEST else wanted
             case.passages.setdefault(id_, set()).update(shown)
             for other in map(record_of, self._around(record) if id_ in own or calculates else ()):
                 if context := _context(other, record, wanted, found):

@@ -17,7 +17,7 @@ from agents.checks.voice import STOCK, broken_rule, phrase_in
 from agents.draft import outline
 from agents.draft.verdicts import text_key, verdict_of
 from agents.editor.ending import with_call_to_action
-from agents.editor.factcheck import Draft, verify
+from agents.editor.factcheck import DIGEST, Draft, verify
 from agents.ports import Desk, NoGoodReply, Passage, TooLarge
 from agents.prompts.cleaning import not_for_readers
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -91,7 +91,7 @@ def piece_as_evidence(
         chosen.append(max(words, key=lambda unit: (len(words[unit] & left), len(words[unit] & own))))
         left = left - words.pop(chosen[-1]) or own
     text = " ".join([*news, *(unit.text for unit in units if unit in chosen or unit in seen)])
-    return {"E0": Passage(text, "the piece", state["title"], language=language)}
+    return {DIGEST: Passage(text, "the piece", state["title"], language=language)}
 
 
 def is_sound(state: AgencyState, desk: Desk, line: str) -> bool:

@@ -79,12 +79,17 @@ class Case:
         records["given"], proofs = self.claim.brief, {}
         sound = {q.figure.value for q in self.claim.queries if q.figure and q not in self.finding.queries}
         for query, offer in product(self.finding.queries, self.offers):
-            own, named = set(plain_words(query.text)), set(plain_words(offer.query))
+            own, named = _pieces(query.text), _pieces(offer.query)
             is_meant = named and (named <= own or own <= named)
             if is_meant and (proof := proved(query, offer.proof, records, sound)):
                 proofs[query] = proof
                 sound |= {query.figure.value} if query.figure else set()
         return proofs
+
+
+def _pieces(query: str) -> set[str]:
+    """A judge may call the query 22 "22nd", and 20 "20x"."""
+    return set(re.findall(r"\d+|[^\W\d]+", " ".join(plain_words(query))))
 
 
 def hear(cases: Sequence[Case], model: Model, given: str, *, marks: bool) -> None:

@@ -173,3 +173,13 @@ def test_a_heading_is_the_sources_own_words_too():
 
     assert Hearing([passage], text, proofs=offered("Fourteenth Amendment", "Amendment XIV")).stays
     assert not Hearing([passage], text, proofs=offered("Fourteenth Amendment", "Amendment XX")).stays
+
+
+@pytest.mark.parametrize(
+    ("numeral", "ordinal", "stays"), [("XXII", "22nd", True), ("XIV", "14th", True), ("XIV", "16th", False)]
+)
+def test_a_roman_numeral_proves_its_own_number(numeral, ordinal, stays):
+    passage = Passage("Nobody may hold that office.", "/law.md", "Law", f"Amendment {numeral}")
+    text = f"The {ordinal} Amendment bars people from that office [E1]."
+
+    assert Hearing([passage], text, proofs=offered(ordinal, f"Amendment {numeral}")).stays is stays

@@ -31,6 +31,15 @@ def test_a_blog_gets_its_fields_in_one_call_and_they_reach_the_front_matter(prov
     assert GOOD["description"] in Path(thread.path).read_text(encoding="utf-8").split("---")[1]
 
 
+def test_the_judge_of_a_field_sees_all_that_it_was_written_from(provider):
+    provider.scripts["Fields"] = GOOD | {"description": "A honeybee relies on the sun as her compass."}
+    agency.run(TOPIC, sources=BEES, format="blog", words=500)
+
+    [digest] = re.findall(r"^\[E0\] (.*)", provider.of_kind("Judgement")[-1].prompt, re.M)
+    assert "…" not in digest
+    assert len(digest.split()) > 100
+
+
 @pytest.mark.parametrize(
     "description",
     [
