@@ -56,7 +56,8 @@ def _is_same(query: Query, words: str, record: Record) -> bool:
     if query.kind == "quotation":
         return is_foreign
     if query.kind == "date":
-        return is_short and is_foreign and not months(words, record.language)
+        named = months(words, record.language)
+        return months(query.text, query.language) <= named if named else is_short and is_foreign
     if not (figure := query.figure):
         is_akin = not {word[:2] for word in atoms(words)}.isdisjoint(word[:2] for word in atoms(query.text))
         return is_short and (is_foreign or (not words.islower() and (is_akin or bool(query.plea))))

@@ -2,6 +2,9 @@
 
 import pytest
 
+from agents.checks.proofs import Proof, proved
+from agents.checks.queries import Query
+from agents.checks.record import record_of
 from agents.ports import Passage
 from tests.checks.hearing import Hearing, objection, offered
 
@@ -183,3 +186,14 @@ def test_a_roman_numeral_proves_its_own_number(numeral, ordinal, stays):
     text = f"The {ordinal} Amendment bars people from that office [E1]."
 
     assert Hearing([passage], text, proofs=offered(ordinal, f"Amendment {numeral}")).stays is stays
+
+
+@pytest.mark.parametrize(("month", "stays"), [("January", True), ("March", False)])
+def test_words_that_name_the_month_prove_a_date(month, stays):
+    source = ["Some deadline holds regardless.", "Terms end at noon on the 20th day of January."]
+    query = Query("date", month, "en")
+    records = {f"E{n}": record_of(Passage(text, "/law.md", "Law")) for n, text in enumerate(source, 1)}
+
+    assert proved(query, "noon on the 20th day of January", records, ()) == (
+        Proof(("E2",)) if stays else None
+    )

@@ -37,6 +37,11 @@ def test_a_document_has_one_number_and_its_entry_names_the_places_used():
     )
 
 
+def test_a_heading_that_repeats_the_title_is_no_place():
+    passages = {"E1": Passage("Yes.", "/a.md", "Tools Are Free", "Tools are free")}
+    assert to_markdown(saying("Yes [E1].", passages=passages)).endswith("1. Tools Are Free. a.md\n")
+
+
 def test_many_headings_give_way_to_their_chapters():
     passages = {
         f"E{n}": Passage(

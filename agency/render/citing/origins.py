@@ -58,12 +58,16 @@ def places(passages: Sequence[Passage], words: Wording) -> str:
     if pages := sorted({passage.page for passage in passages if passage.page is not None}):
         label = words.pages if len(pages) > 1 and words.pages else words.page
         return label.format(page=", ".join(map(str, pages)))
-    title = origin(passages[0], words).title
+    said = ("", origin(passages[0], words).title.casefold())
     paths = dict.fromkeys(
         # In a numbered list, "2. Locks; 3. Sync" would read as more entries.
         tuple(SECTION_NUMBER.sub("", heading) for heading in path)
         for passage in sorted(passages, key=lambda passage: passage.position)
-        if (path := [h for h in map(one_line, (*passage.parents, passage.heading)) if h not in ("", title)])
+        if (
+            path := [
+                h for h in map(one_line, (*passage.parents, passage.heading)) if h.casefold() not in said
+            ]
+        )
     )
     uses = Counter(path[-1] for path in paths)
     names = [
