@@ -14,7 +14,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(PYTEST) -m 'not slow'
 
-# The kill campaigns, the embedded model, Postgres, Chromium, LibreOffice and WordPress.
+# Kills, crowds of processes, the other stores, the wheel, the embedded model and the heavy servers.
 test-slow: $(VENV)/.installed-dev
 	$(PYTEST) -m slow
 

@@ -148,7 +148,10 @@ def quota(docs):
 def lengths(docs):
     for name, arguments in (
         ("300 words", job(docs, 300)),
-        ("10,000 words, all of the docs", ["run", TOPIC, "--words", 10_000, "--source", docs]),
+        *(
+            (f"{words:,} words, all of the docs", ["run", TOPIC, "--words", words, "--source", docs])
+            for words in (3_000, 10_000, 30_000)
+        ),
     ):
         with bench("--latency 0 --speed 100000") as stage:
             report(name, stage.run(*arguments), stage)
