@@ -181,9 +181,11 @@ def test_a_short_newsletter_has_a_section_for_each_item_and_takes_one_call(provi
 def test_a_later_call_sees_the_draft_so_far(provider):
     thread = agency.run("The pumps of the mill", sources=manual(), words=1_400)
 
-    first = next(s["text"] for s in agency.snapshot(thread.thread, 6).state["sections"] if s["text"])
-    assert len(provider.of_kind("prose")) == 2
-    assert first[:200] in provider.of_kind("prose")[1].prompt.partition("<draft>")[2]
+    *earlier, latest = [s["text"] for s in agency.snapshot(thread.thread, 6).state["sections"] if s["text"]]
+    _, later = provider.of_kind("prose")
+    shown = later.prompt.partition("<draft>")[2].partition("</draft>")[0]
+    assert latest in shown
+    assert earlier and all(text.partition(" [E")[0] in shown for text in earlier)
 
 
 def test_every_chosen_part_is_opened_before_any_is_read_on(provider):
