@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from textwrap import dedent
 from typing import Any, Literal
@@ -26,7 +27,15 @@ WRAP_COLUMNS = range(28, 133)
 MARGINS = "Page header and footer"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class TableHeader:
+    """The rows of one table share one of these."""
+
+    title: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Block:
     text: str
     kind: Kind = "paragraph"
@@ -38,6 +47,23 @@ class Block:
     speaker: str = ""
     caption: str = ""
     """What a row cannot be understood without, or the language of code."""
+    header: TableHeader | None = field(default=None, compare=False)
+    """A row has one if the file settles what its columns are."""
+    cells: tuple[str, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose structure is settled, with each cell as the file displays it."""
+
+    title: str
+    place: str
+    """The sheet, slide or heading that it is under."""
+    page: int | None
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    blocks: list[Block]
+    """The same rows as text, each with its place."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +77,25 @@ class Contents:
     """What could not be read, each with its cure."""
     plain: Sequence[str] = ()
     """The text of each page, or of the whole, which the passages are checked against."""
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        found: dict[TableHeader, tuple[str, list[Block]]] = {}
+        heading = ""
+        for block in self.blocks:
+            heading = block.text if block.kind == "heading" else heading
+            if block.header:
+                found.setdefault(block.header, (heading, []))[1].append(block)
+        return [_table(header, *rest) for header, rest in found.items()]
+
+
+def _table(header: TableHeader, heading: str, blocks: list[Block]) -> Table:
+    columns, rows = header.columns, [block.cells for block in blocks]
+    groups = [block.caption.removeprefix(header.title).removeprefix(". ") for block in blocks]
+    if any(groups):
+        columns, rows = (*columns, "Group"), [(*row, group) for row, group in zip(rows, groups, strict=True)]
+    place = heading or ("" if blocks[0].place.startswith("row ") else blocks[0].place)
+    return Table(header.title, place, blocks[0].page, columns, rows, blocks)
 
 
 def opening_heading(blocks: Sequence[Block]) -> str:

@@ -21,6 +21,20 @@ CLUTTER = {
 }
 # Other files with no extension are as likely to be keys or scripts as prose.
 BARE_NAMES = {"readme", "notes", "changelog", "changes", "news", "faq"}
+PICTURES = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".svg",
+}
 NAMED_ONE_BY_ONE = 5
 NARROW_DOWN = "Name the folders or files that matter with --source."
 
@@ -53,8 +67,12 @@ def _documents_in(folder: Path, reporter: Reporter) -> list[Path]:
             raise InputError(f"{shown(folder)} holds more than {MAX_WALKED:,} files. {NARROW_DOWN}")
     if not files:
         reporter.warn(f"Skipped {shown(folder)}: it holds no files, hidden ones aside.")
-    _report_others(folder, [path for path in files if not _is_document(path)], reporter)
-    return [path for path in files if _is_document(path)]
+    documents = [path for path in files if _is_document(path)]
+    # Pictures beside documents are illustrations. With no document, the user may expect them to be read.
+    expected = PICTURES if documents else set()
+    others = [path for path in files if not _is_document(path) and path.suffix.lower() not in expected]
+    _report_others(folder, others, reporter)
+    return documents
 
 
 def _is_document(path: Path) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from agency.sources.blocks import Block, ends_sentence, join_lines
+from agency.sources.blocks import Block, TableHeader, ends_sentence, join_lines
 
 FIGURE = re.compile(
     r"[-+−–(<>≤≥~]{0,2} ?(?:[A-Z]{0,3} ?[$€£¥₹]|USD|EUR|GBP|CHF)? ?[-−]?\.?\d[\d.,'\s/:–-]{0,30}"
@@ -29,7 +29,7 @@ MOST_HEADER_ROWS = 8
 SAMPLE_ROWS = 20
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Cell:
     """One that spans several places of a grid is the same object in each."""
 
@@ -88,6 +88,8 @@ def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
 
 def _is_banner(row: Row) -> bool:
     """Whether it is empty, or one label for the rows below."""
+    if len(row) > 1 and row[1].text and row[0] is not row[1]:
+        return False
     cells = filled(row)
     if len(cells) != 1 or len(row) < 2:
         return not cells
@@ -209,9 +211,9 @@ def _goes_on(above: Row, rows: Sequence[Row]) -> bool:
     return bool(names) if is_marked and is_bold(above) else has_corner and len(names) > 1
 
 
-def _names(header: Sequence[Row]) -> list[str]:
+def _names(header: Sequence[Row], width: int) -> tuple[str, ...]:
     """A column's name is all that stands over it. In an upper row, a name reaches over blanks after it."""
-    columns: list[list[str]] = [[] for _ in range(max(map(len, header), default=0))]
+    columns: list[list[str]] = [[] for _ in range(width)]
     for depth, row in enumerate(header):
         are_units = depth and all(UNIT.fullmatch(cell.text) for cell in row)
         is_upper = depth + 1 < len(header) and not all(UNIT.fullmatch(c.text) for c in header[depth + 1])
@@ -223,30 +225,33 @@ def _names(header: Sequence[Row]) -> list[str]:
                 text = f"({text})"
             if text and text not in columns[x]:
                 columns[x].append(text)
-    return [join_lines(parts) for parts in columns]
+    return tuple(map(join_lines, columns))
 
 
-def _named(names: Sequence[str], row: Row) -> list[tuple[str, str]]:
+def _values(names: Sequence[str], row: Row) -> tuple[str, ...]:
     """A value that spans is given under each name. A label that spreads from the left is given once."""
-    pairs: list[tuple[str, str]] = []
-    for x, (name, cell) in enumerate(zip([*names, *[""] * len(row)], row, strict=False)):
-        is_same_column = bool(pairs) and pairs[-1][0] == name
-        if not cell.text or (
-            x and cell is row[x - 1] and (is_same_column or cell is row[0] or not pairs[-1][0])
-        ):
-            continue
-        if is_same_column and (pairs[-1][1] in tuple("$€£¥") or cell.text in ("%", ")", ")%")):
+    values = [cell.text for cell in row] + [""] * (len(names) - len(row))
+    for x in range(1, len(row)):
+        is_same_column = names[x] == names[x - 1]
+        if row[x] is row[x - 1] and (is_same_column or row[x] is row[0] or not names[x - 1]):
+            values[x] = ""
+        elif is_same_column and (values[x - 1] in tuple("$€£¥") or values[x] in ("%", ")", ")%")):
             # Accounts give the sign a cell of its own.
-            pairs[-1] = (name, pairs[-1][1] + cell.text)
-        else:
-            pairs.append((name, cell.text))
-    return pairs
+            values[x - 1 : x + 1] = ["", values[x - 1] + values[x]]
+    return tuple(values)
 
 
-def _describe(names: Sequence[str], row: Row) -> str:
+def _row_block(header: TableHeader, row: Row, caption: str) -> Block:
     """A row that can be read alone, such as "Plan: Team; Price: $12"."""
-    if names:
-        return "; ".join(f"{name}: {text}" if name else text for name, text in _named(names, row))
+    if not any(header.columns):
+        return Block(_unnamed(row), "row", caption=caption)
+    values = _values(header.columns, row)
+    pairs = zip(header.columns, values, strict=True)
+    text = "; ".join(f"{name}: {value}" if name else value for name, value in pairs if value)
+    return Block(text, "row", caption=caption, header=header, cells=values)
+
+
+def _unnamed(row: Row) -> str:
     cells, parts = filled(row), []
     for cell, following in pairwise([*cells, EMPTY]):
         is_pair = len(row) == 2 and not is_bold(row) and ": " not in cell.text
@@ -258,6 +263,8 @@ def _describe(names: Sequence[str], row: Row) -> str:
 
 def _names_anew(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row in the body is the header of those that follow."""
+    if not any(cell.bold or cell.heads for cell in row):
+        return False
     if _is_declared(row):
         return not _is_declared(below[0]) and _could_be_names(row, below)
     is_set_apart = is_bold(row) and not is_bold(below[0]) and not any(map(_is_figure, row))
@@ -271,7 +278,8 @@ def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterato
     if len(caption) > 2 * LONGEST_NAME or not any(map(filled, grid[header.stop :])):
         yield from [(0, Block(caption))] if caption else []
         caption = ""
-    names, group = _names(grid[header.start : header.stop]), ""
+    width, group = max(map(len, grid), default=0), ""
+    names = TableHeader(caption, _names(grid[header.start : header.stop], width))
     repeats = {texts_of(grid[i]) for i in header}
     for index in range(header.stop, len(grid)):
         row, following = grid[index], grid[index + 1 : index + 2]
@@ -283,10 +291,10 @@ def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterato
         elif _is_banner(row):
             yield index, Block(row[0].text, "row", caption=caption)
         elif opens and _names_anew(row, grid[index + 1 : index + 4]):
-            names = _names([row])
+            names = TableHeader(caption, _names([row], width))
         else:
             lead = ". ".join(filter(None, (caption, group)))
-            yield index, Block(_describe(names, row), "row", caption=lead)
+            yield index, _row_block(names, row, lead)
 
 
 def take_caption(blocks: list[Block]) -> str:

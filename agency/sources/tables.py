@@ -19,7 +19,7 @@ END = "\ue000"
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     title: str
     """Whatever stands above the header."""
     header: list[str]
@@ -27,16 +27,18 @@ class Table:
     """Each with its number as a spreadsheet shows it, and at least a cell for each header."""
 
 
-def read_table(text: str, known: Collection[str] = ()) -> Table:
+def read_table(text: str, known: Collection[str] = ()) -> CsvTable:
     """The header is the first row with a `known` lower-case name, or else the first full row."""
     if not (rows := all_rows(text, known)):
-        return Table("", [], [])
+        return CsvTable("", [], [])
     start = header_index(rows, known)
     title = " ".join(cell for _, cells in rows[:start] for cell in cells if cell).lstrip("# ")
     margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows[start:])
     header, *body = [(number, cells[margin:]) for number, cells in rows[start:]]
     names = header[1]
-    return Table(title, names, [(n, row + [""] * (len(names) - len(row))) for n, row in body if row != names])
+    return CsvTable(
+        title, names, [(n, row + [""] * (len(names) - len(row))) for n, row in body if row != names]
+    )
 
 
 def all_rows(text: str, known: Collection[str] = ()) -> list[Row]:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agency.sources.files import read_contents
 from agency.sources.grid import Cell, spread, table_blocks
 from tests.sources.samples import BEES, column, document, pdf, said, saved
 
@@ -256,6 +257,19 @@ def test_a_sign_in_a_cell_of_its_own_joins_its_figure(tmp_path):
 def test_a_subtotal_in_header_cells_names_nothing(tmp_path):
     rows = "<tr><th>Item<th>Sum<tr><td>Rye<td>4<tr><th>Subtotal<th>4<tr><td>Tax<td>1"
     assert said(tmp_path / "a.html", f"<table>{rows}</table>").endswith("Sum: 4. Item: Tax; Sum: 1.")
+
+
+def test_a_settled_table_is_also_data():
+    rows = "".join(f"<h2>{name}</h2><table>{TABLES[name][0]}</table>" for name in ("no header", "groups"))
+    [table] = read_contents(rows.encode(), "html").tables
+    assert (table.place, table.columns) == ("groups", ("Item", "Note", "2024", "Group"))
+    assert table.rows == [("Sales", "3", "1,430", "Income"), ("Flour", "", "310", "Costs")]
+
+
+def test_a_sheet_as_data_has_its_title_and_units():
+    [table] = read_contents(b"Weather\n\nDay;Rain\n;mm\nMonday;1,5\nFriday;0,2\nTotal;1,7", "table").tables
+    assert (table.title, table.place, table.columns) == ("Weather", "", ("Day", "Rain (mm)"))
+    assert (table.rows[0], table.blocks[0].place) == (("Monday", "1,5"), "row 5")
 
 
 cells = st.builds(

@@ -71,11 +71,13 @@ def test_a_messy_folder_gives_each_document_once(index, folder):
     (folder / "dead.txt").symlink_to(folder / "nowhere")
     os.mkfifo(folder / "pipe.txt")
     for number in range(30):
-        (folder / f"{number}.png").write_bytes(b"x")
+        (folder / f"{number}.zip").write_bytes(b"x")
+        (folder / f"{number}.JPG").write_bytes(b"x")
     reporter = Recorder()
     assert titles(index.read([folder, folder / "bees.txt"], reporter)) == ["bees", "tides"]
-    images, dead, pipe = reporter.warnings
-    assert ("30 .png" in images, "dead.txt" in dead, "not a regular file" in pipe) == (True, True, True)
+    others, dead, pipe = reporter.warnings
+    assert others.endswith(": 30 .zip, 1 with no extension.")
+    assert ("dead.txt" in dead, "not a regular file" in pipe) == (True, True)
     assert reporter.steps[-1] == (5, 5)
 
 

@@ -18,7 +18,7 @@ Part = Block | list[Row]
 
 
 @dataclass
-class Table:
+class PagedGrid:
     grid: list[Row]
     pages: list[int]
     """The page of each row."""
@@ -42,19 +42,19 @@ def joined(pages: list[list[Part]]) -> list[Block]:
     return _dehyphenated(blocks)
 
 
-def _with_tables_whole(pages: list[list[Part]]) -> list[list[Block | Table]]:
-    whole: list[list[Block | Table]] = []
-    foot: Table | None = None
+def _with_tables_whole(pages: list[list[Part]]) -> list[list[Block | PagedGrid]]:
+    whole: list[list[Block | PagedGrid]] = []
+    foot: PagedGrid | None = None
     for number, parts in enumerate(pages):
-        found = [part if isinstance(part, Block) else Table(part, [number] * len(part)) for part in parts]
+        found = [part if isinstance(part, Block) else PagedGrid(part, [number] * len(part)) for part in parts]
         at = int(bool(found) and isinstance(found[0], Block) and "continued" in found[0].text.lower())
         top = found[at] if found[at:] else None
-        if foot and isinstance(top, Table) and (grid := _continued(foot.grid, top.grid)):
+        if foot and isinstance(top, PagedGrid) and (grid := _continued(foot.grid, top.grid)):
             foot.grid, foot.pages, found[at] = grid, foot.pages + top.pages, foot
         whole.append([part for part in found if part is not foot])
         foot = None
         for part in found[-TRAILING_BLOCKS - 1 :]:
-            foot = part if isinstance(part, Table) else None if part.kind == "heading" else foot
+            foot = part if isinstance(part, PagedGrid) else None if part.kind == "heading" else foot
     return whole
 
 
