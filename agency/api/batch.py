@@ -10,8 +10,8 @@ from agency.api.resume import resume
 from agency.batches.admission import admit, job_for
 from agency.batches.queue import enqueue, require_jobs, shared
 from agency.batches.sheet import Row
-from agency.briefs.options import Options
 from agency.errors import AgencyError, InputError, StoreError
+from agency.options import Options
 from agency.runs.driver import drive, gather
 from agency.runs.job import GRAPH_VERSION
 from agency.runs.library import NoUsableSource, open_index

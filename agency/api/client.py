@@ -8,7 +8,6 @@ from pathlib import Path
 
 from agency.briefs.client_file import (
     Client,
-    as_text,
     existing_path,
     load_client,
     path_of,
@@ -16,6 +15,7 @@ from agency.briefs.client_file import (
     saved_files,
 )
 from agency.errors import InputError
+from agency.options import as_text
 from agency.reporter import Reporter
 from agency.settings import Settings
 from agency.sources.given import StrPath, is_url, located
@@ -37,7 +37,7 @@ def add_client(
 ) -> Client:
     """Save a client by name, or as the TOML file named. In one that exists, only what is given changes."""
     from agency.briefs.onboarding import with_pages, with_voice_read
-    from agency.briefs.options import known_language
+    from agency.briefs.orders import known_language
 
     settings, reporter = Settings.load(), reporter or Reporter()
     path = path_of(name, settings)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from agency.briefs.options import check_budget, checked_message
+from agency.briefs.orders import check_budget, checked_message
 from agency.revisions.rereading import changes_since
 from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
 from agency.runs.delivery import checked_out

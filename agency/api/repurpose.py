@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from agency.briefs.options import check_budget, in_format
+from agency.briefs.orders import check_budget, in_format
 from agency.errors import InputError
 from agency.revisions.outcomes import finished
 from agency.revisions.rereading import changes_since

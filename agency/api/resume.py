@@ -3,8 +3,9 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from agency.briefs.options import as_text, check_budget
+from agency.briefs.orders import check_budget
 from agency.crashpoints import crash_point
+from agency.options import as_text
 from agency.runs.background import in_background, require_detachable
 from agency.runs.delivery import deliver, may_be_stale
 from agency.runs.driver import drive

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from agency.briefs.options import checked_message
+from agency.briefs.orders import checked_message
 from agency.errors import InputError
 from agency.revisions.outcomes import Response, Turn, finished, numbered, responses
 from agency.revisions.turns import Manner, take_a_turn

@@ -2,8 +2,9 @@
 
 from typing import Unpack
 
-from agency.briefs.options import Options, take_order
+from agency.briefs.orders import take_order
 from agency.models.lineup import require_ready
+from agency.options import Options
 from agency.runs.background import in_background, require_detachable
 from agency.runs.creation import create, discard, require_new_id, require_somewhere_to_write
 from agency.runs.driver import drive

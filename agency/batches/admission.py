@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import cast
 
 from agency.batches.sheet import ADDED, Mistake, Row, mistake, read_rows
-from agency.briefs.options import OptionError, Options, blaming, check_budget, take_order
+from agency.briefs.orders import check_budget, take_order
 from agency.errors import AgencyError, InputError
 from agency.models.lineup import is_embedded, preview_notice, require_ready
+from agency.options import OptionError, Options, blaming
 from agency.runs.calls import threadless
 from agency.runs.creation import create, require_new_id, require_somewhere_to_write
 from agency.runs.delivery import require_writable

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from agency import options
 from agency.sources.given import is_url
 
 YES, NO = ("yes", "y", "true", "1", "x", "on"), ("no", "n", "false", "0", "off")
@@ -15,11 +16,15 @@ YES, NO = ("yes", "y", "true", "1", "x", "on"), ("no", "n", "false", "0", "off")
 
 def read_cell(column: str, cell: str, folder: Path) -> object:
     """The option's value, with paths looked for in `folder` first. Raises ValueError with the cure."""
-    if column in _PATHS:
-        return _PATHS[column](cell, folder)
-    if column in _VALUES:
-        return _VALUES[column](_plain(cell))
-    return cell.replace("\u00a0", " ")
+    kind = options.TYPES.get(column)
+    if kind == options.Paths:
+        return _files(cell, folder)
+    if column in ("format", "client") and cell.lower().endswith(".toml"):
+        return _beside(cell, folder)
+    if kind in _READERS:
+        return _READERS[kind](_plain(cell))
+    is_a_name = column in ("format", "language") or (kind and options.OPTIONS[column].choices)
+    return _plain(cell) if is_a_name else cell.replace("\u00a0", " ")
 
 
 def _plain(cell: str) -> str:
@@ -65,14 +70,6 @@ def _beside(cell: str, folder: Path) -> str:
     return str(folder / cell) if not is_url(cell) and os.path.exists(folder / cell) else cell  # noqa: PTH110
 
 
-def _format(cell: str, folder: Path) -> str:
-    return _beside(cell, folder) if cell.lower().endswith(".toml") else _plain(cell)
-
-
-def _client(cell: str, folder: Path) -> str:
-    return _beside(cell, folder) if cell.lower().endswith(".toml") else cell
-
-
 def _files(cell: str, folder: Path) -> list[str]:
     sources = []
     for part in re.split(r"[|\n]|[;,]\s*(?=https?://)", cell):
@@ -89,17 +86,10 @@ def _files(cell: str, folder: Path) -> list[str]:
     return sources
 
 
-_PATHS: dict[str, Callable[[str, Path], object]] = {
-    "sources": _files,
-    "voice": _files,
-    "format": _format,
-    "client": _client,
-}
-_VALUES: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("words", "posts", "sections", "max_tokens"), _whole_number),
-    **dict.fromkeys(("web", "strict", "review", "force", "front_matter"), _yes_or_no),
-    **dict.fromkeys(("language", "citations", "depth"), str),
-    "start": _day,
-    "max_cost": _dollars,
-    **dict.fromkeys(("platforms", "only_sites", "skip_sites"), _list),
+_READERS: dict[object, Callable[[str], object]] = {
+    int: _whole_number,
+    float: _dollars,
+    bool: _yes_or_no,
+    options.Day: _day,
+    options.Names: _list,
 }

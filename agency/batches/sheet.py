@@ -10,24 +10,17 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from agency.batches.cells import read_cell
-from agency.briefs.options import Options
 from agency.errors import InputError, SourceError
+from agency.options import OPTIONS, TYPES, Names, Options, Paths, flag_of
 from agency.reporter import Reporter
 from agency.sources.given import read_plain
 from agency.sources.tables import read_table
 
-LISTS = {
-    "source": "sources",
-    "platform": "platforms",
-    "voice": "voice",
-    "only_site": "only_sites",
-    "skip_site": "skip_sites",
-}
+LISTS = {flag_of(name)[2:].replace("-", "_"): name for name in OPTIONS if TYPES[name] in (Names, Paths)}
 """Options that take several values, and so may have several columns."""
 ALIASES = {**LISTS, "voices": "voice", "topics": "topic", "word_count": "words"}
-COLUMNS = ("topic", "thread", *Options.__annotations__)
-MAY_CHANGE = ("model", "max_cost", "max_tokens", "force", "strict")
-"""Columns that say how a thread is run. Changing one does not make the row a new piece."""
+COLUMNS = ("topic", "thread", *OPTIONS)
+PER_RUN = [name for name, option in OPTIONS.items() if option.per_run]
 ADDED = ("client", "sections", "depth", "keyword", "start", "only_sites", "skip_sites")
 """Columns that 0.1.0 ignored, so that its files may have them for another purpose."""
 TITLE_LINES = 5
@@ -82,9 +75,7 @@ def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]
             except ValueError as error:
                 mistakes.append(mistake(path, number, column, error))
         # A path counts as typed, since where it leads can change with the working folder.
-        named = {
-            c: _as_typed(row[c]) if _is_path(c, v) else v for c, v in values.items() if c not in MAY_CHANGE
-        }
+        named = {c: _as_typed(row[c]) if _is_path(c, v) else v for c, v in values.items() if c not in PER_RUN}
         key = f"{_key(named, path, seen)} 2"
         former_key = _key({c: v for c, v in named.items() if c not in ADDED}, path, seen_formerly)
         topic, thread = values.pop("topic", ""), values.pop("thread", None)
@@ -104,7 +95,7 @@ def _as_typed(cell: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:24]
 
 
 def _has_a_header(lines: list[str]) -> bool:
@@ -118,7 +109,7 @@ def _has_a_header(lines: list[str]) -> bool:
 
 
 def _is_path(column: str, value: object) -> bool:
-    return column in ("sources", "voice") or (
+    return TYPES.get(column) == Paths or (
         column in ("format", "client") and str(value).lower().endswith(".toml")
     )
 

@@ -10,6 +10,7 @@ from typing import Any
 from agency.atomic import write_atomically
 from agency.briefs.formats import read_toml
 from agency.errors import InputError
+from agency.options import as_text
 from agency.settings import Settings
 from agency.sources.given import StrPath, is_url, read_plain
 
@@ -170,11 +171,6 @@ def save_client(client: Client, old: Client) -> None:
 def _relative(source: str, folder: Path) -> str:
     """What lies beside the file can be committed and moved with it."""
     return Path(source).relative_to(folder).as_posix() if Path(source).is_relative_to(folder) else source
-
-
-def as_text(text: str) -> str:
-    """The text as typed, less what no store or terminal can hold."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", text.encode(errors="replace").decode()).strip()
 
 
 def _absolute(source: str, folder: Path) -> str:

@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from pathlib import Path
 
-from agency.briefs.client_file import Client, as_text
+from agency.briefs.client_file import Client
 from agency.briefs.word_lists import plain_rules
 from agency.errors import InputError
+from agency.options import as_text
 from agency.sources.given import StrPath, read_document
 from agents.brief import Term, Voice, no_voice
 from agents.checks.voice import with_rules

@@ -11,9 +11,9 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree, html
 
-from agency.briefs.client_file import as_text
 from agency.encoding import decode
 from agency.errors import InputError, SourceError
+from agency.options import as_text
 from agency.reporter import Reporter
 from agency.sources.limits import MAX_DOWNLOAD_BYTES
 from agency.sources.web import Web

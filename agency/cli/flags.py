@@ -1,95 +1,57 @@
-"""The flags that several commands share."""
+"""The flags that several commands share. Those of a piece are made from `agency/options.py`."""
 
+import inspect
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from typer import Option
 
+from agency.options import OPTIONS, TYPES, Names, Paths, flag_of
+
+Handler = Callable[..., None]
+
+
+def _flag(name: str) -> Any:
+    option, flag = OPTIONS[name], flag_of(name)
+    both_ways = TYPES[name] is bool and not option.flag
+    return Option(
+        f"{flag}/--no-{flag[2:]}" if both_ways else flag, metavar=option.metavar or None, help=option.help
+    )
+
+
+def with_options(*names: str) -> Callable[[Handler], Handler]:
+    """Gives a command's `**options` a flag for each named option, or for all that it does not list itself."""
+
+    def add_flags(command: Handler) -> Handler:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = []
+        for name in names or [name for name in OPTIONS if name not in {each.name for each in own}]:
+            kind = TYPES[name]
+            parsed = list[str] if kind in (Names, Paths) else kind if kind in (int, float, bool) else str
+            annotation: Any = Annotated[parsed | None, _flag(name)]
+            added.append(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            )
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= {each.name: each.annotation for each in added}
+        return command
+
+    return add_flags
+
+
 ThreadId = Annotated[str, Option("--thread", metavar="ID", help="The thread.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Sources = Annotated[
-    list[str] | None,
-    Option(
-        "--source",
-        metavar="PATH|URL",
-        help="A file, folder or web page; - reads stdin. Repeatable.",
-    ),
-]
-Web = Annotated[
-    bool | None, Option("--web/--no-web", help="Search the web. By default, only with no --source.")
-]
-Words = Annotated[
-    int | None, Option(metavar="N", help="The length, from 100 to 40000. Each format has a default.")
-]
-Format = Annotated[
-    str | None,
-    Option(
-        metavar="F",
-        help="article, blog, howto, comparison, report, opinion, case-study, announcement, newsletter, "
-        "email, social, x-thread, or a TOML file.",
-    ),
-]
-Language = Annotated[str | None, Option(metavar="L", help="A name or a code. By default, the topic's own.")]
-Audience = Annotated[str | None, Option(metavar="TEXT", help="Who it is for.")]
-Voice = Annotated[
-    list[str] | None, Option(metavar="FILE", help="A style guide, whose rules are enforced. Repeatable.")
-]
-Client = Annotated[str | None, Option(metavar="NAME", help="A client, by name or as a TOML file.")]
-Sections = Annotated[
-    int | None, Option(metavar="N", help="How many sections. By default, as the plan needs.")
-]
-Depth = Annotated[
-    str | None, Option(metavar="D", help="standard, or deep to read as much as the model can take.")
-]
-Keyword = Annotated[
-    str | None, Option(metavar="TEXT", help="A search phrase for the title, the opening and a heading.")
-]
-Start = Annotated[str | None, Option(metavar="DATE", help="The day of the first post, as YYYY-MM-DD.")]
-OnlySites = Annotated[
-    list[str] | None, Option("--only-site", metavar="HOST", help="Search this site alone. Repeatable.")
-]
-SkipSites = Annotated[
-    list[str] | None,
-    Option("--skip-site", metavar="HOST", help="Leave this site out of a search. Repeatable."),
-]
-Notes = Annotated[str | None, Option(metavar="TEXT", help="Facts and wishes that every section may use.")]
-Citations = Annotated[
-    str | None, Option(metavar="STYLE", help="numbered, links or none. Each format has a default.")
-]
-Platforms = Annotated[
-    list[str] | None,
-    Option(
-        "--platform",
-        metavar="P",
-        help="x, linkedin, instagram, facebook, threads, bluesky, mastodon. Repeatable.",
-    ),
-]
-Posts = Annotated[int | None, Option(metavar="N", help="How many social posts in all. By default, 7.")]
-Model = Annotated[
-    str | None, Option(metavar="M", help="One model for every role, as provider:name, or default.")
-]
-MaxCost = Annotated[
-    float | None, Option(metavar="USD", help="Pause before a call that could cross this cost.")
-]
-MaxTokens = Annotated[
-    int | None, Option(metavar="N", help="Pause before a call that could cross this many tokens.")
-]
 Wait = Annotated[bool, Option("--wait", help="Sleep through a daily quota instead of pausing.")]
-Strict = Annotated[
-    bool | None, Option("--strict/--no-strict", help="Fail rather than write an unsourced section.")
-]
 Detach = Annotated[bool, Option("--detach", help="Run in the background.")]
-Review = Annotated[bool, Option("--review", help="Stop for approval of the outline and of the draft.")]
-Out = Annotated[
-    str | None, Option(metavar="FILE", help="A .md, .html, .docx or .json file, or - for stdout.")
-]
-Force = Annotated[
-    bool, Option("--force", help="Replace a file that the thread did not write, or that you edited.")
-]
-FrontMatter = Annotated[
-    bool | None,
-    Option("--front-matter/--no-front-matter", help="Start Markdown with its title, slug and other fields."),
-]
+Sources = Annotated[list[str] | None, _flag("sources")]
+Client = Annotated[str | None, _flag("client")]
+Voice = Annotated[list[str] | None, _flag("voice")]
+Citations = Annotated[str | None, _flag("citations")]
+Model = Annotated[str | None, _flag("model")]
+Out = Annotated[str | None, _flag("out")]
+Force = Annotated[bool, _flag("force")]
+FrontMatter = Annotated[bool | None, _flag("front_matter")]
 
 
 def debugging() -> bool:

@@ -8,6 +8,7 @@ from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
 
 from agency.cli.terminal import printable
+from agency.options import BASIC, COST, OPTIONS, flag_of
 
 COMMAND_GROUPS = {
     "Everyday": "init run resume list show revise chat export publish",
@@ -15,13 +16,10 @@ COMMAND_GROUPS = {
     "Without a thread": "check search",
     "Threads": "history diff fork kill delete",
 }
+OWN_FLAGS = {BASIC: "--jobs --queue --thread --all --approve --feedback", COST: "--wait"}
 FLAG_GROUPS = {
-    "Options": "--jobs --queue --source --client --words --format --notes --out --review --thread --all "
-    "--approve --feedback",
-    "The brief": "--audience --language --voice --keyword --sections --depth --citations --strict",
-    "Social posts": "--platform --posts --start",
-    "The web": "--web --only-site --skip-site",
-    "Models and cost": "--model --max-cost --max-tokens --wait",
+    group: " ".join([*(flag_of(n) for n in OPTIONS if OPTIONS[n].group == group), OWN_FLAGS.get(group, "")])
+    for group in dict.fromkeys(option.group for option in OPTIONS.values() if option.group)
 }
 MOST_FLAGS_UNGROUPED = 14
 WANTED = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from agency.briefs.options import check_budget
+from agency.briefs.orders import check_budget
 from agency.crashpoints import crash_point
 from agency.errors import InputError
 from agency.render.edits.differences import compare

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from agency.briefs.options import as_text
 from agency.errors import InputError
+from agency.options import as_text
 from agency.render.piece import Piece
 from agency.runs.delivery import digest_of
 from agency.runs.edited import Edits, as_the_draft, edited_files

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import agency
-from agency.briefs.options import in_format, take_order
+from agency.briefs.orders import in_format, take_order
 from agency.settings import Settings
 from agents.brief import stated
 from tests.support.command import BEES, ROOT, TOPIC

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agency.briefs.options import take_order
+from agency.briefs.orders import take_order
 from agency.settings import Settings
 from agents.checks.keyword import keyword_warnings
 from agents.checks.length import characters

@@ -6,7 +6,7 @@ import pytest
 
 import agency
 from agency.briefs import sitemap
-from agency.briefs.options import take_order
+from agency.briefs.orders import take_order
 from agency.settings import Settings
 from tests.support.web import FakeWeb, html
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Jobs = Annotated[int, Option(metavar="N", help="How many threads run at once.")]
 
 
+@flags.with_options()
 def batch(
     file: Annotated[
         str, Argument(metavar="FILE", help="A CSV whose columns are options of run, or a topic a line.")
@@ -27,41 +28,17 @@ def batch(
     queue: Annotated[
         bool, Option("--queue", help="Leave the work to `agency worker`. Needs Postgres.")
     ] = False,
-    client: flags.Client = None,
-    sources: flags.Sources = None,
-    web: flags.Web = None,
-    only_sites: flags.OnlySites = None,
-    skip_sites: flags.SkipSites = None,
-    words: flags.Words = None,
-    sections: flags.Sections = None,
-    depth: flags.Depth = None,
-    format: flags.Format = None,
-    language: flags.Language = None,
-    audience: flags.Audience = None,
-    voice: flags.Voice = None,
-    notes: flags.Notes = None,
-    keyword: flags.Keyword = None,
-    citations: flags.Citations = None,
-    platforms: flags.Platforms = None,
-    posts: flags.Posts = None,
-    start: flags.Start = None,
-    model: flags.Model = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
     wait: flags.Wait = False,
-    strict: flags.Strict = None,
-    review: flags.Review = False,
     out: Annotated[str | None, Option(metavar="FOLDER", help="Where the pieces go.")] = None,
-    force: flags.Force = False,
-    front_matter: flags.FrontMatter = None,
     as_json: flags.AsJson = False,
+    **options: Any,
 ) -> None:
     """Write a piece for each row of a file. Run it again to finish what is left."""
-    options = {name: value for name, value in locals().items() if name != "as_json"}
+    options.update(jobs=jobs, queue=queue, wait=wait, out=out)
     from agency.cli.live import View, watching
 
     with watching(View(many=True)) as view:
-        results = agency.batch(**options, watcher=view, stop=view.stop)
+        results = agency.batch(file, **options, watcher=view, stop=view.stop)
     threads = [result.thread for result in results]
     _print_results(results, stderr=as_json)
     costs = [thread.usage.cost for thread in threads]

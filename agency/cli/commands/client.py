@@ -1,6 +1,6 @@
 """client add, list, show and remove."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -23,6 +23,7 @@ group = Typer(
 
 
 @group.command()
+@flags.with_options("voice", "audience", "language")
 def add(
     name: Name,
     sources: Annotated[
@@ -33,22 +34,20 @@ def add(
         str | None,
         Option(metavar="URL", help="A sitemap or a home page. Up to 200 pages are listed, to link to."),
     ] = None,
-    voice: flags.Voice = None,
     voice_from: Annotated[
         list[str] | None,
         Option(metavar="PATH|URL", help="The client's own posts, to learn its tone from. Repeatable."),
     ] = None,
     cta: Annotated[str | None, Option(metavar="TEXT", help="The call to action, with its link.")] = None,
-    audience: flags.Audience = None,
-    language: flags.Language = None,
     as_json: flags.AsJson = False,
+    **options: Any,
 ) -> None:
     """Save a client. For one that exists, change only what is given."""
-    options = {name: value for name, value in locals().items() if name != "as_json"}
+    options.update(sources=sources, site=site, voice_from=voice_from, cta=cta)
     from agency.cli.live import View, watching
 
     with watching(View()) as view:
-        client = agency.add_client(**options, reporter=view)
+        client = agency.add_client(name, **options, reporter=view)
     _print(client, as_json=as_json)
     say("Edit its file to add facts and links, or to correct the rules.")
 

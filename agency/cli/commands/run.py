@@ -16,46 +16,23 @@ if TYPE_CHECKING:
     from agency.runs.views import Thread
 
 
+@flags.with_options()
 def run(
     topic: Annotated[str, Argument(metavar="TOPIC", help="What to write about.")],
     thread: Annotated[
         str | None, Option(metavar="ID", help="An id of your own. By default, ids count up.")
     ] = None,
-    client: flags.Client = None,
-    sources: flags.Sources = None,
-    web: flags.Web = None,
-    only_sites: flags.OnlySites = None,
-    skip_sites: flags.SkipSites = None,
-    words: flags.Words = None,
-    sections: flags.Sections = None,
-    depth: flags.Depth = None,
-    format: flags.Format = None,
-    language: flags.Language = None,
-    audience: flags.Audience = None,
-    voice: flags.Voice = None,
-    notes: flags.Notes = None,
-    keyword: flags.Keyword = None,
-    citations: flags.Citations = None,
-    platforms: flags.Platforms = None,
-    posts: flags.Posts = None,
-    start: flags.Start = None,
-    model: flags.Model = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
     wait: flags.Wait = False,
-    strict: flags.Strict = None,
-    review: flags.Review = False,
     detach: flags.Detach = False,
-    out: flags.Out = None,
-    force: flags.Force = False,
-    front_matter: flags.FrontMatter = None,
     as_json: flags.AsJson = False,
+    **options: Any,
 ) -> None:
     """Write a piece."""
-    options = {name: value for name, value in locals().items() if name != "as_json"}
+    options.update(topic=topic, thread=thread, wait=wait, detach=detach)
     finish(*see_through(agency.run, options, as_json=as_json), as_json=as_json)
 
 
+@flags.with_options("model", "max_cost", "max_tokens", "strict", "out")
 def resume(
     thread: Annotated[str | None, Option(metavar="ID", help="The thread.")] = None,
     every: Annotated[
@@ -63,21 +40,17 @@ def resume(
     ] = False,
     approve: Annotated[bool, Option("--approve", help="Approve what the review showed.")] = False,
     feedback: Annotated[str | None, Option(metavar="TEXT", help="Say what to change in it.")] = None,
-    model: flags.Model = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
     wait: flags.Wait = False,
-    strict: flags.Strict = None,
     detach: flags.Detach = False,
-    out: flags.Out = None,
     force: flags.Force = False,
     as_json: flags.AsJson = False,
+    **options: Any,
 ) -> None:
     """Carry a thread on from its last saved step."""
-    options = {name: value for name, value in locals().items() if name not in ("as_json", "every")}
+    options.update(thread=thread, approve=approve, feedback=feedback, wait=wait, detach=detach, force=force)
     if every == (thread is not None):
         raise InputError("Give either --thread ID or --all. See the threads with: agency list")
-    if every and (approve or feedback is not None or out):
+    if every and (approve or feedback is not None or options["out"]):
         raise InputError("--approve, --feedback and --out are for one thread. Name it with --thread.")
     if every:
         raise typer.Exit(_resume_all(options, as_json))

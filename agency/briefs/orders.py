@@ -1,136 +1,77 @@
 """Turns what the user asked for into a brief and a job, refusing what is wrong before any call."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict
 
 from agency.briefs.client_file import Client, load_client
-from agency.briefs.client_file import as_text as as_text
 from agency.briefs.formats import load_format, load_platform
 from agency.briefs.guides import load_voice
 from agency.briefs.own_pages import already_covered, links_for
 from agency.errors import InputError
 from agency.models.lineup import choose_models, is_embedded, servers_of
 from agency.models.prices import cost
+from agency.options import OPTIONS, OptionError, Options, as_text, blaming, checked, within
 from agency.runs.delivery import checked_out
 from agency.runs.job import Job, Order
 from agency.settings import Settings
-from agency.sources.given import StrPath, located, read_stdin
-from agents.brief import Brief, Citations, Depth, Format, Platform, Voice, traits
+from agency.sources.given import located, read_stdin
+from agents.brief import Brief, Citations, Format, Platform, Voice, traits
 from agents.state import first_state
 from agents.text.language import detect_language, language_code
 from agents.text.varieties import variety_of
 from agents.text.words import count_words
 
-LEAST_WORDS, MOST_WORDS = 100, 40_000
-MOST_POSTS = 31
 LEAST_SECTION_WORDS = 30
-MOST_SECTIONS = 40
 MOST_KEYWORD_CHARACTERS = 100
 MOST_TOPIC_CHARACTERS = 2_000
 MOST_NOTES_WORDS = 1_000
+MOST_WORDS_A_MESSAGE = 1_000
 
 
-class Options(TypedDict, total=False):
-    """The options of `run`. None means the default."""
-
-    sources: Sequence[StrPath] | StrPath | None
-    web: bool | None
-    words: int | None
-    format: str | None
-    language: str | None
-    audience: str | None
-    voice: Sequence[StrPath] | StrPath | None
-    notes: str | None
-    citations: str | None
-    platforms: Sequence[str] | None
-    posts: int | None
-    model: str | None
-    max_cost: float | None
-    max_tokens: int | None
-    strict: bool | None
-    review: bool | None
-    out: StrPath | None
-    force: bool | None
-    front_matter: bool | None
-    client: StrPath | None
-    sections: int | None
-    depth: str | None
-    keyword: str | None
-    start: date | str | None
-    only_sites: Sequence[str] | str | None
-    skip_sites: Sequence[str] | str | None
-
-
-class OptionError(InputError):
-    """Names the option at fault, so that a batch can name its column."""
-
-    def __init__(self, option: str, message: str) -> None:
-        super().__init__(message)
-        self.option = option
-
-
-def take_order(topic: str, options: Options, settings: Settings) -> Order:
-    if unknown := sorted(set(options) - set(Options.__annotations__)):
-        raise TypeError(
-            f"Unknown option {unknown[0]!r}. The options are {', '.join(Options.__annotations__)}."
-        )
+def take_order(topic: str, given: Options, settings: Settings) -> Order:
+    options = checked(given)
     with blaming("client"):
         client = load_client(name, settings) if (name := options.get("client")) else Client()
-    with blaming("sources" if options.get("sources") else "client"):
-        sources = located(options.get("sources") or client.sources)
     with blaming("model"):
         models = choose_models(settings, options.get("model"))
         servers = servers_of(models, settings)
     with blaming("voice" if options.get("voice") else "client"):
         voice, notices = load_voice(options.get("voice"), client, has_reader=not is_embedded(models["fast"]))
-    brief = _brief(topic, options, client, voice, has_sources=bool(sources))
+    with blaming("sources" if options.get("sources") else "client"):
+        options |= {
+            key: value for key, value in vars(client).items() if key in OPTIONS and not options.get(key)
+        }
+        sources = located(options["sources"])
+    brief = _brief(topic, options, client, voice)
     notices += already_covered(brief, client)
     if brief["posts"] and options.get("words"):
         notices.append("--words is not used for social posts: each platform sets their length.")
-    only_sites, skip_sites = (
-        _sites("only_sites", options.get("only_sites")),
-        _sites("skip_sites", options.get("skip_sites")),
-    )
-    if (only_sites or skip_sites) and not brief["web"]:
+    sites = [(name, site) for name in ("only_sites", "skip_sites") for site in options.get(name, ())]
+    for name, site in sites:
+        from agency.sources.web import site_of
+
+        with blaming(name):
+            site_of(site)
+    if sites and not brief["web"]:
         notices.append("The web is not searched, so --only-site and --skip-site do nothing. Add --web.")
     with blaming("out"):
         out = checked_out(options.get("out"))
-    job = Job(
-        models=models,
-        servers=servers,
-        sources=[source for source in sources if source != "-"],
-        notices=notices,
-        client=client.name,
-        client_file=client.path,
-        only_sites=only_sites,
-        skip_sites=skip_sites,
-        out=out,
-        folder=str(Path.cwd()),
-        force=bool(options.get("force")),
-        front_matter=bool(options.get("front_matter")),
-        strict=bool(options.get("strict")),
-        max_cost=options.get("max_cost"),
-        max_tokens=options.get("max_tokens"),
-    )
+    # A field of the job gets the option of the same name.
+    values: dict[str, Any] = {each.name: options[each.name] for each in fields(Job) if each.name in options}
+    values.update(sources=[source for source in sources if source != "-"], client=client.name, out=out)
+    job = Job(models, servers, notices=notices, client_file=client.path, folder=str(Path.cwd()), **values)
     check_budget(job, settings)
     return Order(
         first_state(brief, review=bool(options.get("review"))), job, read_stdin() if "-" in sources else None
     )
 
 
-@contextmanager
-def blaming(option: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise OptionError(option, str(error)) from error
-
-
-def _brief(topic: str, options: Options, client: Client, voice: Voice, *, has_sources: bool) -> Brief:
+def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice) -> Brief:
     topic, notes = as_text(topic or ""), as_text(options.get("notes") or "")
     if not topic:
         raise OptionError(
@@ -146,8 +87,8 @@ def _brief(topic: str, options: Options, client: Client, voice: Voice, *, has_so
         )
     shape = _shape(options)
     # Marketing notes are private documents, and the product in them may not be public yet.
-    private = has_sources or (bool(notes or client.facts) and traits(shape["format"]).selling)
-    web, typed = options.get("web"), options.get("language") or client.language
+    private = bool(options["sources"]) or (bool(notes or client.facts) and traits(shape["format"]).selling)
+    web, typed = options.get("web"), options["language"]
     language = known_language(typed)
     keyword = " ".join(as_text(options.get("keyword") or "").split())
     if len(keyword) > MOST_KEYWORD_CHARACTERS:
@@ -159,10 +100,10 @@ def _brief(topic: str, options: Options, client: Client, voice: Voice, *, has_so
         "topic": topic,
         "language": language,
         "variety": variety_of(language or detect_language(topic), typed, topic),
-        "audience": as_text(options.get("audience") or client.audience),
+        "audience": as_text(options["audience"]),
         "voice": voice,
         "notes": notes,
-        "depth": _choice("depth", options.get("depth"), Depth) or "standard",
+        "depth": options.get("depth") or "standard",
         "numbering": "document",
         "web": (bool(options.get("only_sites")) or not private) if web is None else web,
         "keyword": keyword,
@@ -198,10 +139,10 @@ def in_format(
     if traits(form).posts:
         options |= Options(posts=posts, platforms=None if traits(form).chained else platforms)
     keyword = brief["keyword"] if "search_title" in form["fields"] else ""
-    return {**brief, **_shape(options), "keyword": keyword, "web": False, "numbering": "document"}
+    return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False, "numbering": "document"}
 
 
-def _shape(options: Options) -> Shape:
+def _shape(options: Mapping[str, Any]) -> Shape:
     social = options.get("platforms") or options.get("posts") is not None
     with blaming("format"):
         form = load_format(options.get("format") or ("social" if social else "article"))
@@ -215,17 +156,15 @@ def _shape(options: Options) -> Shape:
         platforms = [load_platform(name) for name in names] if kind.posts else []
     if kind.chained and len(platforms) > 1:
         raise OptionError("platforms", "A thread is posted on one platform. Give --platform once.")
-    posts = (
-        _within("posts", options.get("posts"), 6 if kind.chained else 7, 1, MOST_POSTS) if platforms else 0
-    )
-    words = _within("words", options.get("words"), form["words"], LEAST_WORDS, MOST_WORDS)
-    most = min(MOST_SECTIONS, words // LEAST_SECTION_WORDS)
-    sections = options.get("sections")
+    posts = options.get("posts", 6 if kind.chained else 7) if platforms else 0
+    words = options.get("words") or checked({"words": form["words"]})["words"]
+    if sections := options.get("sections", 0):
+        within("sections", sections, 1, words // LEAST_SECTION_WORDS)
     return {
         "format": {**form, "plan": form["plan"] and posts != 1},
         "words": words,
-        "sections": 0 if sections is None else _within("sections", sections, 0, 1, most),
-        "citations": _choice("citations", options.get("citations"), Citations) or form["citations"],
+        "sections": sections,
+        "citations": options.get("citations") or form["citations"],
         "platforms": platforms,
         "posts": posts,
         "start": _day(options.get("start"), form),
@@ -247,38 +186,12 @@ def _day(start: date | str | None, form: Format) -> str:
     )
 
 
-def _sites(option: str, given: Sequence[str] | str | None) -> list[str]:
-    sites = [given] if isinstance(given, str) else list(given or ())
-    for site in sites:
-        from agency.sources.web import site_of
-
-        with blaming(option):
-            site_of(site)
-    return sites
-
-
-def _within(option: str, value: int | None, default: int, least: int, most: int) -> int:
-    number = default if value is None else value
-    if type(number) is not int or not least <= number <= most:
-        raise OptionError(
-            option, f"--{option} must be a whole number from {least} to {most:,}, not {number!r}."
-        )
-    return number
-
-
 def known_language(name: str) -> str:
     if name and (code := language_code(name)) is None:
         raise OptionError(
             "language", f"The language {name!r} is not known. Give its name or code, such as German or de."
         )
     return code if name and code else ""
-
-
-def _choice(option: str, typed: str | None, choices: Any) -> Any:
-    *others, last = get_args(choices)
-    if typed and typed.lower() not in get_args(choices):
-        raise OptionError(option, f"--{option} must be {', '.join(others)} or {last}, not {typed!r}.")
-    return typed and typed.lower()
 
 
 def check_budget(job: Job, settings: Settings) -> None:
@@ -292,9 +205,6 @@ def check_budget(job: Job, settings: Settings) -> None:
             f"The price of {unpriced[0]} is unknown, so --max-cost cannot hold. "
             "State it in AGENCY_PRICES, or use --max-tokens.",
         )
-
-
-MOST_WORDS_A_MESSAGE = 1_000
 
 
 def checked_message(text: str) -> str:
