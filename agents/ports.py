@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal, Protocol, TypeVar
 
 from agents.state import FREE_ROOM, AgencyState, Update
@@ -13,14 +14,19 @@ FORGED = re.compile(r"(?<=\n)\[(E\d+)\]")
 CLOSING = re.compile("<(?=/evidence)", re.I)
 
 
+def document_name(title: str, source: str) -> str:
+    return title or PurePath(source).stem.replace("_", " ")
+
+
 @dataclass(frozen=True)
 class Passage:
     """A few sentences of a source, with the place where a reader can find them."""
 
     text: str
     source: str
-    """An absolute path or a URL. Text from no file has a plain label, such as "notes" or "stdin"."""
+    """An absolute path, or the URL of a public page. A private page, "notes" and "stdin" have a label."""
     title: str
+    """The document's own. Empty if it has none."""
     heading: str = ""
     page: int | None = None
     language: str = "en"
@@ -37,6 +43,16 @@ class Passage:
     def __post_init__(self) -> None:
         # JSON brings a list back.
         object.__setattr__(self, "parents", tuple(self.parents))
+
+    @property
+    def name(self) -> str:
+        """What the user knows its document by. It may be a file's name, so it is never published."""
+        return document_name(self.title, self.source)
+
+    @property
+    def public_url(self) -> str:
+        """Where anyone may read it. Empty for a private page, and for a file that is not published."""
+        return self.source if self.source.startswith(("http://", "https://")) else self.url
 
     @property
     def place(self) -> tuple[str, str, int | None]:

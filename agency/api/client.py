@@ -61,7 +61,7 @@ def add_client(
     if voice_from:
         from agency.api.search import indexed
 
-        with indexed(voice_from, reporter) as (index, entries):
+        with indexed(voice_from, reporter, cached=False) as (index, entries):
             posts = [index.document(entry).passages for entry in entries]
     if site is not None:
         new = with_pages(new, site, settings, reporter)
@@ -91,9 +91,14 @@ def list_clients(*, reporter: Reporter | None = None) -> list[Client]:
 
 def remove_client(name: StrPath) -> str:
     """Delete its file, and return the path. Its threads keep their own copies."""
+    from agency.runs.library import forget_unused, open_index
+    from agency.runs.session import open_session
+
     settings = Settings.load()
     path = existing_path(name, settings)
     if path not in saved_files(settings):
         raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
+    with open_session() as session, open_index(settings, durable=session.store.durable) as index:
+        forget_unused(session.store, index)
     path.unlink()
     return str(path)

@@ -21,7 +21,7 @@ def delete(
     thread: ThreadId | None = None, *, older_than: float | None = None, watcher: Watcher | None = None
 ) -> list[str]:
     """Remove one thread, or the finished ones untouched for so many days. Written files stay."""
-    from agency.runs.library import open_index
+    from agency.runs.library import forget_unused, open_index
 
     if (thread is None) == (older_than is None):
         raise InputError("Give either --thread ID or --older-than DAYS.")
@@ -37,6 +37,7 @@ def delete(
             deleted = [record.id]
         else:
             deleted = _remove_older(session, index, time.time() - DAY * (older_than or 0))
+        forget_unused(session.store, index)
         session.store.reclaim(shrink=thread is None)
     return deleted
 

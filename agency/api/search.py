@@ -32,7 +32,9 @@ def search(
 
 
 @contextmanager
-def indexed(sources: Sources, reporter: Reporter) -> Iterator[tuple[Index, list[Entry]]]:
+def indexed(
+    sources: Sources, reporter: Reporter, *, cached: bool = True
+) -> Iterator[tuple[Index, list[Entry]]]:
     settings, named = Settings.load(), located(sources)
     if not named:
         raise InputError("No source was given. Name a file, a folder or a URL with --source.")
@@ -42,7 +44,7 @@ def indexed(sources: Sources, reporter: Reporter) -> Iterator[tuple[Index, list[
 
         return Web(settings, lambda _kind, _key, do: do())
 
-    with open_index(settings, durable="-" not in named and not settings.keeps_nothing) as index:
+    with open_index(settings, durable=cached and "-" not in named and not settings.keeps_nothing) as index:
         entries = read_sources(index, web, [source for source in named if source != "-"], reporter)
         if "-" in named and (piped := from_pipe(read_stdin())).passages:
             index.add(piped)

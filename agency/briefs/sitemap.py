@@ -15,6 +15,8 @@ from agency.encoding import decode
 from agency.errors import InputError, SourceError
 from agency.options import as_text
 from agency.reporter import Reporter
+from agency.sources.addresses import has_secret, shown_address
+from agency.sources.given import is_url
 from agency.sources.limits import MAX_DOWNLOAD_BYTES
 from agency.sources.web import Web
 
@@ -53,7 +55,9 @@ class Site:
                 "For others, give --site the sitemap of one part, such as the blog's."
             )
         if not (titles := self._titles(urls[:MOST_PAGES])):
-            raise InputError(f"{self._url} leads to no page of its own site. Give its sitemap or home page.")
+            raise InputError(
+                f"{shown_address(self._url)} leads to no page of its own site. Give its sitemap or home page."
+            )
         endings = Counter(found[0] for title in titles.values() if (found := SITE_NAME.search(title)))
         shared = next((ending for ending, count in endings.most_common(1) if count > 1), "")
         return {url: title.removesuffix(shared) for url, title in titles.items()}
@@ -65,14 +69,14 @@ class Site:
             try:
                 body = zlib.decompressobj(wbits=31).decompress(body, MAX_DOWNLOAD_BYTES)
             except zlib.error as error:
-                raise SourceError(f"Cannot read {url}: it is a damaged gzip file.") from error
+                raise SourceError(f"Cannot read {shown_address(url)}: it is a damaged gzip file.") from error
         return str(response.url.copy_with(userinfo=b"")), body
 
     def _is_own(self, url: str) -> bool:
         return bool(re.fullmatch(r"(?i)https?://[^\s<>\"]+", url)) and _host(url) in self._hosts - {""}
 
     def _is_a_page(self, url: str) -> bool:
-        return not NO_PAGE.search(urlsplit(url).path)
+        return not (NO_PAGE.search(urlsplit(url).path) or has_secret(url))
 
     def _sitemaps(self, home: str) -> list[str]:
         """Those that robots.txt names, or else the usual one. Many a site has neither."""
@@ -80,8 +84,9 @@ class Site:
             robots = decode(self._get(urljoin(home, "/robots.txt"))[1])
             if named := [*filter(self._is_own, re.findall(r"(?im)^sitemap: *(\S+)", robots))]:
                 return named
-        with suppress(SourceError):
-            return [self._get(urljoin(home, "/sitemap.xml"))[0]]
+        for usual in ("/sitemap.xml", "/sitemap.txt"):
+            with suppress(SourceError):
+                return [self._get(urljoin(home, usual))[0]]
         return []
 
     def _mapped(self, sitemaps: list[str], first: bytes | None = None) -> list[str]:
@@ -92,10 +97,12 @@ class Site:
                 self._reporter.warn(f"Only {MOST_SITEMAPS} of the site's {len(sitemaps)} sitemaps are read.")
                 break
             try:
-                root = _xml(first if first is not None and count == 0 else self._get(url)[1])
+                body = first if first is not None and count == 0 else self._get(url)[1]
             except SourceError as error:
                 self._reporter.warn(str(error))
                 continue
+            root = _xml(body)
+            dated += [(line, "") for line in _listed(body)]
             dated += [(_text(entry, "loc"), _text(entry, "lastmod")) for entry in root.iterfind("{*}url")]
             inner = dict.fromkeys(_text(entry, "loc") for entry in root.iterfind("{*}sitemap"))
             sitemaps += [url for url in inner if self._is_own(url) and url not in sitemaps]
@@ -136,6 +143,12 @@ def _xml(body: bytes) -> Any:
     return etree.Element("none") if root is None else root
 
 
+def _listed(body: bytes) -> list[str]:
+    """A sitemap in plain text is UTF-8, with an address on each line."""
+    lines = body.decode("utf-8-sig", errors="replace").split()
+    return lines if lines and is_url(lines[0]) else []
+
+
 def _text(entry: Any, name: str) -> str:
     return str(entry.findtext(f"{{*}}{name}") or "").strip()
 
@@ -143,7 +156,7 @@ def _text(entry: Any, name: str) -> str:
 def _page(body: bytes) -> Any:
     text = "" if body.startswith(b"%PDF-") else decode(body)
     with suppress(etree.ParserError):
-        return html.document_fromstring(text.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
+        return html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8"))
     return html.Element("html")
 
 

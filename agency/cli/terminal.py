@@ -131,4 +131,4 @@ def with_places(answer: str, passages: Sequence["Passage"]) -> str:
 
 def place_of(passage: "Passage") -> str:
     place = f"page {passage.page}" if passage.page else passage.heading
-    return ", ".join(filter(None, dict.fromkeys([passage.title, place]))) + f" ({passage.source})"
+    return ", ".join(filter(None, dict.fromkeys([passage.name, place]))) + f" ({passage.source})"

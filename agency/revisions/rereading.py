@@ -10,7 +10,7 @@ from agency.errors import InputError, SourceError
 from agency.reporter import Reporter
 from agency.revisions.comparing import Fate, Text, fate_of, fate_of_facts
 from agency.runs.job import Job
-from agency.runs.library import open_index, read_sources
+from agency.runs.library import kept_entries, open_index, read_sources
 from agency.runs.session import Session
 from agency.sources.documents import Document, Entry
 from agency.sources.given import is_url
@@ -99,9 +99,8 @@ class Rereader:
     ) -> Comparison:
         """Without `found`, the pages that a search found are not fetched. Without `urls`, none is."""
         result = Comparison()
-        held = cache(
-            lambda: [(Entry(**e), named) for e, named in self._session.store.ledger.holdings.entries(thread)]
-        )
+        held = cache(lambda: kept_entries(self._session.store, thread))
+        pages = cache(lambda: {e.source: e.address for e, _ in reversed(held()) if e.address})
 
         @cache
         def others() -> list[Text]:
@@ -114,10 +113,13 @@ class Rereader:
 
         for id_, passage in passages.items():
             source = passage.source
-            is_found = is_url(source) and not any(e.source == source and named for e, named in held())
-            if not (urls and (found or not is_found) if is_url(source) else Path(source).is_absolute()):
+            address = "" if Path(source).is_absolute() else pages().get(source, source * is_url(source))
+            is_found = bool(address) and not any(e.source == source and named for e, named in held())
+            if not (urls and (found or not is_found) if address else Path(source).is_absolute()):
                 continue
-            entries, problems = self.read(source, job, language=passage.language if is_found else "")
+            entries, problems = self.read(
+                address or source, job, language=passage.language if is_found else ""
+            )
             result.pages += [entry for entry in entries if is_found and entry not in result.pages]
             now = self._text(entries[0]) if entries else None
             if now and now.holds(passage):
@@ -125,7 +127,7 @@ class Rereader:
             then = next((text for text in earlier(source) if text.holds(passage)), Text([passage]))
             fate = fate_of(passage, now, then, others)
             is_renamed = any(each.source not in {e.source for e, _ in held()} for each in fate.successors)
-            if now and is_url(source) and now.is_unlike(then):
+            if now and address and now.is_unlike(then):
                 result.unreachable[source] = (
                     f"{source} is now short and holds nothing of what it did, like an error or sign-in page."
                 )

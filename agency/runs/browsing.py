@@ -10,11 +10,11 @@ from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
-from agency.sources.web import Found, Turns, Web
+from agency.sources.web import Found, RateLimit, Web
 from agency.store.ledger import Ledger
 
 
-class _SharedTurns(Turns):
+class _SharedRateLimit(RateLimit):
     def __init__(self, ledger: Ledger, reporter: Reporter, stop: Stop) -> None:
         self._ledger, self._reporter, self._stop = ledger, reporter, stop
 
@@ -60,6 +60,6 @@ def thread_web(ledger: Ledger, thread: str, settings: Settings, reporter: Report
         only_sites=rules.only_sites,
         skip_sites=rules.skip_sites,
         guard_urls=rules.guard_urls,
-        turns=_SharedTurns(ledger, reporter, stop),
+        rate_limit=_SharedRateLimit(ledger, reporter, stop),
         searched=searched,
     )

@@ -12,9 +12,11 @@ from agency.reporter import Reporter
 from agency.runs.delivery import digest_of
 from agency.runs.watching import Stop
 from agency.settings import Settings
+from agency.sources.addresses import without_login
 from agency.sources.documents import Document, Entry, from_contents, from_text, partly_read
 from agency.sources.given import is_url, read_plain
 from agency.sources.index.searching import Index
+from agency.sources.stored import cleaned, passage_body, stored_passage
 from agency.store.base import Store
 from agency.store.ledger import Ledger
 from agents.ports import Passage, Source, WebResult
@@ -51,7 +53,7 @@ def read_sources(
             reporter.warn(str(error))
         else:
             for warning in page.warnings:
-                reporter.warn(partly_read(url, warning))
+                reporter.warn(partly_read(page.entry.source, warning))
             index.add(page)
             entries.append(page.entry)
     return list({entry.digest: entry for entry in reversed(entries)}.values())[::-1]
@@ -73,7 +75,24 @@ def _without_apparatus(index: Index, entry: Entry) -> Entry:
 
 
 def kept_passages(store: Store, thread: str) -> dict[str, Passage]:
-    return {f"E{n}": Passage(**body) for n, body in enumerate(store.ledger.holdings.passages(thread), 1)}
+    named, bodies = _named_sources(store, thread), store.ledger.holdings.passages(thread)
+    return {f"E{n}": stored_passage(body, named) for n, body in enumerate(bodies, 1)}
+
+
+def kept_entries(store: Store, thread: str) -> list[tuple[Entry, bool]]:
+    """Each with whether the user named it."""
+    named, rows = _named_sources(store, thread), store.ledger.holdings.entries(thread)
+    return [(Entry(**cleaned(body, named)), is_named) for body, is_named in rows]
+
+
+def _named_sources(store: Store, thread: str) -> list[str]:
+    record = store.ledger.threads.get(thread)
+    return record.job.get("sources", []) if record else []
+
+
+def forget_unused(store: Store, index: Index) -> None:
+    """Remove the text that no thread draws on: what `search`, `check`, `stale` and the like have read."""
+    index.forget(index.never_held() - store.ledger.holdings.held_digests())
 
 
 def held_ids(state: AgencyState) -> list[str]:
@@ -99,7 +118,7 @@ class ThreadLibrary:
     ) -> None:
         self._store, self._holdings, self._thread = store, store.ledger.holdings, thread
         self._settings, self._index, self._reporter, self._stop = settings, index, reporter, stop
-        self._sort([(Entry(**entry), named) for entry, named in self._holdings.entries(thread)])
+        self._sort(kept_entries(store, thread))
         self._passages = kept_passages(store, thread)
         self._ids = {passage: id_ for id_, passage in self._passages.items()}
 
@@ -109,7 +128,7 @@ class ThreadLibrary:
         self._replaced: list[Entry] = []
         seen = set()
         for entry, named in held:
-            if named or (is_url(entry.source) and entry.source not in seen):
+            if named or (entry.address and entry.source not in seen):
                 self._entries.append((entry, named))
             else:
                 self._replaced.append(entry)
@@ -160,16 +179,16 @@ class ThreadLibrary:
         return [entry for entry in entries if entry.source not in own]
 
     def named(self) -> list[Source]:
-        return [Source(e.source, e.title, e.language, e.words) for e, named in self._entries if named]
+        return [Source(e.source, e.name, e.language, e.words) for e, named in self._entries if named]
 
     def notes(self, text: str) -> list[Passage]:
         return list(from_text(text, source="notes", title="Notes").passages) if text else []
 
     def read(self, source: str) -> list[Passage]:
-        if source in self._lost:
-            return []
-        entry = next(entry for entry, _ in self._entries if entry.source == source)
-        return list(self._index.document(entry).passages)
+        lost = self._lost
+        # A snapshot of 0.2.0 knows a private page by its address.
+        entry = next(e for e, _ in self._entries if source in (e.source, without_login(e.address)))
+        return [] if entry.source in lost else list(self._index.document(entry).passages)
 
     def search(self, query: str, limit: int, pages: Sequence[str]) -> list[Passage]:
         lost = self._lost
@@ -192,7 +211,7 @@ class ThreadLibrary:
 
     def keep(self, passages: Sequence[Passage]) -> list[str]:
         if new := [passage for passage in dict.fromkeys(passages) if passage not in self._ids]:
-            self._holdings.add_passages(self._thread, len(self._passages) + 1, [asdict(p) for p in new])
+            self._holdings.add_passages(self._thread, len(self._passages) + 1, [*map(passage_body, new)])
         for passage in new:
             self._ids[passage] = id_ = f"E{len(self._passages) + 1}"
             self._passages[id_] = passage
@@ -215,10 +234,11 @@ class ThreadLibrary:
     def _store_entries(self, entries: list[tuple[Entry, bool]], new: Sequence[Entry]) -> None:
         """The store keeps the text of the documents that could not be read again from here."""
         stored = self._holdings.document_digests()
+        self._index.hold([entry.digest for entry, _ in entries])
         with self._store.ledger.transaction():
             # In one order everywhere, or two threads that store the same pages could deadlock on Postgres.
             for entry in sorted(new, key=lambda entry: entry.digest):
-                if entry.digest not in stored and (self._store.shared or is_url(entry.source)):
+                if entry.digest not in stored and (self._store.shared or entry.address):
                     self._holdings.add_document(entry.digest, self._index.document(entry).to_json())
             held = [*entries, *((entry, False) for entry in self._replaced)]
             self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in held])

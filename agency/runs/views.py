@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from agency.errors import AgencyError
+from agency.sources.addresses import without_secrets
 from agency.store.base import Store
 from agency.store.database import Row
 from agency.store.threads import Record, Status
@@ -93,7 +94,7 @@ def view_of(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         step=record.step,
         words=record.words,
         path=record.path,
-        warnings=record.warnings,
+        warnings=[*map(without_secrets, record.warnings)],
         reason=record.reason,
         carry_on=_carry_on(record, status),
         retry_at=moment(record.retry_at) if record.retry_at else None,

@@ -77,6 +77,8 @@ class Contents:
     """What could not be read, each with its cure."""
     plain: Sequence[str] = ()
     """The text of each page, or of the whole, which the passages are checked against."""
+    noindex: bool = False
+    """Whether it asks search engines to leave it out."""
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -8,9 +8,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from agency.errors import InputError, SourceError
+from agency.sources.addresses import has_private_host, has_secret
 from agency.sources.blocks import Contents, clean
 from agency.sources.given import is_url
-from agents.ports import Passage
+from agency.sources.stored import cleaned
+from agents.ports import Passage, document_name
 
 LANGUAGE_SAMPLE = 8
 
@@ -26,6 +28,12 @@ class Entry:
     words: int
     date: str = ""
     url: str = ""
+    address: str = ""
+    """Where a page is fetched again. It may hold a secret, so it is never shown."""
+
+    @property
+    def name(self) -> str:
+        return document_name(self.title, self.source)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Document:
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Document":
-        entry = Entry(**value["entry"])
+        entry = Entry(**cleaned(value["entry"]))
         passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(value["passages"]))
         return cls(entry, passages, tuple(value.get("warnings", ())))
 
@@ -63,7 +71,9 @@ def partly_read(source: str, warning: str) -> str:
     return f"Read only part of {source}: {warning}"
 
 
-def from_contents(contents: Contents, *, source: str, title: str, language: str = "en") -> Document:
+def from_contents(
+    contents: Contents, *, source: str, title: str, language: str = "en", address: str = ""
+) -> Document:
     """`language` is assumed when the text is too short to tell."""
     from agency.sources.coverage import gaps
     from agency.sources.dates import dateline
@@ -78,7 +88,9 @@ def from_contents(contents: Contents, *, source: str, title: str, language: str 
     language = detect_language(". ".join(prose), default=language)
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
     words, date = sum(count_words(row[0]) for row in rows), contents.date or dateline(contents.blocks)
-    entry = Entry(digest, source, title, language, words, date, "" if is_url(source) else contents.url)
+    address = address or (source if is_url(source) else "")
+    url = "" if address or has_secret(contents.url) or has_private_host(contents.url) else contents.url
+    entry = Entry(digest, source, title, language, words, date, url, address)
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
     kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
     return Document(entry, passages, (*contents.warnings, *gaps(contents.plain, kept)))
@@ -86,7 +98,7 @@ def from_contents(contents: Contents, *, source: str, title: str, language: str 
 
 def from_pipe(text: str) -> Document:
     """Standard input, which may be a page straight from curl."""
-    source, title = "stdin", "Standard input"
+    source, title = "stdin", ""
     if not re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html)\b", text[:4000]):
         return from_text(text, source=source, title=title)
     from agency.sources.files import read_contents

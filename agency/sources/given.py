@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agency.errors import InputError, SourceError
+from agency.sources.addresses import has_secret, shown_address
 
 
 def read_document(path: Path) -> str:
@@ -49,8 +50,9 @@ def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
         elif source.strip() and os.path.exists(path := os.path.abspath(os.path.expanduser(source))):  # noqa: PTH100, PTH110, PTH111
             found.append(path)
         else:
+            shown = shown_address(source) if has_secret(source) else source
             raise InputError(
-                f"The source {source!r} does not exist. Check the path, or start a URL with https://."
+                f"The source {shown!r} does not exist. Check the path, or start a URL with https://."
             )
     return list(dict.fromkeys(found))
 

@@ -56,6 +56,9 @@ class Holdings:
                 parent,
             )
 
+    def held_digests(self) -> set[str]:
+        return {row["digest"] for row in self._db.execute("SELECT DISTINCT digest FROM agency_holdings")}
+
     def held_alone(self, thread: str) -> list[str]:
         """The digests of the documents that no other thread draws on."""
         rows = self._db.execute(

@@ -11,7 +11,7 @@ import pytest
 
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
-from agency.sources.web import Turns, Web, client
+from agency.sources.web import RateLimit, Web, client
 from tests.sources.samples import BEES, TIDES, pdf, texts
 from tests.support.web import TAVILY_KEY, FakeWeb, Reply, html
 
@@ -60,7 +60,7 @@ def connections(monkeypatch):
     return attempts
 
 
-class Waits(Turns):
+class Waits(RateLimit):
     def __init__(self):
         super().__init__()
         self.seconds = []
@@ -104,19 +104,21 @@ def test_a_search_of_wikipedia_brings_its_best_article_along(server, web):
 
 @pytest.mark.parametrize(("contact", "waits"), [("", 2), ("ana@example.org", 0)])
 def test_wikipedia_gets_ten_requests_a_minute_without_a_contact(web, contact, waits):
-    turns = Waits()
+    rate_limit = Waits()
     for language in ("en", "de"):
-        web("wikipedia", options={"turns": turns}, AGENCY_CONTACT=contact).find(list("abcdef"), language, 3)
-    assert len(turns.seconds) == waits
-    assert all(seconds > 30 for seconds in turns.seconds)
+        web("wikipedia", options={"rate_limit": rate_limit}, AGENCY_CONTACT=contact).find(
+            list("abcdef"), language, 3
+        )
+    assert len(rate_limit.seconds) == waits
+    assert all(seconds > 30 for seconds in rate_limit.seconds)
 
 
 def test_the_wait_that_a_service_asks_for_is_kept(server, web):
-    url, turns = server.article("Tide", TIDES), Waits()
+    url, rate_limit = server.article("Tide", TIDES), Waits()
     server.faults["wikipedia"] = Reply("<h1>Slow down</h1>", 429, headers={"Retry-After": "39"})
-    server.before_reply = lambda request: turns.seconds and server.faults.clear()
-    found = web("wikipedia", options={"turns": turns}).find(["tides"], "en", 3)
-    assert (sources(found), found.problems, found.retry_at, turns.seconds) == ([url], [], None, [39])
+    server.before_reply = lambda request: rate_limit.seconds and server.faults.clear()
+    found = web("wikipedia", options={"rate_limit": rate_limit}).find(["tides"], "en", 3)
+    assert (sources(found), found.problems, found.retry_at, rate_limit.seconds) == ([url], [], None, [39])
 
 
 def test_tavily_is_searched_with_no_key_only_when_asked(server, web):

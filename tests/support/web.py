@@ -20,6 +20,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 TAVILY_KEY = "tvly-not-a-real-key"
+PUBLIC = "http://www.harbour.example"
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ class FakeWeb:
         if "searxng" in services:
             values["SEARXNG_URL"] = f"{self.url}/searxng"
         return values
+
+    def as_public_site(self):
+        """The environment in which `PUBLIC` + a path reaches this server, as its proxy."""
+        return {"HTTP_PROXY": self.url}
 
     def article(self, title, extract, language="en", disambiguation=False):
         """Adds a Wikipedia article, a paragraph a line, and returns its URL."""

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agency.errors import SourceError
-from agency.sources.blocks import clean
 from agency.sources.documents import Entry, from_contents
 from agency.sources.files import read_bytes, read_contents, type_of, unreadable
 from agency.sources.folders import shown
@@ -78,7 +77,6 @@ def _recall(cache: Cache, hash_: str, path: Path) -> Taken | None:
     problem, digest, title, language, words, date, url, wording, warnings = row
     if problem:
         return Taken(None, problem=problem)
-    title = title or clean(shown(Path(path.stem)).replace("_", " "))
     entry = Entry(digest, shown(path), title, language, words, date, url)
     return Taken(entry, wording, warnings=tuple(warnings.splitlines())) if wording else None
 

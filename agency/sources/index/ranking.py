@@ -42,7 +42,7 @@ class Scope:
             row = db.execute("SELECT id, lengths FROM documents WHERE digest = ?", (entry.digest,)).fetchone()
             if row is None:
                 raise KeyError(entry.digest)
-            title = frozenset(tokens(entry.title, entry.language))
+            title = frozenset(tokens(entry.name, entry.language))
             self._members.setdefault(row[0], Member(entry, order, array("I", row[1]), title))
         self._count = sum(len(member.lengths) for member in self._members.values())
         self._mean_length = sum(sum(m.lengths) for m in self._members.values()) / max(1, self._count) or 1

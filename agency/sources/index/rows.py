@@ -82,6 +82,7 @@ def remove(cache: Cache, digests: Collection[str]) -> None:
             db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span(id_))
             db.execute("DELETE FROM documents WHERE id = ?", (id_,))
         if ids:
+            db.execute("DELETE FROM held WHERE digest NOT IN (SELECT digest FROM documents)")
             db.execute(
                 "DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM documents) AND problem = ''"
             )

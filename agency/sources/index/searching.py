@@ -82,6 +82,23 @@ class Index:
 
         return self._restoring(entries, rank)
 
+    def hold(self, digests: Collection[str]) -> None:
+        """Note that a thread draws on these. Threads of several stores may share the index."""
+
+        def note() -> None:
+            with self._cache.writing() as db:
+                db.executemany("INSERT OR IGNORE INTO held VALUES (?)", zip(digests))
+
+        _despite_damage(note)
+
+    def never_held(self) -> set[str]:
+        def look() -> set[str]:
+            with self._cache.reading() as db:
+                rows = db.execute("SELECT digest FROM documents EXCEPT SELECT digest FROM held")
+                return {digest for (digest,) in rows}
+
+        return _despite_damage(look)
+
     def forget(self, digests: Collection[str]) -> None:
         """Remove these documents' text from the disk."""
         _despite_damage(lambda: shelf.remove(self._cache, digests))

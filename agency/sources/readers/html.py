@@ -9,6 +9,7 @@ import re
 import warnings
 from dataclasses import replace
 
+from agency.sources.addresses import forbids_indexing
 from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
 from agency.sources.dates import DATELINE, dateline, iso_date
 from agency.sources.readers.markup import read_blocks
@@ -45,7 +46,9 @@ SENTENCE_CHARACTERS = 50
 
 def read_html(text: str) -> Contents:
     tree = parse(text)
-    date, url = _date(tree, text), _canonical(tree)
+    robots = [meta for meta in tree.iter("meta") if meta.get("name", "").lower().endswith(("robots", "bot"))]
+    noindex = any(forbids_indexing(meta.get("content", "")) for meta in robots)
+    date, url = _date(tree, text), "" if noindex else _canonical(tree)
     if tree.xpath(OWN_PIECE):
         remove(tree.xpath(OWN_APPARATUS))
     body = seen(tree)
@@ -54,7 +57,7 @@ def read_html(text: str) -> Contents:
     size = len(body.text_content())
     preformatted = "\n\n".join(element.text_content() for element in body.xpath(".//pre[not(code)]"))
     if len(preformatted) > 0.9 * size and not body.xpath(".//p | .//h2"):
-        return replace(read_plain(preformatted), title=title, date=date, url=url)
+        return replace(read_plain(preformatted), title=title, date=date, url=url, noindex=noindex)
     everything = read_blocks(body, web=True)
     main = body.xpath(".//main | .//*[@role='main']") or body.xpath(".//article")
     if main and len(main[0].text_content()) > size / 2:
@@ -68,7 +71,7 @@ def read_html(text: str) -> Contents:
     if sum(bool(block.text) for block in blocks) == 1 and blocks[0].kind == "heading":
         blocks = []
     prose = " ".join(block.text for block in everything if _is_sentence(block))
-    return Contents(title, blocks, date, url, plain=[prose])
+    return Contents(title, blocks, date, url, plain=[prose], noindex=noindex)
 
 
 def _title(tree: Element) -> str:

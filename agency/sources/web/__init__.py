@@ -2,7 +2,7 @@
 
 from agency.sources.web.finder import Found, Web
 from agency.sources.web.outcomes import Remember
+from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.sites import site_of
-from agency.sources.web.turns import Turns
 
-__all__ = ["Found", "Remember", "Turns", "Web", "site_of"]
+__all__ = ["Found", "RateLimit", "Remember", "Web", "site_of"]

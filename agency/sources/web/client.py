@@ -1,5 +1,6 @@
 """HTTP with limits on time and size, and the guard applied at every redirect."""
 
+import logging
 import re
 import ssl
 import threading
@@ -7,7 +8,8 @@ import time
 import urllib.request
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from importlib import metadata
@@ -16,8 +18,9 @@ from typing import Any, TypeVar
 import httpx
 
 from agency.errors import SourceError
+from agency.sources.addresses import has_private_host, is_public, without_secrets
 from agency.sources.limits import MAX_DOWNLOAD_BYTES, megabytes
-from agency.sources.web.guard import Guard, is_public
+from agency.sources.web.guard import Guard
 from agency.sources.web.outcomes import Passing
 
 T = TypeVar("T")
@@ -32,6 +35,9 @@ MAX_RETRY_SECONDS = 5
 MAX_REDIRECTS = 6
 OFFLINE = "Check the address and your connection."
 
+# httpx logs each address that it fetches.
+logging.getLogger("httpx").addFilter(lambda line: without_secrets(line.getMessage()) == line.getMessage())
+
 
 @dataclass(frozen=True)
 class Response:
@@ -39,6 +45,8 @@ class Response:
     status: int
     headers: httpx.Headers
     body: bytes
+    is_private: bool = False
+    """Whether it came from a private network."""
 
     @property
     def retry_after(self) -> float | None:
@@ -62,7 +70,7 @@ def parse_url(text: str | httpx.URL, base: httpx.URL | None = None) -> httpx.URL
 
 
 def public_form(url: httpx.URL) -> str:
-    """Without a user name or password, so that it can be shown and saved."""
+    """Without a user name or password, which never belong in a key or a rule."""
     return str(url.copy_with(userinfo=b""))
 
 
@@ -123,15 +131,14 @@ class Client:
             if not (proxy and trusted):
                 raise Passing(f"offline, or there is no host called {url.host}. {OFFLINE}") from error
             addresses = []
+        is_private = not all(map(is_public, addresses)) if addresses else has_private_host(str(url))
         if proxy and all(map(is_public, addresses)):
-            return _exchange(url, url, headers, json, proxy)
-        *earlier, last = addresses[:2]
-        for address in earlier:
-            try:
-                return _exchange(url, url.copy_with(host=address), headers, json)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
-                continue
-        return _exchange(url, url.copy_with(host=last), headers, json)
+            return replace(_exchange(url, url, headers, json, proxy), is_private=is_private)
+        *earlier, last = (url.copy_with(host=address) for address in addresses[:2])
+        for target in earlier:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return replace(_exchange(url, target, headers, json), is_private=is_private)
+        return replace(_exchange(url, last, headers, json), is_private=is_private)
 
 
 def _exchange(

@@ -12,15 +12,16 @@ from urllib.parse import unquote
 
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
+from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import Client, Response, parse_url, public_form
+from agency.sources.web.client import Client, Response, parse_url
 from agency.sources.web.guard import Guard, Resolver, resolve
 from agency.sources.web.outcomes import Blocked, Later, Passing, Remember
 from agency.sources.web.pages import Pages
+from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import QUERY_CHARACTERS, Hit, Searxng, Service, Tavily
 from agency.sources.web.sites import Sites
-from agency.sources.web.turns import Turns
 from agency.sources.web.wikipedia import MOST_ARTICLES, SETTING, Wikipedia
 
 T = TypeVar("T")
@@ -58,12 +59,12 @@ class Web:
         only_sites: Sequence[str] = (),
         skip_sites: Sequence[str] = (),
         guard_urls: bool = False,
-        turns: Turns | None = None,
+        rate_limit: RateLimit | None = None,
         searched: Callable[[list[str]], None] = lambda services: None,
     ) -> None:
         """`guard_urls` holds the URLs that are named to public addresses too. So does AGENCY_GUARD_URLS."""
         client = Client(Guard(settings.get("AGENCY_ALLOW_HOSTS"), resolver), settings.get("AGENCY_CONTACT"))
-        self._remember, self._turns, self._searched = remember, turns or Turns(), searched
+        self._remember, self._rate_limit, self._searched = remember, rate_limit or RateLimit(), searched
         self._sites = Sites(only_sites, skip_sites)
         trusts_named = not (guard_urls or settings.get("AGENCY_GUARD_URLS"))
         self._pages = Pages(client, remember, self._sites, trusts_named=trusts_named)
@@ -73,7 +74,7 @@ class Web:
         if settings.get("SEARXNG_URL"):
             self._services.append(Searxng(settings, client, self._sites))
         if settings.get(SETTING).lower() != "off":
-            self._services.append(Wikipedia(settings, client, remember, self._turns))
+            self._services.append(Wikipedia(settings, client, remember, self._rate_limit))
 
     def services(self) -> list[str]:
         return [service.name for service in self._services]
@@ -91,7 +92,7 @@ class Web:
             address = parse_url(url)
             for service in self._services:
                 if isinstance(service, Wikipedia) and (hit := service.hit_at(address, language)):
-                    return self._turns.patiently(service.name, partial(service.read, hit, language))
+                    return self._rate_limit.patiently(service.name, partial(service.read, hit, language))
             return self._pages.read(address, named=False, language=language)
         except SourceError as error:
             raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
@@ -117,7 +118,7 @@ class Web:
             return Found([], [problem], answered=False)
         cleaned = (clean(query.encode(errors="ignore").decode())[:QUERY_CHARACTERS] for query in queries)
         asked = [query for query in dict.fromkeys(cleaned) if query]
-        search = _Search(language, self._remember, self._pages, self._turns)
+        search = _Search(language, self._remember, self._pages, self._rate_limit)
         replies = _each(services, lambda service: search.leads(service, asked), len(services))
         self._searched(
             [
@@ -145,8 +146,8 @@ class Web:
 class _Search:
     """One search, from its queries to its documents."""
 
-    def __init__(self, language: str, remember: Remember, pages: Pages, turns: Turns) -> None:
-        self._language, self._remember, self._pages, self._turns = language, remember, pages, turns
+    def __init__(self, language: str, remember: Remember, pages: Pages, rate_limit: RateLimit) -> None:
+        self._language, self._remember, self._pages, self._rate_limit = language, remember, pages, rate_limit
         self._failures: dict[str, SourceError] = {}
 
     def waits(self) -> list[float]:
@@ -158,7 +159,7 @@ class _Search:
         def ask(query: str) -> list[dict[str, Any]]:
             if service.name in self._failures:
                 raise self._failures[service.name]
-            hits = self._turns.patiently(service.name, lambda: service.search(query, self._language))
+            hits = self._rate_limit.patiently(service.name, lambda: service.search(query, self._language))
             return [asdict(hit) for hit in hits]
 
         def outcome(query: str) -> list[Lead] | str:
@@ -191,7 +192,7 @@ class _Search:
         (service, hit), language = lead, self._language
         try:
             if isinstance(service, Wikipedia):
-                return self._turns.patiently(service.name, lambda: service.read(hit, language)), ""
+                return self._rate_limit.patiently(service.name, lambda: service.read(hit, language)), ""
             return self._pages.read(parse_url(hit.url), named=False, title=hit.title, language=language), ""
         except SourceError as error:
             if isinstance(error, Later):
@@ -232,8 +233,9 @@ def _from_extract(hit: Hit, language: str) -> Document:
     url = parse_url(hit.url)
     parts = (clean(part).lstrip("#*- ") for part in re.split(r"\[\.\.\.\]|\n", hit.extract))
     contents = Contents("", [Block(part) for part in parts if part])
-    return from_contents(contents, source=public_form(url), title=hit.title or url.host, language=language)
+    source = private_name(str(url)) if has_secret(str(url)) else str(url)
+    return from_contents(contents, source=source, title=hit.title, language=language, address=str(url))
 
 
 def _shown(url: str) -> str:
-    return clean(re.sub(r"(?<=//)[^/]*@", "", url))[:300]
+    return clean(shown_address(url))[:300]

@@ -1,37 +1,20 @@
 """Keeps search results and redirects away from the user's own machine and network."""
 
-import ipaddress
 import socket
 from collections.abc import Callable
 
 import httpx
 
+from agency.sources.addresses import is_public
 from agency.sources.web.outcomes import PrivateAddress
 
 Resolver = Callable[[str, int], list[str]]
-
-# IPv6 ranges whose last 32 bits are an IPv4 address: compatible, mapped, translated and NAT64.
-CARRIERS = [
-    ipaddress.ip_network(net) for net in ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")
-]
 
 
 def resolve(host: str, port: int) -> list[str]:
     """IPv4 first, since a broken IPv6 route costs a whole timeout."""
     found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return sorted(dict.fromkeys(str(info[4][0]) for info in found), key=lambda address: ":" in address)
-
-
-def is_public(text: str) -> bool:
-    address = ipaddress.ip_address(text)
-    if isinstance(address, ipaddress.IPv6Address):
-        if any(address in network for network in CARRIERS):
-            address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
-        elif address.is_site_local:
-            return False
-        else:
-            address = address.sixtofour or address
-    return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
 def port_of(url: httpx.URL) -> int:

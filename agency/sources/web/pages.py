@@ -11,7 +11,7 @@ import httpx
 from protego import Protego
 
 from agency.errors import SourceError
-from agency.sources.blocks import clean
+from agency.sources.addresses import forbids_indexing, has_secret, private_name, without_secrets
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
@@ -48,11 +48,10 @@ class Pages:
         """`named` says that the user gave this URL, so that its host may be private."""
 
         def fetch() -> Document:
-            return _document(
-                self.get(url, url if named else None, "" if named else language), title, language
-            )
+            response = self.get(url, url if named else None, "" if named else language)
+            return _document(url, response, title, language, is_private=named and response.is_private)
 
-        return remembered_document(self._remember, public_form(url), fetch)
+        return remembered_document(self._remember, str(url), fetch)
 
     def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Response:
         trusted = named.host if named and self._trusts_named else None
@@ -109,16 +108,20 @@ def _check_status(response: Response) -> None:
         raise SourceError(f"the site gave no page (HTTP {status}). {SAVE_IT}")
 
 
-def _document(response: Response, title: str, language: str) -> Document:
+def _document(url: httpx.URL, response: Response, title: str, language: str, *, is_private: bool) -> Document:
     header = Message()
     header["content-type"] = response.headers.get("content-type", "application/octet-stream")
     path = PurePosixPath(response.url.path)
     type_ = _type(header.get_content_type(), path, response.body)
     contents = read_contents(response.body, type_)
-    title = contents.title or title or clean(path.stem) or response.url.host
-    document = from_contents(
-        contents, source=public_form(response.url), title=title[:MAX_TITLE], language=language
-    )
+    # A public address may redirect to a signed one, which only lasts a while.
+    source = address = str(url if has_secret(str(response.url)) else response.url)
+    noindex = contents.noindex or forbids_indexing(response.headers.get("x-robots-tag", ""))
+    if is_private or noindex or has_secret(str(url)):
+        source, address = private_name(str(url)), str(url)
+    title = (contents.title or title)[:MAX_TITLE]
+    title = "" if title in (str(url), public_form(url), path.name) else without_secrets(title)
+    document = from_contents(contents, source=source, title=title, language=language, address=address)
     if type_ == "html" and _is_a_gate(document, response.body):
         raise Blocked(f"blocked: the site shows a sign-in page or a check for robots. {SAVE_IT}")
     if not document.passages:

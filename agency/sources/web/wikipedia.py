@@ -14,8 +14,8 @@ from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.web.client import Client, public_form
 from agency.sources.web.outcomes import Later, Passing, Remember, remembered_document
+from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
-from agency.sources.web.turns import Turns
 from agents.text.words import fold, stop_words
 
 SETTING = "AGENCY_WIKIPEDIA_URL"
@@ -51,8 +51,8 @@ class Wikipedia:
     name = "Wikipedia"
     side_by_side = 1
 
-    def __init__(self, settings: Settings, client: Client, remember: Remember, turns: Turns) -> None:
-        self._turns = turns
+    def __init__(self, settings: Settings, client: Client, remember: Remember, rate_limit: RateLimit) -> None:
+        self._rate_limit = rate_limit
         self._settings = settings
         self._client = client
         self._remember = remember
@@ -128,7 +128,7 @@ class Wikipedia:
         rate = A_MINUTE_WITH_CONTACT if contact else A_MINUTE
         limit = f"Wikipedia's {rate} requests a minute" + ("" if contact else " (AGENCY_CONTACT raises that)")
         # The editions share one count.
-        self._turns.take(f"{self.name} {self.api('en').netloc.decode()}", rate, limit)
+        self._rate_limit.take(f"{self.name} {self.api('en').netloc.decode()}", rate, limit)
         with ONE_AT_A_TIME:
             response = self._client.request(url, url.host, language=language)
         reply = reply_of(response, {403: f"blocked (HTTP 403). {cure}", 429: cure})

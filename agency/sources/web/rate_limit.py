@@ -14,7 +14,7 @@ LONGEST_WAIT = 90
 WAITS = 3
 
 
-class Turns:
+class RateLimit:
     """Counts for this process alone, and waits in silence. A thread shares its count, and shows its waits."""
 
     def __init__(self) -> None:

@@ -1,0 +1,124 @@
+"""A private page is treated as a local file, and text that no thread uses leaves the index."""
+
+import logging
+import os
+from pathlib import Path
+
+import pytest
+
+import agency
+from agency.sources.addresses import has_secret, private_name, shown_address
+from agency.sources.stored import passage_body, stored_passage
+from agents.ports import Passage
+from tests.support.web import PUBLIC, FakeWeb, html
+
+TEXT = "Harbours publish tide tables every spring. The highest tide at the quay reaches 9 metres."
+PAGE = html("Tide tables", TEXT)
+SECRET = "hunter2"
+
+
+@pytest.fixture
+def web(monkeypatch):
+    with FakeWeb() as server:
+        for name, value in server.as_public_site().items():
+            monkeypatch.setenv(name, value)
+        server.page("/p", PAGE)
+        yield server
+
+
+def found(source):
+    return agency.search("tide", source)[0]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *(
+            f"https://a.org/p?{name}={SECRET}"
+            for name in ("access_token", "X-Amz-Signature", "sig", "apiKey")
+        ),
+        *(f"https://a.org/p?x=1&{name}={SECRET}" for name in ("rlkey", "pwd", "PHPSESSID", "%74oken")),
+        f"https://ana:{SECRET}@a.org/p",
+        f"https://ana:x/{SECRET}@a.org/p",
+        f"https://a.org/p;jsessionid={SECRET}",
+        f"https://a.org/p?s={SECRET}Xk39fLq0Zr81",
+        f"https://a.org/in?next=%2Fp%3Ftoken%3D{SECRET}",
+        f"https://a.org/s/{SECRET}Xk39fLq0Zr81/p?key=1#{SECRET}",
+    ],
+)
+def test_a_secret_is_known_and_never_shown(url):
+    assert has_secret(url)
+    assert SECRET not in shown_address(url) + private_name(url)
+
+
+@pytest.mark.parametrize(
+    "rest", ["/@ana/tides", ":8080/@ana", "/?p=12&author=ana&keyword=design", "/p?gclid=Xk39fLq0Zr81Xk39fLq0"]
+)
+def test_an_ordinary_address_holds_none(rest):
+    assert not has_secret(f"https://a.org{rest}")
+
+
+def test_a_public_page_keeps_its_address_even_through_a_signed_redirect(web):
+    web.page("/get", "", status=302, headers={"Location": f"/p?X-Amz-Signature={SECRET}"})
+    assert [found(PUBLIC + path).public_url for path in ("/p", "/get")] == [f"{PUBLIC}/p", f"{PUBLIC}/get"]
+
+
+def test_a_private_page_has_no_url(web, caplog):
+    caplog.set_level(logging.INFO)
+    canonical = f'<link rel="canonical" href="{PUBLIC}/p">'
+    web.page("/meta", PAGE.replace("<head>", f'<head><meta name="ROBOTS" content="NoIndex">{canonical}'))
+    web.page("/header", PAGE, headers={"X-Robots-Tag": "none"})
+    Path("saved.html").write_text(PAGE.replace("<head>", "<head>" + canonical.replace("/p", "/p?token=1")))
+    signed = f"{PUBLIC}/p?token={SECRET}"
+    for source in (f"{web.url}/p", f"{PUBLIC}/meta", f"{PUBLIC}/header", signed, "saved.html"):
+        passage = found(source)
+        assert (passage.public_url, passage.title) == ("", "Tide tables")
+        assert SECRET not in repr(passage) + caplog.text
+
+
+def test_no_output_shows_the_secret_and_the_page_is_still_fetched_again(web, provider, cli):
+    sources = [f"{PUBLIC}/p?access_token={SECRET}", f"{PUBLIC}/gone?sig={SECRET}"]
+    results = [cli("client", "add", "acme", *(f"--source={each}" for each in sources))]
+    results += [cli("run", "Tide tables", "--client", "acme", "--words", "150", "--out", "piece.md")]
+    web.page("/p", PAGE.replace("9 metres", "7 metres"))
+    results += [cli("stale", "--json", code=1), cli("client", "list", "--json")]
+    results += [cli(command, "--thread", "1", "--json") for command in ("show", "history", "refresh")]
+    exports = [agency.export(1, name).read_text() for name in ("piece.html", "piece.json", "copy.md")]
+    assert "7 metres" in results[2].out
+    assert SECRET not in "".join([*exports, *(result.out + result.err for result in results)])
+
+
+def test_a_passage_of_an_earlier_release_is_cleaned_when_it_is_loaded():
+    def loaded(source, title, *named):
+        passage = stored_passage({"text": TEXT, "source": source, "title": title}, named)
+        return passage.public_url, passage.title, SECRET in passage.source
+
+    assert loaded("/notes/board_call.md", "board call") == ("", "", False)
+    assert loaded(f"https://a.org/p.pdf?token={SECRET}", "p") == ("", "", False)
+    assert loaded("https://a.org/p", "Tides", f"https://ana:{SECRET}@a.org/p") == ("", "Tides", False)
+    assert loaded("http://10.0.0.5/p", "Tides", "http://10.0.0.5/p") == ("", "Tides", False)
+    assert loaded("https://a.org/p", "Tides") == ("https://a.org/p", "Tides", False)
+    today = Passage(TEXT, "/notes/Tides.md", "Tides")
+    assert stored_passage(passage_body(today), []) == today
+
+
+def test_a_file_with_no_title_has_only_a_name():
+    Path("board_call.txt").write_text(TEXT)
+    assert (found("board_call.txt").title, found("board_call.txt").name) == ("", "board call")
+
+
+@pytest.mark.parametrize(
+    "remove", [lambda: agency.remove_client("acme"), lambda: agency.delete(older_than=9)]
+)
+def test_text_that_no_thread_uses_leaves_the_index(provider, remove):
+    for word in ("voiced", "checked", "searched", "written"):
+        Path(f"{word}.md").write_text(f"{TEXT} The zz{word} buoy marks the channel.")
+    agency.add_client("acme", voice_from="voiced.md")
+    agency.check("The tide is high.", "checked.md")
+    found("searched.md")
+    agency.run("Tide tables", sources=["written.md"], words=150)
+
+    remove()
+
+    held = b"".join(path.read_bytes() for path in Path(os.environ["AGENCY_HOME"], "index").iterdir())
+    assert [word for word in (b"voic", b"check", b"search", b"writ") if b"zz" + word in held] == [b"writ"]
