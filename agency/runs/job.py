@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from agents.state import AgencyState
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 """Raise it when an earlier release could no longer run a thread that this one has written to."""
 STDOUT = "-"
 

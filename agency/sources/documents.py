@@ -98,7 +98,7 @@ def from_contents(
 
 def from_pipe(text: str) -> Document:
     """Standard input, which may be a page straight from curl."""
-    source, title = "stdin", ""
+    source, title = "stdin", "Standard input"
     if not re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html)\b", text[:4000]):
         return from_text(text, source=source, title=title)
     from agency.sources.files import read_contents

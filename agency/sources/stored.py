@@ -17,7 +17,7 @@ def cleaned(body: Mapping[str, Any], named: Sequence[str] = ()) -> dict[str, Any
     if "address" in body:
         return dict(body)
     source, title, url, address = body["source"], body["title"], body.get("url", ""), ""
-    made_up = [clean(PurePosixPath(source).stem.replace("_", " ")), "Standard input"]
+    made_up = [clean(PurePosixPath(source).stem.replace("_", " "))]
     if is_url(source):
         parts = parts_of(source)
         made_up = [clean(PurePosixPath(unquote(parts["path"])).stem), parts["host"], source]

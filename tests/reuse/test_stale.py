@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.sources.addresses import private_name
 from tests.reuse.shop import PIECE, PRICES, TITLE, citing, edit
 from tests.support.web import FakeWeb, html
 
@@ -233,7 +234,7 @@ def test_a_page_that_has_become_a_notice_cuts_nothing(provider):
 
         [piece] = agency.stale()
 
-    assert (piece.sentences, [each.source for each in piece.unreachable]) == ([], [url])
+    assert (piece.sentences, [each.source for each in piece.unreachable]) == ([], [private_name(url)])
 
 
 def test_the_users_own_words_are_kept_and_stay_stale_until_the_user_mends_them(shop):
@@ -345,7 +346,8 @@ def test_a_page_is_fetched_again(provider, monkeypatch, is_named):
         agency.refresh(1)
 
     assert "Ledgerly costs $35 a month" in path.read_text()
-    assert [(piece.sentences, piece.unreachable[0].source) for piece in agency.stale()] == [([], url)]
+    source = private_name(url) if is_named else url
+    assert [(piece.sentences, piece.unreachable[0].source) for piece in agency.stale()] == [([], source)]
 
 
 def test_revise_writes_from_the_source_as_it_is_and_says_what_else_is_stale(shop):

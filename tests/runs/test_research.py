@@ -131,8 +131,8 @@ def test_private_documents_alone_send_no_query(provider, web):
     assert web.log
 
 
-def test_a_named_url_is_fetched_once_and_outlives_the_index(cli, provider, web, tmp_path):
-    url = web.page("/bees", html("Honeybee navigation", *NAVIGATION))
+def test_a_named_url_is_fetched_once_and_outlives_the_index(cli, provider, web, tmp_path, monkeypatch):
+    url = web.public_page("/bees", html("Honeybee navigation", *NAVIGATION), monkeypatch)
     cli.crash("after-journal:1", "run", TOPIC, "--source", url, "--words", "200")
     for file in (tmp_path / "home" / "index").iterdir():
         file.unlink()

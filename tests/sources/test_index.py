@@ -26,7 +26,7 @@ class Loud(Reporter):
         print(done, flush=True)
 
 with Index(Path(sys.argv[1])) as index:
-    print(index.search(index.read([Path(sys.argv[2])], Loud()), "tides", 1)[0].title)
+    print(index.search(index.read([Path(sys.argv[2])], Loud()), "tides", 1)[0].name)
 print(sorted({"trafilatura", "lxml", "pypdfium2", "docx", "httpx", "markdown_it"} & set(sys.modules)))
 """
 
@@ -56,7 +56,7 @@ def start_search(cache, folder):
 
 
 def titles(found):
-    return [each.title for each in found]
+    return [each.name for each in found]
 
 
 def test_a_messy_folder_gives_each_document_once(index, folder):
@@ -136,7 +136,7 @@ def test_ranking_ignores_what_else_is_cached(index, folder):
         expected = alone.search(alone.read([folder], Recorder()), "queen harbour", 5)
     assert len(expected) == 2
     for number in range(20):
-        word = "harbour" if expected[0].title == "tides" else "queen"
+        word = "harbour" if expected[0].name == "tides" else "queen"
         index.add(from_text(f"The {word} number {number}.", source="other", title=""))
     index.read([folder / "tides.md"], Recorder())
     assert index.search(index.read([folder], Recorder()), "queen harbour", 5) == expected

@@ -20,9 +20,7 @@ SECRET = "hunter2"
 @pytest.fixture
 def web(monkeypatch):
     with FakeWeb() as server:
-        for name, value in server.as_public_site().items():
-            monkeypatch.setenv(name, value)
-        server.page("/p", PAGE)
+        server.public_page("/p", PAGE, monkeypatch)
         yield server
 
 

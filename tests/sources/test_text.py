@@ -165,7 +165,7 @@ def test_read_text_gives_markdown(tmp_path):
         read_text(tmp_path / "gone.md")
 
 
-@pytest.mark.parametrize(("second", "title"), [("## Team", "plans"), ("### Team", "Starter")])
+@pytest.mark.parametrize(("second", "title"), [("## Team", ""), ("### Team", "Starter")])
 def test_the_first_of_equal_headings_is_no_title(tmp_path, second, title):
     read = document(tmp_path / "plans.md", f"## Starter\n\nIt costs $12.\n\n{second}\n\nIt costs $40.")
     assert read.entry.title == title

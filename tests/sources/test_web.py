@@ -273,14 +273,12 @@ def test_robots_txt_is_respected_after_a_redirect_too(server, web):
     assert [request.path for request in server.requests("page")] == ["/moved"]
 
 
-def test_a_named_url_may_be_private_and_gives_its_real_address(server, web, journal):
-    real = server.page(
-        "/tide tables", pdf([[(72, 700, "Neap tides are low.")]]), type="application/octet-stream"
-    )
+def test_a_named_url_may_be_private(server, web):
+    server.page("/tide tables", pdf([[(72, 700, "Neap tides are low.")]]), type="application/octet-stream")
     server.page("/old", "", status=301, headers={"Location": "/tide%20tables#top"})
     read = web(AGENCY_ALLOW_HOSTS="").fetch(f"http://ana:hunter2@127.0.0.1:{server.port}/old")
-    assert (read.entry.source, read.passages[0].page) == (real.replace(" ", "%20"), 1)
-    assert "hunter2" not in repr(journal)
+    assert (read.passages[0].public_url, read.passages[0].page) == ("", 1)
+    assert "hunter2" not in repr(read.passages)
 
 
 @pytest.mark.parametrize(
@@ -358,7 +356,7 @@ def test_a_redirect_to_another_private_host_needs_the_setting(server, web):
     with pytest.raises(SourceError, match=r"add intranet\.test to AGENCY_ALLOW_HOSTS"):
         web().fetch(url)
     assert {request.headers["host"] for request in server.log} == {httpx.URL(url).netloc.decode()}
-    assert web(AGENCY_ALLOW_HOSTS="other.test, Intranet.test").fetch(url).entry.source == inner
+    assert web(AGENCY_ALLOW_HOSTS="other.test, Intranet.test").fetch(url).entry.title == "Tides"
 
 
 def test_the_key_does_not_follow_a_redirect_to_another_server(server, web):

@@ -15,7 +15,8 @@ BEES = str(ROOT / "data" / "honeybees")
 TOPIC = "How honeybees find their way"
 JOB = ("run", TOPIC, "--source", BEES, "--words", "700")
 PATIENCE = 120
-GUARD = str(Path(__file__).parent / "guard")
+# With this checkout, so that a subprocess never runs another copy that happens to be installed.
+GUARD = os.pathsep.join([str(Path(__file__).parent / "guard"), str(Path(__file__).parents[2])])
 READ_AT_START = re.compile("PYTHON(?!HASHSEED)|LANG$|LC_|TZ$|HF_")
 
 

@@ -88,9 +88,11 @@ class FakeWeb:
             values["SEARXNG_URL"] = f"{self.url}/searxng"
         return values
 
-    def as_public_site(self):
-        """The environment in which `PUBLIC` + a path reaches this server, as its proxy."""
-        return {"HTTP_PROXY": self.url}
+    def public_page(self, path, body, monkeypatch, **reply):
+        """A page that the user may name and cite: it has a public host, and this server is the proxy."""
+        monkeypatch.setenv("HTTP_PROXY", self.url)
+        self.page(path, body, **reply)
+        return PUBLIC + path
 
     def article(self, title, extract, language="en", disambiguation=False):
         """Adds a Wikipedia article, a paragraph a line, and returns its URL."""

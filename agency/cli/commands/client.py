@@ -1,5 +1,6 @@
 """client add, list, show and remove."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -59,7 +60,7 @@ def list_(as_json: flags.AsJson = False) -> None:
 
     clients = agency.list_clients(reporter=View())
     if as_json:
-        return print_json(clients)
+        return print_json([*map(_shown, clients)])
     if not clients:
         return say("There are no clients yet. Add one with: agency client add NAME")
     rows = [(c.name, len(c.sources), len(c.banned) + len(c.say), len(c.pages), c.audience) for c in clients]
@@ -81,7 +82,14 @@ def remove(name: Name, as_json: flags.AsJson = False) -> None:
         print_json({"name": name, "path": path})
 
 
+def _shown(client: "Client") -> "Client":
+    from agency.sources.addresses import without_secrets
+
+    return replace(client, sources=[*map(without_secrets, client.sources)], site=without_secrets(client.site))
+
+
 def _print(client: "Client", *, as_json: bool) -> None:
+    client = _shown(client)
     if as_json:
         return print_json(client)
     pages = [f"{url} {title}" for url, title in client.pages.items()]

@@ -12,9 +12,9 @@ from dataclasses import replace
 from agency.sources.addresses import forbids_indexing
 from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
 from agency.sources.dates import DATELINE, dateline, iso_date
+from agency.sources.readers.hidden_text import parse, remove, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.plain import read_plain
-from agency.sources.readers.unseen import parse, remove, seen
 
 MAIN = "ancestor::main or ancestor::article or ancestor::*[@role='main']"
 LANDMARKS = (

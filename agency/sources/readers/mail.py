@@ -6,9 +6,9 @@ from typing import cast
 from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents, clean
+from agency.sources.readers.hidden_text import parse, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.plain import read_notes
-from agency.sources.readers.unseen import parse, seen
 
 
 def read_mail(data: bytes) -> Contents:

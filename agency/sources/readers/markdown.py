@@ -11,9 +11,9 @@ from markdown_it.token import Token
 
 from agency.sources.blocks import Contents, Element, clean, opening_heading
 from agency.sources.dates import iso_date
+from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.transcript import read_turns
-from agency.sources.readers.unseen import FOOTNOTE, parse, put_text, seen
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.*?\n)\1[ \t]*(?:\n|$)", re.DOTALL)
 FIELD = re.compile(r"(?m)^(\w+) ?[:=](.*)$")

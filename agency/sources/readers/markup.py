@@ -14,7 +14,7 @@ from agency.sources.blocks import (
     with_notes,
 )
 from agency.sources.grid import Cell, header_of, row_blocks, spread, take_caption
-from agency.sources.readers.unseen import FOOTNOTE, parse, put_text, seen
+from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {

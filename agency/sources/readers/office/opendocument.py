@@ -9,10 +9,10 @@ from agency.sources.blocks import Contents, Element, opening_heading
 from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN, Cell
 from agency.sources.readers.equations import linear, local_name
+from agency.sources.readers.hidden_text import FOOTNOTE, parse, seen
 from agency.sources.readers.markup import flat, read_markup
 from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
 from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
-from agency.sources.readers.unseen import FOOTNOTE, parse, seen
 
 TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr"}
 TAGS |= {"table-header-rows": "thead", "table-cell": "td"}

@@ -28,12 +28,12 @@ from agency.sources.blocks import (
 from agency.sources.dates import dateline
 from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
+from agency.sources.readers.hidden_text import parse, remove, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.office.numbering import Numbering
 from agency.sources.readers.office.package import PROPERTIES, attribute, open_package, part_of, title_and_date
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
-from agency.sources.readers.unseen import parse, remove, seen
 
 BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
