@@ -1,0 +1,114 @@
+"""Blocks to Markdown, which `parse` reads back as the same blocks."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+
+from agents.piece.marks import as_marks, with_marks
+from agents.piece.parse import as_row, cells
+from agents.piece.types import Block, Piece, Section, Sentence
+from agents.piece.walk import numbered
+
+Spell = Callable[[Block, Sentence], str]
+"""How a sentence is written out. Each output has its own way to cite and to escape."""
+RULES = {"left": ":---", "center": ":---:", "right": "---:", "": "---"}
+
+
+def marked(block: Block, sentence: Sentence) -> str:
+    """As a model sees it. A row's marks stand with its label, and code takes none."""
+    marks = as_marks(sentence["cites"])
+    if block["kind"] == "table":
+        first, *rest = cells(sentence["text"])
+        return as_row([f"{first} {marks}", *rest])
+    return with_marks(sentence["text"], marks) if block["kind"] == "paragraph" else sentence["text"]
+
+
+def unmarked(block: Block, sentence: Sentence) -> str:
+    return sentence["text"]
+
+
+def headings(piece: Piece) -> dict[str, str]:
+    """By section id. A post's gives its number and its platform."""
+    return {
+        s["id"]: f"{number}. {s['platform']}: {s['heading']['text']}".rstrip(": ")
+        if "platform" in s
+        else s["heading"]["text"]
+        for number, s in numbered(piece).items()
+    }
+
+
+def piece_markdown(piece: Piece, spell: Spell = marked, only: Sequence[Section] | None = None) -> str:
+    """The title and the text, or `only` some sections."""
+    labels, title = headings(piece), piece["title"]["text"]
+    parts = [heading_markdown(1, title)] if only is None else []
+    for section in piece["sections"] if only is None else only:
+        parts.append(heading_markdown(section["level"], labels[section["id"]]))
+        parts.append(blocks_markdown(section["blocks"], spell))
+    return "\n\n".join(filter(None, parts))
+
+
+def heading_markdown(level: int, text: str) -> str:
+    # Hashes at the end of a heading are dropped, unless more follow them.
+    return text and f"{'#' * level} {text}{' #' * text.endswith('#')}"
+
+
+def blocks_markdown(blocks: Sequence[Block], spell: Spell = marked) -> str:
+    lines: list[str] = []
+    for before, block, (first, rest, kept) in zip([None, *blocks], blocks, margins(blocks), strict=False):
+        if before and not _is_next_item(before, block, kept):
+            lines.append("".join(rest[:kept]).rstrip())
+        top, *others = block_markdown(block, spell).split("\n")
+        lines += ["".join(first) + top, *("".join(rest) + line if line else "".join(rest).rstrip() for line in others)]
+    return "\n".join(lines)
+
+
+def margins(blocks: Sequence[Block]) -> Iterator[tuple[list[str], list[str], int]]:
+    """For each block: the markers of its first line, those of its others, and how many carry on from above."""
+    above: list[str] = []
+    counts: list[int] = []
+    for block in blocks:
+        within = block.get("within", [])
+        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(above, within, strict=False))))
+        kept = min(shared, len(within) - block.get("opens", 0))
+        counts = [*counts[:kept], *(counts[kept] + 1 for _ in range(kept < shared))]
+        counts += [0] * (len(within) - len(counts))
+        markers = [
+            f"{int(marker[:-1]) + count}{marker[-1]} " if marker[:-1] else f"{marker} "
+            for marker, count in zip(within, counts, strict=True)
+        ]
+        rest = [marker if marker == "> " else " " * len(marker) for marker in markers]
+        yield [*rest[:kept], *markers[kept:]], rest, kept
+        above = within
+
+
+def block_markdown(block: Block, spell: Spell = marked) -> str:
+    """Without the markers of the lists and quotations that it stands in."""
+    texts = [spell(block, sentence) for sentence in block["sentences"]]
+    match block["kind"]:
+        case "paragraph":
+            gaps = ["", *(sentence.get("gap", " ") for sentence in block["sentences"][1:])]
+            return "".join(gap + text for gap, text in zip(gaps, texts, strict=True))
+        case "table":
+            rule = "|" + "|".join(RULES[each] for each in block["alignments"]) + "|"
+            return "\n".join([texts[0], rule, *texts[1:]])
+        case "code":
+            sign = "~" if "`" in block["language"] else "`"
+            fence = sign * max([3, *(len(run) + 1 for run in re.findall(f"{sign}+", texts[0]))])
+            return f"{fence}{block['language']}\n{texts[0]}\n{fence}"
+        case "figure":
+            source = f"<{block['source']}>" if set(" ()") & set(block["source"]) else block["source"]
+            caption = "".join(' "' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts[1:2])
+            return f"![{texts[0]}]({source.replace(chr(92), chr(92) * 2)}{caption})"
+        case "rule":
+            # In a list, dashes would be taken for its marker.
+            return "___" if block.get("within") else "---"
+    return texts[0]
+
+
+def _is_next_item(before: Block, block: Block, kept: int) -> bool:
+    """Whether it follows with no blank line. Only a list that counts from 1 may break into a paragraph."""
+    above, within = before.get("within", []), block.get("within", [])
+    if kept >= len(within) or within[kept] == ">" or before["kind"] != "paragraph":
+        return False
+    is_nested = len(above) == kept > 0 and above[-1] != ">" and within[kept][:-1] in ("", "1")
+    return is_nested or above[kept : kept + 1] == within[kept : kept + 1]
