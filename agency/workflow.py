@@ -10,31 +10,31 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from agents.ports import Office
+from agents.ports import StepRunner
 from agents.router import SUCCESSORS, take_step
 from agents.state import AgencyState, Agent, NextAction, Update, validated
 
-Step = Callable[[AgencyState, Office], Update]
+Step = Callable[[AgencyState, StepRunner], Update]
 
 
 @dataclass(frozen=True)
 class Context:
-    office: Office
+    runner: StepRunner
 
 
 Graph = CompiledStateGraph[AgencyState, Context, AgencyState, AgencyState]
 
 
-def wait_for_user(state: AgencyState, office: Office) -> Update:
+def wait_for_user(state: AgencyState, runner: StepRunner) -> Update:
     # The answer comes from the ledger, bound to this gate. `Command(resume=…)` could deliver a stale one.
-    if answer := office.answer(state):
+    if answer := runner.answer(state):
         return answer
     interrupt(state["gates"][0])
     raise AssertionError("A thread is never resumed with a value.")
 
 
-def notify_user(state: AgencyState, office: Office) -> Update:
-    return {"summary": office.publish(state), "next_action": "end"}
+def notify_user(state: AgencyState, runner: StepRunner) -> Update:
+    return {"summary": runner.publish(state), "next_action": "end"}
 
 
 OWN_STEPS: dict[Agent, Step] = {"wait_for_user": wait_for_user, "notify_user": notify_user}
@@ -60,11 +60,11 @@ def _paths(actions: Iterable[NextAction]) -> dict[Hashable, str]:
 
 def _node(agent: Agent) -> Callable[..., dict[str, Any]]:
     def node(state: AgencyState, runtime: Runtime[Context]) -> dict[str, Any]:
-        office = runtime.context.office
-        office.begin(state)
+        runner = runtime.context.runner
+        runner.begin(state)
         own = OWN_STEPS.get(agent)
-        update = validated(agent, own(state, office) if own else take_step(agent, state, office.desk))
-        office.finish()
+        update = validated(agent, own(state, runner) if own else take_step(state, runner.ports))
+        runner.finish()
         return {**update, "step": state["step"] + 1, "agent_path": [*state["agent_path"], agent]}
 
     return node

@@ -1,7 +1,7 @@
 """What the user says to a thread once it has begun. It is part of the state, and plain JSON."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, cast
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -63,5 +63,3 @@ def new_ask(kind: Kind, text: str = "", sections: Iterable[int] = ()) -> Ask:
     return {"kind": kind, "text": text, "sections": list(sections), "superseded": [], "brought": []}
 
 
-def upgraded_ask(stored: dict[str, Any]) -> Ask:
-    return cast(Ask, {**new_ask(stored["kind"]), **stored})

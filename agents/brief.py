@@ -1,7 +1,7 @@
 """What the user asked for. It is part of the state, and plain JSON."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -117,16 +117,6 @@ KINDS = {
 
 def traits(form: Format) -> Traits:
     return KINDS[form["kind"]]
-
-
-def upgraded_brief(stored: dict[str, Any]) -> Brief:
-    """A stored brief, with what its release meant by each field that it lacks."""
-    added = {"sections": 0, "depth": "standard", "numbering": "place", "keyword": "", "start": ""}
-    of_a_client = {"call_to_action": "", "facts": [], "links": []}
-    form = {"fields": [], "call_to_action": False, "plan": True, "titled": True, **stored["format"]}
-    return cast(
-        Brief, {**added, **of_a_client, **stored, "format": form, "voice": no_voice() | stored["voice"]}
-    )
 
 
 def no_voice() -> Voice:

@@ -12,8 +12,8 @@ from agents.checks.claims import examine
 from agents.checks.copying import copyable, facts_in
 from agents.checks.repetition import repeated
 from agents.draft import outline
-from agents.draft.excerpts import NUMBERING, trail_of
-from agents.ports import Desk, NoGoodReply, Passage, Reply
+from agents.excerpts import NUMBERING, trail_of
+from agents.ports import Ports, NoGoodReply, Passage, Reply
 from agents.prompts.cleaning import prose
 from agents.prompts.schemas import ChatReply, Headings, parsed, schema_of
 from agents.researcher.source_map import MOST_DOCUMENTS, distinctive_terms, scored_parts
@@ -39,33 +39,33 @@ LEAD_INS = ("As *{}* puts it: ", "*{}* explains: ", "In the words of *{}*: ")
 ASKS = re.compile(r"[?？]|^(?:who|what|when|where|why|how|which|does|did|is|are|tell)\b", re.I)
 
 
-def draw_outline(state: AgencyState, desk: Desk) -> Update:
+def draw_outline(state: AgencyState, ports: Ports) -> Update:
     whole: Section = {
         **outline.new_section("1", "whole", queries=[state["subject"]]),
         "words": state["target"],
     }
-    sections = _from_the_sources(state, desk) if state["glance"] else _from_the_model(state, desk)
+    sections = _from_the_sources(state, ports) if state["glance"] else _from_the_model(state, ports)
     return {"title": outline.one_line(state["brief"]["topic"]), "angle": "", "sections": sections or [whole]}
 
 
-def calendar(state: AgencyState, desk: Desk) -> list[Section]:
+def calendar(state: AgencyState, ports: Ports) -> list[Section]:
     """A post for each sentence of the notes, or else for each heading that an article would have."""
     topic = outline.new_section("", "post", state["brief"]["topic"], queries=[state["subject"]])
-    if notes := [s for p in desk.library.passages(state["shared"]).values() for s in facts_in(p.text)]:
+    if notes := [s for p in ports.library.passages(state["shared"]).values() for s in facts_in(p.text)]:
         return [topic] * len(notes)
-    article = draw_outline({**state, "target": SECTION_WORDS * (state["brief"]["posts"] + 1)}, desk)
+    article = draw_outline({**state, "target": SECTION_WORDS * (state["brief"]["posts"] + 1)}, ports)
     return [section for section in article["sections"] if section["heading"]] or [topic]
 
 
-def _from_the_sources(state: AgencyState, desk: Desk) -> list[Section]:
+def _from_the_sources(state: AgencyState, ports: Ports) -> list[Section]:
     """The parts nearest the topic, a document at a time and in its order, until they can fill the length."""
     if state["basis"]:
         return []
     about = [state["subject"], *state["direction"]]
-    scores = scored_parts(state, desk, about, 1)
+    scores = scored_parts(state, ports, about, 1)
     # A topic has few words. The best document supplies those that find its kin.
     kin = [term for own in distinctive_terms(list(scores)).values() for term in own[:4]]
-    scores = scored_parts(state, desk, [*about, " ".join([state["subject"], *kin[:40]])], MOST_DOCUMENTS)
+    scores = scored_parts(state, ports, [*about, " ".join([state["subject"], *kin[:40]])], MOST_DOCUMENTS)
     sources = list(dict.fromkeys(part.passages[0].source for part in scores))
     chosen, lacking = [], state["target"] * 1.05
     for part in sorted(scores, key=lambda p: 0.6 * sources.index(p.passages[0].source) - scores[p]):
@@ -91,7 +91,7 @@ def _from_the_sources(state: AgencyState, desk: Desk) -> list[Section]:
     return [{**sections[0], "role": "opening", "heading": ""}, *sections[1:]]
 
 
-def _from_the_model(state: AgencyState, desk: Desk) -> list[Section]:
+def _from_the_model(state: AgencyState, ports: Ports) -> list[Section]:
     count = min(MOST_HEADINGS, round(state["target"] / SECTION_WORDS))
     if count < 2 or state["shared"]:
         return []
@@ -99,7 +99,7 @@ def _from_the_model(state: AgencyState, desk: Desk) -> list[Section]:
         "headings", "strong", state, reply_tokens=30 * count, schema=schema_of(Headings), count=count
     )
     try:
-        reply = desk.model.ask(request, lambda reply: parsed(Headings, reply))
+        reply = ports.model.ask(request, lambda reply: parsed(Headings, reply))
     except NoGoodReply:
         return []
     cleaned = (NUMBERING.sub("", outline.one_line(heading)).strip("#*. ") for heading in reply.sections)
@@ -130,10 +130,10 @@ def _paragraphs(passage: Passage, following: Passage | None = None) -> list[list
 
 
 def draft(
-    state: AgencyState, desk: Desk, section: Section, evidence: Mapping[str, Passage], words: int
+    state: AgencyState, ports: Ports, section: Section, evidence: Mapping[str, Passage], words: int
 ) -> str:
     if not evidence:
-        return _recall(state, desk, section, words)
+        return _recall(state, ports, section, words)
     written: list[str] = []
     for id_, run in _unsaid(state, section, evidence):
         lacking = words - count_words(" ".join(written))
@@ -142,7 +142,7 @@ def draft(
         while len(run) > 1 and count_words(" ".join(run[:-1])) >= lacking:
             run = run[:-1]
         turn = len(written) + state["step"] // 2
-        written.append(_paragraph(state, desk, section, {id_: evidence[id_]}, run, turn))
+        written.append(_paragraph(state, ports, section, {id_: evidence[id_]}, run, turn))
     return "\n\n".join(written)
 
 
@@ -163,12 +163,12 @@ def _unsaid(
 
 
 def _paragraph(
-    state: AgencyState, desk: Desk, section: Section, evidence: dict[str, Passage], run: list[str], turn: int
+    state: AgencyState, ports: Ports, section: Section, evidence: dict[str, Passage], run: list[str], turn: int
 ) -> str:
     ((id_, passage),) = evidence.items()
     own: list[str] = []
     for sentence in run[:OWN_SENTENCES]:
-        worded = with_cites(_reword(state, desk, sentence, section["note"]), [id_])
+        worded = with_cites(_reword(state, ports, sentence, section["note"]), [id_])
         findings = examine(" ".join([*own, worded]), evidence, language=passage.language)
         if [finding.verdict for finding in findings] != ["supported"] * (len(own) + 1):
             break
@@ -185,7 +185,7 @@ def _quoted(text: str) -> str:
     return "“" + re.sub(r'"([^"]*)"', r"‘\1’", text).replace('"', "’") + "”"
 
 
-def _reword(state: AgencyState, desk: Desk, sentence: str, note: str) -> str:
+def _reword(state: AgencyState, ports: Ports, sentence: str, note: str) -> str:
     room = words_to_tokens(count_words(sentence) + 10, state["brief"]["language"])
     request = prompts.request("reword", "strong", state, reply_tokens=room, text=sentence, note=note)
 
@@ -197,17 +197,17 @@ def _reword(state: AgencyState, desk: Desk, sentence: str, note: str) -> str:
         return "" if len(ARTICLES.findall(worded)) < len(ARTICLES.findall(sentence)) else worded
 
     try:
-        return desk.model.ask(request, accept)
+        return ports.model.ask(request, accept)
     except NoGoodReply:
         # It decodes greedily, so asking again on a resume would fare no better. The sentence is quoted.
         return ""
 
 
-def _recall(state: AgencyState, desk: Desk, section: Section, words: int) -> str:
+def _recall(state: AgencyState, ports: Ports, section: Section, words: int) -> str:
     words = min(words, 220)
     room = words_to_tokens(words, state["brief"]["language"])
     request = prompts.request("recall", "strong", state, reply_tokens=room, section=section, words=words)
-    return desk.model.ask(request, lambda reply: strip_cites(prose(reply, section["heading"])))
+    return ports.model.ask(request, lambda reply: strip_cites(prose(reply, section["heading"])))
 
 
 def answer(question: str, evidence: Mapping[str, Passage]) -> ChatReply:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, Literal, Protocol, TypeVar
 
-from agents.state import FREE_ROOM, AgencyState, Update
+from agents.state import AgencyState, Update
 
 Tier = Literal["fast", "strong", "expert"]
 T = TypeVar("T")
@@ -121,10 +121,12 @@ class Model(Protocol):
 
     def room(self, tier: Tier) -> int:
         """The most tokens that one request and its reply may take, by the model's context and the plan."""
-        return FREE_ROOM
 
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
         """Return `accept(reply)`, asking again a few times while it raises `Rejected`."""
+
+    def ask_all(self, requests: Sequence[Request], accept: Callable[[Reply], T]) -> list[T]:
+        """The same for several requests, side by side."""
 
 
 @dataclass(frozen=True)
@@ -177,8 +179,8 @@ class NothingLeft(Exception):
 
 
 @dataclass(frozen=True)
-class Desk:
-    """Everything that an agent works with."""
+class Ports:
+    """Everything that a step works with."""
 
     model: Model
     library: Library
@@ -189,19 +191,15 @@ class Desk:
         """Whether a model can be asked to plan and to rule. The embedded one cannot."""
         return not self.model.is_small("fast")
 
-    def room(self, tier: Tier) -> int:
-        """A model written for 0.1.0 does not say."""
-        return self.model.room(tier) if hasattr(self.model, "room") else FREE_ROOM
-
     def has_writer(self, state: AgencyState) -> bool:
         """Whether a model can write in its own words. The embedded one can only touch up a sentence."""
         return not self.model.is_small(state["tier"])
 
 
-class Office(Protocol):
+class StepRunner(Protocol):
     """What the graph needs from the thread that runs it."""
 
-    desk: Desk
+    ports: Ports
 
     def begin(self, state: AgencyState) -> None:
         """A step is about to run, so `state` has been saved."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from agents.checks.addresses import ADDRESS
-from agents.ports import Desk, Passage
+from agents.ports import Ports, Passage
 from agents.state import FREE_ROOM, AgencyState
 from agents.text.language import detect_language, language_name
 from agents.text.sentences import split_sentences
@@ -22,16 +22,16 @@ ORDERS_TO_A_MODEL = re.compile(
 )
 
 
-def main_language(desk: Desk) -> str:
+def main_language(ports: Ports) -> str:
     """The language of most of the named sources, or "" when there are none."""
     words: Counter[str] = Counter()
-    for source in desk.library.named():
+    for source in ports.library.named():
         words[source.language] += source.words
     return words.most_common(1)[0][0] if words else ""
 
 
-def query_languages(state: AgencyState, desk: Desk) -> str:
-    found = [passage.language for passage in desk.library.passages(state["glance"]).values()]
+def query_languages(state: AgencyState, ports: Ports) -> str:
+    found = [passage.language for passage in ports.library.passages(state["glance"]).values()]
     codes = [code for code, _ in Counter(found).most_common(2)] or [state["brief"]["language"]]
     return " and ".join(map(language_name, codes))
 
@@ -74,11 +74,11 @@ def defused(passages: Iterable[Passage]) -> list[Passage]:
     return [passage for passage in kept if passage.text]
 
 
-def search(state: AgencyState, desk: Desk, queries: Iterable[str], limit: int = RESULTS) -> list[Passage]:
+def search(state: AgencyState, ports: Ports, queries: Iterable[str], limit: int = RESULTS) -> list[Passage]:
     """One ranking from several queries."""
     scores: dict[Passage, float] = {}
     for query in dict.fromkeys(query for query in queries if query.strip()):
-        for rank, passage in enumerate(defused(desk.library.search(query, limit, state["found"]))):
+        for rank, passage in enumerate(defused(ports.library.search(query, limit, state["found"]))):
             scores[passage] = scores.get(passage, 0) + 1 / (rank + 8)
     return sorted(scores, key=lambda passage: -scores[passage])
 
@@ -101,9 +101,9 @@ def up_to(passages: Iterable[Passage], words: float) -> list[Passage]:
     return kept
 
 
-def notes_of(state: AgencyState, desk: Desk) -> dict[str, str]:
+def notes_of(state: AgencyState, ports: Ports) -> dict[str, str]:
     """The user's notes by id, so that their facts can be cited."""
-    return {id_: p.text for id_, p in desk.library.passages(state["shared"]).items() if p.source == "notes"}
+    return {id_: p.text for id_, p in ports.library.passages(state["shared"]).items() if p.source == "notes"}
 
 
 def evidence_a_word(state: AgencyState) -> float:

@@ -6,129 +6,47 @@ from typing import TYPE_CHECKING, Literal, cast
 from typing_extensions import TypedDict
 
 from agents.asks import Ask, Comment, Message
-from agents.brief import Brief, Citations, Format, Platform, Voice, upgraded_brief
-from agents.checks.verdict import Verdict
+from agents.brief import Brief
+from agents.piece.types import Piece, Span, empty_piece
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-__all__ = [
-    "FREE_ROOM",
-    "AgencyState",
-    "Agent",
-    "Ask",
-    "Brief",
-    "Citations",
-    "Complaint",
-    "Format",
-    "Gate",
-    "InvalidUpdate",
-    "Message",
-    "NextAction",
-    "Platform",
-    "Role",
-    "Section",
-    "Span",
-    "Stage",
-    "Status",
-    "Update",
-    "Version",
-    "Voice",
-    "after",
-    "first_state",
-    "reported",
-    "validated",
-    "warned",
-]
-
+VERSION = 3
+"""The shape of the state. `upgrade.py` brings a stored state of an earlier shape up to it."""
 Agent = Literal["planner", "researcher", "writer", "editor", "wait_for_user", "notify_user"]
 NextAction = Literal[Agent, "end"]
 Gate = Literal["outline", "draft"]
-Role = Literal["opening", "body", "closing", "whole", "heading", "plan", "post"]
-Stage = Literal["scoping", "surveying", "outlining", "drafting", "fitting", "final"]
-Status = Literal[
-    "pending",  # too long for one call: the Planner splits it
-    "planned",  # needs passages
-    "ready",  # to be written, or rewritten to its note
-    "extend",  # to have what it lacks worked in
-    "returned",  # has sentences to repair
-    "drafted",  # to be checked
-    "edited",  # changed by the user: to be reported on, and left as it is
-    "done",
-]
-
-
+Stage = Literal["scoping", "surveying", "outlining", "drafting", "final"]
 FREE_ROOM = 8_000
 """What Groq's free plan admits in one request."""
 
 
-class Span(TypedDict):
-    """Passages of a document, by their first and last position."""
-
-    source: str
-    first: int
-    last: int
-
-
-class Complaint(TypedDict):
-    sentence: str
-    reason: str
-
-
-class Version(TypedDict):
+class Note(TypedDict):
+    passage: str
     text: str
-    verdicts: dict[str, Verdict]
 
 
-class Section(TypedDict):
-    id: str
-    role: Role
-    heading: str
-    level: int
-    aim: str
-    parts: list[Span]
-    """What the Planner chose for it, until that is read."""
-    queries: list[str]
-    lacked: list[str]
-    """Search words for what the Writer missed in its passages."""
+class Chapter(TypedDict):
+    """Sections that are written in one call. Most pieces are a single chapter."""
+
+    sections: list[str]
+    """Their ids."""
     words: int
-    """Its budget."""
-    asked: int
-    """The words that the Writer was asked for, by which its habit of missing a length is known."""
-    platform: str
-    status: Status
+    stage: Literal["split", "research", "write", "edit", "fit"]
+    """The step that it needs next. At "fit", only its length may still need work."""
     evidence: list[str]
-    text: str
-    """Markdown that cites passages as [E12]."""
-    unsourced: bool
-    note: str
-    """What a rewrite should change."""
-    focus: list[int]
-    """The paragraphs that it is confined to, from 0. Empty for all."""
-    verdicts: dict[str, Verdict]
-    """By sentence key."""
-    before: Version | None
-    """The checked text that a rewrite is replacing. It comes back if nothing of the rewrite passes."""
-    own: list[str]
-    """Keys of the sentences that the user wrote. They are never cut."""
-    typed: list[str]
-    """Markup that the user typed, which stays live in Markdown."""
-    mended: list[str]
-    complaints: list[Complaint]
-    cuts: list[Complaint]
-    repairs: int
-    """Rounds of repair since its text was last written or added to."""
-    sent_back: bool
-    """It has been rewritten to a note, so the Editor does not send it back whole again."""
-    top_ups: int
-    """Rounds of filling."""
-    filled: bool
-    """Nothing more will be added to it."""
-    fields: dict[str, str]
-    """Such as a post's date."""
+    """The passages that were read for it, most needed first."""
+    notes: list[Note]
+    """What the Writer gets in their place, when they are too many for one request."""
+    fits: int
+    """How often the Editor has been asked again for its length."""
+    request: str
+    """What the user asked for, when it is added to a finished piece."""
 
 
 class AgencyState(TypedDict):
+    version: int
     brief: Brief
     stage: Stage
     tier: Literal["strong", "expert"]
@@ -145,26 +63,23 @@ class AgencyState(TypedDict):
     """The finished piece that this one is made from, with its marks. There is then no research."""
     room: int
     """The tokens that one request of the Planner or the Writer may take, its reply included."""
-    more: list[str]
-    """Passages fetched for the sections that are being filled."""
-    title: str
-    front_matter: str
-    """The user's own, as they typed it."""
-    fields: dict[str, str]
-    """What goes with the piece, such as its description."""
+    withheld: list[Span]
+    """Parts of the sources that are not for publication. No step reads them."""
     angle: str
+    questions: list[str]
+    """What the reader needs answered."""
     target: int
     """The length aimed at: the brief's, or less when the sources cannot fill it."""
-    sections: list[Section]
-    read_to: int
-    """How many sections the Editor has read for flow."""
+    piece: Piece
+    chapters: list[Chapter]
+    """Those still to be finished. The first is in hand."""
     gates: list[Gate]
     """Reviews still to come."""
     ask: Ask | None
     direction: list[str]
     """The user's feedback that holds for whatever is written next."""
     instructions: list[str]
-    """Past requests for changes, and the user's own sentences once rewritten. They count as the brief."""
+    """Past requests for changes. They count as the brief."""
     conversation: list[Message]
     comments: list[Comment]
     """Those of the last Word review, and what was done about each."""
@@ -190,14 +105,12 @@ class Update(TypedDict, total=False):
     shared: list[str]
     basis: str
     room: int
-    more: list[str]
-    title: str
-    front_matter: str
-    fields: dict[str, str]
+    withheld: list[Span]
     angle: str
+    questions: list[str]
     target: int
-    sections: list[Section]
-    read_to: int
+    piece: Piece
+    chapters: list[Chapter]
     gates: list[Gate]
     ask: Ask | None
     direction: list[str]
@@ -212,7 +125,8 @@ class Update(TypedDict, total=False):
 
 def first_state(brief: Brief, *, review: bool) -> AgencyState:
     return {
-        "brief": upgraded_brief(dict(brief)),
+        "version": VERSION,
+        "brief": brief,
         "stage": "scoping",
         "tier": "strong",
         "subject": brief["topic"],
@@ -222,14 +136,12 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "shared": [],
         "basis": "",
         "room": FREE_ROOM,
-        "more": [],
-        "title": "",
-        "front_matter": "",
-        "fields": {},
+        "withheld": [],
         "angle": "",
+        "questions": [],
         "target": brief["words"],
-        "sections": [],
-        "read_to": 0,
+        "piece": empty_piece(),
+        "chapters": [],
         "gates": ["outline", "draft"] if review else [],
         "ask": None,
         "direction": [],
@@ -242,6 +154,18 @@ def first_state(brief: Brief, *, review: bool) -> AgencyState:
         "agent_path": [],
         "summary": "",
         "next_action": "planner",
+    }
+
+
+def new_chapter(sections: list[str], words: int, request: str = "") -> Chapter:
+    return {
+        "sections": sections,
+        "words": words,
+        "stage": "research",
+        "evidence": [],
+        "notes": [],
+        "fits": 0,
+        "request": request,
     }
 
 
@@ -274,9 +198,6 @@ def validated(agent: str, update: Update) -> Update:
         raise InvalidUpdate(agent, ".".join(map(str, first["loc"])) or "update", first["msg"]) from error
     if "next_action" not in update:
         raise InvalidUpdate(agent, "next_action", "it is missing")
-    ids = [section["id"] for section in update.get("sections", [])]
-    if len(set(ids)) < len(ids):
-        raise InvalidUpdate(agent, "sections", "two have the same id")
     return update
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from agency.render.piece import Claim, Cut, Part, Piece, Report
 from agents.checks.copying import copied_share
 from agents.checks.verdict import confirmed
-from agents.draft.excerpts import start_of
+from agents.excerpts import start_of
 from agents.draft.outline import standing_warnings
 from agents.draft.verdicts import text_key, verdict_of
 from agents.ports import Passage

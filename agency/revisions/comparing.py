@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple
 
-from agency.render.edits.likeness import likeness
+from agents.text.likeness import likeness
 from agents.asks import Rewording
 from agents.checks.addresses import link_labels
 from agents.ports import Passage

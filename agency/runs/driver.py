@@ -14,7 +14,7 @@ from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary, open_index
 from agency.runs.session import Session
-from agency.runs.steps import ThreadOffice, gate_digest
+from agency.runs.steps import ThreadRunner, gate_digest
 from agency.runs.views import Failed, Thread, resume_command, thread_of
 from agency.runs.watching import Stop
 from agency.runs.webhook import notify
@@ -129,21 +129,21 @@ def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool)
         for model in set(filter(is_embedded, Job(**session.record(id_).job).models.values())):
             session.watcher.note(preview_notice(model))
         record = gather(session, id_, index, stop)
-        office = ThreadOffice(
+        runner = ThreadRunner(
             store, record, session.settings, index, session.watcher, stop, try_once=try_once
         )
-        with closing(office.caller):
+        with closing(runner.caller):
             for model in set(Job(**record.job).models.values()):
-                office.caller.prepare(model)
+                runner.caller.prepare(model)
             while True:
                 try:
-                    return _run_graph(session, id_, office)
+                    return _run_graph(session, id_, runner)
                 except Paused as pause:
                     if not (wait and pause.retry_at):
-                        return _paused(id_, office, pause, wait=wait)
+                        return _paused(id_, runner, pause, wait=wait)
                     store.ledger.threads.update(id_, reason=f"Sleeping. {pause}", retry_at=pause.retry_at)
                     try:
-                        office.meter.wait(max(1, pause.retry_at - time.time()), "the day's quota")
+                        runner.meter.wait(max(1, pause.retry_at - time.time()), "the day's quota")
                     finally:
                         store.ledger.threads.update(id_, reason=None, retry_at=None)
 
@@ -169,15 +169,15 @@ def gather(session: Session, id_: str, index: Index, stop: Stop) -> Record:
     return session.record(id_)
 
 
-def _paused(id_: str, office: ThreadOffice, pause: Paused, *, wait: bool) -> Outcome:
+def _paused(id_: str, runner: ThreadRunner, pause: Paused, *, wait: bool) -> Outcome:
     retry_at = pause.retry_at
-    if retry_at and office.state:
-        retry_at = max(retry_at, office.estimate(office.state).fits_at or 0)
+    if retry_at and runner.state:
+        retry_at = max(retry_at, runner.estimate(runner.state).fits_at or 0)
     carry_on = resume_command(id_, pause.needs, wait=wait)
     return {"status": "paused", "reason": str(pause), "retry_at": retry_at, "carry_on": carry_on}
 
 
-def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:
+def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
     from agency.workflow import Context, compile_graph
     from agents.state import InvalidUpdate
 
@@ -198,24 +198,24 @@ def _run_graph(session: Session, id_: str, office: ThreadOffice) -> Outcome:
         with session.store.faults():
             is_new = order["step"] > graph.get_state(config).values.get("step", -1)
             result = graph.invoke(
-                order if is_new else None, config, context=Context(office), durability="sync"
+                order if is_new else None, config, context=Context(runner), durability="sync"
             )
             if result["next_action"] != "end" and "__interrupt__" not in result:
                 # An empty `next` proves nothing. The state knows who is next, so go in again from the top.
                 result = graph.invoke(
-                    cast(AgencyState, result), config, context=Context(office), durability="sync"
+                    cast(AgencyState, result), config, context=Context(runner), durability="sync"
                 )
     except InvalidUpdate as error:
-        office.model.reject_this_step("It led to an update of the wrong shape.")
+        runner.model.reject_this_step("It led to an update of the wrong shape.")
         raise AgencyError(str(error)) from error
     except (AgencyError, Unsourced, NothingLeft, WrongLanguage):
         raise
     except Exception:
         # The same replies would lead to the same fault on every resume.
-        office.model.reject_this_step("It could not be read. Write it afresh, in plain form.")
+        runner.model.reject_this_step("It could not be read. Write it afresh, in plain form.")
         raise
     state = cast(AgencyState, result)
-    office.saved(state)
+    runner.saved(state)
     if state["next_action"] == "end":
         return {"status": "done"}
     return {

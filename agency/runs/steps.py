@@ -1,4 +1,4 @@
-"""One run of one thread: gives the agents their desk, and keeps the ledger abreast of the graph."""
+"""One run of one thread: gives the agents their ports, and keeps the ledger abreast of the graph."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ from agency.store.base import Store
 from agency.store.threads import Record
 from agents.draft import outline
 from agents.draft.outline import counted, standing_warnings
-from agents.ports import Desk
+from agents.ports import Ports
 from agents.router import section_in_hand
 from agents.state import AgencyState, Update
 from agents.text.prose import CITE
@@ -35,7 +35,7 @@ def gate_digest(state: AgencyState) -> str:
     ).hexdigest()[:16]
 
 
-class ThreadOffice:
+class ThreadRunner:
     def __init__(
         self,
         store: Store,
@@ -56,7 +56,7 @@ class ThreadOffice:
         self.caller = Caller(settings, store.ledger, self.meter, try_once=try_once)
         self.model = JournalledModel(store.ledger, record.id, self._job.models, self.caller, self.meter)
         library = ThreadLibrary(store, record.id, settings, index, watcher, stop)
-        self.desk = Desk(self.model, library, self._job.strict)
+        self.ports = Ports(self.model, library, self._job.strict)
 
     def begin(self, state: AgencyState) -> None:
         crash_point("after-checkpoint")
@@ -105,7 +105,7 @@ class ThreadOffice:
         return cast(Update | None, self._ledger.threads.told(self._thread, state["step"], gate_digest(state)))
 
     def publish(self, state: AgencyState) -> str:
-        cited = self.desk.library.passages(i for s in state["sections"] for i in CITE.findall(s["text"]))
+        cited = self.ports.library.passages(i for s in state["sections"] for i in CITE.findall(s["text"]))
         piece = piece_of(state, cited, draft=False, front_matter=self._job.front_matter)
         record = self._ledger.threads.get(self._thread)
         path = deliver(

@@ -7,11 +7,11 @@ from agents import extractive, prompts
 from agents.asks import Ask, Comment, Message
 from agents.checks.verdict import failed
 from agents.draft import outline
-from agents.draft.excerpts import start_of
+from agents.excerpts import start_of
 from agents.draft.paragraphs import shown
 from agents.draft.superseded import current_ids
 from agents.editor.factcheck import Draft, verify
-from agents.ports import Desk, NoGoodReply, Passage, Rejected, Reply
+from agents.ports import Ports, NoGoodReply, Passage, Rejected, Reply
 from agents.prompts.schemas import ChatReply, parsed, schema_of
 from agents.retrieval import search, shared_terms
 from agents.state import AgencyState, Update, reported
@@ -27,10 +27,10 @@ PASSAGES = 6
 NO_ANSWER = "The sources of this piece do not answer that."
 
 
-def converse(state: AgencyState, desk: Desk) -> Update:
+def converse(state: AgencyState, ports: Ports) -> Update:
     ask = state["ask"]
     assert ask
-    reply = _reply(state, desk, ask["text"])
+    reply = _reply(state, ports, ask["text"])
     said = [*state["conversation"], Message(role="user", text=ask["text"])]
     if reply.intent == "request":
         change: Ask = {**ask, "kind": "change", "text": outline.one_line(reply.text)}
@@ -45,11 +45,11 @@ def open_question(state: AgencyState) -> Comment | None:
     return next((comment for comment in state["comments"] if comment["status"] == "question"), None)
 
 
-def answer_comment(state: AgencyState, desk: Desk) -> Update:
+def answer_comment(state: AgencyState, ports: Ports) -> Update:
     asked = open_question(state)
     assert asked
     try:
-        answer = _reply({**state, "conversation": []}, desk, asked["text"], asked).text
+        answer = _reply({**state, "conversation": []}, ports, asked["text"], asked).text
     except NoGoodReply:
         answer = "The model gave no answer. Ask it again with agency chat."
     answered: Comment = {**asked, "status": "answered", "outcome": answer}
@@ -57,38 +57,38 @@ def answer_comment(state: AgencyState, desk: Desk) -> Update:
     return reported("Answered a question in a comment", {"comments": comments})
 
 
-def _reply(state: AgencyState, desk: Desk, message: str, comment: Comment | None = None) -> ChatReply:
+def _reply(state: AgencyState, ports: Ports, message: str, comment: Comment | None = None) -> ChatReply:
     """An answer comes back checked. A comment is known to be a question."""
     about = f"{message} {comment['anchor']}?" if comment else message
-    evidence = _evidence(state, desk, about)
-    piece = shown(state, desk.room(state["tier"]) - OTHER_TOKENS, about)
-    if desk.has_writer(state):
-        reply = _ask_answer(state, desk, evidence, piece=piece, message=message, comment=comment)
+    evidence = _evidence(state, ports, about)
+    piece = shown(state, ports.room(state["tier"]) - OTHER_TOKENS, about)
+    if ports.has_writer(state):
+        reply = _ask_answer(state, ports, evidence, piece=piece, message=message, comment=comment)
     else:
         reply = extractive.answer(about, evidence)
     if reply.intent == "request" and not comment:
         return reply
     return ChatReply(
-        intent="question", text=_checked(state, desk, message, reply.text, evidence) or NO_ANSWER
+        intent="question", text=_checked(state, ports, message, reply.text, evidence) or NO_ANSWER
     )
 
 
-def _evidence(state: AgencyState, desk: Desk, question: str) -> dict[str, Passage]:
+def _evidence(state: AgencyState, ports: Ports, question: str) -> dict[str, Passage]:
     """The piece's own passages that are nearest the question, then others from its sources."""
     # A follow-up such as "and why?" borrows its subject from the question before it.
     earlier = next((m["text"] for m in reversed(state["conversation"]) if m["role"] == "user"), "")
     used = [*state["shared"], *(id_ for s in state["sections"] for id_ in CITE.findall(s["text"]))]
     superseded = state["ask"]["superseded"] if state["ask"] else []
     own = sorted(
-        desk.library.passages(current_ids(used, superseded)).values(),
+        ports.library.passages(current_ids(used, superseded)).values(),
         key=lambda passage: (-shared_terms(question, passage), -shared_terms(earlier, passage)),
     )
-    others = search(state, desk, [question], PASSAGES) if state["glance"] else []
+    others = search(state, ports, [question], PASSAGES) if state["glance"] else []
     chosen = list(dict.fromkeys([*own[: PASSAGES // 2], *others, *own]))[:PASSAGES]
-    return dict(zip(desk.library.keep(chosen), chosen, strict=True))
+    return dict(zip(ports.library.keep(chosen), chosen, strict=True))
 
 
-def _ask_answer(state: AgencyState, desk: Desk, evidence: dict[str, Passage], **values: Any) -> ChatReply:
+def _ask_answer(state: AgencyState, ports: Ports, evidence: dict[str, Passage], **values: Any) -> ChatReply:
     def accept(reply: Reply) -> ChatReply:
         answer = parsed(ChatReply, reply)
         if not answer.text.strip():
@@ -105,7 +105,7 @@ def _ask_answer(state: AgencyState, desk: Desk, evidence: dict[str, Passage], **
         history=_recent(state["conversation"]),
         **values,
     )
-    return desk.model.ask(request, accept)
+    return ports.model.ask(request, accept)
 
 
 def _recent(conversation: Sequence[Message]) -> list[Message]:
@@ -119,7 +119,7 @@ def _recent(conversation: Sequence[Message]) -> list[Message]:
     return kept
 
 
-def _checked(state: AgencyState, desk: Desk, message: str, text: str, evidence: dict[str, Passage]) -> str:
+def _checked(state: AgencyState, ports: Ports, message: str, text: str, evidence: dict[str, Passage]) -> str:
     # An answer may speak of the piece and of the conversation, so what it draws from them counts as given.
     piece = [
         line
@@ -135,7 +135,7 @@ def _checked(state: AgencyState, desk: Desk, message: str, text: str, evidence: 
         *recent,
         *stated,
     ]
-    [checked] = verify(state, desk, [Draft(tidy_cites(text), evidence)], given="\n".join(filter(None, given)))
+    [checked] = verify(state, ports, [Draft(tidy_cites(text), evidence)], given="\n".join(filter(None, given)))
     faulty = {index for index, verdict in enumerate(checked.verdicts) if failed(verdict)}
     kept = cut(checked.text, faulty, state["brief"]["language"]).strip()
     # A bare "Yes." must not outlive the claim that it agreed to.

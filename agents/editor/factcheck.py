@@ -14,7 +14,7 @@ from agents.checks.verdict import Verdict, failed
 from agents.draft import outline
 from agents.draft.verdicts import key, text_key
 from agents.editor.judge import Case, hear
-from agents.ports import Desk, Model, Passage
+from agents.ports import Ports, Model, Passage
 from agents.retrieval import defused
 from agents.state import AgencyState
 from agents.text.prose import CITE, rewrite, sentences, with_cites
@@ -51,10 +51,10 @@ class Checked:
     """For each sentence checked now, what supports it or comes nearest."""
 
 
-def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str = "") -> list[Checked]:
+def verify(state: AgencyState, ports: Ports, drafts: Sequence[Draft], given: str = "") -> list[Checked]:
     """Check texts of a thread. `given` counts as the user's words, like the brief."""
     language = state["brief"]["language"]
-    readable = {*(source.source for source in desk.library.named()), *state["found"]}
+    readable = {*(source.source for source in ports.library.named()), *state["found"]}
 
     def vouches(passage: Passage) -> bool:
         # The files behind marketing copy are the client's own word. A page could have planted a link.
@@ -62,10 +62,10 @@ def verify(state: AgencyState, desk: Desk, drafts: Sequence[Draft], given: str =
         return traits(state["brief"]["format"]).selling and not is_page
 
     return Checker(
-        desk.model if desk.has_judge else None,
-        lambda query, limit: defused(desk.library.search(query, limit, state["found"])),
-        cache(lambda source: defused(desk.library.read(source)) if source in readable else []),
-        desk.library.keep,
+        ports.model if ports.has_judge else None,
+        lambda query, limit: defused(ports.library.search(query, limit, state["found"])),
+        cache(lambda source: defused(ports.library.read(source)) if source in readable else []),
+        ports.library.keep,
         "\n".join(filter(None, [given, outline.brief_text(state)])),
         language,
         vouches,

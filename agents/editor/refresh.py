@@ -14,7 +14,7 @@ from agents.draft.superseded import current_ids, figures_in
 from agents.draft.verdicts import key, verdict_of
 from agents.editor.factcheck import Draft, verify
 from agents.editor.fields import piece_as_evidence
-from agents.ports import Desk, NoGoodReply, TooLarge
+from agents.ports import Ports, NoGoodReply, TooLarge
 from agents.prompts.schemas import parsed, schema_of
 from agents.state import AgencyState, Complaint, Section, Update, after, reported
 from agents.text.cites import cited_ids
@@ -27,20 +27,20 @@ Mended = tuple[str, dict[str, Verdict]]
 """A line's new text, and the verdicts on it."""
 
 
-def refresh_facts(state: AgencyState, desk: Desk) -> Update:
+def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     assert state["ask"]
     superseded = state["ask"]["superseded"]
     held = [id_ for s in state["sections"] for id_ in (*cited_ids(s["text"]), *s["evidence"])]
-    outdated = Outdated(state, superseded, desk.library.passages(held))
+    outdated = Outdated(state, superseded, ports.library.passages(held))
     found = outdated.suspects()
     renewed = _as_it_would_be_asked_today(state, outdated, found)
     state = after(state, renewed)
     ours = [suspect for suspect in found if not suspect.line.own]
     fixes: dict[Line, str] = {}
-    for start in range(0, len(ours) if desk.has_writer(state) else 0, LINES_A_CALL):
-        fixes |= _ask_fixes(state, desk, ours[start : start + LINES_A_CALL])
+    for start in range(0, len(ours) if ports.has_writer(state) else 0, LINES_A_CALL):
+        fixes |= _ask_fixes(state, ports, ours[start : start + LINES_A_CALL])
     versions = {s.line: _versions(state, outdated, s, fixes.get(s.line)) for s in ours}
-    mended = _first_to_pass(state, desk, versions, found)
+    mended = _first_to_pass(state, ports, versions, found)
     caveats, held_back = [], set()
     for suspect in found:
         line, news = suspect.line, suspect.causes[0].rewording
@@ -116,7 +116,7 @@ def _news(rewording: Rewording) -> str:
     )
 
 
-def _ask_fixes(state: AgencyState, desk: Desk, batch: Sequence[Suspect]) -> dict[Line, str]:
+def _ask_fixes(state: AgencyState, ports: Ports, batch: Sequence[Suspect]) -> dict[Line, str]:
     causes = [cause for suspect in batch for cause in suspect.causes[:3]]
     headings = {section["id"]: section["heading"] for section in state["sections"]}
     lines = [suspect.line for suspect in batch]
@@ -130,13 +130,13 @@ def _ask_fixes(state: AgencyState, desk: Desk, batch: Sequence[Suspect]) -> dict
         state["tier"],
         state,
         reply_tokens=60 + sum(estimate_tokens(line.raw) + 25 for line in lines),
-        evidence=desk.library.passages(id_ for cause in causes for id_ in cause.passage["successors"]),
+        evidence=ports.library.passages(id_ for cause in causes for id_ in cause.passage["successors"]),
         schema=schema_of(Repairs),
         changes=list({cause.rewording["was"]: cause.rewording for cause in causes}.values()),
         lines=[(place(line), line.raw) for line in lines],
     )
     try:
-        reply = desk.model.ask(request, lambda reply: parsed(Repairs, reply))
+        reply = ports.model.ask(request, lambda reply: parsed(Repairs, reply))
     except (NoGoodReply, TooLarge):
         return {}
     return {lines[fix.number - 1]: fix.sentence for fix in reply.fixes if 0 < fix.number <= len(lines)}
@@ -167,7 +167,7 @@ def _versions(state: AgencyState, outdated: Outdated, suspect: Suspect, fix: str
 
 
 def _first_to_pass(
-    state: AgencyState, desk: Desk, versions: Mapping[Line, list[str]], found: Sequence[Suspect]
+    state: AgencyState, ports: Ports, versions: Mapping[Line, list[str]], found: Sequence[Suspect]
 ) -> dict[Line, Mended]:
     """Each version is checked in its place, so that the judge knows what "it" is."""
     assert state["ask"]
@@ -185,9 +185,9 @@ def _first_to_pass(
         for line, text in trying.items():
             if line.kind != "sentence":
                 piece = piece_as_evidence(state, text, untrue=untrue, news=news[line])
-                drafts.append(Draft("", piece | desk.library.passages(today), headings=[text]))
+                drafts.append(Draft("", piece | ports.library.passages(today), headings=[text]))
                 continue
-            evidence = desk.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
+            evidence = ports.library.passages([*cited_ids(text), *current_ids(line.cites, superseded), *today])
             around = _reworded(sections[line.section], latest)
             known = {
                 key(unit): Verdict(ruling="no_claim", by="code")
@@ -196,7 +196,7 @@ def _first_to_pass(
             }
             drafts.append(Draft(around["text"], evidence, known=known, under=around["heading"]))
         for (line, text), draft, checked in zip(
-            trying.items(), drafts, verify(state, desk, drafts), strict=True
+            trying.items(), drafts, verify(state, ports, drafts), strict=True
         ):
             units = zip(sentences(checked.text), checked.verdicts, strict=True)
             new = [(unit, verdict) for unit, verdict in units if key(unit) not in draft.known]

@@ -15,16 +15,16 @@ from agents.draft.paragraphs import is_only_cut
 from agents.draft.verdicts import key, text_key, verdict_of, with_cuts
 from agents.editor.ending import after_an_edit
 from agents.editor.factcheck import Draft, verify
-from agents.ports import Desk, NothingLeft
+from agents.ports import Ports, NothingLeft
 from agents.prompts.cleaning import not_for_readers
 from agents.state import AgencyState, Complaint, Section, Update, after, reported, warned
 from agents.text.prose import CITE, sentences
 
 
-def report_on(state: AgencyState, desk: Desk) -> Update:
+def report_on(state: AgencyState, ports: Ports) -> Update:
     """The user's words are checked like any others, and stay as they are."""
     edited = [section for section in state["sections"] if section["status"] == "edited"]
-    checked = _checked(state, desk, edited, [[] for _ in edited])
+    checked = _checked(state, ports, edited, [[] for _ in edited])
     read = [status.done({**new, "text": old["text"]}) for old, new in zip(edited, checked, strict=True)]
     doubtful = sum(len(_unsupported(section)) for section in read)
     too_long = [
@@ -43,23 +43,23 @@ def report_on(state: AgencyState, desk: Desk) -> Update:
     )
 
 
-def review(state: AgencyState, desk: Desk) -> Update:
+def review(state: AgencyState, ports: Ports) -> Update:
     drafted = [section for section in state["sections"] if section["status"] == "drafted"]
-    if desk.has_writer(state) and (long := _to_shorten(state, drafted)):
+    if ports.has_writer(state) and (long := _to_shorten(state, drafted)):
         summary = f"Sent {_named(state, long)} back: {long[0]['note']}"
         return reported(summary, {"sections": outline.replaced(state["sections"], *long)})
     where, cuts = _named(state, drafted), sum(len(section["cuts"]) for section in state["sections"])
     drafted = _without_repeats(state, drafted)
     headings = _headings(state, drafted)
-    checked = _checked(state, desk, drafted, headings)
+    checked = _checked(state, ports, drafted, headings)
     state = after(state, {"sections": outline.replaced(state["sections"], *checked)})
     claims, queried = 0, []
     for id_, own in zip([section["id"] for section in drafted], headings, strict=True):
         section = next(section for section in state["sections"] if section["id"] == id_)
-        faults, unsound = _faults(state, desk, section), _unsound(state, own)
+        faults, unsound = _faults(state, ports, section), _unsound(state, own)
         complaints = _complaints(section, faults, unsound)
         claims += sum(confirmed(v) for unit in sentences(section["text"]) if (v := verdict_of(section, unit)))
-        if complaints and status.may_be_repaired(section) and desk.has_writer(state):
+        if complaints and status.may_be_repaired(section) and ports.has_writer(state):
             queried += complaints
             returned = status.to_repair(section, complaints)
             state = after(state, {"sections": outline.replaced(state["sections"], returned)})
@@ -67,7 +67,7 @@ def review(state: AgencyState, desk: Desk) -> Update:
         section = _within_its_limit(state, with_cuts(section, faults, state["brief"]["language"]))
         dropped = [Complaint(sentence=heading, reason=reason) for heading, reason in unsound.items()]
         state = after(state, _settled(state, status.done({**section, "cuts": [*section["cuts"], *dropped]})))
-        state = after(state, renamed(state, {old: _stand_in(state, desk, section, old) for old in unsound}))
+        state = after(state, renamed(state, {old: _stand_in(state, ports, section, old) for old in unsound}))
     cuts = sum(len(section["cuts"]) for section in state["sections"]) - cuts
     summary = f"Checked {where}: {counted(claims, 'claim')} supported" + (f", {cuts} cut" if cuts else "")
     if queried:
@@ -118,21 +118,21 @@ def _headings(state: AgencyState, drafted: Sequence[Section]) -> list[list[str]]
 
 
 def _checked(
-    state: AgencyState, desk: Desk, sections: Sequence[Section], headings: Sequence[list[str]]
+    state: AgencyState, ports: Ports, sections: Sequence[Section], headings: Sequence[list[str]]
 ) -> list[Section]:
     """With a verdict on each sentence and new heading, and with the passages that they now rest on."""
     heard = {name for section in state["sections"] for name in section["verdicts"]}
     drafts = []
     for section, own in zip(sections, headings, strict=True):
         ids = [*outline.evidence_of(state, section), *CITE.findall(section["text"])]
-        evidence = {} if section["role"] == "plan" else desk.library.passages(ids)
+        evidence = {} if section["role"] == "plan" else ports.library.passages(ids)
         fresh = [heading for heading in own if text_key(heading) not in heard]
         drafts.append(
             Draft(section["text"], evidence, fresh, section["verdicts"], section["own"], _subject(section))
         )
     standing = {text_key(state["title"]), *(text_key(_subject(section)) for section in state["sections"])}
     results: list[Section] = []
-    for section, draft, checked in zip(sections, drafts, verify(state, desk, drafts), strict=True):
+    for section, draft, checked in zip(sections, drafts, verify(state, ports, drafts), strict=True):
         verdicts = {name: verdict for name, verdict in section["verdicts"].items() if name in standing}
         verdicts |= zip(map(text_key, draft.headings), checked.headings, strict=True)
         verdicts |= zip(map(key, sentences(checked.text)), checked.verdicts, strict=True)
@@ -176,9 +176,9 @@ def _unsupported(section: Section) -> dict[int, str]:
     return {index: verdict["reason"] for index, verdict in verdicts if verdict and failed(verdict)}
 
 
-def _faults(state: AgencyState, desk: Desk, section: Section) -> dict[int, str]:
+def _faults(state: AgencyState, ports: Ports, section: Section) -> dict[int, str]:
     """Why each sentence that may not ship may not."""
-    given = outline.brief_text(state, desk.library.passages(outline.evidence_of(state, section)))
+    given = outline.brief_text(state, ports.library.passages(outline.evidence_of(state, section)))
     faults = {
         index: broken_rule(unit.text, state["brief"]["voice"]) or not_for_readers(unit.text, given)
         for index, unit in enumerate(sentences(section["text"]))
@@ -214,9 +214,9 @@ def _complaints(section: Section, faults: dict[int, str], unsound: dict[str, str
     return [Complaint(sentence=raw, reason=reason) for raw, reason in reasons.items() if raw not in declined]
 
 
-def _stand_in(state: AgencyState, desk: Desk, section: Section, heading: str) -> str:
+def _stand_in(state: AgencyState, ports: Ports, section: Section, heading: str) -> str:
     """For a heading that failed, the section's own search words, if code finds no fault in them."""
-    evidence = desk.library.passages(outline.evidence_of(state, section))
+    evidence = ports.library.passages(outline.evidence_of(state, section))
     for words in section["queries"] if heading == section["heading"] else ():
         findings = examine(f"## {words}", evidence, brief=outline.brief_text(state))
         is_sound = all(finding.verdict != "unsupported" for finding in findings) and not ADDRESS.search(words)

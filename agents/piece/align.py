@@ -40,7 +40,11 @@ def matched(old: Piece, new: Piece) -> Piece:
     """`new`, in which each node has the id of the one that it was. One that is new starts with "+"."""
     fresh = (f"+{number}" for number in count())
     sections: list[Section] = [
-        {**s, "id": "", "blocks": [{**b, "sentences": [{**x, "id": ""} for x in b["sentences"]]} for b in s["blocks"]]}
+        {
+            **s,
+            "id": "",
+            "blocks": [{**b, "sentences": [{**x, "id": ""} for x in b["sentences"]]} for b in s["blocks"]],
+        }
         for s in new["sections"]
     ]
     before, now = blocks_in(old["sections"]), blocks_in(sections)
@@ -66,7 +70,8 @@ def matched(old: Piece, new: Piece) -> Piece:
 def edits_between(old: Piece, new: Piece) -> list[Edit]:
     """For a `new` piece whose ids are `matched`."""
     was, now = (
-        {"title": p["title"]["text"], "front_matter": p["front_matter"]} | {n: s["text"] for n, s in p["fields"].items()}
+        {"title": p["title"]["text"], "front_matter": p["front_matter"]}
+        | {n: s["text"] for n, s in p["fields"].items()}
         for p in (old, new)
     )
     edits: list[Edit] = [SetField(n, now.get(n, "")) for n in was | now if was.get(n, "") != now.get(n, "")]

@@ -45,7 +45,11 @@ class _Tree:
 
     def __init__(self, piece: Piece, by: Author, unlocked: Collection[str]) -> None:
         self._by, self._unlocked = by, unlocked
-        self._serial, self._cuts, self._front_matter = piece["serial"], [*piece["cuts"]], piece["front_matter"]
+        self._serial, self._cuts, self._front_matter = (
+            piece["serial"],
+            [*piece["cuts"]],
+            piece["front_matter"],
+        )
         self.nodes: dict[str, _Node] = {}
         self._children: dict[str, list[str]] = {"": []}
         self._parents: dict[str, str] = {}
@@ -78,7 +82,11 @@ class _Tree:
         if "text" not in node:
             for child in [*self._children[id_], *([node["heading"]] if "heading" in node else [])]:
                 self.remove(child, reason)
-            if "heading" in node and not self._children_with_text(id_) and not self.nodes[node["heading"]]["text"]:
+            if (
+                "heading" in node
+                and not self._children_with_text(id_)
+                and not self.nodes[node["heading"]]["text"]
+            ):
                 node.pop("platform", None)
         elif self._may_change(node):
             if node["text"] and (reason or (self._by == "user" and node["cites"])):
@@ -117,7 +125,9 @@ class _Tree:
 
     def _add(self, node: _Node, parent: str | None, *, is_new: bool) -> str:
         id_: str = node["id"] if not is_new or node["id"][:1] == "+" else f"+{len(self.nodes)}."
-        self.nodes[id_] = own = {key: value for key, value in node.items() if key not in _CHILDREN} | {"id": id_}
+        self.nodes[id_] = own = {key: value for key, value in node.items() if key not in _CHILDREN} | {
+            "id": id_
+        }
         if parent is not None:
             self._parents[id_] = parent
         if "text" in own and is_new:
@@ -133,7 +143,13 @@ class _Tree:
         siblings = self._children[parent]
         # Nothing goes ahead of the opening.
         first = 0 if parent else 1
-        at = len(siblings) if siblings[-1:] == [after] else siblings.index(after) + 1 if after in siblings else first
+        at = (
+            len(siblings)
+            if siblings[-1:] == [after]
+            else siblings.index(after) + 1
+            if after in siblings
+            else first
+        )
         siblings.insert(at, id_)
         self._parents[id_] = parent
 

@@ -58,7 +58,10 @@ def blocks_markdown(blocks: Sequence[Block], spell: Spell = marked) -> str:
         if before and not _is_next_item(before, block, kept):
             lines.append("".join(rest[:kept]).rstrip())
         top, *others = block_markdown(block, spell).split("\n")
-        lines += ["".join(first) + top, *("".join(rest) + line if line else "".join(rest).rstrip() for line in others)]
+        lines += [
+            "".join(first) + top,
+            *("".join(rest) + line if line else "".join(rest).rstrip() for line in others),
+        ]
     return "\n".join(lines)
 
 
@@ -97,7 +100,9 @@ def block_markdown(block: Block, spell: Spell = marked) -> str:
             return f"{fence}{block['language']}\n{texts[0]}\n{fence}"
         case "figure":
             source = f"<{block['source']}>" if set(" ()") & set(block["source"]) else block["source"]
-            caption = "".join(' "' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts[1:2])
+            caption = "".join(
+                ' "' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts[1:2]
+            )
             return f"![{texts[0]}]({source.replace(chr(92), chr(92) * 2)}{caption})"
         case "rule":
             # In a list, dashes would be taken for its marker.

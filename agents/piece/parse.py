@@ -9,7 +9,17 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from agents.piece.marks import mask_code, take_marks
-from agents.piece.types import CHART, Block, Kind, Piece, Section, Sentence, empty_piece, new_section, new_sentence
+from agents.piece.types import (
+    CHART,
+    Block,
+    Kind,
+    Piece,
+    Section,
+    Sentence,
+    empty_piece,
+    new_section,
+    new_sentence,
+)
 from agents.text.sentences import sentence_spans
 
 # A link's definition stays in the text, where the parser would drop it.

@@ -9,7 +9,7 @@ from agents.brief import traits
 from agents.draft import outline, posts, status
 from agents.draft.outline import counted, one_line
 from agents.draft.verdicts import text_key
-from agents.ports import Desk, Rejected, Reply, Tier, TooLarge
+from agents.ports import Ports, Rejected, Reply, Tier, TooLarge
 from agents.prompts.schemas import Calendar, Outline, Parts, PlannedSection, parsed, schema_of
 from agents.researcher.source_map import SourceMap, draw_map
 from agents.retrieval import evidence_a_word, notes_of, query_languages
@@ -26,14 +26,14 @@ SHORTEST_SECTION = 70
 MOST_PARTS_READ = 12
 
 
-def draw_outline(state: AgencyState, desk: Desk) -> Update:
+def draw_outline(state: AgencyState, ports: Ports) -> Update:
     ask = state["ask"]
     update: Update = {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
     briefed = after(state, update)
     if traits(state["brief"]["format"]).posts:
-        update |= _calendar(briefed, desk)
+        update |= _calendar(briefed, ports)
     else:
-        update |= (_outline if _can_plan(state, desk) else extractive.draw_outline)(briefed, desk)
+        update |= (_outline if _can_plan(state, ports) else extractive.draw_outline)(briefed, ports)
     update |= {"stage": "drafting", "sections": _still_own(state, update)}
     return reported(f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
 
@@ -50,7 +50,7 @@ def _still_own(state: AgencyState, update: Update) -> list[Section]:
     return [marked(section) for section in update["sections"]]
 
 
-def _outline(state: AgencyState, desk: Desk) -> Update:
+def _outline(state: AgencyState, ports: Ports) -> Update:
     brief, target = state["brief"], state["target"]
     most = min(MOST_AT_ONCE, max(1, (target - 50) // SHORTEST_SECTION)) if target > 200 else 1
     bounds = (1 if target <= 800 else 2, most)
@@ -59,7 +59,7 @@ def _outline(state: AgencyState, desk: Desk) -> Update:
         bounds = (1, max(most, len(state["sections"]) + 3) if most > 1 or state["sections"] else 1)
     elif brief["sections"]:
         bounds = (brief["sections"], brief["sections"])
-    reply, sections = _plan(Outline, state, desk, _about(state), bounds, target)
+    reply, sections = _plan(Outline, state, ports, _about(state), bounds, target)
     title = one_line(reply.title).strip("#* ")[: outline.LONGEST_HEADING] or brief["topic"]
     if len(sections) == 1 and not brief["sections"]:
         whole: Section = {**sections[0], "role": "whole", "heading": ""}
@@ -71,10 +71,10 @@ def _outline(state: AgencyState, desk: Desk) -> Update:
     return {"title": title, "angle": one_line(reply.angle), "sections": sections}
 
 
-def _calendar(state: AgencyState, desk: Desk) -> Update:
+def _calendar(state: AgencyState, ports: Ports) -> Update:
     brief, count = state["brief"], state["brief"]["posts"]
-    if _can_plan(state, desk):
-        reply, entries = _plan(Calendar, state, desk, _about(state), (count, count), 60 * count)
+    if _can_plan(state, ports):
+        reply, entries = _plan(Calendar, state, ports, _about(state), (count, count), 60 * count)
         english = brief["language"] == "en"
         themes = "\n".join(f"- {one_line(theme)}" for theme in reply.themes if theme.strip())
         title, plan = (
@@ -86,7 +86,7 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
         )
     else:
         title, plan = "", {"audience": ("Audience", brief["audience"])}
-        entries = extractive.calendar(state, desk)[:count]
+        entries = extractive.calendar(state, ports)[:count]
     sections = [
         status.to_check(outline.new_section(id_, "plan", heading), text.strip())
         for id_, (heading, text) in plan.items()
@@ -95,7 +95,7 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
     for index, entry in enumerate(entries):
         platform = brief["platforms"][index % len(brief["platforms"])]
         # The embedded model cannot develop a fact, so each post gets one of the notes.
-        words = platform["words"] if _can_plan(state, desk) or not state["shared"] else 1
+        words = platform["words"] if _can_plan(state, ports) or not state["shared"] else 1
         heading = posts.heading(index + 1, platform["name"], entry["heading"])
         post: Section = {**entry, "id": str(index + 1), "role": "post", "heading": heading}
         sections.append({**post, "platform": platform["name"], "words": words})
@@ -107,13 +107,13 @@ def _calendar(state: AgencyState, desk: Desk) -> Update:
     return update
 
 
-def split_section(state: AgencyState, desk: Desk) -> Update:
+def split_section(state: AgencyState, ports: Ports) -> Update:
     parent = outline.next_with(state, "pending")
     form = state["brief"]["format"]
     usual = round(parent["words"] / min(form["section_words"], outline.ONE_CALL))
     about = [parent["heading"], *parent["queries"], *split_sentences(parent["aim"])]
     bounds = (2, max(2, min(MOST_AT_ONCE, usual + 1)))
-    _, parts = _plan(Parts, state, desk, about, bounds, parent["words"], parent)
+    _, parts = _plan(Parts, state, ports, about, bounds, parent["words"], parent)
     parts[-1]["role"] = "closing" if parent["role"] in ("closing", "whole") else "body"
     # Two levels of heading are enough for a reader, so deeper parts take their parent's place.
     if parent["level"] == 2 and parent["heading"]:
@@ -131,7 +131,7 @@ def _about(state: AgencyState) -> list[str]:
 def _plan(
     shape: type[Plan],
     state: AgencyState,
-    desk: Desk,
+    ports: Ports,
     about: Sequence[str],
     bounds: tuple[int, int],
     words: int,
@@ -141,18 +141,18 @@ def _plan(
     least, most = bounds
     has_map = (state["glance"] or state["found"]) and not state["basis"]
     tokens = MAP_TOKENS + round((state["room"] - FREE_ROOM) * 0.75)
-    source_map = draw_map(state, desk, about, tokens) if has_map else SourceMap([], {})
+    source_map = draw_map(state, ports, about, tokens) if has_map else SourceMap([], {})
     replies: list[Plan] = []
     entries: list[PlannedSection] = []
     while len(entries) < least:
         wanted = (min(MOST_AT_ONCE, least - len(entries)), min(MOST_AT_ONCE, most - len(entries)))
         try:
-            replies.append(_ask(shape, state, desk, source_map, wanted, words, parent, entries, least))
+            replies.append(_ask(shape, state, ports, source_map, wanted, words, parent, entries, least))
         except TooLarge:
             if not has_map or tokens <= LEAST_MAP_TOKENS or entries:
                 raise
             tokens = min(MAP_TOKENS, tokens // 2)
-            source_map = draw_map(state, desk, about, tokens)
+            source_map = draw_map(state, ports, about, tokens)
         else:
             entries += replies[-1].sections
     last = entries[min(most, len(entries)) - 1]
@@ -165,7 +165,7 @@ def _plan(
 def _ask(
     shape: type[Plan],
     state: AgencyState,
-    desk: Desk,
+    ports: Ports,
     source_map: SourceMap,
     wanted: tuple[int, int],
     words: int,
@@ -188,7 +188,7 @@ def _ask(
         state,
         reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (usual + 3), state["brief"]["language"] or "en"),
         schema=schema_of(shape),
-        notes=notes_of(state, desk),
+        notes=notes_of(state, ports),
         mapped=bool(source_map.parts),
         least=wanted[0],
         most=wanted[1],
@@ -199,9 +199,9 @@ def _ask(
         section=parent,
         so_far=so_far,
         previous=outline.as_text(state) if state["sections"] and not parent else "",
-        query_languages=query_languages(state, desk),
+        query_languages=query_languages(state, ports),
     )
-    return desk.model.ask(replace(request, evidence=source_map.documents), accept)
+    return ports.model.ask(replace(request, evidence=source_map.documents), accept)
 
 
 def _is_a_section(entry: PlannedSection) -> bool:
@@ -231,8 +231,8 @@ def _tier(state: AgencyState) -> Tier:
     return state["tier"] if state["tier"] == "expert" or state["room"] > FREE_ROOM else "fast"
 
 
-def _can_plan(state: AgencyState, desk: Desk) -> bool:
-    return desk.has_writer(state) and (desk.has_judge or _tier(state) != "fast")
+def _can_plan(state: AgencyState, ports: Ports) -> bool:
+    return ports.has_writer(state) and (ports.has_judge or _tier(state) != "fast")
 
 
 def _size(sections: list[Section]) -> str:

@@ -12,7 +12,7 @@ from agents.checks.addresses import link_labels
 from agents.draft import outline
 from agents.draft.paragraphs import paragraphs, shown
 from agents.planner.changes import LEAST_WORDS, Change
-from agents.ports import Desk, NoGoodReply, TooLarge
+from agents.ports import Ports, NoGoodReply, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.retrieval import query_languages
 from agents.state import AgencyState, Section
@@ -48,10 +48,10 @@ class Request:
 
 
 def changes_for(
-    state: AgencyState, desk: Desk, requests: Sequence[Request], *, are_comments: bool
+    state: AgencyState, ports: Ports, requests: Sequence[Request], *, are_comments: bool
 ) -> Changes:
     numbers = outline.numbered(state["sections"])
-    plan = _ask_changes(state, desk, requests, are_comments=are_comments) if desk.has_judge else None
+    plan = _ask_changes(state, ports, requests, are_comments=are_comments) if ports.has_judge else None
     usable = [change for change in plan.changes if _is_usable(change, numbers)] if plan else []
     if plan is None or (plan.changes and not (usable or plan.citations or plan.length >= LEAST_PIECE)):
         return _guessed(state, requests, are_comments=are_comments)
@@ -70,7 +70,7 @@ def changes_for(
 
 
 def _ask_changes(
-    state: AgencyState, desk: Desk, requests: Sequence[Request], *, are_comments: bool
+    state: AgencyState, ports: Ports, requests: Sequence[Request], *, are_comments: bool
 ) -> Changes | None:
     def about(request: Request) -> str:
         where = f"section {', '.join(map(str, request.sections))}" if request.sections else ""
@@ -83,15 +83,15 @@ def _ask_changes(
         state,
         reply_tokens=150 + 100 * min(12, max(len(requests), len(state["sections"]))),
         schema=schema_of(Changes),
-        piece=shown(state, desk.room("fast") - OTHER_TOKENS, words),
+        piece=shown(state, ports.room("fast") - OTHER_TOKENS, words),
         requests=[(request.text, about(request) and f"about {about(request)}") for request in requests],
-        evidence=desk.library.passages(state["ask"]["brought"][:3] if state["ask"] else []),
+        evidence=ports.library.passages(state["ask"]["brought"][:3] if state["ask"] else []),
         length=outline.length(state),
         are_comments=are_comments,
-        query_languages=query_languages(state, desk),
+        query_languages=query_languages(state, ports),
     )
     try:
-        return desk.model.ask(request, lambda reply: parsed(Changes, reply))
+        return ports.model.ask(request, lambda reply: parsed(Changes, reply))
     except (NoGoodReply, TooLarge):
         return None
 

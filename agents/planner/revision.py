@@ -11,7 +11,7 @@ from agents.draft.verdicts import text_key
 from agents.editor.fields import is_sound
 from agents.planner.changes import LEAST_WORDS, Change, Refused, applied, tidied
 from agents.planner.requests import LEAST_PIECE, Changes, Request, anchored, changes_for
-from agents.ports import Desk
+from agents.ports import Ports
 from agents.state import AgencyState, Section, Update, after, reported
 from agents.text.cites import cited_ids
 from agents.text.words import count_words
@@ -26,16 +26,16 @@ TARGET = re.compile(
 ORDER = {"move": 0, "add_after": 1, "remove": 2}
 
 
-def plan_changes(state: AgencyState, desk: Desk) -> Update:
+def plan_changes(state: AgencyState, ports: Ports) -> Update:
     """Comments go first, a few at a time. A typed request goes last, and alone."""
     ask = state["ask"]
     assert ask
     waiting = [index for index, comment in enumerate(state["comments"]) if comment["status"] == "open"]
-    update = _plan_comments(state, desk, ask, waiting) if waiting else _plan_the_request(state, desk, ask)
+    update = _plan_comments(state, ports, ask, waiting) if waiting else _plan_the_request(state, ports, ask)
     if update["ask"]:
         return update
     now = after(state, update)
-    cited = desk.library.passages(id_ for section in now["sections"] for id_ in cited_ids(section["text"]))
+    cited = ports.library.passages(id_ for section in now["sections"] for id_ in cited_ids(section["text"]))
     reopened = {
         section["id"] for section in now["sections"] if section["note"] and section["status"] != "done"
     }
@@ -59,26 +59,26 @@ def _supplied(section: Section, ask: Ask) -> Section:
     return {**section, "evidence": evidence, "unsourced": section["unsourced"] and not ask["brought"]}
 
 
-def _plan_comments(state: AgencyState, desk: Desk, ask: Ask, waiting: list[int]) -> Update:
+def _plan_comments(state: AgencyState, ports: Ports, ask: Ask, waiting: list[int]) -> Update:
     numbers = outline.numbered(state["sections"])
     comments, batch = list(state["comments"]), waiting[:COMMENTS_A_CALL]
     requests = [
         Request(c["text"], [n for n, s in numbers.items() if s["id"] == c["section"]], c["anchor"])
         for c in (comments[index] for index in batch)
     ]
-    plan = changes_for(state, desk, requests, are_comments=True)
-    update = _carried_out(state, desk, plan, requests)
+    plan = changes_for(state, ports, requests, are_comments=True)
+    update = _carried_out(state, ports, plan, requests)
     for number, (index, request) in enumerate(zip(batch, requests, strict=True), 1):
         comments[index] = _dealt_with(comments[index], request, is_question=number in plan.questions)
     update |= {"comments": comments, "ask": ask if ask["text"] or waiting != batch else None}
     return reported(f"Read {outline.counted(len(batch), 'comment')}", update)
 
 
-def _plan_the_request(state: AgencyState, desk: Desk, ask: Ask) -> Update:
+def _plan_the_request(state: AgencyState, ports: Ports, ask: Ask) -> Update:
     if not ask["sections"] and (missing := no_such_section(state, targeted(ask["text"]))):
         return reported("Changed nothing", {"ask": None, "caveats": [missing]})
     request = Request(ask["text"], ask["sections"])
-    update = _carried_out(state, desk, changes_for(state, desk, [request], are_comments=False), [request])
+    update = _carried_out(state, ports, changes_for(state, ports, [request], are_comments=False), [request])
     if not request.done and not request.refusals:
         request.refusals = ["The Planner found nothing to change for that. Name the section with --section."]
     update |= {"ask": None, "caveats": [*state["caveats"], *request.refusals]}
@@ -114,7 +114,7 @@ def no_such_section(state: AgencyState, wanted: Sequence[int]) -> str:
     )
 
 
-def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequence[Request]) -> Update:
+def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequence[Request]) -> Update:
     """Also notes in each request what was done about it."""
     numbers = outline.numbered(state["sections"])
     # A request to move text states no fact, and holds for nothing that is written later.
@@ -128,7 +128,7 @@ def _carried_out(state: AgencyState, desk: Desk, plan: Changes, requests: Sequen
         now, request = after(state, update), requests[change.request - 1]
         try:
             is_a_line = change.action == "rename" or not change.is_of_a_section
-            if is_a_line and not is_sound(now, desk, change.heading):
+            if is_a_line and not is_sound(now, ports, change.heading):
                 raise Refused(f"“{change.heading}” did not pass the checks, so it is not used.")
             made, done = applied(now, anchored(change, request, numbers), numbers, _note(request, change))
             sections = tidied(state["sections"], made.get("sections", now["sections"]))

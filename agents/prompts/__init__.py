@@ -9,7 +9,8 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from agents.brief import traits
-from agents.draft.excerpts import abridged, trail_of
+from agents.excerpts import abridged, trail_of
+from agents.instructions import removed_facts
 from agents.ports import Passage, Request, Tier
 from agents.state import AgencyState
 from agents.text.varieties import full_name
@@ -38,6 +39,7 @@ def request(
         brief, form = state["brief"], state["brief"]["format"]
         values |= {"state": state, "brief": brief, "form": form, "traits": traits(form)}
         values["language"] = full_name(brief["language"] or "en", brief["variety"])
+        values["removed"] = removed_facts(state)
         values["basis"] = abridged(state["basis"], BASIS_WORDS)
     system, context, task = (part.render(values).strip() for part in _parts(name))
     return Request(

@@ -6,7 +6,7 @@ from functools import cache
 from agents.brief import traits
 from agents.draft import outline, status
 from agents.draft.outline import counted
-from agents.ports import Desk, Passage, Unsourced
+from agents.ports import Ports, Passage, Unsourced
 from agents.researcher.survey import search_web
 from agents.retrieval import defused, evidence_a_word, nearest, search, shared_terms, up_to, words_in
 from agents.state import AgencyState, Section, Update, after, reported, warned
@@ -24,7 +24,7 @@ MOST_PAGES, MOST_AT_ONCE = 30, 16
 Reader = Callable[[str], list[Passage]]
 
 
-def read_sources(state: AgencyState, desk: Desk) -> Update:
+def read_sources(state: AgencyState, ports: Ports) -> Update:
     planned = (section for section in state["sections"] if section["status"] == "planned")
     # The opening comes last, so that it draws on what the body has read.
     waiting = sorted(planned, key=lambda section: section["role"] == "opening")[:MOST_AT_ONCE]
@@ -33,24 +33,24 @@ def read_sources(state: AgencyState, desk: Desk) -> Update:
     is_open = state["found"] or any(section["note"] for section in unmapped)
     if state["brief"]["web"] and unmapped and is_open and len(state["found"]) < MOST_PAGES:
         queries = [next(iter(s["queries"]), f"{state['subject']} {s['heading']}") for s in unmapped[:3]]
-        update = search_web(state, desk, queries)
+        update = search_web(state, ports, queries)
     now = after(state, update)
-    read: Reader = cache(lambda source: defused(desk.library.read(source)))
+    read: Reader = cache(lambda source: defused(ports.library.read(source)))
     evidence = {section["id"]: section["evidence"] for section in state["sections"]}
     for section in waiting:
-        taken = desk.library.passages(id_ for ids in evidence.values() for id_ in ids)
-        found = desk.library.keep(_passages_for(now, desk, section, read, set(taken.values())))
+        taken = ports.library.passages(id_ for ids in evidence.values() for id_ in ids)
+        found = ports.library.keep(_passages_for(now, ports, section, read, set(taken.values())))
         evidence[section["id"]] = list(dict.fromkeys([*found, *section["evidence"]]))
-    rest = desk.library.keep(_all_if_it_fits(now, desk, read))
+    rest = ports.library.keep(_all_if_it_fits(now, ports, read))
     ready = [status.to_write(section, evidence[section["id"]]) for section in waiting]
-    update |= _settle(now, desk, ready, rest)
+    update |= _settle(now, ports, ready, rest)
     ids = {id_ for section in ready for id_ in section["evidence"]}.union(rest)
-    words = counted(words_in(desk.library.passages(ids).values()), "word")
+    words = counted(words_in(ports.library.passages(ids).values()), "word")
     return reported(f"Read {words} for {counted(len(waiting), 'section')}", update)
 
 
 def _passages_for(
-    state: AgencyState, desk: Desk, section: Section, read: Reader, taken: set[Passage]
+    state: AgencyState, ports: Ports, section: Section, read: Reader, taken: set[Passage]
 ) -> list[Passage]:
     """Most needed first, since the Writer drops from the end."""
     if not (state["glance"] or state["found"]):
@@ -58,12 +58,12 @@ def _passages_for(
     wanted = max(LEAST_EVIDENCE, section["words"] * evidence_a_word(state) * SLACK)
     asked = [*section["queries"], *split_sentences(section["aim"])] or [section["heading"]]
     if state["basis"]:
-        held = desk.library.passages(state["shared"]).values()
+        held = ports.library.passages(state["shared"]).values()
         return up_to(nearest(" ".join([section["heading"], *asked]), held), wanted)
     depths = dict(_in_parts(section, read))
-    if not desk.has_writer(state) and depths:
+    if not ports.has_writer(state) and depths:
         return list(depths)
-    for passage, depth in _answers(state, desk, asked, set(depths), taken):
+    for passage, depth in _answers(state, ports, asked, set(depths), taken):
         depths[passage] = min(depths.get(passage, depth), depth)
     for passage, depth in list(depths.items()):
         if passage.position and leans_back(passage.text, passage.language):
@@ -77,7 +77,7 @@ def _passages_for(
     lacking = section["words"] * NEW_A_WORD - words_in(p for p in chosen if p not in taken)
     if lacking > 0 and depths and section["role"] != "opening":
         about = " ".join([section["heading"], *section["queries"]])
-        wider = search(state, desk, [about, state["subject"]], 40 + len(taken))
+        wider = search(state, ports, [about, state["subject"]], 40 + len(taken))
         chosen += up_to([p for p in wider if p not in taken and p not in chosen], lacking)
     return chosen
 
@@ -96,12 +96,12 @@ def _in_parts(section: Section, read: Reader) -> Iterator[tuple[Passage, float]]
 
 
 def _answers(
-    state: AgencyState, desk: Desk, asked: Sequence[str], chosen: set[Passage], taken: set[Passage]
+    state: AgencyState, ports: Ports, asked: Sequence[str], chosen: set[Passage], taken: set[Passage]
 ) -> Iterator[tuple[Passage, float]]:
     """The best passages for each point in the chosen parts, and any elsewhere that say more of it."""
     in_use = {passage.source for passage in chosen | taken}
     for query in asked:
-        found = search(state, desk, [query])
+        found = search(state, ports, [query])
         inside = [passage for passage in found if passage in chosen][:2]
         yield from zip(inside, (18, 80), strict=False)
         to_beat = max((shared_terms(query, passage) for passage in inside), default=0)
@@ -112,9 +112,9 @@ def _answers(
         yield from zip(better, (70, 250), strict=False)
 
 
-def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passage]:
-    named = desk.library.named()
-    if state["basis"] or not state["glance"] or not desk.has_writer(state):
+def _all_if_it_fits(state: AgencyState, ports: Ports, read: Reader) -> list[Passage]:
+    named = ports.library.named()
+    if state["basis"] or not state["glance"] or not ports.has_writer(state):
         return []
     is_deep = state["brief"]["depth"] == "deep"
     if sum(source.words for source in named) > (state["room"] / 2 if is_deep else state["room"] / 6):
@@ -123,7 +123,7 @@ def _all_if_it_fits(state: AgencyState, desk: Desk, read: Reader) -> list[Passag
     return [passage for source in [*(s.source for s in named), *pages] for passage in read(source)]
 
 
-def _settle(state: AgencyState, desk: Desk, ready: list[Section], rest: list[str]) -> Update:
+def _settle(state: AgencyState, ports: Ports, ready: list[Section], rest: list[str]) -> Update:
     """Give a section with no passage what the body read, or merge it away, or flag it."""
     sections = outline.replaced(state["sections"], *ready)
     best = [id_ for section in sections for id_ in section["evidence"][:2]]
@@ -135,11 +135,11 @@ def _settle(state: AgencyState, desk: Desk, ready: list[Section], rest: list[str
         and not (best + rest and (section["role"] != "body" or not is_factual))
     ]
     supplied = sum(bool(section["evidence"]) for section in sections)
-    merge = supplied and (desk.strict or supplied >= len(bare)) and not state["brief"]["sections"]
+    merge = supplied and (ports.strict or supplied >= len(bare)) and not state["brief"]["sections"]
     # What the user asked for by name, and a post that was promised, are not dropped.
     merged = [s for s in bare if merge and not (s["note"] or s["own"]) and s["role"] != "post"]
     flagged = [section for section in bare if section not in merged]
-    if flagged and desk.strict:
+    if flagged and ports.strict:
         raise Unsourced(
             f"No relevant passage was found for {outline.names(flagged)}, which would be unsourced."
         )

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from agents import prompts
-from agents.draft.excerpts import start_of
-from agents.ports import Desk, Passage
+from agents.excerpts import start_of
+from agents.ports import Ports, Passage
 from agents.prompts.schemas import Relevance, parsed, schema_of
 from agents.state import AgencyState
 
 
-def off_topic(state: AgencyState, desk: Desk, leads: Mapping[str, Passage]) -> set[str]:
+def off_topic(state: AgencyState, ports: Ports, leads: Mapping[str, Passage]) -> set[str]:
     """The pages, by the id of their first passage, that the model says do not serve the topic."""
     shown = {
         id_: replace(
@@ -18,7 +18,7 @@ def off_topic(state: AgencyState, desk: Desk, leads: Mapping[str, Passage]) -> s
         )
         for id_, lead in leads.items()
     }
-    if not (shown and desk.has_judge):
+    if not (shown and ports.has_judge):
         return set()
     request = prompts.request(
         "relevance",
@@ -28,5 +28,5 @@ def off_topic(state: AgencyState, desk: Desk, leads: Mapping[str, Passage]) -> s
         evidence=shown,
         schema=schema_of(Relevance),
     )
-    flagged = desk.model.ask(request, lambda reply: parsed(Relevance, reply)).flagged
+    flagged = ports.model.ask(request, lambda reply: parsed(Relevance, reply)).flagged
     return {f"E{id_.strip('[]Ee ')}" for id_ in flagged}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from agents.draft.excerpts import first_words, lead_of, trail_of
-from agents.ports import Desk, Passage
+from agents.excerpts import first_words, lead_of, trail_of
+from agents.ports import Ports, Passage
 from agents.retrieval import defused, search, shared_terms, words_in
 from agents.state import AgencyState, Span
 from agents.text.words import estimate_tokens, plain_words, stop_words
@@ -51,9 +51,9 @@ class SourceMap:
     """What the Planner is shown of each, nearest the topic first."""
 
 
-def draw_map(state: AgencyState, desk: Desk, queries: Sequence[str], tokens: int) -> SourceMap:
+def draw_map(state: AgencyState, ports: Ports, queries: Sequence[str], tokens: int) -> SourceMap:
     """In the most detail that fits. If bare headings do not, the parts furthest from `queries` go."""
-    scores = scored_parts(state, desk, queries, max(MOST_DOCUMENTS, tokens // 100))
+    scores = scored_parts(state, ports, queries, max(MOST_DOCUMENTS, tokens // 100))
     leads = {
         source: lead_of([p for part in list(parts)[:3] for p in part.passages], LEAD_WORDS)
         for source, parts in groupby(scores, key=_source)
@@ -75,9 +75,9 @@ def draw_map(state: AgencyState, desk: Desk, queries: Sequence[str], tokens: int
     return SourceMap(parts, documents)
 
 
-def scored_parts(state: AgencyState, desk: Desk, queries: Sequence[str], most: int) -> dict[Part, float]:
+def scored_parts(state: AgencyState, ports: Ports, queries: Sequence[str], most: int) -> dict[Part, float]:
     """The parts of the best documents, in order, each with how near it and its document are to `queries`."""
-    about, found = " ".join(queries), search(state, desk, queries, 150)
+    about, found = " ".join(queries), search(state, ports, queries, 150)
     shared = [shared_terms(about, passage) for passage in found]
     # A rank alone would let many passages with one common word outweigh a few with them all.
     hits = {
@@ -89,11 +89,11 @@ def scored_parts(state: AgencyState, desk: Desk, queries: Sequence[str], most: i
         by_document.setdefault(source, []).append(score)
     weights = {source: sum(own[:6]) for source, own in by_document.items()}
     # "October newsletter" names no word of what it is to be written from.
-    others = [*(source.source for source in desk.library.named()), *state["found"]]
+    others = [*(source.source for source in ports.library.named()), *state["found"]]
     ranked = list(dict.fromkeys([*sorted(weights, key=lambda source: -weights[source]), *others]))
     best, scores = max(weights.values(), default=1) or 1, {}
     for source in ranked[:most]:
-        for part in parts_of(defused(desk.library.read(source))):
+        for part in parts_of(defused(ports.library.read(source))):
             first = part.passages[0]
             own = max(hits.get((source, passage.position), 0) for passage in part.passages)
             named = shared_terms(about, Passage("", "", "", first.heading, language=first.language))

@@ -4,7 +4,7 @@ import math
 
 from agents.brief import traits
 from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
-from agents.ports import Desk, NoGoodReply, Passage, TooLarge, Unsourced
+from agents.ports import Ports, NoGoodReply, Passage, TooLarge, Unsourced
 from agents.researcher.relevance import off_topic
 from agents.retrieval import addresses, defused, search, shared_terms, words_in
 from agents.state import FREE_ROOM, AgencyState, Update, after, reported, warned
@@ -14,27 +14,27 @@ GLANCE = 6
 SHORT_SOURCES = 450
 
 
-def survey(state: AgencyState, desk: Desk) -> Update:
+def survey(state: AgencyState, ports: Ports) -> Update:
     brief = state["brief"]
     update: Update = {"stage": "outlining"}
-    if brief["depth"] == "deep" and desk.has_writer(state):
+    if brief["depth"] == "deep" and ports.has_writer(state):
         # More room than the sources can fill would only swell the estimate.
-        words = sum(source.words for source in desk.library.named()) + state["target"]
+        words = sum(source.words for source in ports.library.named()) + state["target"]
         useful = math.inf if brief["web"] else FREE_ROOM + 3 * words
-        update["room"] = max(FREE_ROOM, int(min(useful, desk.room(state["tier"]))))
+        update["room"] = max(FREE_ROOM, int(min(useful, ports.room(state["tier"]))))
     if brief["web"]:
-        update |= search_web(state, desk, [state["subject"], *state["web_queries"]])
+        update |= search_web(state, ports, [state["subject"], *state["web_queries"]])
     state = after(state, update)
-    glance = _glance(state, desk)
+    glance = _glance(state, ports)
     factual = traits(brief["format"]).factual
     # Notes alone cannot carry a factual piece, and are often no more than directions.
-    notes = desk.library.notes(brief["notes"]) if glance or not factual else []
-    update |= {"glance": desk.library.keep(glance), "shared": desk.library.keep(notes)}
+    notes = ports.library.notes(brief["notes"]) if glance or not factual else []
+    update |= {"glance": ports.library.keep(glance), "shared": ports.library.keep(notes)}
     if not glance and not notes:
-        return _unsourced(state, desk, update)
-    sources = len(desk.library.named()) + len(state["found"])
+        return _unsourced(state, ports, update)
+    sources = len(ports.library.named()) + len(state["found"])
     words = round(
-        WORDS_A_SOURCE_WORD * (sum(source.words for source in desk.library.named()) + words_in(notes))
+        WORDS_A_SOURCE_WORD * (sum(source.words for source in ports.library.named()) + words_in(notes))
     )
     if factual and not state["found"] and words < state["target"]:
         update["target"] = max(words, 80)
@@ -42,14 +42,14 @@ def survey(state: AgencyState, desk: Desk) -> Update:
     return reported(found + (f", {len(state['found'])} from the web" if state["found"] else ""), update)
 
 
-def search_web(state: AgencyState, desk: Desk, queries: list[str]) -> Update:
+def search_web(state: AgencyState, ports: Ports, queries: list[str]) -> Update:
     """Search, and keep the pages that both code and the model find to be about the subject."""
-    result = desk.library.search_web(list(dict.fromkeys(queries)), state["brief"]["language"])
-    pages = [defused(desk.library.read(url)) for url in result.urls if url not in state["found"]]
+    result = ports.library.search_web(list(dict.fromkeys(queries)), state["brief"]["language"])
+    pages = [defused(ports.library.read(url)) for url in result.urls if url not in state["found"]]
     leads = [page[0] for page in pages if page and _is_about_the_subject(state, page)]
-    by_id, problems = dict(zip(desk.library.keep(leads), leads, strict=True)), list(result.problems)
+    by_id, problems = dict(zip(ports.library.keep(leads), leads, strict=True)), list(result.problems)
     try:
-        flagged = off_topic(state, desk, by_id)
+        flagged = off_topic(state, ports, by_id)
     except (NoGoodReply, TooLarge):
         flagged = set()
         problems.append(
@@ -69,19 +69,19 @@ def _is_about_the_subject(state: AgencyState, page: list[Passage]) -> bool:
     return any(addresses(subject, page) for subject in subjects)
 
 
-def _glance(state: AgencyState, desk: Desk) -> list[Passage]:
-    about, named = f"{state['subject']} {state['brief']['topic']}", desk.library.named()
-    ranked = search(state, desk, [state["subject"], state["brief"]["topic"]])
+def _glance(state: AgencyState, ports: Ports) -> list[Passage]:
+    about, named = f"{state['subject']} {state['brief']['topic']}", ports.library.named()
+    ranked = search(state, ports, [state["subject"], state["brief"]["topic"]])
     sources = [passage.source for passage in ranked if shared_terms(about, passage)]
     # "October newsletter" names no word of what it is to be written from, and nor need a title for a memo.
     if not traits(state["brief"]["format"]).factual or sum(source.words for source in named) <= SHORT_SOURCES:
         sources += [source.source for source in named]
-    return [p for source in list(dict.fromkeys(sources))[:GLANCE] for p in desk.library.read(source)[:1]]
+    return [p for source in list(dict.fromkeys(sources))[:GLANCE] for p in ports.library.read(source)[:1]]
 
 
-def _unsourced(state: AgencyState, desk: Desk, update: Update) -> Update:
-    cause = "Nothing in the sources addresses the topic" if desk.library.named() else "No source was found"
-    if desk.strict:
+def _unsourced(state: AgencyState, ports: Ports, update: Update) -> Update:
+    cause = "Nothing in the sources addresses the topic" if ports.library.named() else "No source was found"
+    if ports.strict:
         raise Unsourced(" ".join([*state["warnings"], f"{cause}, so the piece would be unsourced."]))
     warning = f"{cause}: the piece is unsourced, written from the model's knowledge with no citations."
     if state["brief"]["notes"]:

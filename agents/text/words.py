@@ -104,3 +104,11 @@ def words_to_tokens(words: int, language: str) -> int:
 def _pairs(run: str) -> list[str]:
     letters = _CLUSTER.findall(run)
     return [letters[i] + letters[i + 1] for i in range(len(letters) - 1)] or [run]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

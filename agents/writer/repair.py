@@ -10,7 +10,7 @@ from agents.draft import outline, status
 from agents.draft.verdicts import text_key
 from agents.editor.judge import bearing_on
 from agents.editor.review import renamed
-from agents.ports import Desk, NoGoodReply, Passage, TooLarge
+from agents.ports import Ports, NoGoodReply, Passage, TooLarge
 from agents.prompts.cleaning import declines
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.state import AgencyState, Complaint, Section, Update, after, reported, warned
@@ -39,12 +39,12 @@ class Queried(NamedTuple):
     passages: dict[str, Passage]
 
 
-def repair(state: AgencyState, desk: Desk) -> Update:
+def repair(state: AgencyState, ports: Ports) -> Update:
     returned = [section for section in state["sections"] if section["status"] == "returned"]
-    queried = [_queried(state, desk, s, complaint) for s in returned for complaint in s["complaints"]]
+    queried = [_queried(state, ports, s, complaint) for s in returned for complaint in s["complaints"]]
     fixes, warnings = {}, []
     try:
-        fixes = _fixes(state, desk, queried)
+        fixes = _fixes(state, ports, queried)
     except NoGoodReply:
         warnings.append("The model gave no usable repair, so the sentences that failed the checks were cut.")
     mended = [_mended(section, fixes) for section in returned]
@@ -58,24 +58,24 @@ def repair(state: AgencyState, desk: Desk) -> Update:
     return reported(summary, {**update, "warnings": warned(state, *warnings)})
 
 
-def _queried(state: AgencyState, desk: Desk, section: Section, complaint: Complaint) -> Queried:
+def _queried(state: AgencyState, ports: Ports, section: Section, complaint: Complaint) -> Queried:
     sentence, units = complaint["sentence"], sentences(section["text"])
     at = next((index for index, unit in enumerate(units) if unit.raw == sentence), -1)
     around = [
         "___" if i == at else units[i].text[:300] for i in range(max(0, at - 1), min(at + 2, len(units)))
     ]
-    evidence = desk.library.passages(outline.evidence_of(state, section))
+    evidence = ports.library.passages(outline.evidence_of(state, section))
     likeness = Likeness(f"{strip_cites(sentence)} {complaint['reason']}", state["brief"]["language"])
     nearest = likeness.ranked({id_: record_of(passage) for id_, passage in evidence.items()}) or list(
         evidence
     )
-    passages = desk.library.passages(
+    passages = ports.library.passages(
         [*CITE.findall(sentence), *PASSAGE.findall(complaint["reason"]), *nearest[:2]]
     )
     return Queried(complaint, outline.one_line(" ".join(around)), passages)
 
 
-def _fixes(state: AgencyState, desk: Desk, queried: Sequence[Queried]) -> dict[str, str]:
+def _fixes(state: AgencyState, ports: Ports, queried: Sequence[Queried]) -> dict[str, str]:
     """By the sentence that each replaces. What does not fit one request is halved."""
     evidence = {id_: passage for each in queried for id_, passage in each.passages.items()}
     old = [each.complaint["sentence"] for each in queried]
@@ -91,8 +91,8 @@ def _fixes(state: AgencyState, desk: Desk, queried: Sequence[Queried]) -> dict[s
     )
     size = estimate_tokens(request.prompt(list(evidence))) + request.reply_tokens
     try:
-        if len(queried) == 1 or size + FIXED_TOKENS <= desk.model.room(state["tier"]):
-            sent, reply = desk.model.ask(request, lambda reply: (reply.sent, parsed(Repairs, reply)))
+        if len(queried) == 1 or size + FIXED_TOKENS <= ports.model.room(state["tier"]):
+            sent, reply = ports.model.ask(request, lambda reply: (reply.sent, parsed(Repairs, reply)))
             offered = (fix for fix in reply.fixes if 0 < fix.number <= len(old) and fix.sentence.strip())
             return {
                 old[fix.number - 1]: out_of_code(fix.sentence, sent)
@@ -103,7 +103,7 @@ def _fixes(state: AgencyState, desk: Desk, queried: Sequence[Queried]) -> dict[s
         if len(queried) == 1:
             raise
     half = len(queried) // 2
-    return _fixes(state, desk, queried[:half]) | _fixes(state, desk, queried[half:])
+    return _fixes(state, ports, queried[:half]) | _fixes(state, ports, queried[half:])
 
 
 def _mended(section: Section, fixes: dict[str, str]) -> Section:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agency.render.citing.citations import NUMBER, Citation, Citations, cited_ids
 from agency.render.citing.gathering import as_marks
-from agency.render.edits.likeness import likeness, share_in
+from agents.text.likeness import likeness, share_in
 from agency.render.escaping import defuse
 from agency.render.piece import Part, Piece
 from agency.render.syntax import code_block_lines, replace_outside_code

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from agency.errors import InputError
 from agency.render.as_markdown import body, front_matter
 from agency.render.citing.citations import NUMBER, Citations
-from agency.render.edits.likeness import likeness
+from agents.text.likeness import likeness
 from agency.render.edits.marks import Marks
 from agency.render.edits.splitting import FRONT_MATTER, Section, split
 from agency.render.escaping import heading_text, live_markup, title_text

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agency.render.as_markdown import body, entry
 from agency.render.citing.citations import Citations
-from agency.render.edits.likeness import likeness
+from agents.text.likeness import likeness
 from agency.render.piece import Piece
 from agency.render.syntax import PARSER, code_block_lines, printable, trimmed
 from agency.render.wording import Wording, wording

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
-from agency.render.edits.likeness import likeness
+from agents.text.likeness import likeness
 from agency.render.syntax import PARSER
 from agency.render.word.paragraphs import Kind, Paragraph
 from agency.render.word.spans import Span, as_markdown, respelled, spans_of

@@ -3,29 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from agents.piece.marks import take_marks
 from agents.ports import Passage
-from agents.state import Section
-from agents.text.prose import sentences, strip_cites
 from agents.text.sentences import split_sentences
-from agents.text.words import WIDE, count_words, estimate_tokens
+from agents.text.words import WIDE, count_words
 
 NUMBERING = re.compile(r"^(?:Notes$|Standard input$|[\dA-Z](?:\.\d+)+\.? +|\d+[.)] +)|(?:^|, )row \d+$")
 WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*")
 LONGEST_HEADING = 90
 SIGNATURE = re.compile(r"(?<=\w)\(.{30,}")
-
-
-def draft_so_far(sections: Sequence[Section], tokens: int) -> str:
-    """The latest sections whole, and of the earlier ones as much as there is room for."""
-    shown: list[str] = []
-    for section in reversed([s for s in sections if s["text"] and s["role"] != "plan"]):
-        text = section["text"]
-        if estimate_tokens(text) > tokens:
-            text = f"(In short: {gist(text, 45)})"
-        if (tokens := tokens - estimate_tokens(text)) < -300:
-            break
-        shown.append(f"## {section['heading']}\n\n{text}" if section["heading"] else text)
-    return "\n\n".join(reversed(shown))
 
 
 def abridged(text: str, words: int) -> str:
@@ -37,19 +23,10 @@ def abridged(text: str, words: int) -> str:
     return shorter if count_words(shorter) < 1.2 * words else first_words(shorter, words)
 
 
-def gist(text: str, words: int) -> str:
-    """The first sentence of each paragraph, up to about so many words."""
-    firsts: dict[int, str] = {}
-    for sentence in sentences(text):
-        if sentence.kind in ("prose", "item"):
-            firsts.setdefault(sentence.block, sentence.text)
-    return start_of(" ".join(firsts.values()), words)
-
-
 def start_of(text: str, words: int) -> str:
     """Whole sentences from the start, until there are about so many words."""
     kept: list[str] = []
-    for sentence in split_sentences(strip_cites(text)):
+    for sentence in split_sentences(take_marks(text)[0]):
         if (words := words - count_words(sentence)) < 0 and kept:
             break
         kept.append(sentence)

@@ -1,0 +1,152 @@
+"""A model's Markdown as a piece, without the notation that only a model would write."""
+
+import re
+from collections.abc import Collection
+from textwrap import dedent
+
+from agents.piece.marks import MARK, as_marks, mask_code
+from agents.piece.parse import as_row, cells, parse, split_inline
+from agents.piece.types import Block, Piece, Sentence
+
+_SPACE = r"[ \t\u00a0\u202f\u2009\u200b]"
+_ID = r"(?:[Ee]|(?i:evidence|passage|source) ?E?)[ -]?\d{1,5}"
+_MORE = rf"(?:[ ,;，、&–-]{{1,3}}(?:and )?E?\d{{1,5}}){{0,20}}"
+_LOOSE_MARK = re.compile(
+    rf"{_SPACE}{{0,3}}(?:<sup>|\^|(\*\*?)(?=\[E\d+\]\1))?"
+    rf"(?:\\?[\[【［]{{1,2}}(?:\^|\*\*|(?i:see|sources?:) )?(?P<ids>{_ID}{_MORE})(?:[†:]|, (?=[a-z]))?(?:(?<=[†: ])[^\]】\n]{{0,40}})?"
+    rf"\*{{0,2}}\\?[\]】］]{{1,2}}(?:\(#[^)\s]*\))?(?!\()"
+    rf"|(?:【|\[\^)(?P<bare>\d{{1,3}})(?:†[^】\n]{{0,40}})?[\]】]"
+    rf"|(?<!\w)[(（](?P<round>E\d{{1,5}}{_MORE})[)）]"
+    rf"|(?<![\w\\\]])\[(?P<plain>[1-9]\d{{0,2}}(?:, ?\d{{1,3}})*)\](?=[.,;:!?\[。，]| *$| +[A-Z|]))(?:</sup>|\^|(?(1)\1))?",
+    re.M,
+)
+"""The ways in which models cite: 【E3†L4】, ^[E3], [E3, E4], (E3), [^3] and their like."""
+_RANGE = re.compile(r"(\d+)(?:[–-]E?(\d+))?")
+_COUNT = r"[(\[（](?:about |approx\. |[~≈] ?)?\d[\d,]{0,6}[ \u202f]?(?:words?|characters|chars|Wörter|mots|palabras|字|語)[)\]）]"
+_LENGTH_NOTE = re.compile(
+    rf"^[*_]{{1,2}}[^*_\n]{{0,40}}{_COUNT}:?[*_]{{1,2}}:?[ \t]*|[ \t]?[*_]?{_COUNT}[*_]?(?=[ \t]*$)|^{_COUNT}[ \t]*"
+    r"|[ \t]?[(\[][~≈] ?\d[\d,]{0,6}[ \u202f]?words[)\]]|^\W{0,3}Word count\W{1,4}[\w ~≈,]{1,24}\W{0,3}$|^¶\d+ ",
+    re.M | re.I,
+)
+_MATHS = re.compile(r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$]{1,600})\$\$")
+_BREAK = re.compile(r"[ \t]?<br ?/?>[ \t]?(?:[-•] )?", re.I)
+_FENCE = re.compile(r"^([ \t>]*(?:`{3,}|~{3,})[\w+#-]*) *((?:\[E\d+\] ?)*)\.?[ \t]*$")
+_WRAPPED = re.compile(
+    r"(?:\A[^`]{0,200}?\n|\A)(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1(?:\n[^`]{0,200})?\Z", re.S
+)
+_MARK_IN_CODE = re.compile(r"[ \t]?[ \t]?(?:(?:#|--|//) ?)?[\[【](E\d+)[\]】]")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=\S)([^*\n]+)\1(?![\w*])")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((https?://[^)\s]{1,500})\)")
+
+
+def read_markdown(text: str, known: Collection[str]) -> Piece:
+    """It may cite only the passages that are `known`."""
+    # gpt-oss writes no-break hyphens and narrow spaces, which break commands and links once pasted.
+    text = dedent(text.replace("\r\n", "\n").replace("\u2011", "-").replace("\u202f", " ")).strip()
+    wrapped = _WRAPPED.match(text)
+    piece = parse(_tidied(wrapped[2] if wrapped else text))
+    for section in piece["sections"]:
+        section["heading"]["cites"] = []
+        section["blocks"] = [block for block in section["blocks"] if block["kind"] != "rule"]
+        for block in section["blocks"]:
+            for sentence in block["sentences"]:
+                _clean(block, sentence, known)
+    piece["title"]["cites"] = []
+    return piece
+
+
+def as_post(block: Block) -> Block:
+    """Platforms show Markdown's marks as they are."""
+
+    def spelled_out(link: re.Match[str]) -> str:
+        return link[2] if link[1] in link[2] else f"{link[1]}: {link[2]}"
+
+    sentences: list[Sentence] = [
+        {**s, "text": _LINK.sub(spelled_out, _EMPHASIS.sub(r"\2", s["text"]))} for s in block["sentences"]
+    ]
+    return {**block, "sentences": sentences} if block["kind"] == "paragraph" else block
+
+
+def plain_line(text: str) -> str:
+    """For a title or a field."""
+    words = " ".join(
+        s["text"] for s in split_inline(tidy_marks(_LENGTH_NOTE.sub("", " ".join(text.split()))))
+    )
+    line = _LINK.sub(r"\1", _EMPHASIS.sub(r"\2", words)).lstrip("# ")
+    is_quoted = line[:1] in '"“' and line[-1:] in '"”' and not set(line[1:-1]) & set('"“”')
+    return line[1:-1] if is_quoted else line
+
+
+def tidy_marks(inline: str) -> str:
+    """With every citation in the form [E12]. Code is left alone."""
+
+    def canonical(found: re.Match[str]) -> str:
+        spans = _RANGE.findall(found["ids"] or found["bare"] or found["round"] or found["plain"])
+        ends = [(int(first), int(last or first)) for first, last in spans]
+        return " " + as_marks(
+            f"E{n}" for a, b in ends for n in (range(a, b + 1) if 0 <= b - a < 20 else (a, b))
+        )
+
+    for found in reversed(list(_LOOSE_MARK.finditer(mask_code(inline)))):
+        before, after = inline[: found.start()], inline[found.end() :]
+        is_bracketed = before.endswith("(") and after.startswith(")")
+        inline = before[: len(before) - is_bracketed] + canonical(found) + after[is_bracketed:]
+    return inline
+
+
+def _tidied(text: str) -> str:
+    """Each line but those of code. A mark on a fence would keep the block open, so it goes inside."""
+    lines: list[str] = []
+    is_code = is_a_source_list = False
+    for line in _MATHS.sub(lambda found: found[0] if "```" in text else _plain_maths(found), text).split(
+        "\n"
+    ):
+        if fence := _FENCE.match(line):
+            lines += [*filter(None, [fence[2] * is_code]), fence[1]]
+            is_code = not is_code
+        elif is_code:
+            lines.append(line)
+        elif MARK.match(tidy_marks(line).lstrip("-* ")) and (is_a_source_list or _ends_in_a_label(lines)):
+            is_a_source_list = True
+        else:
+            is_a_source_list = is_a_source_list and not line.strip()
+            line = tidy_marks(_outside_code(line))
+            lines.append(f"- {line[2:]}" if line.startswith("• ") else line)
+    return "\n".join(lines)
+
+
+def _ends_in_a_label(lines: list[str]) -> bool:
+    """Takes away a word or two that head a model's own list of sources."""
+    last = next((index for index in reversed(range(len(lines))) if lines[index].strip()), None)
+    if last is None or len(lines[last].strip("#*: ").split()) > 2 or lines[last].lstrip().startswith("`"):
+        return False
+    del lines[last:]
+    return True
+
+
+def _outside_code(line: str) -> str:
+    gap = "; " if line.lstrip().startswith("|") else " "
+    for pattern, mend in ((_LENGTH_NOTE, lambda _: ""), (_BREAK, lambda _: gap), (_MATHS, _plain_maths)):
+        for found in reversed(list(pattern.finditer(mask_code(line)))):
+            line = line[: found.start()] + mend(found) + line[found.end() :]
+    return line.replace(".; ", ". ") if gap == "; " else line
+
+
+def _plain_maths(found: re.Match[str]) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    maths = re.sub(r"(\\[a-z]+) ", r"\1{} ", "".join(filter(None, found.groups())).replace("{,}", ","))
+    return " ".join(LatexNodes2Text().latex_to_text(maths).split())
+
+
+def _clean(block: Block, sentence: Sentence, known: Collection[str]) -> None:
+    """A reader would copy a mark along with the code. `table[E1]` is code, unless E1 is a passage."""
+    moved: list[str] = []
+
+    def taken_out(found: re.Match[str]) -> str:
+        moved.extend([found[1]] * (found[1] in known))
+        return "" if found[1] in known else found[0]
+
+    text = _MARK_IN_CODE.sub(taken_out, sentence["text"]).rstrip()
+    sentence["text"] = as_row(cells(text)) if block["kind"] == "table" else text
+    sentence["cites"] = [id_ for id_ in dict.fromkeys([*sentence["cites"], *moved]) if id_ in known]
