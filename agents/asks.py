@@ -1,7 +1,7 @@
 """What the user says to a thread once it has begun. It is part of the state, and plain JSON."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -29,23 +29,28 @@ class Comment(TypedDict):
     """By id, a key of each section's text before the rewrite that it led to."""
 
 
-class Rewording(TypedDict):
-    was: str
-    now: str
-    """Empty when the sentence is gone."""
-
-
 class Superseded(TypedDict):
     """A passage that its source no longer holds as it was."""
 
     passage: str
-    """Its id, or empty for one of the client's facts."""
-    source: str
-    changed: list[Rewording]
-    """Empty when it has only moved."""
-    unchanged: list[str]
     successors: list[str]
-    """The ids of the passages that stand for it now."""
+    """The ids of the passages that are most like it now. Empty when there is none."""
+
+
+class StaleLine(TypedDict):
+    """A sentence that the sources no longer bear out."""
+
+    sentence: str
+    """Its id."""
+    ruling: Literal["contradicted", "gone", "unsure"]
+    was: str
+    now: str
+    """What the source said, and what it says now. Either may be empty."""
+    passages: list[str]
+    """The ids of today's passages on it, best first."""
+    lost: list[str]
+    """Its figures and links that those passages no longer give."""
+    proposal: str
 
 
 class Ask(TypedDict):
@@ -55,6 +60,8 @@ class Ask(TypedDict):
     text: str
     sections: list[int]
     superseded: list[Superseded]
+    stale: NotRequired[list[StaleLine]]
+    """What a refresh is to mend. A refresh that 0.2.0 began has none, and looks for itself."""
     brought: list[str]
     """The ids of the passages that suit it best, in the sources that came with it."""
 
@@ -63,3 +70,7 @@ def new_ask(kind: Kind, text: str = "", sections: Iterable[int] = ()) -> Ask:
     return {"kind": kind, "text": text, "sections": list(sections), "superseded": [], "brought": []}
 
 
+def current_ids(ids: Iterable[str], superseded: Iterable[Superseded]) -> list[str]:
+    """The same passages, or those that stand for them today."""
+    successors = {each["passage"]: each["successors"] for each in superseded}
+    return list(dict.fromkeys(new for id_ in ids for new in successors.get(id_, [id_])))

@@ -1,63 +1,63 @@
 """Finding the sentences whose sources have changed, and bringing them up to date."""
 
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agency.errors import AgencyError, InputError
 from agency.reporter import Reporter
 from agency.revisions.outcomes import Turn, finished
-from agency.revisions.rereading import Comparison, Rereader
+from agency.revisions.rereading import Rereader
+from agency.revisions.staleness import Staleness, staleness
 from agency.runs.job import Job
-from agency.runs.library import held_passages, kept_passages, open_index
+from agency.runs.library import kept_entries, open_index
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.views import thread_of
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
 from agency.store.threads import Record
 from agents.asks import new_ask
+from agents.stale.changes import client_lines
+
+if TYPE_CHECKING:
+    from agency.revisions.turns import Manner
 
 
-@dataclass(frozen=True)
-class StaleSentence:
-    text: str
-    place: str
-    """Such as "section 2 of 5", "the title" or "the description"."""
-    source: str
-    old: str
-    new: str
-    """Empty when the source no longer says it."""
-    own: bool
-    """The user wrote it, so `refresh` leaves it."""
+class _Relay(Watcher):
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
 
-
-@dataclass(frozen=True)
-class Unreachable:
-    source: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Staleness:
-    """How one finished piece stands to its sources."""
-
-    thread: str
-    topic: str
-    path: str | None
-    sentences: list[StaleSentence]
-    unreachable: list[Unreachable]
+    def warn(self, message: str) -> None:
+        self._reporter.warn(message)
 
 
 def stale(
-    thread: ThreadId | None = None, *, client: StrPath | None = None, reporter: Reporter | None = None
+    thread: ThreadId | None = None,
+    *,
+    client: StrPath | None = None,
+    model: str | None = None,
+    reporter: Reporter | None = None,
 ) -> list[Staleness]:
-    """Read again the sources of one finished piece, of a client's, or of all. No model is called."""
-    with open_session() as session, open_index(session.settings, durable=session.store.durable) as index:
-        records, reader, found = _chosen(session, thread, client), Rereader(session, index), []
+    """Read again the sources of one finished piece, of a client's, or of all.
+
+    The thread's fast model, or `model`, rules on the sentences that lie near a change.
+    """
+    reporter, found = reporter or Reporter(), []
+    with (
+        open_session(_Relay(reporter)) as session,
+        open_index(session.settings, durable=session.store.durable) as index,
+    ):
+        records, reader = _chosen(session, thread, client), Rereader(session, index)
         for done, record in enumerate(records, 1):
-            found.append(staleness(session, record, reader))
-            (reporter or Reporter()).progress("Comparing pieces", done, len(records))
-        return found
+            if record.status == "done":
+                found.append(staleness(session, record, _job(session, record, model), reader))
+            else:
+                verb = "refresh" if _is_refreshing(session, record) else "resume"
+                command = f"agency {verb} --thread {record.id}"
+                found.append(Staleness(record.id, record.topic, record.path, unfinished=command))
+            reporter.progress("Comparing pieces", done, len(records))
+    return found
 
 
 def refresh(
@@ -76,7 +76,7 @@ def refresh(
 
     Among several, a piece that cannot be refreshed does not stop the rest: its thread gives the `reason`.
     """
-    from agency.revisions.turns import Manner, take_a_turn
+    from agency.revisions.turns import Manner
 
     if (thread is not None) + (client is not None) + every != 1:
         raise InputError(
@@ -89,72 +89,116 @@ def refresh(
     ):
         reader = Rereader(session, index)
         for record in _chosen(session, thread, client):
-            found = staleness(session, record, reader)
-            if not found.sentences:
-                for each in found.unreachable:
-                    session.watcher.warn(each.reason)
-                continue
             try:
-                turns.append(
-                    take_a_turn(session, session.own(record.id), new_ask("refresh"), manner, reader=reader)
-                )
+                own = _refreshed(session, record, manner, reader)
             except AgencyError as error:
                 if thread is not None:
                     raise
-                turns.append(Turn(replace(thread_of(session.store, record.id), reason=str(error)), []))
-            if turns[-1].changes:
-                _warn_of_exports(session, record)
-            if not detach:
+                own = [Turn(replace(thread_of(session.store, record.id), reason=str(error)), [])]
+            turns += own
+            if any(turn.changes for turn in own):
+                _warn_of_copies(session, session.record(record.id))
+            if own and not detach:
                 session.store.unlock(record.id)
-            if turns[-1].thread.status in ("stopped", "paused"):
+            if session.stop.asked:
                 break
     return turns
 
 
-def _warn_of_exports(session: Session, record: Record) -> None:
+def _refreshed(session: Session, record: Record, manner: "Manner", reader: Rereader) -> list[Turn]:
+    """A refresh that was left half way is finished first, and the sources may have changed again since."""
+    from agency.revisions.turns import take_a_turn
+
+    turns = [_finish(session, session.own(record.id), manner)] if _is_refreshing(session, record) else []
+    if turns and turns[0].thread.status != "done":
+        return turns
+    record = finished(session.record(record.id))
+    found = staleness(session, record, _job(session, record, manner.model), reader)
+    if not any(not (turns and each.own) for each in found.sentences):
+        for each in found.unreachable:
+            session.watcher.warn(each.reason)
+        return turns
+    turn = take_a_turn(session, session.own(record.id), new_ask("refresh"), manner, reader=reader)
+    if turn.thread.status == "done" and not any(each.own for each in found.sentences):
+        brief = session.store.ledger.threads.last_input(record.id, at_a_gate=False)["brief"]
+        held = {entry.source: entry.digest for entry, _ in reversed(kept_entries(session.store, record.id))}
+        reader.note_baseline(record.id, {"documents": held.values(), "lines": client_lines(brief)})
+    return [*turns, turn]
+
+
+def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
+    from dataclasses import asdict
+
+    from agency.render.edits.differences import compare
+    from agency.runs.background import in_background
+    from agency.runs.driver import drive
+    from agency.runs.readiness import amended, require_runnable
+    from agency.runs.snapshots import state_at, text_of
+
+    threads, job = (
+        session.store.ledger.threads,
+        amended(session, record, model=manner.model, out=None, force=manner.force),
+    )
+    require_runnable(session, record, job)
+    threads.update(record.id, job=asdict(job))
+    if manner.detach:
+        return Turn(in_background(session, record.id, wait=manner.wait), [])
+    before = text_of(
+        session, record, {**threads.last_input(record.id, at_a_gate=False), "next_action": "end"}
+    )
+    result = drive(session, record.id, wait=manner.wait, try_once=True)
+    now = text_of(session, record, state_at(session, record)) if result.status == "done" else before
+    return Turn(result, compare(before, now) if now != before else [])
+
+
+def _is_refreshing(session: Session, record: Record) -> bool:
+    if record.status == "done":
+        return False
+    ask = session.store.ledger.threads.last_input(record.id, at_a_gate=False).get("ask")
+    return bool(ask) and ask["kind"] == "refresh"
+
+
+def _job(session: Session, record: Record, model: str | None) -> Job:
+    """A thread keeps its own models: its sources may have been kept from any other on purpose."""
+    if model is None:
+        return Job(**record.job)
+    from agency.runs.readiness import amended
+
+    return amended(session, record, model=model, out=None, force=False)
+
+
+def _warn_of_copies(session: Session, record: Record) -> None:
     for path in session.store.ledger.holdings.files(record.id):
         if path != record.path and Path(path).exists():
             again = shlex.join(["agency", "export", "--thread", record.id, "--out", path])
             session.watcher.warn(f"{Path(path).name} is now out of date. Make it again with: {again}")
+    for site, post in Job(**record.job).published.items():
+        session.watcher.warn(
+            f"The post at {post.get('url') or site} is now behind. "
+            f"Update it with: agency publish --thread {record.id}"
+        )
 
 
 def _chosen(session: Session, thread: ThreadId | None, client: StrPath | None) -> list[Record]:
+    """The threads that have been finished at least once. The others are named."""
     if thread is not None and client is not None:
         raise InputError("Give either --thread or --client, not both.")
-    if thread is not None:
-        return [finished(session.record(thread))]
-    records = session.store.ledger.threads.newest(None)
+    threads = session.store.ledger.threads
+    records = threads.newest(None) if thread is None else [session.record(thread)]
     if client is not None:
         from agency.briefs.client_file import existing_path, is_for_client
 
         if not (records := [record for record in records if is_for_client(record.job, client)]):
             existing_path(client, session.settings)
-    return [record for record in records if record.status == "done"]
-
-
-def staleness(session: Session, record: Record, reader: Rereader) -> Staleness:
-    job = Job(**record.job)
-    found = reader.compare(record.id, job, held_passages(session.store, record.id))
-    if job.client_file:
-        brief = session.store.ledger.threads.last_input(record.id, at_a_gate=False)["brief"]
-        reader.compare_client(job, brief, found)
-    sentences = _sentences(session, record, found) if found.changed_sources else []
-    unreachable = [Unreachable(*each) for each in found.unreachable.items()]
-    return Staleness(record.id, record.topic, record.path, sentences, unreachable)
-
-
-def _sentences(session: Session, record: Record, found: Comparison) -> list[StaleSentence]:
-    """The only part that loads a snapshot, which takes longer than all the rest."""
-    from agency.runs.snapshots import state_at
-    from agents.draft.outdated import Outdated, place_of
-
-    state = state_at(session, record)
-    outdated = Outdated(state, found.superseded(), kept_passages(session.store, record.id))
-    return [
-        StaleSentence(
-            line.text, place_of(state, line), passage["source"], rewording["was"], rewording["now"], line.own
-        )
-        for line, causes, is_stale, *_ in outdated.suspects()
-        for passage, rewording in causes[:1]
-        if is_stale
+    unwritten = [
+        record.id
+        for record in records
+        if record.status != "done" and all(row["agent"] != "notify_user" for row in threads.steps(record.id))
     ]
+    if unwritten and thread is not None:
+        finished(records[0])
+    if unwritten:
+        session.watcher.warn(
+            f"Not checked, because they have no finished piece yet: thread {', '.join(unwritten)}."
+        )
+    return [record for record in records if record.id not in unwritten]

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from agency.revisions.rechecking import Rechecker
 from agency.revisions.rereading import Rereader
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids, some
 from agency.runs.session import Session
+from agency.sources.documents import Entry
 from agency.sources.given import is_url
-from agents.asks import Ask
-from agents.draft.outdated import Outdated
-from agents.draft.superseded import current_ids
+from agents.asks import Ask, Superseded, current_ids
+from agents.stale.changes import without_withheld
+from agents.stale.rulings import stale_line
+from agents.stale.suspects import suspects_in
 from agents.state import AgencyState
 
 BROUGHT = 6
@@ -25,55 +28,66 @@ def renewed(
     added: Sequence[str],
 ) -> tuple[AgencyState, Ask]:
     """The ask learns what has changed. A chat fetches nothing, and only a refresh revisits search results."""
-    urls, is_refresh = ask["kind"] != "chat", ask["kind"] == "refresh"
-    new = [entry for source in added for entry in reader.read(source, job)[0]]
-    for problem in (problem for source in added for problem in reader.read(source, job)[1]):
-        session.watcher.warn(problem)
-    if added and not new:
-        raise NoUsableSource
-    library = ThreadLibrary(
-        session.store, thread, session.settings, reader.index, session.watcher, session.stop
-    )
+    urls, is_refresh, watcher = ask["kind"] != "chat", ask["kind"] == "refresh", session.watcher
+    new = _added(session, job, reader, added)
+    library = ThreadLibrary(session.store, thread, session.settings, reader.index, watcher, session.stop)
     held = library.passages([*held_ids(state), *state["glance"]])
     found = reader.compare(thread, job, held, urls=urls, found=is_refresh)
     if job.client_file:
         reader.compare_client(job, state["brief"], found)
     for reason in found.unreachable.values() if urls else ():
-        session.watcher.warn(f"{reason} Its last reading is used.")
-    named = [
-        entry for source in job.sources if urls or not is_url(source) for entry in reader.read(source, job)[0]
-    ]
-    changed, gone = library.renew(named, found.pages, job.sources)
+        watcher.warn(f"{reason} Its last reading is used.")
+    changes, withheld = (
+        reader.changes_in(found, state["withheld"]),
+        reader.withheld_now(found, state["withheld"]),
+    )
+    if is_refresh:
+        suspects = suspects_in(state["piece"], held, changes, state["brief"]["language"])
+        (judge := Rechecker(session, thread, job.models, suspects, since=True)).ask()
+        ask = {**ask, "stale": [stale_line(*fault, library) for fault in judge.faults()]}
+    # The rest of the piece has yet to be held against the new versions, so `stale` must know the old ones.
+    reader.note_baseline(thread, found.baseline)
+    named = {e.source for each in job.sources if urls or not is_url(each) for e in reader.read(each, job)[0]}
+    now = found.now.values()
+    changed, gone = library.renew(
+        [e for e in now if e.source in named], [e for e in now if e.source not in named], job.sources
+    )
     if gone:
-        session.watcher.warn(f"{some(gone)} can no longer be read. The passages found so far are kept.")
+        watcher.warn(f"{some(gone)} can no longer be read. The passages found so far are kept.")
     if changed and not is_refresh:
-        session.watcher.note(
-            f"{some(changed)} changed after the piece was written, and is read as it is now."
+        watcher.warn(
+            f"{some(changed)} changed after the piece was written, and is read as it is now. "
+            f"See what else is out of date with: agency stale --thread {thread}"
         )
-    superseded = found.superseded(library.keep)
-    best = reader.index.search(new, ask["text"], BROUGHT) if new and ask["text"] else []
-    firsts = [
-        passage for entry in new[:BROUGHT] for passage in reader.index.document(entry).passages[:BROUGHT]
+    superseded = [
+        Superseded(passage=id_, successors=library.keep(changes.successors(passage)))
+        for id_, passage in held.items()
+        if passage in changes.moved or passage in changes.gone
     ]
-    ask = {
-        **ask,
-        "superseded": superseded,
-        "brought": library.keep(list(dict.fromkeys([*best, *firsts]))[:BROUGHT]),
-    }
+    best = reader.index.search(new, ask["text"], BROUGHT) if new and ask["text"] else []
+    firsts = [p for entry in new[:BROUGHT] for p in reader.index.document(entry).passages[:BROUGHT]]
+    brought = library.keep(without_withheld(dict.fromkeys([*best, *firsts]), withheld)[:BROUGHT])
+    ask, state = {**ask, "superseded": superseded, "brought": brought}, {**state, "withheld": withheld}
     if ask["kind"] == "chat":
         return state, ask
-    state = {
-        **state,
-        "shared": current_ids(state["shared"], superseded),
-        "glance": current_ids(state["glance"], superseded) or ask["brought"] or state["glance"],
-        # The piece that it was made from would bring the old facts back, and knows nothing of new sources.
-        "basis": "" if new or found.changed_sources else state["basis"],
-    }
-    # `stale` compares the thread's copy of the client's facts, so that stays while the piece repeats one.
-    facts = [each for each in superseded if not each["passage"]]
-    if found.brief and (is_refresh or not any(s.is_stale for s in Outdated(state, facts, held).suspects())):
-        return {**state, "brief": found.brief}, ask
+    brief = found.brief or state["brief"]
+    if not is_refresh:
+        # Only a refresh takes the old lines out of the piece, so until then the new ones would stand twice.
+        brief = {**state["brief"], "facts": brief["facts"], "links": brief["links"]}
     return {
         **state,
-        "instructions": [*state["instructions"], *(f["now"] for f in found.facts if f["now"])],
+        "brief": brief,
+        "shared": current_ids(state["shared"], superseded),
+        "glance": current_ids(state["glance"], superseded) or brought or state["glance"],
+        # The piece that it was made from would bring the old facts back, and knows nothing of new sources.
+        "basis": "" if new or changes else state["basis"],
     }, ask
+
+
+def _added(session: Session, job: Job, reader: Rereader, added: Sequence[str]) -> list[Entry]:
+    new = [entry for source in added for entry in reader.read(source, job)[0]]
+    for problem in (problem for source in added for problem in reader.read(source, job)[1]):
+        session.watcher.warn(problem)
+    if added and not new:
+        raise NoUsableSource
+    return new

@@ -1,14 +1,13 @@
-"""A thread's sources and its client's file as they are now, beside what its piece was written from."""
+"""A thread's sources and its client's file as they are now, beside what its piece was checked against."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agency.errors import InputError, SourceError
 from agency.reporter import Reporter
-from agency.revisions.comparing import Fate, Text, fate_of, fate_of_facts
 from agency.runs.job import Job
 from agency.runs.library import kept_entries, open_index, read_sources
 from agency.runs.session import Session
@@ -16,49 +15,41 @@ from agency.sources.documents import Document, Entry
 from agency.sources.given import is_url
 from agency.sources.index.searching import Index
 from agency.store.threads import Record
-from agents.asks import Rewording, Superseded
 from agents.brief import Brief
+from agents.piece.types import Span
 from agents.ports import Passage
+from agents.stale import changes
+from agents.stale.changes import SourceChanges
+from agents.text.likeness import likeness
 
 if TYPE_CHECKING:
     from agency.sources.web import Web
 
+NOTICE_WORDS = 100
+NOTICE_LIKENESS = 0.3
+BASELINE = "checked against"
+"""In the journal: the documents and the client's lines, once a thread has moved on to later ones."""
+
 
 @dataclass
 class Comparison:
-    fates: dict[str, Fate] = field(default_factory=dict)
-    """By id, of the passages that are no longer as they were."""
-    facts: list[Rewording] = field(default_factory=list)
+    held: dict[str, Entry]
+    """By source, the versions that the thread works from."""
+    baseline: dict[str, list[str]]
+    """The "documents" that the piece was last checked against, by digest, and the client's "lines"."""
+    now: dict[str, Entry] = field(default_factory=dict)
+    """The versions that could be read just now."""
+    left: list[Passage] = field(default_factory=list)
+    came: list[Passage] = field(default_factory=list)
     brief: Brief | None = None
     """With the client's file as it is now."""
-    client_file: str = ""
     unreachable: dict[str, str] = field(default_factory=dict)
     """By source, why."""
-    pages: list[Entry] = field(default_factory=list)
-    """The pages that a search found, as they are now."""
 
     @property
     def changed_sources(self) -> list[str]:
-        changed = [fate.source for fate in self.fates.values() if fate.changed]
-        return list(dict.fromkeys([*changed, *([self.client_file] if self.facts else [])]))
-
-    def superseded(self, keep: Callable[[Sequence[Passage]], list[str]] = lambda _: []) -> list[Superseded]:
-        """`keep` gives today's passages their ids."""
-        found = [
-            Superseded(
-                passage=id_,
-                source=f.source,
-                changed=f.changed,
-                unchanged=f.unchanged,
-                successors=keep(f.successors),
-            )
-            for id_, f in self.fates.items()
-        ]
-        holding = self.brief["facts"] if self.brief else []
-        own = Superseded(
-            passage="", source=self.client_file, changed=self.facts, unchanged=holding, successors=[]
-        )
-        return [*found, own] if self.facts else found
+        """Those that no longer hold a passage as it was."""
+        return list(dict.fromkeys(p.source for p in changes.changes_between(self.left, self.came).gone))
 
 
 class _Problems(Reporter):
@@ -70,12 +61,13 @@ class _Problems(Reporter):
 
 
 class Rereader:
-    """Reads each source once, however many threads draw on it. It calls no model and changes no thread."""
+    """Reads each source once, however many threads draw on it. It calls no model."""
 
     def __init__(self, session: Session, index: Index) -> None:
-        self._session, self.index = session, index
+        self._session, self._ledger, self.index = session, session.store.ledger, index
         self._read: dict[str, tuple[list[Entry], list[str]]] = {}
-        self._text = cache(lambda entry: Text(index.document(entry).passages))
+        self._passages = cache(self._stored)
+        self._identities = cache(lambda entry: changes.identities(self._passages(entry)))
 
     def read(self, source: str, job: Job, *, language: str = "") -> tuple[list[Entry], list[str]]:
         """Its documents, and what went wrong. `language` is given for a page that a search found."""
@@ -98,67 +90,123 @@ class Rereader:
         self, thread: str, job: Job, passages: Mapping[str, Passage], *, urls: bool = True, found: bool = True
     ) -> Comparison:
         """Without `found`, the pages that a search found are not fetched. Without `urls`, none is."""
-        result = Comparison()
-        held = cache(lambda: kept_entries(self._session.store, thread))
-        pages = cache(lambda: {e.source: e.address for e, _ in reversed(held()) if e.address})
-
-        @cache
-        def others() -> list[Text]:
-            named = (source for source in job.sources if urls or not is_url(source))
-            return [self._text(entry) for source in named for entry in self.read(source, job)[0]]
-
-        @cache
-        def earlier(source: str) -> list[Text]:
-            return [text for entry, _ in held() if entry.source == source and (text := self._stored(entry))]
-
-        for id_, passage in passages.items():
-            source = passage.source
-            address = "" if Path(source).is_absolute() else pages().get(source, source * is_url(source))
-            is_found = bool(address) and not any(e.source == source and named for e, named in held())
-            if not (urls and (found or not is_found) if address else Path(source).is_absolute()):
-                continue
-            entries, problems = self.read(
-                address or source, job, language=passage.language if is_found else ""
-            )
-            result.pages += [entry for entry in entries if is_found and entry not in result.pages]
-            now = self._text(entries[0]) if entries else None
-            if now and now.holds(passage):
-                continue
-            then = next((text for text in earlier(source) if text.holds(passage)), Text([passage]))
-            fate = fate_of(passage, now, then, others)
-            is_renamed = any(each.source not in {e.source for e, _ in held()} for each in fate.successors)
-            if now and address and now.is_unlike(then):
-                result.unreachable[source] = (
-                    f"{source} is now short and holds nothing of what it did, like an error or sign-in page."
-                )
-            elif now or is_renamed or all(each["now"] for each in fate.changed):
-                result.fates[id_] = fate
-            else:
-                result.unreachable[source] = " ".join(problems)
+        kept, noted = kept_entries(self._session.store, thread), self._ledger.journal.latest(thread, BASELINE)
+        held = {entry.source: entry for entry, _ in reversed(kept)}
+        named = {entry.source for entry, is_named in kept if is_named}
+        result = Comparison(held, noted.body if noted else {"documents": [e.digest for e in held.values()]})
+        listed = (
+            e for source in job.sources if urls or not is_url(source) for e in self.read(source, job)[0]
+        )
+        # With `--source .`, a piece would otherwise be evidence for itself.
+        result.now = {e.source: e for e in listed if e.source in named or e.source not in self._written}
+        used = {passage.source for passage in passages.values()}
+        for source in sorted(used):
+            address = held[source].address if source in held else source * is_url(source)
+            is_found = bool(address) and source not in named
+            if (urls and (found or not is_found)) if address else Path(source).is_absolute():
+                language = next(p.language for p in passages.values() if p.source == source)
+                self._read_used(result, source, address, job, language * is_found)
+        # A file that has left its folder as another came may only have been renamed.
+        has_newcomer = any(source not in held for source in result.now)
+        folders = [source for source in job.sources if Path(source).is_dir()]
+        retired = {
+            source
+            for source in result.unreachable
+            if (has_newcomer or source not in named) and any(map(Path(source).is_relative_to, folders))
+            if not Path(source).exists()
+        }
+        result.unreachable = {s: why for s, why in result.unreachable.items() if s not in retired}
+        result.left = [
+            p
+            for p in passages.values()
+            if p.source in retired
+            or (p.source in result.now and not changes.stands(p, self._identities(result.now[p.source])))
+        ]
+        checked = set(result.baseline["documents"])
+        earlier = {entry.source: entry for entry, _ in reversed(kept) if entry.digest in checked}
+        for source, entry in result.now.items():
+            if entry.digest not in checked or any(p.source == source for p in result.left):
+                is_known = source in earlier and earlier[source] != entry
+                then = self._identities(earlier[source]) if is_known else set()
+                then = then or changes.identities(passages.values())
+                result.came += [p for p in self._passages(entry) if not changes.stands(p, then)]
         return result
 
     def compare_client(self, job: Job, brief: Brief, result: Comparison) -> None:
         from agency.briefs.client_file import load_client
         from agency.briefs.own_pages import with_client_as_it_is
 
+        was = result.baseline.setdefault("lines", changes.client_lines(brief))
         try:
-            now = with_client_as_it_is(brief, load_client(job.client_file, self._session.settings))
+            result.brief = with_client_as_it_is(brief, load_client(job.client_file, self._session.settings))
         except InputError as error:
             result.unreachable[job.client_file] = str(error)
             return
-        was, is_ = (
-            [*b["facts"], *(f"{link['title']} {link['url']}" for link in b["links"])] for b in (brief, now)
-        )
-        result.brief, result.client_file = now, job.client_file
-        result.facts = fate_of_facts(was, is_) + fate_of_facts(
-            [brief["call_to_action"]], [now["call_to_action"]], 0
-        )
+        now, place = changes.client_lines(result.brief), (job.client_file, brief["language"])
+        result.left += changes.client_passages((line for line in was if line not in now), *place)
+        result.came += changes.client_passages((line for line in now if line not in was), *place)
 
-    def _stored(self, entry: Entry) -> Text | None:
+    def withheld_now(self, found: Comparison, spans: Sequence[Span]) -> list[Span]:
+        """A span names positions, and those shift when its document changes."""
+        moved = []
+        for source in dict.fromkeys(span["source"] for span in spans):
+            own = [span for span in spans if span["source"] == source]
+            then, now = found.held.get(source), found.now.get(source)
+            if then and now and then.digest != now.digest and self._passages(then):
+                own = changes.still_withheld(own, self._passages(then), self._passages(now))
+            moved += own
+            # The same words stay withheld in a copy of the document, or under its new name.
+            hidden = {p.text for p in self._passages(then)} if then else set()
+            hidden -= (
+                {p.text for p in changes.without_withheld(self._passages(then), spans)} if then else set()
+            )
+            copies = (p for p in found.came if p.source != source and p.text in hidden)
+            moved += [Span(source=p.source, first=p.position, last=p.position) for p in copies]
+        return moved
+
+    def changes_in(self, found: Comparison, withheld: Sequence[Span]) -> SourceChanges:
+        from agents.retrieval import defused
+
+        came = changes.without_withheld(found.came, self.withheld_now(found, withheld))
+        return changes.changes_between(found.left, defused(came))
+
+    def note_baseline(self, thread: str, baseline: Mapping[str, Iterable[str]]) -> None:
+        noted, body = self._ledger.journal.latest(thread, BASELINE), {k: [*v] for k, v in baseline.items()}
+        if not noted or noted.body != body:
+            self._ledger.journal.add(thread, BASELINE, noted.attempt + 1 if noted else 0, 0, body)
+
+    def _read_used(self, result: Comparison, source: str, address: str, job: Job, language: str) -> None:
+        """Fills in today's version of a source that the piece draws on, or why there is none."""
+        entry, problems = result.now.pop(source, None), list[str]()
+        if not entry:
+            entries, problems = self.read(address or source, job, language=language)
+            entry = next(iter(entries), None)
+        if entry and address and source in result.held and self._is_a_notice(entry, result.held[source]):
+            problems = [
+                f"{source} is now short and holds nothing of what it did, like an error or sign-in page."
+            ]
+        elif entry:
+            result.now[source] = entry
+            return
+        result.unreachable[source] = " ".join(problems)
+
+    def _is_a_notice(self, now: Entry, then: Entry) -> bool:
+        """Taken at its word, such a page would have every fact of the old one cut."""
+        if now.words >= min(NOTICE_WORDS, then.words):
+            return False
+        pairs = ((new.text, old.text) for new in self._passages(now) for old in self._passages(then))
+        return all(likeness(*pair) < NOTICE_LIKENESS for pair in pairs)
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return {path for path, _ in self._ledger.holdings.all_files()}
+
+    def _stored(self, entry: Entry) -> Sequence[Passage]:
+        """Empty for an old version that neither the index nor the store has any more."""
         if not self.index.missing([entry]):
-            return self._text(entry)
-        body = self._session.store.ledger.holdings.document(entry.digest)
-        return Text(Document.from_json(body).passages) if body else None
+            return self.index.document(entry).passages
+        body = self._ledger.holdings.document(entry.digest)
+        return Document.from_json(body).passages if body else ()
 
     def _web(self, job: Job) -> "Web":
         from agency.sources.web import Web
@@ -175,8 +223,5 @@ class Rereader:
 def changes_since(session: Session, record: Record, passages: Mapping[str, Passage]) -> list[str]:
     """The named sources that no longer hold these passages as they were."""
     with open_index(session.settings, durable=session.store.durable) as index:
-        return (
-            Rereader(session, index)
-            .compare(record.id, Job(**record.job), passages, found=False)
-            .changed_sources
-        )
+        found = Rereader(session, index).compare(record.id, Job(**record.job), passages, found=False)
+        return found.changed_sources

@@ -1,1 +1,0 @@
-"""The draft as data: its sections, their verdicts, posts and excerpts."""

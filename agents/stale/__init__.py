@@ -1,0 +1,1 @@
+"""Staleness is checking again: code finds the sentences that lie near a change, and the judge rules."""

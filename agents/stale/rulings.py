@@ -1,0 +1,173 @@
+"""The judge says whether each suspect still holds. Code verifies the words that it quotes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agents import prompts
+from agents.asks import StaleLine
+from agents.piece.marks import take_marks
+from agents.ports import Library, Model, NoGoodReply, Passage, Reply, Request, TooLarge
+from agents.prompts.notation import tidy_marks
+from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.stale.suspects import Suspect, most_like, statements
+from agents.text.likeness import share_in
+from agents.text.words import count_words, estimate_tokens
+
+SENTENCES_A_CALL = 20
+TOKENS_A_CALL = 3_200
+QUOTED = 0.8
+"""So much of a quotation must stand in the passage."""
+BARE_WORDS = 4
+
+
+class Objection(Shape):
+    number: int
+    ruling: Literal["contradicted", "gone", "holds"]
+    passage: str = ""
+    quote: str = ""
+    older: str = ""
+    sentence: str = ""
+
+
+class Recheck(Shape):
+    problems: list[Objection]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a suspect stands to today's sources."""
+
+    ruling: Literal["holds", "contradicted", "gone", "unsure"]
+    passage: Passage | None = None
+    now: str = ""
+    """The passage's own words."""
+    older: Passage | None = None
+    """A passage that still gives the old fact."""
+    proposal: str = ""
+
+
+def unsure(suspect: Suspect) -> Standing:
+    """With no ruling, the new words that are most like it are shown, and nothing is concluded from them."""
+    old = {line for passage in suspect.gone for line in statements(passage)}
+    lines = {line: new for new in suspect.news[:1] for line in statements(new) if line not in old}
+    now = most_like(suspect.was or suspect.sentence["text"], lines)
+    return Standing("unsure", lines.get(now), now)
+
+
+def by_code(suspect: Suspect) -> Standing | None:
+    """The client's own lines are placed word for word, so no judge is needed to see that one has gone."""
+    text = suspect.sentence["text"]
+    if suspect.sentence["author"] != "client" or not any(text in old.text for old in suspect.gone):
+        return None
+    if any(text in new.text for new in suspect.news):
+        return Standing("holds")
+    nearest = unsure(suspect)
+    return Standing("contradicted" if nearest.now else "gone", nearest.passage, nearest.now)
+
+
+def in_batches(suspects: Iterable[Suspect]) -> Iterator[list[Suspect]]:
+    batch, shown, tokens = list[Suspect](), set[str](), 0
+    for suspect in suspects:
+        texts = {suspect.sentence["text"], suspect.was, *suspect.before, *(p.text for p in suspect.evidence)}
+        is_full = tokens + sum(map(estimate_tokens, texts - shown)) > TOKENS_A_CALL
+        if batch and (is_full or len(batch) == SENTENCES_A_CALL):
+            yield batch
+            batch, shown, tokens = [], set(), 0
+        batch.append(suspect)
+        tokens += sum(map(estimate_tokens, texts - shown))
+        shown |= texts
+    yield from filter(None, [batch])
+
+
+def request_for(batch: Sequence[Suspect], *, since: bool) -> Request:
+    """With `since`, the text is known to be older than the new passages."""
+    ids = {passage: id_ for id_, passage in _evidence(batch).items()}
+    return prompts.request(
+        "recheck",
+        "fast",
+        None,
+        reply_tokens=100 + sum(40 + estimate_tokens(each.sentence["text"]) for each in batch),
+        evidence=_evidence(batch),
+        schema=schema_of(Recheck),
+        leads={passage.source: "" for passage in ids},
+        suspects=batch,
+        since=since,
+        news=list(dict.fromkeys(ids[p] for each in batch for p in each.news if p in ids)),
+    )
+
+
+def rule_on(model: Model, batch: Sequence[Suspect], *, since: bool) -> list[Standing | None]:
+    """None for a sentence on which the model could not be heard."""
+
+    def accept(reply: Reply) -> list[Standing | None]:
+        sent = {id_: passage for id_, passage in _evidence(batch).items() if id_ in reply.sent}
+        said = {each.number: each for each in parsed(Recheck, reply).problems}
+        return [
+            _verified(suspect, said.get(number), sent) if set(suspect.evidence) <= {*sent.values()} else None
+            for number, suspect in enumerate(batch, 1)
+        ]
+
+    try:
+        found = model.ask(request_for(batch, since=since), accept)
+    except TooLarge:
+        found = [None] * len(batch)
+    except NoGoodReply:
+        return [None] * len(batch)
+    if None in found and batch[1:]:
+        # The request was cut down to fit, so some sentences were heard without their passages.
+        return [each or rule_on(model, [one], since=since)[0] for one, each in zip(batch, found, strict=True)]
+    return found
+
+
+def stale_line(suspect: Suspect, standing: Standing, library: Library) -> StaleLine:
+    assert standing.ruling != "holds"
+    passages = [p for p in (standing.passage, *suspect.evidence) if p and p != standing.older]
+    return {
+        "sentence": suspect.sentence["id"],
+        "ruling": standing.ruling,
+        "was": suspect.was,
+        "now": standing.now,
+        "passages": library.keep(list(dict.fromkeys(passages))),
+        "lost": list(suspect.lost),
+        "proposal": standing.proposal,
+    }
+
+
+def _evidence(batch: Sequence[Suspect]) -> dict[str, Passage]:
+    passages = dict.fromkeys(passage for suspect in batch for passage in suspect.evidence)
+    return {f"E{number}": passage for number, passage in enumerate(passages, 1)}
+
+
+def _verified(suspect: Suspect, said: Objection | None, sent: Mapping[str, Passage]) -> Standing:
+    if said is None:
+        return unsure(suspect) if suspect.is_queried else Standing("holds")
+    if said.ruling == "gone":
+        return Standing("gone" if suspect.gone else "holds")
+    if said.ruling == "holds" and not suspect.is_queried:
+        return Standing("holds")
+    named = [*filter(None, [sent.get(said.passage.strip("[] "))]), *suspect.evidence]
+    passage, now = next(((p, words) for p in named if (words := _quoted(said.quote, p))), (None, ""))
+    if not passage:
+        return unsure(suspect)
+    # A sentence that differed from these very words all along is the user's own correction.
+    is_old_news = count_words(now) > BARE_WORDS and any(
+        now in old.text and old.heading == passage.heading for old in suspect.gone
+    )
+    if said.ruling == "holds" or (is_old_news and not suspect.is_queried and not suspect.was):
+        return Standing("holds")
+    older = sent.get(said.older.strip("[] "))
+    proposal = take_marks(tidy_marks(said.sentence))[0].strip()
+    return Standing("contradicted", passage, now, older if older != passage else None, proposal)
+
+
+def _quoted(quote: str, passage: Passage) -> str:
+    """The passage's own sentences that hold the quotation, or nothing if it is not there."""
+    lines = statements(passage)
+    if not quote.strip() or share_in(quote, " ".join(lines)) < QUOTED:
+        return ""
+    best = max(lines, key=lambda line: (share_in(quote, line), -len(line)))
+    is_within = share_in(quote, best) >= QUOTED
+    return " ".join(
+        line for line in lines if line == best or (not is_within and share_in(line, quote) >= QUOTED)
+    )
