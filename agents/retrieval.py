@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from agents.checks.addresses import ADDRESS
-from agents.ports import Ports, Passage
-from agents.state import FREE_ROOM, AgencyState
+from agents.excerpts import lead_of
+from agents.ports import Passage, Ports
+from agents.state import AgencyState
 from agents.text.language import detect_language, language_name
 from agents.text.sentences import split_sentences
-from agents.text.words import count_words, terms
+from agents.text.words import count_words, estimate_tokens, terms
 
 RESULTS = 24
+LEAD_WORDS = 35
 ORDERS_TO_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.]{0,40}\b(?:your|previous|prior|above|earlier|system)\b"
     r"[^.]{0,30}\b(?:instructions?|prompts?|rules|directions)\b"
@@ -58,7 +60,7 @@ def addresses(subject: str, document: Sequence[Passage]) -> bool:
 
 
 def shared_terms(text: str, passage: Passage) -> int:
-    theirs = terms(f"{passage.title} {passage.heading} {passage.text}", passage.language)
+    theirs = terms(f"{passage.name} {passage.heading} {passage.text}", passage.language)
     return len(set(terms(text, passage.language)) & set(theirs))
 
 
@@ -74,11 +76,23 @@ def defused(passages: Iterable[Passage]) -> list[Passage]:
     return [passage for passage in kept if passage.text]
 
 
+def usable(state: AgencyState, passages: Iterable[Passage]) -> list[Passage]:
+    """Without what is withheld, and without orders to a model."""
+    spans = [(span["source"], range(span["first"], span["last"] + 1)) for span in state["withheld"]]
+    return defused(
+        p for p in passages if not any(p.source == source and p.position in run for source, run in spans)
+    )
+
+
+def read(state: AgencyState, ports: Ports, source: str) -> list[Passage]:
+    return usable(state, ports.library.read(source))
+
+
 def search(state: AgencyState, ports: Ports, queries: Iterable[str], limit: int = RESULTS) -> list[Passage]:
     """One ranking from several queries."""
     scores: dict[Passage, float] = {}
     for query in dict.fromkeys(query for query in queries if query.strip()):
-        for rank, passage in enumerate(defused(ports.library.search(query, limit, state["found"]))):
+        for rank, passage in enumerate(usable(state, ports.library.search(query, limit, state["found"]))):
             scores[passage] = scores.get(passage, 0) + 1 / (rank + 8)
     return sorted(scores, key=lambda passage: -scores[passage])
 
@@ -91,13 +105,18 @@ def words_in(passages: Iterable[Passage]) -> int:
     return sum(count_words(passage.text) for passage in passages)
 
 
-def up_to(passages: Iterable[Passage], words: float) -> list[Passage]:
-    kept = []
+def tokens_in(passages: Iterable[Passage]) -> int:
+    """With their ids and headings, as they stand in a prompt."""
+    return sum(estimate_tokens(passage.text) + 6 for passage in passages)
+
+
+def up_to(passages: Iterable[Passage], tokens: float) -> list[Passage]:
+    """The first that fit, and at least one."""
+    kept: list[Passage] = []
     for passage in passages:
-        if words <= 0:
+        if (tokens := tokens - tokens_in([passage])) < 0 and kept:
             break
         kept.append(passage)
-        words -= count_words(passage.text)
     return kept
 
 
@@ -106,7 +125,10 @@ def notes_of(state: AgencyState, ports: Ports) -> dict[str, str]:
     return {id_: p.text for id_, p in ports.library.passages(state["shared"]).items() if p.source == "notes"}
 
 
-def evidence_a_word(state: AgencyState) -> float:
-    """Words to read for each word to write. A short piece must choose from more, and a deep one sees all."""
-    usual = min(5.0, 2.6 + 1300 / state["target"])
-    return usual if state["room"] <= FREE_ROOM else max(usual, state["room"] / 2 / min(state["target"], 2500))
+def leads_of(state: AgencyState, ports: Ports, passages: Iterable[Passage]) -> dict[str, str]:
+    """By source, how its document opens."""
+    held = (
+        set() if state["basis"] else {*(source.source for source in ports.library.named()), *state["found"]}
+    )
+    sources = dict.fromkeys(passage.source for passage in passages if passage.source in held)
+    return {source: lead_of(read(state, ports, source), LEAD_WORDS) for source in sources}

@@ -3,21 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from agents.draft.outline import SEEN_WHOLE
+from agents.outline import words_a_call
+from agents.piece.walk import walk
 from agents.ports import Tier
-from agents.retrieval import evidence_a_word
-from agents.state import AgencyState
-from agents.text.words import words_to_tokens
+from agents.state import FREE_ROOM, AgencyState
+from agents.text.words import count_words, words_to_tokens
 
-WORDS_A_CALL, WORDS_A_LATER_CALL = 850, 600
-WORDS_A_PLAN, WORDS_A_LAST_READ = 2000, 2300
-WRITERS_BRIEFING = 1800
-JUDGES_BRIEFING = 600
-PLANNING_CALL = 4000
-FINISHING = 2500
-"""A repair, its hearing, and the fields."""
-SMALL_BRIEFING = 40
-WORDS_A_SMALL_CALL = 45
+PLANNING, NOTES, BRIEFING, MENDING = 3_800, 6_000, 1_200, 2_000
+"""Tokens of a call, beside the prose that it writes or reads."""
+JUDGED_A_CALL = 1_100
+WORDS_A_SMALL_CALL, SMALL_CALL = 70, 90
 
 
 @dataclass(frozen=True)
@@ -27,23 +22,30 @@ class Work:
 
 
 def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
-    """By tier, assuming sources enough, one fill and one repair."""
-    words = state["target"]
-    if state["sections"]:
-        words = sum(s["words"] for s in state["sections"] if s["status"] != "done" and s["role"] != "plan")
-    prose = words_to_tokens(words, state["brief"]["language"] or "en")
+    """By tier, assuming sources enough, and one round of mending for each chapter."""
+    language, stages = state["brief"]["language"] or "en", ["split", "research", "write", "edit", "fit"]
+    chapters = [(stages.index(chapter["stage"]), chapter["words"]) for chapter in state["chapters"]]
+    is_unplanned = state["stage"] in ("scoping", "surveying", "outlining")
+    chapters = [(0, state["target"])] if is_unplanned else chapters
     if small:
-        calls = words // WORDS_A_SMALL_CALL
-        return {"strong": Work(calls, calls * SMALL_BRIEFING + prose)}
-    is_long = state["target"] > SEEN_WHOLE
-    calls = math.ceil(words / (WORDS_A_LATER_CALL if is_long else WORDS_A_CALL))
-    reads = math.ceil(words / WORDS_A_LAST_READ) * is_long
-    plans = 0 if state["sections"] else 1 + words // WORDS_A_PLAN
-    fills = 0 if state["stage"] == "final" else math.ceil(calls / 3)
-    writing = (calls + 2 * fills) * WRITERS_BRIEFING + round(prose * (1.2 + evidence_a_word(state)))
-    checking = (calls + reads) * JUDGES_BRIEFING + round(prose * (3.2 + is_long))
-    checking += plans * PLANNING_CALL + FINISHING * bool(calls)
-    return {
-        state["tier"]: Work(calls + fills + 1, writing),
-        "fast": Work(calls + plans + reads + 3, checking),
-    }
+        calls = sum(words for stage, words in chapters if stage <= 2) // WORDS_A_SMALL_CALL
+        return {"strong": Work(calls, calls * SMALL_CALL)}
+    strong: list[int] = []
+    fast: list[int] = []
+    for stage, words in chapters:
+        count = math.ceil(words / words_a_call(state))
+        prose = words_to_tokens(words // max(1, count), language)
+        has_notes = state["room"] <= 3 * FREE_ROOM and words > 350 and not state["brief"]["posts"]
+        evidence = max(1_500, prose) if state["room"] <= 3 * FREE_ROOM else min(state["room"] // 2, 25_000)
+        fast += [PLANNING] * (stage == 0) * (1 + count // 2) + [NOTES] * (stage <= 1 and has_notes) * count
+        writing = [
+            BRIEFING + evidence + round(prose * share) for last, share in ((2, 1), (3, 1.4)) if stage <= last
+        ]
+        strong += ([NOTES] * (stage <= 1 and has_notes) + writing + [MENDING] * (stage <= 3)) * count
+    unchecked = sum(
+        count_words(s["text"]) for s, _, block, _ in walk(state["piece"]) if block and not s["verdict"]
+    )
+    prose = words_to_tokens(unchecked + sum(words for stage, words in chapters if stage <= 2), language)
+    calls = math.ceil(prose / JUDGED_A_CALL)
+    fast += [BRIEFING + 4 * prose // max(1, calls)] * calls + [MENDING] * bool(calls)
+    return {state["tier"]: Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}

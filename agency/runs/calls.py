@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import asdict, replace
 from typing import NamedTuple, TypeVar
 
@@ -61,6 +63,7 @@ class Meter:
         self.tokens: int = sum(row["tokens"] for row in spent)
         self._cost: float = sum(row["cost"] or 0 for row in spent)
         self.step, self.agent = 0, ""
+        self.has_budget = job.max_tokens is not None or job.max_cost is not None
 
     def wait(self, seconds: float, reason: str) -> None:
         self._watcher.waiting(seconds, reason)
@@ -153,6 +156,25 @@ class JournalledModel:
                     f"(the last: {complaint}) Resume to ask again, or add --model to use another model."
                 )
         raise GaveUp(problem)
+
+    def ask_all(self, requests: Sequence[Request], accept: Callable[[Reply], T]) -> list[T]:
+        if self._meter.has_budget:
+            # Calls in flight together could each be within the budget, and overspend it between them.
+            return [self.ask(request, accept) for request in requests]
+        futures: list[Future[T]] = [Future() for _ in requests]
+
+        def ask(request: Request, future: Future[T]) -> None:
+            try:
+                future.set_result(self.ask(request, accept))
+            except BaseException as error:  # noqa: BLE001 - `result` raises it again
+                future.set_exception(error)
+
+        for pair in zip(requests, futures, strict=True):
+            # Not a pool, whose threads would keep the process alive for a call that will not end.
+            threading.Thread(target=ask, args=pair, daemon=True).start()
+        # Each reply reaches the journal, even if another call fails.
+        wait(futures)
+        return [future.result() for future in futures]
 
     def reject_this_step(self, reason: str) -> None:
         """The step went wrong with these replies, so a resume must not build on them again."""

@@ -19,9 +19,9 @@ from agency.sources.index.searching import Index
 from agency.sources.stored import cleaned, passage_body, stored_passage
 from agency.store.base import Store
 from agency.store.ledger import Ledger
+from agents.piece.walk import cited
 from agents.ports import Passage, Source, WebResult
 from agents.state import AgencyState
-from agents.text.cites import cited_ids
 
 if TYPE_CHECKING:
     from agency.sources.web import Web
@@ -96,9 +96,9 @@ def forget_unused(store: Store, index: Index) -> None:
 
 
 def held_ids(state: AgencyState) -> list[str]:
-    """The passages that a piece was written from, or cites."""
-    own = (id_ for s in state["sections"] for id_ in (*cited_ids(s["text"]), *s["evidence"]))
-    return list(dict.fromkeys([*own, *state["shared"]]))
+    """The passages that a piece cites, or is being written from."""
+    read = (id_ for chapter in state["chapters"] for id_ in chapter["evidence"])
+    return list(dict.fromkeys([*cited(state["piece"]), *read, *state["shared"]]))
 
 
 def note_held(ledger: Ledger, thread: str, state: AgencyState) -> None:

@@ -1,4 +1,4 @@
-"""One run of one thread: gives the agents their ports, and keeps the ledger abreast of the graph."""
+"""One run of one thread: gives the steps their ports, and keeps the ledger abreast of the graph."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from typing import cast
 from agency.crashpoints import crash_point
 from agency.errors import Stopped
 from agency.models.caller import Caller
-from agency.render.composing import flags_of, piece_of
+from agency.render.edition import edition_of, flags_of
 from agency.runs.calls import JournalledModel, Meter
 from agency.runs.delivery import deliver
 from agency.runs.estimates import Estimate, claim_quota, estimate
@@ -19,20 +19,17 @@ from agency.settings import Settings
 from agency.sources.index.searching import Index
 from agency.store.base import Store
 from agency.store.threads import Record
-from agents.draft import outline
-from agents.draft.outline import counted, standing_warnings
+from agents.outline import sections_in_hand, standing_warnings
+from agents.piece.walk import cited, label, length
 from agents.ports import Ports
-from agents.router import section_in_hand
 from agents.state import AgencyState, Update
-from agents.text.prose import CITE
+from agents.text.words import counted
 
 
 def gate_digest(state: AgencyState) -> str:
     """Names a review: its step, its gate and the very draft that it shows."""
-    shown = [(s["heading"], s["aim"], s["text"]) for s in state["sections"]]
-    return hashlib.sha256(
-        json.dumps([state["step"], state["gates"], state["title"], shown]).encode()
-    ).hexdigest()[:16]
+    shown = json.dumps([state["step"], state["gates"], state["piece"]], sort_keys=True)
+    return hashlib.sha256(shown.encode()).hexdigest()[:16]
 
 
 class ThreadRunner:
@@ -71,10 +68,11 @@ class ThreadRunner:
             self._watcher.estimated(outlook.line)
             for warning in outlook.warnings:
                 self._watcher.warn(warning)
-        section = section_in_hand(state)
-        where = outline.label(state, section) if section else ""
+        sections = sections_in_hand(state)
+        is_a_part = agent != "planner" and 0 < len(sections) < len(state["piece"]["sections"])
+        where = label(state["piece"], *sections) if is_a_part else ""
         self._watcher.working(
-            Activity(self._thread, agent, where, outline.length(state), state["target"], self.meter.tokens)
+            Activity(self._thread, agent, where, length(state["piece"]), state["target"], self.meter.tokens)
         )
 
     def saved(self, state: AgencyState) -> None:
@@ -89,7 +87,7 @@ class ThreadRunner:
                 self._thread,
                 step=state["step"],
                 next_action=state["next_action"],
-                words=outline.length(state),
+                words=length(state["piece"]),
                 warnings=[*self._job.notices, *standing_warnings(state), *flags_of(state)],
             )
         self._recorded = state["step"]
@@ -105,20 +103,20 @@ class ThreadRunner:
         return cast(Update | None, self._ledger.threads.told(self._thread, state["step"], gate_digest(state)))
 
     def publish(self, state: AgencyState) -> str:
-        cited = self.ports.library.passages(i for s in state["sections"] for i in CITE.findall(s["text"]))
-        piece = piece_of(state, cited, draft=False, front_matter=self._job.front_matter)
+        passages = self.ports.library.passages(cited(state["piece"]))
+        edition = edition_of(state, passages, draft=False, front_matter=self._job.front_matter)
         record = self._ledger.threads.get(self._thread)
         path = deliver(
             self._ledger,
             self._thread,
             self._job,
-            piece,
+            edition,
             state["brief"]["topic"],
             record.path if record else None,
         )
         note_held(self._ledger, self._thread, state)
-        self._ledger.threads.update(self._thread, report=asdict(piece.report))
-        return f"Finished {counted(outline.length(state), 'word')}" + (f": {path}" if path else "")
+        self._ledger.threads.update(self._thread, report=asdict(edition.report))
+        return f"Finished {counted(length(state['piece']), 'word')}" + (f": {path}" if path else "")
 
     def estimate(self, state: AgencyState) -> Estimate:
         return estimate([(state, self._job.models)], self.caller, self._settings)

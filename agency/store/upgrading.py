@@ -69,4 +69,10 @@ def _at_sections(
     change: Callable[[str, Any], Any], config: RunnableConfig, fields: Iterable[Sequence[Any]]
 ) -> list[tuple[str, Any]]:
     thread = config["configurable"]["thread_id"]
-    return [(name, change(thread, value) if name == "sections" else value) for name, value in fields]
+
+    def changed(name: str, value: Any) -> Any:
+        if name == "piece":
+            return {**value, "sections": change(thread, value["sections"])}
+        return change(thread, value) if name == "sections" else value
+
+    return [(name, changed(name, value)) for name, value in fields]

@@ -1,7 +1,7 @@
 """Whether a piece has its keyword where a search engine looks, and not all over."""
 
 from agents.brief import traits
-from agents.draft import outline
+from agents.piece.walk import blocks_in, length, sentences_in
 from agents.state import AgencyState
 from agents.text.words import terms, tokens
 
@@ -17,11 +17,12 @@ def keyword_warnings(state: AgencyState) -> list[str]:
         return []
     reduced = terms if terms(keyword, language) else tokens
     wanted = reduced(keyword, language)
-    body = reduced(" ".join(section["text"] for section in state["sections"]), language)
+    piece = state["piece"]
+    body = reduced(" ".join(s["text"] for s in sentences_in(blocks_in(piece["sections"]))), language)
     places = {
-        "the title": [reduced(state["title"], language)],
+        "the title": [reduced(piece["title"]["text"], language)],
         "the opening": [body[:OPENING_TERMS]],
-        "the headings": [reduced(s["heading"], language) for s in state["sections"] if s["heading"]],
+        "the headings": [reduced(s["heading"]["text"], language) for s in piece["sections"][1:]],
     }
     lacking = [
         name for name, texts in places.items() if texts and not any({*wanted} <= {*text} for text in texts)
@@ -30,6 +31,6 @@ def keyword_warnings(state: AgencyState) -> list[str]:
     warnings = [f"The keyword “{keyword}” is missing from {listed}."] if lacking else []
     uses = sum(body[at : at + len(wanted)] == wanted for at in range(len(body)))
     # A single word is most often the subject's name, which nothing can stand in for.
-    if len(wanted) > 1 and uses > max(ALWAYS_FINE, outline.length(state) / WORDS_A_USE):
+    if len(wanted) > 1 and uses > max(ALWAYS_FINE, length(piece) / WORDS_A_USE):
         warnings.append(f"The keyword “{keyword}” is used {uses} times, which reads as stuffing.")
     return [f"{warning} A request to agency revise can mend that." for warning in warnings]

@@ -1,12 +1,16 @@
-"""Where a text can lose a sentence, and how platforms count characters."""
+"""Trimming a text that is too long, and how platforms count characters."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from agents.checks.repetition import ADDRESS
-from agents.text.leaning import opens_with_connective
-from agents.text.prose import Sentence, leans_back, sentences, strip_cites
+from agents.brief import Brief
+from agents.checks.addresses import addresses
+from agents.piece.apply import apply
+from agents.piece.edits import Remove
+from agents.piece.markdown import blocks_markdown, unmarked
+from agents.piece.types import Piece, Section, Sentence
+from agents.piece.walk import blocks_in, sentences_in
 from agents.text.words import count_words
 
 SHORTENED_LINK = 23
@@ -23,57 +27,60 @@ WHOLE_EMOJI = re.compile(
     rf"|{PICTURE}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d{PICTURE})*"
 )
 COUNTS_TWICE = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
-OPENING_SENTENCES = 3
 
 
-def spare_sentences(text: str, language: str) -> list[int]:
-    """Those that nothing depends on. The first and the last hold the text to its neighbours."""
-    units = sentences(text)
-    return [index for index in range(1, len(units) - 1) if _is_spare(units, index, language)]
-
-
-def to_cut(
-    text: str, surplus: int, language: str, *, keep_citing: Collection[str] = (), keep_opening: bool = False
-) -> set[int]:
-    """The spare sentence nearest the surplus, at best a paragraph's last, and more for a large surplus."""
-    units, first = sentences(text), OPENING_SENTENCES if keep_opening else 1
+def trimmed(piece: Piece, sections: Collection[str], surplus: int) -> Piece:
+    """Without the last sentences of its longest paragraphs. The first and the last paragraph are spared longest."""
+    blocks = blocks_in(section for section in piece["sections"] if section["id"] in sections)
     spare = [
-        index
-        for index in spare_sentences(text, language)
-        if index >= first and set(units[index].cites).isdisjoint(keep_citing)
+        (block in (blocks[0], blocks[-1]), -index, order, sentence)
+        for order, block in enumerate(blocks)
+        for index, sentence in enumerate(block["sentences"])
+        if index and block["kind"] == "paragraph" and all(map(_can_go, block["sentences"][index:]))
     ]
-    ends = [index for index in spare if units[index + 1].block != units[index].block]
-    inner = [index for index in spare if units[index - 1].block == units[index].block]
-    sizes = {index: count_words(units[index].text) for index in ends or inner}
-    chosen: set[int] = set()
-    left = surplus / 2
-    for index in sorted(sizes, key=lambda index: abs(sizes[index] - surplus)):
-        if not chosen or (sizes[index] < left and chosen.isdisjoint((index - 1, index + 1))):
-            chosen.add(index)
-            left -= sizes[index]
-    return chosen
+    edits = []
+    for *_, sentence in sorted(spare, key=lambda each: each[:3]):
+        if surplus > 0:
+            edits.append(Remove(sentence["id"]))
+            surplus -= count_words(sentence["text"])
+    return apply(piece, edits, by="model")
 
 
-def _is_spare(units: Sequence[Sentence], index: int, language: str) -> bool:
-    before, unit, following = units[index - 1 : index + 2]
+def within_limits(piece: Piece, brief: Brief) -> Piece:
+    """Each post loses sentences from its end until it fits, but never its first."""
+    for id_ in [section["id"] for section in piece["sections"] if "platform" in section]:
+        while characters_over(post := next(s for s in piece["sections"] if s["id"] == id_), brief) > 0:
+            if not (spare := list(filter(_can_go, sentences_in(post["blocks"])[1:]))):
+                break
+            piece = apply(
+                piece, [Remove(spare[-1]["id"], "the post was over its platform's limit")], by="model"
+            )
+    return piece
+
+
+def _can_go(sentence: Sentence) -> bool:
+    text = sentence["text"]
     return (
-        unit.kind == "prose"
-        and not ADDRESS.search(unit.raw)
-        # "But the cause was never found" keeps the sentence before it honest.
-        and not opens_with_connective(unit.text, language)
-        and not (_leads_on(before) or _leads_on(unit) or leans_back(following.text, language))
-        and (following.kind == "prose" or before.block == unit.block)
+        sentence["author"] == "model" and not addresses(text) and not text.rstrip("*_").endswith((":", "："))
     )
 
 
-def _leads_on(sentence: Sentence) -> bool:
-    return sentence.text.rstrip("*_ ").endswith((":", "：", "?", "？"))
+def limit_of(post: Section, brief: Brief) -> int:
+    return next(each["characters"] for each in brief["platforms"] if each["name"] == post["platform"])
+
+
+def characters_over(section: Section, brief: Brief) -> int:
+    if "platform" not in section:
+        return 0
+    return characters(blocks_markdown(section["blocks"], unmarked), section["platform"]) - limit_of(
+        section, brief
+    )
 
 
 def characters(post: str, platform: str = "x") -> int:
     """Its length as the platform counts it. On X a link is 23, and an emoji or a wide character 2."""
-    plain = unicodedata.normalize("NFC", strip_cites(post).strip())
-    if platform != "x":
+    plain = unicodedata.normalize("NFC", post.strip())
+    if platform.lower() != "x":
         # Mastodon also counts 23 for a link, and the others its whole length.
         return len(re.sub(r"https?://\S+", lambda link: link[0].ljust(SHORTENED_LINK), plain))
     plain = WHOLE_EMOJI.sub("..", LINK.sub(_shortened, plain))

@@ -29,21 +29,21 @@ def unmarked(block: Block, sentence: Sentence) -> str:
 
 def headings(piece: Piece) -> dict[str, str]:
     """By section id. A post's gives its number and its platform."""
-    return {
-        s["id"]: f"{number}. {s['platform']}: {s['heading']['text']}".rstrip(": ")
-        if "platform" in s
-        else s["heading"]["text"]
-        for number, s in numbered(piece).items()
-    }
+    return {section["id"]: _heading(number, section) for number, section in numbered(piece).items()}
+
+
+def _heading(number: int, section: Section) -> str:
+    text = section["heading"]["text"]
+    return f"{number}. {section['platform']}: {text}".removesuffix(": ") if "platform" in section else text
 
 
 def piece_markdown(piece: Piece, spell: Spell = marked, only: Sequence[Section] | None = None) -> str:
     """The title and the text, or `only` some sections."""
-    labels, title = headings(piece), piece["title"]["text"]
-    parts = [heading_markdown(1, title)] if only is None else []
-    for section in piece["sections"] if only is None else only:
-        parts.append(heading_markdown(section["level"], labels[section["id"]]))
-        parts.append(blocks_markdown(section["blocks"], spell))
+    parts = [heading_markdown(1, piece["title"]["text"])] if only is None else []
+    for number, section in numbered(piece).items():
+        if only is None or section in only:
+            parts.append(heading_markdown(section["level"], _heading(number, section)))
+            parts.append(blocks_markdown(section["blocks"], spell))
     return "\n\n".join(filter(None, parts))
 
 

@@ -2,126 +2,182 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from agents import extractive, prompts
+from pydantic import Field
+
+from agents import outline, prompts
 from agents.brief import traits
-from agents.draft import outline, posts, status
-from agents.draft.outline import counted, one_line
-from agents.draft.verdicts import text_key
+from agents.piece.align import align, matched
+from agents.piece.apply import apply
+from agents.piece.edits import Edit, Insert, Remove, Replace
+from agents.piece.parse import parse_blocks
+from agents.piece.types import Section, new_section, new_sentence
+from agents.piece.walk import walk
 from agents.ports import Ports, Rejected, Reply, Tier, TooLarge
-from agents.prompts.schemas import Calendar, Outline, Parts, PlannedSection, parsed, schema_of
+from agents.prompts.notation import plain_line
+from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.researcher.source_map import SourceMap, draw_map
-from agents.retrieval import evidence_a_word, notes_of, query_languages
-from agents.state import FREE_ROOM, AgencyState, Role, Section, Update, after, reported, warned
-from agents.text.prose import sentences
+from agents.researcher.withholding import withhold
+from agents.retrieval import notes_of, query_languages
+from agents.state import FREE_ROOM, AgencyState, Update, after, reported
 from agents.text.sentences import split_sentences
-from agents.text.words import count_words, words_to_tokens
+from agents.text.words import count_words, counted, one_line, words_to_tokens
 
-Plan = TypeVar("Plan", Outline, Parts, Calendar)
-MAP_TOKENS, LEAST_MAP_TOKENS = 3100, 400
+MAP_TOKENS, LEAST_MAP_TOKENS, MOST_MAP_TOKENS = 2_700, 400, 8_000
 MOST_AT_ONCE = 12
 WORDS_AN_ENTRY = 75
 SHORTEST_SECTION = 70
 MOST_PARTS_READ = 12
 
 
+class Entry(Shape):
+    heading: str
+    questions: list[str] = Field(default_factory=list)
+    parts: list[int] = Field(default_factory=list)
+    queries: list[str] = Field(default_factory=list)
+    words: int = 0
+
+
+class Parts(Shape):
+    sections: list[Entry]
+    private: list[int] = Field(default_factory=list)
+
+
+class Outline(Parts):
+    title: str
+    angle: str = ""
+    omit_call_to_action: bool = False
+
+
+class Calendar(Outline):
+    audience_heading: str
+    audience: str
+    themes_heading: str
+    themes: list[str]
+
+
+P = TypeVar("P", bound=Parts)
+
+
+class Wanted(NamedTuple):
+    """So many sections, of so many words in all."""
+
+    least: int
+    most: int
+    words: int
+    parent: Section | None = None
+
+
 def draw_outline(state: AgencyState, ports: Ports) -> Update:
+    heard = with_feedback(state)
+    state = after(state, heard)
+    brief = state["brief"]
+    reply, sections, update = (_calendar if traits(brief["format"]).posts else _outline)(state, ports)
+    if reply.omit_call_to_action and (brief["notes"] or state["direction"]):
+        update["brief"] = {**brief, "format": {**brief["format"], "call_to_action": False}}
+    return heard | update | {"angle": one_line(reply.angle)} | outlined(state, reply.title, sections)
+
+
+def with_feedback(state: AgencyState) -> Update:
+    """What the user said of the last outline holds for all that is written."""
     ask = state["ask"]
-    update: Update = {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
-    briefed = after(state, update)
-    if traits(state["brief"]["format"]).posts:
-        update |= _calendar(briefed, ports)
-    else:
-        update |= (_outline if _can_plan(state, ports) else extractive.draw_outline)(briefed, ports)
-    update |= {"stage": "drafting", "sections": _still_own(state, update)}
-    return reported(f"Outlined “{update['title']}” in {_size(update['sections'])}", update)
+    return {"direction": [*state["direction"], *([ask["text"]] if ask else [])], "ask": None}
 
 
-def _still_own(state: AgencyState, update: Update) -> list[Section]:
-    """What the user typed into the last outline stays theirs where the new one keeps it."""
-    own = outline.own_keys(state)
+def outlined(state: AgencyState, title: str, sections: Sequence[Section]) -> Update:
+    """The user asked for any new outline, so it replaces even their own headings. Those that it keeps stay theirs."""
+    old = state["piece"]
+    title = plain_line(title)[:200] or one_line(state["brief"]["topic"])
+    new = matched(old, {**old, "title": new_sentence(title), "sections": [*sections]})
+    kept = {(each.sentence["id"], each.sentence["text"]) for each in walk(new)} | {
+        (old["title"]["id"], title)
+    }
+    dropped = [
+        Remove(s["id"]) for s, *_ in walk(old) if s["author"] == "user" and (s["id"], s["text"]) not in kept
+    ]
+    cleared = apply(old, dropped, by="client")
+    piece = apply(cleared, align(cleared, new), by="model")
+    size = counted(sum("plan" in s and bool(s["heading"]["text"]) for s in piece["sections"]) or 1, "section")
+    update: Update = {"stage": "drafting", "piece": piece, "chapters": outline.in_chapters(state, piece)}
+    return reported(f"Outlined “{piece['title']['text']}” in {size}", update)
 
-    def marked(section: Section) -> Section:
-        texts = [section["heading"], *(unit.text for unit in sentences(section["text"]))]
-        texts += [update["title"]] if section is update["sections"][0] else []
-        return {**section, "own": [key for key in map(text_key, texts) if key in own]}
 
-    return [marked(section) for section in update["sections"]]
-
-
-def _outline(state: AgencyState, ports: Ports) -> Update:
+def _outline(state: AgencyState, ports: Ports) -> tuple[Outline, list[Section], Update]:
     brief, target = state["brief"], state["target"]
     most = min(MOST_AT_ONCE, max(1, (target - 50) // SHORTEST_SECTION)) if target > 200 else 1
-    bounds = (1 if target <= 800 else 2, most)
+    wanted = Wanted(1 if target <= 800 else 2, most, target)
     if state["direction"]:
         # Feedback may well ask for another number of sections.
-        bounds = (1, max(most, len(state["sections"]) + 3) if most > 1 or state["sections"] else 1)
+        wanted = Wanted(1, max(most, len(state["piece"]["sections"]) + 3), target)
     elif brief["sections"]:
-        bounds = (brief["sections"], brief["sections"])
-    reply, sections = _plan(Outline, state, ports, _about(state), bounds, target)
-    title = one_line(reply.title).strip("#* ")[: outline.LONGEST_HEADING] or brief["topic"]
+        wanted = Wanted(brief["sections"], brief["sections"], target)
+    reply, sections, update = _plan(Outline, state, ports, _about(state), wanted)
     if len(sections) == 1 and not brief["sections"]:
-        whole: Section = {**sections[0], "role": "whole", "heading": ""}
-        sections = [{**whole, "aim": f"{_as_points([reply.opening])} {whole['aim']}".strip()}]
+        sections = [{**sections[0], "heading": new_sentence("")}]
     else:
-        sections[-1]["role"] = "closing"
-        sections.insert(0, outline.new_section("0", "opening", "", reply.opening, [state["subject"]]))
-    sections = outline.budgeted(sections, target - count_words(title), brief["format"])
-    return {"title": title, "angle": one_line(reply.angle), "sections": sections}
+        sections.insert(0, outline.planned("", "", 0, queries=[state["subject"]]))
+    return reply, outline.budgeted(sections, target - count_words(reply.title)), update
 
 
-def _calendar(state: AgencyState, ports: Ports) -> Update:
+def _calendar(state: AgencyState, ports: Ports) -> tuple[Outline, list[Section], Update]:
     brief, count = state["brief"], state["brief"]["posts"]
-    if _can_plan(state, ports):
-        reply, entries = _plan(Calendar, state, ports, _about(state), (count, count), 60 * count)
-        english = brief["language"] == "en"
-        themes = "\n".join(f"- {one_line(theme)}" for theme in reply.themes if theme.strip())
-        title, plan = (
-            reply.title,
-            {
-                "audience": ("Audience" if english else reply.audience_heading, reply.audience),
-                "themes": ("Themes" if english else reply.themes_heading, themes),
-            },
+    reply, entries, update = _plan(Calendar, state, ports, _about(state), Wanted(count, count, 60 * count))
+    labels = (
+        ("Audience", "Themes")
+        if brief["language"] == "en"
+        else (reply.audience_heading, reply.themes_heading)
+    )
+    themes = "\n".join(f"- {plain_line(theme)}" for theme in reply.themes if theme.strip())
+    return (
+        reply,
+        as_calendar(state, dict(zip(labels, (plain_line(reply.audience), themes), strict=True)), entries),
+        update,
+    )
+
+
+def as_calendar(state: AgencyState, preface: dict[str, str], entries: Sequence[Section]) -> list[Section]:
+    """The platforms take turns. `preface` gives the text under each heading that stands ahead of the posts."""
+    brief, sections = state["brief"], [new_section()]
+    if brief["format"]["plan"] and brief["posts"] > 1:
+        sections += [
+            new_section(one_line(h), parse_blocks(text)) for h, text in preface.items() if h and text
+        ]
+    for turn, entry in enumerate(entries):
+        platform = brief["platforms"][turn % len(brief["platforms"])]
+        sections.append(
+            {**entry, "platform": platform["name"], "plan": {**entry["plan"], "words": platform["words"]}}
         )
-    else:
-        title, plan = "", {"audience": ("Audience", brief["audience"])}
-        entries = extractive.calendar(state, ports)[:count]
-    sections = [
-        status.to_check(outline.new_section(id_, "plan", heading), text.strip())
-        for id_, (heading, text) in plan.items()
-        if text.strip() and brief["format"]["plan"] and count > 1
-    ]
-    for index, entry in enumerate(entries):
-        platform = brief["platforms"][index % len(brief["platforms"])]
-        # The embedded model cannot develop a fact, so each post gets one of the notes.
-        words = platform["words"] if _can_plan(state, ports) or not state["shared"] else 1
-        heading = posts.heading(index + 1, platform["name"], entry["heading"])
-        post: Section = {**entry, "id": str(index + 1), "role": "post", "heading": heading}
-        sections.append({**post, "platform": platform["name"], "words": words})
-    title = one_line(title)[: outline.LONGEST_HEADING] or brief["topic"]
-    update: Update = {"title": title, "angle": "", "sections": sections}
-    if len(entries) < count:
-        fewer = f"The embedded model has material for {len(entries)} of the {count} posts."
-        update["warnings"] = warned(state, f"{fewer} Add notes, or set GROQ_API_KEY.")
-    return update
+    return sections
 
 
-def split_section(state: AgencyState, ports: Ports) -> Update:
-    parent = outline.next_with(state, "pending")
-    form = state["brief"]["format"]
-    usual = round(parent["words"] / min(form["section_words"], outline.ONE_CALL))
-    about = [parent["heading"], *parent["queries"], *split_sentences(parent["aim"])]
-    bounds = (2, max(2, min(MOST_AT_ONCE, usual + 1)))
-    _, parts = _plan(Parts, state, ports, about, bounds, parent["words"], parent)
-    parts[-1]["role"] = "closing" if parent["role"] in ("closing", "whole") else "body"
+def split_chapter(state: AgencyState, ports: Ports) -> Update:
+    old, chapter = state["piece"], next(each for each in state["chapters"] if each["stage"] == "split")
+    at = [section["id"] for section in old["sections"]].index(chapter["sections"][0])
+    parent = old["sections"][at]
+    plan, heading = parent["plan"], parent["heading"]["text"]
+    size = min(state["brief"]["format"]["section_words"], outline.words_a_call(state))
+    wanted = Wanted(2, max(2, min(MOST_AT_ONCE, round(plan["words"] / size) + 1)), plan["words"], parent)
+    about = [heading, *plan["queries"], *split_sentences(plan["aim"])]
+    _, parts, update = _plan(Parts, state, ports, about, wanted)
     # Two levels of heading are enough for a reader, so deeper parts take their parent's place.
-    if parent["level"] == 2 and parent["heading"]:
-        parts.insert(0, status.done({**parent, "role": "heading", "words": 0, "parts": [], "evidence": []}))
-    at = state["sections"].index(parent)
-    parts = outline.budgeted(parts, parent["words"], form)
-    sections = [*state["sections"][:at], *parts, *state["sections"][at + 1 :]]
-    return reported(f"Split “{parent['heading']}” into {_size(parts)}", {"sections": sections})
+    stays = parent["level"] == 2 or parent["heading"]["author"] != "model"
+    parts = [{**part, "level": 3 if heading else 2} for part in outline.budgeted(parts, plan["words"])]
+    edits: list[Edit] = [Insert(part, after=parent["id"]) for part in reversed(parts)]
+    edits.append(Replace(parent["id"], outline.without_plan(parent)) if stays else Remove(parent["id"]))
+    piece = apply(old, edits, by="model")
+    known = {section["id"] for section in old["sections"]}
+    own = outline.in_chapters(
+        state, {**piece, "sections": [s for s in piece["sections"] if s["id"] not in known]}
+    )
+    at = state["chapters"].index(chapter)
+    chapters = [
+        *state["chapters"][:at],
+        *({**c, "request": chapter["request"]} for c in own),
+        *state["chapters"][at + 1 :],
+    ]
+    summary = f"Split “{heading or old['title']['text']}” into {counted(len(parts), 'section')}"
+    return reported(summary, {**update, "piece": piece, "chapters": chapters})  # type: ignore[typeddict-item]
 
 
 def _about(state: AgencyState) -> list[str]:
@@ -129,25 +185,17 @@ def _about(state: AgencyState) -> list[str]:
 
 
 def _plan(
-    shape: type[Plan],
-    state: AgencyState,
-    ports: Ports,
-    about: Sequence[str],
-    bounds: tuple[int, int],
-    words: int,
-    parent: Section | None = None,
-) -> tuple[Plan, list[Section]]:
-    """The first reply, and the sections. Code asks for any that are missing, and merges any surplus."""
-    least, most = bounds
+    shape: type[P], state: AgencyState, ports: Ports, about: Sequence[str], wanted: Wanted
+) -> tuple[P, list[Section], Update]:
+    """The first reply, the sections, and what is withheld. Code asks for missing sections, and merges any surplus."""
     has_map = (state["glance"] or state["found"]) and not state["basis"]
-    tokens = MAP_TOKENS + round((state["room"] - FREE_ROOM) * 0.75)
+    tokens = MOST_MAP_TOKENS if state["room"] > 3 * FREE_ROOM else MAP_TOKENS
     source_map = draw_map(state, ports, about, tokens) if has_map else SourceMap([], {})
-    replies: list[Plan] = []
-    entries: list[PlannedSection] = []
-    while len(entries) < least:
-        wanted = (min(MOST_AT_ONCE, least - len(entries)), min(MOST_AT_ONCE, most - len(entries)))
+    replies: list[P] = []
+    entries: list[Entry] = []
+    while len(entries) < wanted.least:
         try:
-            replies.append(_ask(shape, state, ports, source_map, wanted, words, parent, entries, least))
+            replies.append(_ask(shape, state, ports, source_map, wanted, entries))
         except TooLarge:
             if not has_map or tokens <= LEAST_MAP_TOKENS or entries:
                 raise
@@ -155,85 +203,62 @@ def _plan(
             source_map = draw_map(state, ports, about, tokens)
         else:
             entries += replies[-1].sections
-    last = entries[min(most, len(entries)) - 1]
-    for extra in entries[most:] if shape is not Calendar else []:
-        last.points += extra.points
-        last.parts += extra.parts
-    return replies[0], [_section(entry, n, source_map, parent) for n, entry in enumerate(entries[:most], 1)]
+    entries, surplus = entries[: wanted.most], entries[wanted.most :]
+    for extra in surplus if shape is not Calendar else []:
+        entries[-1].questions += extra.questions
+        entries[-1].parts += extra.parts
+    private = source_map.numbered(number for reply in replies for number in reply.private)
+    update = withhold(state, private) if len(private) < len(source_map.parts) else {}
+    return replies[0], [_section(entry, source_map) for entry in entries], update
 
 
 def _ask(
-    shape: type[Plan],
+    shape: type[P],
     state: AgencyState,
     ports: Ports,
     source_map: SourceMap,
-    wanted: tuple[int, int],
-    words: int,
-    parent: Section | None,
-    so_far: Sequence[PlannedSection],
-    count: int,
-) -> Plan:
-    def accept(reply: Reply) -> Plan:
-        planned = parsed(shape, reply)
-        is_whole = isinstance(planned, Outline) and wanted[0] == len(planned.sections) == 1 and not so_far
-        planned.sections = [entry for entry in planned.sections if is_whole or _is_a_section(entry)]
-        if not planned.sections:
-            raise Rejected("It had no sections. Give them, each with a heading.")
-        return planned
+    wanted: Wanted,
+    so_far: Sequence[Entry],
+) -> P:
+    least, most = (min(MOST_AT_ONCE, bound - len(so_far)) for bound in (wanted.least, wanted.most))
 
-    usual = min(wanted[1], max(wanted[0], round(words / state["brief"]["format"]["section_words"]) + 1))
+    def accept(reply: Reply) -> P:
+        plan = parsed(shape, reply)
+        is_whole = shape is Outline and least == len(plan.sections) == 1 and not state["brief"]["sections"]
+        plan.sections = [entry for entry in plan.sections if is_whole or plain_line(entry.heading)]
+        if not plan.sections:
+            raise Rejected("It had no sections. Give them, each with a heading.")
+        return plan
+
+    usual = min(most, max(least, round(wanted.words / state["brief"]["format"]["section_words"]) + 1))
     request = prompts.request(
         {Outline: "outline", Parts: "split", Calendar: "calendar"}[shape],
-        _tier(state),
+        _tier(state, ports),
         state,
         reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (usual + 3), state["brief"]["language"] or "en"),
         schema=schema_of(shape),
         notes=notes_of(state, ports),
         mapped=bool(source_map.parts),
-        least=wanted[0],
-        most=wanted[1],
+        wanted=wanted,
+        least=least,
+        most=most,
         usual=usual,
-        count=count,
-        words=words,
-        reading=int(round(min(words, 3000) * evidence_a_word(state), -2)),
-        section=parent,
         so_far=so_far,
-        previous=outline.as_text(state) if state["sections"] and not parent else "",
+        previous=outline.as_text(state) if state["chapters"] and not wanted.parent else "",
         query_languages=query_languages(state, ports),
     )
     return ports.model.ask(replace(request, evidence=source_map.documents), accept)
 
 
-def _is_a_section(entry: PlannedSection) -> bool:
-    """Code builds the source list, so one that a model plans would stand twice."""
-    return entry.heading.strip("#*: ").lower() not in ("", "sources", "references", "bibliography")
+def _section(entry: Entry, source_map: SourceMap) -> Section:
+    # As sentences, so that each can be searched for, and the user can edit them at a review.
+    questions = filter(None, (one_line(question).strip("-;, ") for question in entry.questions))
+    aim = " ".join(text if text[-1] in ".?!。？！" else f"{text}." for text in questions)
+    spans = [part.span for part in source_map.numbered(entry.parts)][:MOST_PARTS_READ]
+    return outline.planned(plain_line(entry.heading), aim, entry.words, spans, entry.queries)
 
 
-def _section(entry: PlannedSection, number: int, source_map: SourceMap, parent: Section | None) -> Section:
-    role: Role = "body"
-    id_, level = (f"{parent['id']}.{number}", 3 if parent["heading"] else 2) if parent else (str(number), 2)
-    section = outline.new_section(
-        id_, role, entry.heading.strip("#* "), _as_points(entry.points), entry.queries, level
-    )
-    # A number that is not on the map is left to the search.
-    numbers = [n for n in dict.fromkeys(entry.parts) if 1 <= n <= len(source_map.parts)][:MOST_PARTS_READ]
-    return {**section, "parts": [source_map.parts[n - 1].span for n in numbers], "words": entry.words}
-
-
-def _as_points(points: Sequence[str]) -> str:
-    """As sentences, so that each can be searched for, and the user can edit them at a review."""
-    stripped = (one_line(point).strip("-;, ") for point in points)
-    return " ".join(point if point[-1] in ".?!。？！" else f"{point}." for point in stripped if point)
-
-
-def _tier(state: AgencyState) -> Tier:
+def _tier(state: AgencyState, ports: Ports) -> Tier:
     # Planning on the fast model leaves the strong one's whole quota for prose.
-    return state["tier"] if state["tier"] == "expert" or state["room"] > FREE_ROOM else "fast"
-
-
-def _can_plan(state: AgencyState, ports: Ports) -> bool:
-    return ports.has_writer(state) and (ports.has_judge or _tier(state) != "fast")
-
-
-def _size(sections: list[Section]) -> str:
-    return counted(sum(s["role"] not in ("opening", "heading", "plan") for s in sections), "section")
+    is_spared = state["tier"] == "strong" and state["room"] <= FREE_ROOM and ports.has_judge
+    return "fast" if is_spared else state["tier"]

@@ -1,15 +1,13 @@
 """The Planner's first step: the language, the subject and the tier of a brief."""
 
 from agents import prompts
-from agents.draft import outline
-from agents.draft.outline import counted
 from agents.ports import Ports
 from agents.prompts.schemas import Scope, parsed, schema_of
 from agents.retrieval import main_language, search, subject_of
 from agents.state import AgencyState, Update, reported
 from agents.text.language import detect_language, language_code, language_name
 from agents.text.varieties import full_name
-from agents.text.words import terms
+from agents.text.words import counted, one_line, terms
 
 
 def size_up(state: AgencyState, ports: Ports) -> Update:
@@ -34,7 +32,7 @@ def size_up(state: AgencyState, ports: Ports) -> Update:
         "stage": "surveying",
         "tier": "expert" if expert and scope.rating == "complex" else "strong",
         "subject": _subject(brief["topic"], scope, main_language(ports) or language),
-        "web_queries": [outline.one_line(query) for query in scope.web_queries if query.strip()][:3],
+        "web_queries": [one_line(query) for query in scope.web_queries if query.strip()][:3],
     }
     size = counted(brief["posts"], "post") if brief["posts"] else counted(brief["words"], "word")
     summary = f"Read the brief: {size} in {full_name(language, variety)}"
@@ -42,7 +40,7 @@ def size_up(state: AgencyState, ports: Ports) -> Update:
         summary += f", without {', '.join(f'“{phrase}”' for phrase in banned)}"
     if expert:
         writer = ports.model.name(update["tier"])
-        summary += f". Rated {scope.rating}, so {writer} writes it: {outline.one_line(scope.reason)}"
+        summary += f". Rated {scope.rating}, so {writer} writes it: {one_line(scope.reason)}"
     return reported(summary, update)
 
 
@@ -71,7 +69,7 @@ def _is_in_the_sources(state: AgencyState, ports: Ports) -> bool:
 def _subject(topic: str, scope: Scope, of_sources: str) -> str:
     """A topic is too short for code to tell its language, so the model's word on that is taken."""
     is_translated = language_code(scope.language) not in (None, of_sources)
-    keywords = outline.one_line(scope.subject)
+    keywords = one_line(scope.subject)
     return keywords if is_translated and keywords else subject_of(topic, keywords, of_sources)
 
 

@@ -1,7 +1,7 @@
 """One template a file. Its three parts are the system message, the context and the task."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -28,10 +28,9 @@ def request(
     evidence: Mapping[str, Passage] | None = None,
     schema: Mapping[str, Any] | None = None,
     leads: Mapping[str, str] | None = None,
-    cut: Collection[str] = (),
     **values: object,
 ) -> Request:
-    """`leads` are how documents open, by source. After a passage in `cut`, its part goes on unseen."""
+    """`leads` are how documents open, by source."""
     evidence = evidence or {}
     texts = {id_: passage.text for id_, passage in evidence.items()}
     values["sourced"] = bool(texts)
@@ -40,29 +39,25 @@ def request(
         values |= {"state": state, "brief": brief, "form": form, "traits": traits(form)}
         values["language"] = full_name(brief["language"] or "en", brief["variety"])
         values["removed"] = removed_facts(state)
+        values["by_character"] = brief["language"] in ("zh", "ja")
         values["basis"] = abridged(state["basis"], BASIS_WORDS)
     system, context, task = (part.render(values).strip() for part in _parts(name))
-    return Request(
-        name, tier, system, context, task, reply_tokens, texts, schema, _places(evidence, leads, cut)
-    )
+    return Request(name, tier, system, context, task, reply_tokens, texts, schema, _places(evidence, leads))
 
 
-def _places(
-    evidence: Mapping[str, Passage], leads: Mapping[str, str] | None, cut: Collection[str]
-) -> dict[str, str]:
+def _places(evidence: Mapping[str, Passage], leads: Mapping[str, str] | None) -> dict[str, str]:
     sources = list(dict.fromkeys(passage.source for passage in evidence.values()))
     opened = {passage.source for passage in evidence.values() if not passage.position}
-    unfinished = {(evidence[id_].source, evidence[id_].heading) for id_ in cut}
     places = {}
     for id_, p in sorted(
         evidence.items(), key=lambda pair: (sources.index(pair[1].source), pair[1].position)
     ):
         lead = "" if p.source in opened else (leads or {}).get(p.source, "")
-        document = (
-            f"Document “{p.title[:100]}”{p.date and f' of {p.date}'}{lead and f', which opens: {lead}'}"
-        )
+        # A file's name is not given, since the Writer might repeat it.
+        name = f"“{p.title[:100]}”" if p.title else sources.index(p.source) + 1
+        document = f"Document {name}{p.date and f' of {p.date}'}{lead and f', which opens: {lead}'}"
         trail = " > ".join(trail_of(p)[-2:])
-        heading = (trail and f"Under “{trail}”") + " (cut short)" * ((p.source, p.heading) in unfinished)
+        heading = trail and f"Under “{trail}”"
         lines = [document if sources[1:] or leads else "", heading, p.speaker and f"{p.speaker} says:"]
         places[id_] = "\n".join(" ".join(line.split()) for line in lines if line)
     return places

@@ -10,7 +10,7 @@ from agents.piece.types import Block, Piece, Sentence
 
 _SPACE = r"[ \t\u00a0\u202f\u2009\u200b]"
 _ID = r"(?:[Ee]|(?i:evidence|passage|source) ?E?)[ -]?\d{1,5}"
-_MORE = rf"(?:[ ,;，、&–-]{{1,3}}(?:and )?E?\d{{1,5}}){{0,20}}"
+_MORE = r"(?:[ ,;，、&–-]{1,3}(?:and )?E?\d{1,5}){0,20}"
 _LOOSE_MARK = re.compile(
     rf"{_SPACE}{{0,3}}(?:<sup>|\^|(\*\*?)(?=\[E\d+\]\1))?"
     rf"(?:\\?[\[【［]{{1,2}}(?:\^|\*\*|(?i:see|sources?:) )?(?P<ids>{_ID}{_MORE})(?:[†:]|, (?=[a-z]))?(?:(?<=[†: ])[^\]】\n]{{0,40}})?"

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agents.ports import Rejected, Reply
 
@@ -24,45 +24,8 @@ class Scope(Shape):
     reason: str
 
 
-class PlannedSection(Shape):
-    heading: str
-    points: list[str] = Field(default_factory=list)
-    parts: list[int] = Field(default_factory=list)
-    queries: list[str] = Field(default_factory=list)
-    words: int = 0
-
-
-class Parts(Shape):
-    sections: list[PlannedSection]
-
-
-class Headings(Shape):
-    sections: list[str]
-
-
-class Outline(Shape):
-    title: str
-    angle: str = ""
-    opening: str = ""
-    sections: list[PlannedSection]
-
-
-class Calendar(Shape):
-    title: str
-    audience_heading: str
-    audience: str
-    themes_heading: str
-    themes: list[str]
-    sections: list[PlannedSection]
-
-
 class Relevance(Shape):
     flagged: list[str]
-
-
-class Reading(Shape):
-    problems: list[int]
-    spare: list[int] = Field(default_factory=list)
 
 
 class ChatReply(Shape):

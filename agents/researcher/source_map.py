@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from agents.excerpts import first_words, lead_of, trail_of
-from agents.ports import Ports, Passage
-from agents.retrieval import defused, search, shared_terms, words_in
-from agents.state import AgencyState, Span
+from agents.piece.types import Span
+from agents.ports import Passage, Ports
+from agents.retrieval import read, search, shared_terms, words_in
+from agents.state import AgencyState
 from agents.text.words import estimate_tokens, plain_words, stop_words
 
 SHORTEST_PART, LONGEST_PART, WINDOW = 50, 1000, 300
@@ -49,6 +50,10 @@ class SourceMap:
     """Part 1 comes first."""
     documents: dict[str, str]
     """What the Planner is shown of each, nearest the topic first."""
+
+    def numbered(self, numbers: Iterable[int]) -> list[Part]:
+        """A number that is not on the map is passed over."""
+        return [self.parts[number - 1] for number in dict.fromkeys(numbers) if 1 <= number <= len(self.parts)]
 
 
 def draw_map(state: AgencyState, ports: Ports, queries: Sequence[str], tokens: int) -> SourceMap:
@@ -93,7 +98,7 @@ def scored_parts(state: AgencyState, ports: Ports, queries: Sequence[str], most:
     ranked = list(dict.fromkeys([*sorted(weights, key=lambda source: -weights[source]), *others]))
     best, scores = max(weights.values(), default=1) or 1, {}
     for source in ranked[:most]:
-        for part in parts_of(defused(ports.library.read(source))):
+        for part in parts_of(read(state, ports, source)):
             first = part.passages[0]
             own = max(hits.get((source, passage.position), 0) for passage in part.passages)
             named = shared_terms(about, Passage("", "", "", first.heading, language=first.language))
@@ -168,7 +173,7 @@ def _documents(
     for index, (source, group) in enumerate(groupby(parts, key=_source), 1):
         own = list(group)
         first = own[0].passages[0]
-        lines = [f"{first.title}{first.date and f', {first.date}'}. {leads[source]}", ""]
+        lines = [f"{first.name}{first.date and f', {first.date}'}. {leads[source]}", ""]
         above: tuple[str, ...] = ()
         for part in own:
             trail = trail_of(part.passages[0])

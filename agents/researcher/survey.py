@@ -3,25 +3,27 @@
 import math
 
 from agents.brief import traits
-from agents.draft.outline import WORDS_A_SOURCE_WORD, counted
-from agents.ports import Ports, NoGoodReply, Passage, TooLarge, Unsourced
+from agents.ports import NoGoodReply, Passage, Ports, TooLarge, Unsourced
 from agents.researcher.relevance import off_topic
 from agents.retrieval import addresses, defused, search, shared_terms, words_in
 from agents.state import FREE_ROOM, AgencyState, Update, after, reported, warned
 from agents.text.language import detect_language
+from agents.text.words import counted
 
 GLANCE = 6
 SHORT_SOURCES = 450
+WORDS_A_SOURCE_WORD = 1.5
+"""How far an opening, transitions and explanation stretch the facts. Beyond it, a factual piece is padded."""
 
 
 def survey(state: AgencyState, ports: Ports) -> Update:
     brief = state["brief"]
     update: Update = {"stage": "outlining"}
-    if brief["depth"] == "deep" and ports.has_writer(state):
+    if ports.has_writer(state):
         # More room than the sources can fill would only swell the estimate.
         words = sum(source.words for source in ports.library.named()) + state["target"]
-        useful = math.inf if brief["web"] else FREE_ROOM + 3 * words
-        update["room"] = max(FREE_ROOM, int(min(useful, ports.room(state["tier"]))))
+        useful = math.inf if brief["web"] else FREE_ROOM + 3 * words + 6 * state["target"]
+        update["room"] = int(min(useful, ports.model.room(state["tier"])))
     if brief["web"]:
         update |= search_web(state, ports, [state["subject"], *state["web_queries"]])
     state = after(state, update)
