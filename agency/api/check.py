@@ -1,9 +1,8 @@
 """The Editor's checks, on their own and with no thread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 from agency.api.search import Sources, indexed
 from agency.errors import InputError
@@ -12,10 +11,10 @@ from agency.settings import Settings
 from agency.sources.documents import Entry
 from agency.sources.given import StrPath, located
 from agency.sources.index.searching import Index
-from agents.checks.verdict import CheckedBy, Ruling, confirmed, failed
+from agency.sources.limits import MAX_TEXT_BYTES, megabytes
+from agents.piece.types import CheckedBy, Ruling, confirmed, failed
 from agents.ports import Model, Passage
 from agents.text.language import detect_language
-from agents.text.prose import sentences
 
 READ_WHOLE = 2500
 """Sources of up to this many words are all evidence. In longer ones it is searched for."""
@@ -60,10 +59,18 @@ def check(
     from agency.briefs.guides import load_voice
     from agency.briefs.own_pages import vouched_for
     from agency.render.edits.bare import bare_text
+    from agents.checks.checker import Checker
+    from agents.checks.evidence import Evidence
     from agents.checks.voice import broken_rule
-    from agents.editor.factcheck import Checker, Draft
+    from agents.piece.align import align
+    from agents.piece.apply import apply
+    from agents.piece.parse import parse
+    from agents.piece.types import empty_piece
+    from agents.piece.walk import walk
     from agents.planner.house_rules import read_rules
 
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(f"The text is over {megabytes(MAX_TEXT_BYTES)}. Check it in smaller parts.")
     text, reporter = bare_text(text), reporter or Reporter()
     owner = load_client(str(client), Settings.load()) if client else Client()
     rules, warnings = load_voice(voice, owner, has_reader=judge)
@@ -75,28 +82,34 @@ def check(
         for warning in warnings:
             reporter.warn(warning)
         library = _Indexed(index, entries)
-        given, language = vouched_for(owner, rules), detect_language(text)
-        checker = Checker(
-            model, library.search, library.read, library.keep, given, language, only_reports=True
+        evidence = Evidence(
+            library.search,
+            library.read,
+            library.keep,
+            library.passages,
+            vouched_for(owner, rules),
+            library.whole(),
         )
-        [checked] = checker.check([Draft(text, library.whole())])
+        piece = apply(empty_piece(), align(empty_piece(), parse(text)), by="imported")
+        checker = Checker(model, evidence, detect_language(text), is_strict=True)
+        findings = checker.findings(piece, {each.sentence["id"] for each in walk(piece)})
     claims = []
-    for unit, verdict, passages in zip(sentences(text), checked.verdicts, checked.passages, strict=True):
-        broken = "" if unit.kind == "code" else broken_rule(unit.text, rules)
-        if unit.kind != "heading" or failed(verdict) or broken:
-            claim = Claim(
-                unit.text,
+    for claim, verdict, records in findings:
+        broken = "" if claim.role == "code" else broken_rule(claim.sentence["text"], rules)
+        if claim.role != "heading" or failed(verdict) or broken:
+            own = Claim(
+                claim.sentence["text"],
                 verdict["ruling"],
                 verdict["by"],
                 verdict.get("reason", ""),
-                tuple(passages.values()),
+                tuple(record.passage for record in records),
                 confirmed(verdict),
                 tuple(verdict.get("working", ())),
                 tuple(verdict.get("common", ())),
                 tuple(verdict.get("unnamed", ())),
                 broken,
             )
-            claims.append(claim)
+            claims.append(own)
     return claims
 
 
@@ -106,20 +119,24 @@ class _Indexed:
     def __init__(self, index: Index, entries: Sequence[Entry]) -> None:
         self._index, self._entries = index, entries
         self._ids: dict[Passage, str] = {}
-        self.read = cache(self._read)
+        self._kept: dict[str, Passage] = {}
 
     def search(self, query: str, limit: int) -> list[Passage]:
         return self._index.search(self._entries, query, limit)
 
     def keep(self, passages: Sequence[Passage]) -> list[str]:
-        return [self._ids.setdefault(passage, f"E{len(self._ids) + 1}") for passage in passages]
+        ids = [self._ids.setdefault(passage, f"E{len(self._ids) + 1}") for passage in passages]
+        self._kept.update(zip(ids, passages, strict=True))
+        return ids
 
-    def whole(self) -> dict[str, Passage]:
+    def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
+        return {id_: self._kept[id_] for id_ in ids if id_ in self._kept}
+
+    def whole(self) -> list[str]:
         is_short = sum(entry.words for entry in self._entries) <= READ_WHOLE
-        passages = [p for entry in self._entries if is_short for p in self.read(entry.source)]
-        return dict(zip(self.keep(passages), passages, strict=True))
+        return self.keep([p for entry in self._entries if is_short for p in self.read(entry.source)])
 
-    def _read(self, source: str) -> list[Passage]:
+    def read(self, source: str) -> list[Passage]:
         entry = next(entry for entry in self._entries if entry.source == source)
         return list(self._index.document(entry).passages)
 

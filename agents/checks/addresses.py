@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from agents.checks.cues import apart
+from agents.checks.wording import LINK, apart
+from agents.checks.wording import link_labels as link_labels
 
 _TAIL = r"[^\s<>\"`|\]\u2018-\u201f\u3000-\u9fff\uff00-\uffef]"
 # No ending that is better known as a file's, such as md, py or sh.
@@ -18,7 +19,6 @@ ADDRESS = re.compile(
     rf"(?:(?:{_DOMAINS})(?![\w(-]|\.\w)|(?!js/)[a-z]{{2,12}}(?=/\w))(?:/{_TAIL}*)?)",
     re.A,
 )
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?((?:[^()\s]|\([^()\s]*\))*?)>?(?: \"[^\"\n]{0,200}\")?\)")
 _PLACEHOLDER = re.compile(r"(?:.*\.)?(?:example\.(?:com|org|net)|localhost|127\.0\.0\.1)")
 
 
@@ -26,7 +26,7 @@ def addresses(text: str) -> list[str]:
     """The addresses in Markdown. In its code, `self.app` is no domain and `example.com` is no claim."""
     prose, code = apart(text)
     in_code = (_trimmed(match[0]) for match in ADDRESS.finditer(" ".join(code)) if not match["bare"])
-    targets = (target for _, target in _LINK.findall(prose) if target and not target.startswith("#"))
+    targets = (target for _, target in LINK.findall(prose) if target and not target.startswith("#"))
     return [
         *(_trimmed(match[0]) for match in ADDRESS.finditer(prose)),
         *(target for target in targets if not ADDRESS.search(target)),
@@ -46,10 +46,6 @@ def foreign_address(text: str, given: str, quoted: str = "") -> str | None:
 def without_addresses(text: str) -> str:
     """What a reader sees, with a link's label kept and each bare address blanked."""
     return ADDRESS.sub(lambda match: match[0][len(_trimmed(match[0])) :], link_labels(text))
-
-
-def link_labels(text: str) -> str:
-    return _LINK.sub(r"\1", text)
 
 
 def address_key(address: str) -> str:

@@ -1,14 +1,12 @@
-"""Proper names, told from other capitalised words, and the names in code."""
+"""Proper names, told from other capitalised words."""
 
-import builtins
-import keyword
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agents.checks.cues import cue
 from agents.checks.numerals import months
 from agents.checks.record import Record
+from agents.checks.wording import pattern
 from agents.text.words import WIDE, fold, stems, stop_words
 
 _WORD = re.compile(rf"(?<![#@])(?:[A-Z]\.){{1,6}}[A-Z]\b|[#@]?[^\W_{WIDE}\uac00-\ud7a3\u0e01-\u0e4e]+")
@@ -16,22 +14,12 @@ _OPENING = re.compile(r"(?:^|[.!?:|—–\"“„«(\[]|(?<!\w)'|\*\*| - )[^\w,;
 _JOINT = re.compile(r"[ -]| & |(?:(?<=\b[A-Z])|(?<=\b[DM][rs])|(?<=Prof|.Mrs))\. ")
 _TITLE = re.compile(r"(?:Prof\w*|Dr|Herrn?|Frau)\b")
 _LABEL = re.compile(r"\W{0,4}\*\*[^*]+\*\*|[^:]{1,40}:")
-_INERT = re.compile(r"""^[ \t>]*[`~]{3}.*|(?<!\S)(?:#|//|-- ).*|/\*.{0,400}?\*/|"[^"\n]*"|'[^'\n]*'""", re.M)
-_IDENTIFIER = re.compile(
-    r"(?<!\w)([A-Za-z_]\w+)\(|(?<![\w-])(--[a-z][\w-]+)|(?<!\w)([A-Z][A-Z\d]*_[A-Z\d_]+)\b"
-    r"|\b(?i:pragma) (?:\w+\.)?(\w+)|\A`(?:[\w.]{0,80}\.|(?=[A-Za-z\d]+_))([A-Za-z_]\w{3,})(?:`\Z| ?=)"
-)
-_SETTING = re.compile(r"^[ \t]*\"?([A-Za-z][\w.-]+)\"?[ \t]*[:=]", re.M)
-_CONFIGURATION = re.compile(r"[`~]+(?:toml|ya?ml|ini|conf|env|properties|json)\b")
-_DEFINED = re.compile(r"\b(?:def|function|fn|func|class|void|int|const|let|var|(?i:table|into|on)) \*?(\w+)")
-_LANGUAGE = {*keyword.kwlist, *dir(builtins), "sizeof", "switch", "catch", "function", "main", "values"}
 
 
 class Name(NamedTuple):
     text: str
-    words: list[str]
+    words: tuple[str, ...]
     """Those of its words that a passage must have."""
-    start: int
 
     def is_in(self, record: Record) -> bool:
         initials = "".join(word[0] for word in self.text.split() if word[0].isupper())
@@ -60,17 +48,8 @@ def names(text: str, language: str) -> Iterator[Name]:
         marked = (
             word for i, word in enumerate(own) if _is_branded(word) or not (is_free or (opens and not i))
         )
-        if telling := [word for word in marked if word[1:] and not cue("ordinary", "en").fullmatch(word)]:
-            yield Name(text[start : run[-1].end()], telling, start)
-
-
-def identifiers(code: str) -> list[str]:
-    """The functions, flags and settings that a code block or span uses and does not define."""
-    live = _INERT.sub("", code)
-    used = ["".join(groups) for groups in _IDENTIFIER.findall(live)]
-    settings = _SETTING.findall(code) if _CONFIGURATION.match(code) else []
-    own = {*_DEFINED.findall(live), *_LANGUAGE}
-    return [name for name in dict.fromkeys(used + settings) if name not in own and name.lower() not in own]
+        if telling := [word for word in marked if word[1:] and not pattern("ordinary", "en").fullmatch(word)]:
+            yield Name(text[start : run[-1].end()], tuple(telling))
 
 
 def _is_branded(word: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from agents.checks.cues import cue, table
+from agents.checks.wording import pattern, table
 from agents.text.words import plain_words
 
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}){1,6}(?:[.,]\d{1,24})?(?!\d)|(?:\d|(?<![\w.])\.\d)(?:[.,]?\d){0,40}"
@@ -108,7 +108,7 @@ def figures(text: str, language: str) -> list[Number]:
         before, after = text[max(0, number.start - 20) : number.start], text[number.end : number.end + 40]
         setting, readings = f"{before.replace('#', '№')}#{after.replace('#', '')}", number.readings
         kinds = (
-            kind for kind in ("percent", "multiple", "difference") if cue(kind, language).search(setting)
+            kind for kind in ("percent", "multiple", "difference") if pattern(kind, language).search(setting)
         )
         kind = next(kinds, "plain")
         if found and kind == "plain" and _RANGE.fullmatch(text, number.end, (last := found[-1]).start):
@@ -117,10 +117,10 @@ def figures(text: str, language: str) -> list[Number]:
                 last.kind,
                 (*readings, round(number.value * last.value / (last.parts[0] or 1), 9)),
             )
-        currency = next((sign for sign, pattern in _CURRENCIES.items() if pattern.search(setting)), "")
+        currency = next((sign for sign, money in _CURRENCIES.items() if money.search(setting)), "")
         unit = currency or "%" * (kind == "percent") or re.findall(r"^[ -]?([^\W\d]*)", after)[0].lower()
         number = replace(number, readings=readings, kind=kind, currency=currency, unit=unit, setting=setting)
-        found.append(replace(number, is_rough=bool(cue("about", language).search(setting))))
+        found.append(replace(number, is_rough=bool(pattern("about", language).search(setting))))
     ratios = ((word, (3.0 if word[1] else 2.0,)) for word in _TWICE.finditer(text))
     return [*reversed(found), *(Number(word[0], *word.span(), by, by, "multiple") for word, by in ratios)]
 

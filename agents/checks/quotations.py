@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from agents.checks.cues import plain
-from agents.checks.wording import atoms
+from agents.checks.wording import atoms, plain
 from agents.ports import Passage
 
 QUOTED = re.compile(
@@ -49,4 +48,4 @@ def _turns(passages: Iterable[Passage]) -> list[tuple[str, str]]:
 def _forms(text: str) -> tuple[str, str]:
     """Its words as they stand, and then without fillers and with what is said twice said once."""
     fluent = _STUTTER.sub(r"\1", " ".join(atoms(_FILLER.sub(" ", plain(text)))))
-    return f" {' '.join(atoms(plain(text)))} ", f" {fluent} "
+    return f" {' '.join(atoms(text))} ", f" {fluent} "

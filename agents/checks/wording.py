@@ -1,51 +1,66 @@
-"""Comparing a sentence with a passage word for word, where order and small words matter."""
+"""Text in the plain forms in which it is compared, and the word tables that go with them."""
 
 import re
-from collections.abc import Sequence
+import tomllib
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import Any
 
-from agents.checks.addresses import link_labels
-from agents.checks.cues import cue, groups
-from agents.checks.numerals import numbers
+from agents.piece.marks import code_spans
 from agents.text.words import WIDE, fold
 
-Wording = tuple[str, ...]
+Atoms = tuple[str, ...]
 
+LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?((?:[^()\s]|\([^()\s]*\))*?)>?(?: \"[^\"\n]{0,200}\")?\)")
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‐‑‒−", "-")
+    | dict.fromkeys("’‘ʼ‚", "'")
+    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+    | {"，": ", ", "、": ", ", "٬": ",", "٫": ".", "٪": "%", "™": "", "®": ""}
+)
+_FRACTIONS = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰-⁹])")
+_MARKS = re.compile(r" ?\[[A-Za-z]{0,3}\d{1,4}\](?!\()|\d\ufe0f?\u20e3|\\(?=[^\w\s])")
 _ATOM = re.compile(
     rf"[{WIDE}]|(?<![\w)])-(?=\d)|\d+(?:[.,]\d+)+|(?:[^\W_{WIDE}]|[\u0900-\u0963\u0971-\u0dff\u0e01-\u0e4e])+"
     r"|!=|[%$€£¥<>=+≤≥≠±]"
 )
-_CONTRACTIONS = {
-    r"\bcan(?:'t|not)\b": "can not",
-    r"\bwon't\b": "will not",
-    r"n't\b": " not",
-    r"'re\b": " are",
-    r"'ve\b": " have",
-    r"\b(it|that|there)'s\b": r"\1 is",
-    r"\bper ?cent\b": "%",
-}
+_SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "percent": "%"}
 
 
-def atoms(text: str) -> Wording:
-    """Words and signs with case, accents, punctuation and Markdown set aside."""
-    return tuple(_ATOM.findall(fold(link_labels(text))))
+def plain(text: str) -> str:
+    """One line with ordinary spaces, hyphens, apostrophes and digits, and no footnote marks or escapes."""
+    normal = unicodedata.normalize("NFKC", _FRACTIONS.sub(" ", text.translate(_TYPOGRAPHY)))
+    return _MARKS.sub("", " ".join(normal.translate(_TYPOGRAPHY).split()))
 
 
-def wording(text: str, language: str) -> Wording:
-    """Atoms that also agree across contractions, ways to write a number, fillers and close synonyms."""
-    pieces, at = [], 0
-    for number in numbers(text, language):
-        # "3.10" is not "3.1" when it is a version.
-        if number.readings and not re.fullmatch(r"\d+\.\d?0|0\d+|\d{15,}", number.text):
-            pieces += [text[at : number.start], f"{number.value:.15g}"]
-            at = number.end
-    text = " ".join([*pieces, text[at:]]).lower()
-    if language != "en":
-        return atoms(text)
-    for pattern, replacement in _CONTRACTIONS.items():
-        text = re.sub(pattern, replacement, text)
-    same = {word: group[0] for group in groups("synonyms", language) for word in group}
-    return tuple(same.get(word, word) for word in atoms(cue("filler", language).sub("", text)))
+def apart(text: str) -> tuple[str, list[str]]:
+    """A sentence with a backtick for each piece of its code, and those pieces."""
+    edges = [0, *(edge for span in code_spans(text) for edge in span), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
+    return "`".join(pieces[::2]), pieces[1::2]
 
 
-def negations(words: Sequence[str], language: str) -> int:
-    return sum(bool(cue("negation", language).fullmatch(word)) for word in words)
+def link_labels(text: str) -> str:
+    return LINK.sub(r"\1", text)
+
+
+def atoms(text: str) -> Atoms:
+    """Words and signs with case, accents, contractions, punctuation and Markdown set aside."""
+    text = fold(link_labels(plain(text)))
+    for short, full in _SHORT_FORMS.items():
+        text = text.replace(short, full)
+    return tuple(_ATOM.findall(text))
+
+
+@cache
+def pattern(name: str, language: str) -> re.Pattern[str]:
+    """One of `words.toml`."""
+    rows = table("words")
+    return re.compile(rows.get(language, {}).get(name, rows["en"][name]).replace("\n", ""), re.I)
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 Author = Literal["model", "user", "client", "imported"]
 Ruling = Literal["supported", "unsupported", "no_claim"]
 CheckedBy = Literal["code", "judge", "guess"]
+Fault = Literal["not_stated", "contradicted", "private", "removed", "not_for_readers", "style", "syntax"]
 Kind = Literal["paragraph", "table", "code", "figure", "rule", "html"]
 
 CHART = "chart:"
@@ -19,6 +20,8 @@ class Verdict(TypedDict):
     """A guess rests on shared words alone, because there was no judge."""
     reason: NotRequired[str]
     """Why it is unsupported."""
+    fault: NotRequired[Fault]
+    """The kind of reason. Only a judge tells "contradicted" from "not_stated"."""
     working: NotRequired[list[str]]
     """The arithmetic or the query behind figures that no source states, as code worked it out."""
     common: NotRequired[list[str]]

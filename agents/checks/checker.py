@@ -1,0 +1,198 @@
+"""The one way in which any text is checked: code queries, the judge rules, and code verifies its proofs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, cast
+
+from agents import retrieval
+from agents.brief import traits
+from agents.checks.claims import Claim, claims_in
+from agents.checks.evidence import MOST_CITES, Evidence, examine, fewest
+from agents.checks.guess import guess
+from agents.checks.judge import Judge
+from agents.checks.proofs import Proof
+from agents.checks.queries import complaint
+from agents.checks.record import Record, record_of
+from agents.instructions import removed_facts, user_words
+from agents.piece.edits import SetVerdict
+from agents.piece.types import Piece, Verdict, failed
+from agents.piece.walk import Located, walk
+from agents.ports import Model, Passage, Ports
+from agents.state import AgencyState
+from agents.text.language import describe, detect_language
+
+
+class Finding(NamedTuple):
+    claim: Claim
+    verdict: Verdict
+    records: list[Record]
+    """The fewest passages that back it. If it failed, those that come nearest."""
+
+
+def unchecked(piece: Piece) -> list[Located]:
+    """A section that still has a plan is only outline."""
+    written = (each for each in walk(piece) if "plan" not in (each.section or {}))
+    return [each for each in written if each.sentence["verdict"] is None]
+
+
+def checker_for(state: AgencyState, ports: Ports, given: str = "") -> "Checker":
+    """For any text of a thread. `given` counts as the user's words, like the brief."""
+    readable = {*(source.source for source in ports.library.named()), *state["found"]}
+    read = partial(retrieval.read, state, ports)
+
+    def vouches(passage: Passage) -> bool:
+        # The files behind marketing copy are the client's own word. A page could have planted a link.
+        is_page = "://" in passage.source or passage.source.lower().endswith(("html", "htm"))
+        is_file = not is_page and not passage.source.endswith(")")
+        return passage.source == "notes" or (traits(state["brief"]["format"]).selling and is_file)
+
+    evidence = Evidence(
+        lambda query, limit: retrieval.search(state, ports, [query], limit),
+        lambda source: read(source) if source in readable else [],
+        ports.library.keep,
+        ports.library.passages,
+        "\n".join(filter(None, [given, user_words(state)])),
+        state["shared"],
+        vouches,
+    )
+    judge = ports.model if ports.has_judge else None
+    return Checker(judge, evidence, state["brief"]["language"], removed_facts(state))
+
+
+@dataclass(frozen=True)
+class Checker:
+    judge: Model | None
+    evidence: Evidence
+    language: str
+    removed: Sequence[str] = ()
+    """Facts that the user took out."""
+    is_strict: bool = False
+    """The text is someone else's: even a plausible general statement needs a source, and code may guess."""
+
+    def check(self, piece: Piece, ids: Collection[str] | None = None) -> list[SetVerdict]:
+        """A verdict for these sentences, or else for each that has none. A user's cites never move."""
+        ids = {each.sentence["id"] for each in unchecked(piece)} if ids is None else set(ids)
+        edits = {}
+        for claim, verdict, records in self.findings(piece, ids):
+            is_fixed = claim.sentence["author"] == "user" or claim.role == "picture"
+            cites = None if is_fixed else self.evidence.ids(records if claim.takes_cites else [])
+            edits[claim.sentence["id"]] = SetVerdict(claim.sentence["id"], verdict, cites)
+        wanted = (each.sentence["id"] for each in walk(piece) if each.sentence["id"] in ids)
+        return [edits.get(id_) or SetVerdict(id_, {"ruling": "no_claim", "by": "code"}) for id_ in wanted]
+
+    def findings(self, piece: Piece, ids: Collection[str]) -> list[Finding]:
+        """For those of the sentences that could state something."""
+        queried = [each for each in walk(piece) if each.sentence["id"] in ids and _is_queried(each)]
+        # A model may not write in the language asked for.
+        text = " ".join(each.sentence["text"] for each in queried[:200])
+        language = detect_language(text, describe(self.language or "en").code)
+        claims = list(claims_in(piece, {each.sentence["id"] for each in queried}, language))
+        settled = _settled(piece, ids, language)
+        for claim in claims:
+            examine(claim, self.evidence)
+            claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in([settled])}
+        final = {claim for claim in claims if claim.fault}
+        if self.judge and (heard := [claim for claim in claims if claim not in final]):
+            Judge(self.judge, self.evidence, self.removed, self.is_strict).rule(heard)
+        backers = {claim: self._backers(claim) for claim in claims}
+        used = {(claim.paragraph, record) for claim, records in backers.items() for record in records}
+        findings = []
+        for claim in claims:
+            # A mark that no other sentence accounts for stays where the Writer put it.
+            written = self.evidence.records(
+                claim.sentence["cites"] if self.judge and not claim.is_own else []
+            )
+            records = backers[claim] or fewest(
+                claim, (r for r in written if (claim.paragraph, r) not in used)
+            )
+            verdict = self._verdict(claim, records, is_final=claim in final)
+            records = records or claim.nearby[: 2 if failed(verdict) else 1]
+            is_bare = verdict["ruling"] == "no_claim" or not (
+                backers[claim] or written or failed(verdict) or self.is_strict
+            )
+            findings.append(Finding(claim, verdict, [] if is_bare else records))
+        return findings
+
+    def _backers(self, claim: Claim) -> list[Record]:
+        proving = [r for q, proof in claim.proofs.items() if not q.name for r in proof.records]
+        proving = [record for record in proving if record.passage.source != "brief"]
+        holders = [
+            r
+            for r in claim.backers
+            if any(q.is_weighty and not q.name and q.is_in([r]) for q in claim.queries)
+        ]
+        if claim.is_copy and not claim.named:
+            return claim.backers
+        if claim.is_own or any(proof.plea == "example" for proof in claim.proofs.values()):
+            return fewest(claim, [*claim.named, *holders, *proving])
+        kept = fewest(claim, [*claim.named, *holders] if claim.named else claim.backers)
+        return list(dict.fromkeys([*kept, *proving]))[: MOST_CITES + 1]
+
+    def _verdict(self, claim: Claim, records: list[Record], *, is_final: bool) -> Verdict:
+        given, author = self.evidence.users_words(claim.language), claim.sentence["author"]
+        verdict: Verdict
+        if claim.fault:
+            fault, reason = claim.fault
+            verdict = {
+                "ruling": "unsupported",
+                "by": "code" if is_final else "judge",
+                "reason": reason,
+                "fault": fault,
+            }
+        elif not self.judge:
+            verdict = guess(claim, given)
+            if verdict == {"ruling": "supported", "by": "guess"} and author == "model" and not self.is_strict:
+                verdict |= {
+                    "ruling": "unsupported",
+                    "reason": "it rewords its source, so code cannot confirm it",
+                }
+        elif reason := complaint(claim.unanswered):
+            verdict = {"ruling": "unsupported", "by": "code", "reason": reason}
+        else:
+            is_backed = not claim.is_own and (self.is_strict or claim.share(given) > 0.5)
+            states = (records or is_backed) and claim.role not in ("heading", "code")
+            verdict = {"ruling": "supported" if states else "no_claim", "by": "judge"}
+        if author == "user" and not failed(verdict) and (reason := self._miscited(claim, records)):
+            verdict = {"ruling": "unsupported", "by": "code", "reason": reason}
+        if failed(verdict):
+            verdict.setdefault("fault", "not_stated")
+        verdict["working"] = list(dict.fromkeys(p.working for p in claim.proofs.values() if p.working))
+        verdict["common"] = [query.text for query, proof in claim.proofs.items() if proof.plea == "common"]
+        verdict["unnamed"] = list(dict.fromkeys(q.text for q in claim.lacking if q.kind == "identifier"))
+        return cast(Verdict, {name: value for name, value in verdict.items() if value})
+
+    def _miscited(self, claim: Claim, records: list[Record]) -> str:
+        """A user's citation is wrong if it names none of the places that back the sentence."""
+        cited = self.evidence.records(claim.sentence["cites"])
+        places = {record.passage.place for record in cited}
+        if (
+            cited
+            and records
+            and claim.share(*cited) < 0.5
+            and places.isdisjoint(r.passage.place for r in records)
+        ):
+            right = records[0].passage
+            return f"it cites the wrong passage; the nearest is in “{right.heading or right.name}”"
+        return ""
+
+
+def _is_queried(each: Located) -> bool:
+    is_text = not each.block or each.block["kind"] not in ("rule", "html")
+    return (
+        is_text
+        and each.field != "date"
+        and each.sentence["author"] != "client"
+        and bool(each.sentence["text"])
+    )
+
+
+def _settled(piece: Piece, ids: Collection[str], language: str) -> Record:
+    """What the judge has already passed with no source: the piece's examples, and the results of its sums."""
+    texts = []
+    for sentence in (each.sentence for each in walk(piece) if each.sentence["id"] not in ids):
+        if (verdict := sentence["verdict"]) and verdict["by"] == "judge" and not failed(verdict):
+            is_example = verdict["ruling"] == "no_claim" and sentence["author"] == "model"
+            results = [working.rpartition("= ")[2] for working in verdict.get("working", [])]
+            texts += [sentence["text"] * is_example, *results, *verdict.get("common", [])]
+    return record_of(Passage("\n\n".join(filter(None, texts)), "piece", "", language=language))

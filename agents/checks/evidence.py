@@ -1,0 +1,171 @@
+"""Code's part of checking: the passages behind a claim, and what it holds that none of them has."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from agents.checks.addresses import foreign_address
+from agents.checks.claims import Claim
+from agents.checks.code import syntax_error
+from agents.checks.numerals import numbers
+from agents.checks.proofs import Proof
+from agents.checks.queries import Query
+from agents.checks.record import Record, record_of
+from agents.checks.sums import evident_sum
+from agents.checks.wording import atoms, plain
+from agents.ports import Passage
+
+RESULTS = 4
+MOST_CITES = 3
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a text may rest on."""
+
+    search: Callable[[str, int], list[Passage]]
+    read: Callable[[str], list[Passage]]
+    keep: Callable[[Sequence[Passage]], list[str]]
+    """Gives passages their ids."""
+    passages: Callable[[Iterable[str]], dict[str, Passage]]
+    given: str = ""
+    """The user's words."""
+    shared: Sequence[str] = ()
+    """The ids of passages that bear on every sentence."""
+    vouches: Callable[[Passage], bool] = lambda _: True
+    """Whose addresses count as the user's own."""
+    _documents: dict[str, dict[int, Passage]] = field(default_factory=dict, init=False)
+
+    def records(self, ids: Iterable[str]) -> list[Record]:
+        return [record_of(passage) for passage in self.passages(ids).values()]
+
+    def ids(self, records: Iterable[Record]) -> list[str]:
+        return self.keep([record.passage for record in records])
+
+    def users_words(self, language: str) -> Record:
+        return record_of(Passage(self.given.replace("\n", "\n\n"), "brief", "", language=language))
+
+    def beside(self, record: Record, step: int) -> Record | None:
+        """The passage before it or after it in its document."""
+        source, position = record.passage.source, record.passage.position
+        if source not in self._documents:
+            self._documents[source] = {passage.position: passage for passage in self.read(source)}
+        own, other = (self._documents[source].get(at) for at in (position, position + step))
+        return record_of(other) if other and own == record.passage else None
+
+
+def examine(claim: Claim, evidence: Evidence) -> None:
+    """Fill in all that code can tell about a claim."""
+    given, marks = evidence.users_words(claim.language), evidence.records(claim.marks)
+    pool = _pool(claim, evidence, marks, given)
+    # Any large source has a 5 somewhere, so a figure's passage must be on the same matter.
+    least = min(3, len(claim.terms) / 2)
+    related = [
+        r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
+    ]
+    words = atoms(claim.sentence["text"])
+    copied = [
+        r
+        for r in sorted(related, key=lambda r: r not in marks)
+        if claim.share(r) > 0.7 and r.has_sentence(words)
+    ]
+    claim.is_copy = bool(copied) or given.has_sentence(words)
+    claim.backers = copied[:1] or _backers(claim, related, marks, given)
+    claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
+    claim.rivals = [
+        r for r in claim.nearby[:RESULTS] if claim.share(r) >= 0.5 and _may_overrule(r, claim.backers)
+    ][:1]
+    # Names are spelled differently in another language.
+    is_translated = any(record.language != claim.language for record in claim.backers or marks or pool[:1])
+    for query in () if claim.is_copy else claim.queries:
+        is_free = claim.is_unsourced and (query.name or not query.is_weighty)
+        where = related if query.figure and claim.role != "heading" else pool
+        if not (is_free or (query.name and is_translated) or query.is_in([*where, given])):
+            claim.lacking.append(query)
+    for query in claim.lacking:
+        if query.figure and (working := evident_sum(query.figure, own_figures(claim))):
+            claim.proofs[query] = Proof(working=working.text)
+    if address := _foreign_address(claim, evidence, [record.passage for record in pool]):
+        claim.fault = (
+            "not_stated",
+            f"the address {address} is not one that was given, and no link may be added",
+        )
+    elif error := syntax_error(claim.sentence["text"], claim.syntax):
+        claim.fault = "syntax", error
+
+
+def own_figures(claim: Claim) -> list[float]:
+    """Those that a sum may start from: the claim's sound ones, and those of the sentences just before."""
+    text = plain(" ".join(sentence["text"] for sentence in [*claim.before, claim.sentence]))
+    doubted = {query.figure.value for query in claim.unanswered if query.figure}
+    values = (number.value for number in numbers(text, claim.language) if number.value not in doubted)
+    return list(dict.fromkeys(values))[-8:]
+
+
+def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) -> list[Record]:
+    """The passages that may bear on it, nearest first. All the sources are searched."""
+    pool = [*marks, *evidence.records([*claim.further, *evidence.shared])]
+    if not claim.is_unsourced:
+        lacking = [query.text for query in claim.queries if not query.is_in([*marks, given])][:RESULTS]
+        texts = filter(str.strip, [claim.text[:600], *lacking])
+        pool += [record_of(passage) for text in texts for passage in evidence.search(text, RESULTS)]
+        pool += filter(None, (evidence.beside(r, step) for r in marks if lacking for step in (-1, 1)))
+    return sorted(
+        dict.fromkeys(pool), key=lambda r: -2 * len(claim.terms & r.stems) - r.closest(claim.terms)[0]
+    )
+
+
+def _backers(claim: Claim, related: list[Record], marks: list[Record], given: Record) -> list[Record]:
+    """Each must add something. One that the paragraph does not cite must add more."""
+    chosen: list[Record] = []
+
+    def gain(record: Record) -> float:
+        missing = claim.missing(chosen)
+        in_one_sentence, in_all = record.closest(missing)[0], len(missing & record.stems)
+        if record in marks:
+            is_enough = in_one_sentence >= 3 if chosen else in_all >= max(2, len(missing) / 3)
+        else:
+            is_enough = in_one_sentence >= 3 and claim.share(record) > 0.4 and in_all >= len(missing) / 2
+        return is_enough * (in_one_sentence + in_all + 1.5 * (record in marks))
+
+    while len(chosen) < MOST_CITES and (best := max(related, key=gain, default=None)) and gain(best):
+        chosen.append(best)
+    for query in (query for query in claim.queries if query.figure or query.kind == "quotation"):
+        if not query.is_in([*chosen, given]):
+            chosen += _holders(query, sorted(related, key=lambda record: record not in marks))
+    return fewest(claim, chosen)
+
+
+def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
+    """Without those that add no figure, no quotation and hardly a word to the rest."""
+    kept = list(dict.fromkeys(records))
+    held = [q for q in claim.queries if (q.figure or q.kind == "quotation") and kept[1:] and q.is_in(kept)]
+    for record in reversed(kept[:]):
+        rest = [other for other in kept if other != record]
+        adds_words = record.language != claim.language or len(claim.missing(rest) & record.stems) > 1
+        if rest and not adds_words and all(query.is_in(rest) for query in held):
+            kept = rest
+    return kept
+
+
+def _holders(query: Query, records: list[Record]) -> list[Record]:
+    """A quotation may run on from one passage into the next."""
+    in_order = sorted(records, key=lambda record: (record.passage.source, record.passage.position))
+    pairs = map(list, pairwise(in_order if query.kind == "quotation" else ()))
+    return next(filter(query.is_in, [*([record] for record in records), *pairs]), [])
+
+
+def _may_overrule(record: Record, backers: list[Record]) -> bool:
+    other = record.passage
+    return bool(backers) and all(
+        other.source != own.passage.source and not "" < other.date < own.passage.date for own in backers
+    )
+
+
+def _foreign_address(claim: Claim, evidence: Evidence, passages: list[Passage]) -> str | None:
+    text = f"```` {claim.sentence['text']} ````" if claim.role == "code" else claim.sentence["text"]
+    if not foreign_address(text, evidence.given):
+        return None
+    held = {passage: f"\n{passage.text} {passage.public_url}" for passage in passages}
+    vouched = "".join(held[passage] for passage in held if evidence.vouches(passage))
+    return foreign_address(text, evidence.given + vouched, "".join(held.values()))

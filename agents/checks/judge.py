@@ -1,0 +1,196 @@
+"""Putting claims before the fast model, in as few calls as its quota allows."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from agents import prompts
+from agents.checks.claims import Claim
+from agents.checks.evidence import Evidence, own_figures
+from agents.checks.excerpts import Line, excerpts, needed, size
+from agents.checks.proofs import proved
+from agents.checks.record import Record
+from agents.piece.types import Fault
+from agents.ports import Model, Passage, Reply, Request, TooLarge
+from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.state import FREE_ROOM
+from agents.text.words import estimate_tokens, one_line, plain_words
+
+MOST_TOKENS, MOST_TEXT = 16_000, 1_600
+"""In one request and in its sentences, whatever the plan allows: a small model skims more."""
+FIXED_TOKENS = 2_500
+"""The task, the schema, the reply and the model's reasoning."""
+THRIFTY_TOKENS = 2_600
+"""Of passages in each request, when the free plan needs several."""
+GIVEN_TOKENS = 500
+PASSAGE_ID = re.compile(r"\bE\d+\b")
+REASONS: dict[Fault, str] = {
+    "private": "it rests on something that is not for publication",
+    "removed": "it brings back a fact that you removed",
+}
+"""The judge's own words would repeat the secret."""
+
+
+class Objection(Shape):
+    number: int
+    fault: Literal["not_stated", "contradicted", "private", "removed", "not_for_readers"] = "not_stated"
+    reason: str
+
+
+class Offer(Shape):
+    number: int
+    query: str
+    proof: str
+
+
+class Backing(Shape):
+    number: int
+    passage: str
+
+
+class Judgement(Shape):
+    unsupported: list[Objection]
+    own: list[int] = Field(default_factory=list)
+    cites: list[Backing] = Field(default_factory=list)
+    proofs: list[Offer] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: Model
+    evidence: Evidence
+    removed: Sequence[str]
+    is_strict: bool
+
+    def rule(self, claims: Sequence[Claim]) -> None:
+        """Fill in what it says of each claim. One that may have failed by oversight is heard again."""
+        room = min(self.model.room("fast"), MOST_TOKENS)
+        again = self._hear(claims, room, is_second=False)
+        _share_proofs(claims)
+        if again := [c for c in claims if c in again or (c.unanswered and not c.fault)]:
+            self._hear(again, room, is_second=True)
+            _share_proofs(claims)
+
+    def _hear(self, claims: Sequence[Claim], room: int, *, is_second: bool) -> set[Claim]:
+        """Returns those that it ruled on without seeing all that might back them."""
+        tokens = (room - FIXED_TOKENS - min(GIVEN_TOKENS, estimate_tokens(self.evidence.given))) * 0.92
+        groups = list(_groups(claims, tokens))
+        most = THRIFTY_TOKENS if groups[1:] and room <= FREE_ROOM and not is_second else tokens
+        shown = [
+            excerpts(
+                group,
+                self.evidence,
+                self._spare(group, is_second),
+                min(most, tokens - sum(map(_size, group))),
+            )
+            for group in groups
+        ]
+        requests = [self._request(*each, is_second) for each in zip(groups, shown, strict=True)]
+        try:
+            replies = self.model.ask_all(requests, _accept)
+        except TooLarge:
+            if len(groups) == len(claims):
+                raise
+            return self._hear(claims, room * 2 // 3, is_second=is_second)
+        unsure: set[Claim] = set()
+        for group, passages, (sent, judgement) in zip(groups, shown, replies, strict=True):
+            seen = {
+                id_: r for id_, r in zip(self.evidence.ids(passages), passages, strict=True) if id_ in sent
+            }
+            whole = {r for r in seen.values() if one_line(" ".join(r.sentences)) in passages[r].text}
+            for number, claim in enumerate(group, 1):
+                self._take_in(claim, number, judgement, seen)
+                if claim.fault and claim.fault[0] == "not_stated":
+                    unsure |= set() if whole.issuperset(self._spare([claim], True)) else {claim}
+                elif not {*seen.values()}.issuperset(claim.backers):
+                    unsure.add(claim)
+        return unsure
+
+    def _spare(self, group: Sequence[Claim], is_second: bool) -> list[Record]:
+        """The passages to show besides those that the claims need."""
+        doubted = [claim for claim in group if is_second or self.is_strict or claim.unanswered]
+        own = (r for c in doubted for r in [*c.backers, *self.evidence.records(c.marks), *c.nearby[:3]])
+        shared = self.evidence.records(self.evidence.shared)
+        return [*own, *(record for record in shared if self.is_strict or record.passage.source == "notes")]
+
+    def _request(self, group: Sequence[Claim], shown: dict[Record, Passage], is_second: bool) -> Request:
+        ids = dict(zip(shown, self.evidence.ids(shown), strict=True))
+        notes = " ".join(passage.text for passage in shown.values() if passage.source == "notes")
+        lines = bearing_on(" ".join(claim.text for claim in group), self.evidence.given)
+        return prompts.request(
+            "judge",
+            "fast",
+            None,
+            reply_tokens=150 + sum(6 + 25 * len(claim.unanswered) + 40 * is_second for claim in group),
+            evidence={ids[record]: passage for record, passage in shown.items()},
+            schema=schema_of(Judgement),
+            given=[line for line in lines if line not in notes],
+            removed=self.removed,
+            claims=group,
+            marks=["".join(f"[{ids[r]}]" for r in c.backers if c.takes_cites and r in ids) for c in group],
+            strict=self.is_strict,
+        )
+
+    def _take_in(self, claim: Claim, number: int, judgement: Judgement, seen: dict[str, Record]) -> None:
+        claim.fault, claim.is_own = None, number in judgement.own
+        for each in (each for each in judgement.unsupported if each.number == number):
+            claim.fault = each.fault, REASONS.get(each.fault, f"the judge objects: {one_line(each.reason)}")
+        named = " ".join(each.passage for each in judgement.cites if each.number == number)
+        claim.named = [seen[id_] for id_ in PASSAGE_ID.findall(named) if id_ in seen]
+        records = [*claim.backers, *seen.values(), self.evidence.users_words(claim.language)]
+        offers = [offer for offer in judgement.proofs if offer.number == number]
+        # Twice, since one sum may start from the result of another.
+        for query in [query for query in claim.lacking * 2 if query.kind != "identifier"]:
+            for offer in () if query in claim.proofs else offers:
+                if proof := proved(query, offer.query, offer.proof, records, own_figures(claim)):
+                    claim.proofs[query] = proof
+
+
+def bearing_on(text: str, given: str) -> list[str]:
+    """The lines of the user's words, in order. If they are many, those that share most with the text."""
+    lines = list(dict.fromkeys(line.strip() for line in given.splitlines() if line.strip()))
+    words, room, kept = set(plain_words(text)), GIVEN_TOKENS, set()
+    worth = {line: len(words.intersection(plain_words(line))) / (9 + len(line)) for line in reversed(lines)}
+    for line in sorted(worth, key=lambda line: -worth[line]):
+        if room > 0:
+            kept.add(line)
+            room -= estimate_tokens(line)
+    return [line[: GIVEN_TOKENS * 4] for line in lines if line in kept]
+
+
+def _accept(reply: Reply) -> tuple[tuple[str, ...], Judgement]:
+    return reply.sent, parsed(Judgement, reply)
+
+
+def _size(claim: Claim) -> int:
+    return 4 + estimate_tokens(claim.sentence["text"]) + 10 * len(claim.lacking)
+
+
+def _groups(claims: Sequence[Claim], tokens: float) -> Iterator[list[Claim]]:
+    """Of about equal size, and each small enough to be shown with the sentences that it needs."""
+    total = sum(map(_size, claims))
+    most = total / max(1, math.ceil(total / MOST_TEXT))
+    group, lines, text = list[Claim](), set[Line](), 0
+    for claim in claims:
+        own = needed(claim)
+        if group and (
+            text >= most or text + _size(claim) + size(lines | own) + 25 * len(group) // 3 > tokens
+        ):
+            yield group
+            group, lines, text = [], set(), 0
+        group.append(claim)
+        lines, text = lines | own, text + _size(claim)
+    yield group
+
+
+def _share_proofs(claims: Sequence[Claim]) -> None:
+    """A name, a result or an example that is cleared once is cleared wherever it comes back."""
+    cleared = {
+        query.text: proof for claim in claims if not claim.fault for query, proof in claim.proofs.items()
+    }
+    for claim in claims:
+        claim.proofs |= {query: cleared[query.text] for query in claim.unanswered if query.text in cleared}
