@@ -77,14 +77,12 @@ def _say_done(thread: "Thread") -> None:
 
 
 def _say_cuts(id_: str) -> None:
-    from agents.text.prose import strip_cites
-
-    cuts = [cut for section in agency.snapshot(id_).state["sections"] for cut in section["cuts"]]
+    cuts = [cut for cut in agency.snapshot(id_).state["piece"]["cuts"] if cut["by"] == "model"]
     for cut in cuts[:CUTS_SHOWN]:
-        say(f"  Cut “{_shortened(strip_cites(cut['sentence']))}” ({_shortened(cut['reason'].rstrip('.'))})")
+        say(f"  Cut “{_shortened(cut['text'])}” ({_shortened(cut['reason'].rstrip('.'))})")
     if len(cuts) > CUTS_SHOWN:
         say(
-            f"  And {len(cuts) - CUTS_SHOWN} more. See all with: agency export --thread {id_} --out FILE.html"
+            f"  And {len(cuts) - CUTS_SHOWN} more. See all with: agency export --thread {id_} --report --out FILE.html"
         )
 
 

@@ -178,6 +178,7 @@ def _paused(id_: str, runner: ThreadRunner, pause: Paused, *, wait: bool) -> Out
 
 
 def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
+    from agency.store.upgrading import is_current
     from agency.workflow import Context, compile_graph
     from agents.state import InvalidUpdate
 
@@ -196,10 +197,11 @@ def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
     order = session.store.ledger.threads.last_input(id_, at_a_gate=False)
     try:
         with session.store.faults():
-            is_new = order["step"] > graph.get_state(config).values.get("step", -1)
-            result = graph.invoke(
-                order if is_new else None, config, context=Context(runner), durability="sync"
-            )
+            saved = session.store.saver.get_tuple(config)
+            stored = saved.checkpoint["channel_values"] if saved else {}
+            if saved and order["step"] <= stored.get("step", -1):
+                order = None if is_current(saved) else stored
+            result = graph.invoke(order, config, context=Context(runner), durability="sync")
             if result["next_action"] != "end" and "__interrupt__" not in result:
                 # An empty `next` proves nothing. The state knows who is next, so go in again from the top.
                 result = graph.invoke(

@@ -24,6 +24,7 @@ from agents.piece.walk import cited, label, length
 from agents.ports import Ports
 from agents.state import AgencyState, Update
 from agents.text.words import counted
+from agents.upgrade import upgraded_answer
 
 
 def gate_digest(state: AgencyState) -> str:
@@ -100,7 +101,8 @@ class ThreadRunner:
         crash_point("before-checkpoint")
 
     def answer(self, state: AgencyState) -> Update | None:
-        return cast(Update | None, self._ledger.threads.told(self._thread, state["step"], gate_digest(state)))
+        said = self._ledger.threads.answer_at(self._thread, state["step"])
+        return cast(Update | None, said and upgraded_answer(state, said))
 
     def publish(self, state: AgencyState) -> str:
         passages = self.ports.library.passages(cited(state["piece"]))

@@ -130,9 +130,10 @@ class Threads:
         row = {"thread": id_, "step": step, "gate": gate, "body": json.dumps(update)}
         self._db.insert("agency_inputs", row, key=["thread", "step", "gate"], replace=True)
 
-    def told(self, id_: str, step: int, gate: str) -> Any:
+    def answer_at(self, id_: str, step: int) -> Any:
+        """What the user said at the review that this step waits at."""
         rows = self._db.execute(
-            "SELECT body FROM agency_inputs WHERE thread = ? AND step = ? AND gate = ?", id_, step, gate
+            "SELECT body FROM agency_inputs WHERE thread = ? AND step = ? AND gate != ''", id_, step
         )
         return _input(rows)
 

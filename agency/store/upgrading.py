@@ -10,7 +10,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, Checkpoin
 from langgraph.constants import START
 
 from agency.store.sections import Sections
-from agents.upgrade import upgraded, upgraded_field
+from agents.upgrade import upgraded
 
 
 class UpgradingSaver(BaseCheckpointSaver[Any]):
@@ -52,17 +52,19 @@ class UpgradingSaver(BaseCheckpointSaver[Any]):
         if "agency_thread" not in saved.metadata:
             return saved
         fetched = partial(_at_sections, self._sections.fetch, saved.config)
-        values = upgraded(dict(fetched(saved.checkpoint["channel_values"].items())))
-        if START in values:
-            values[START] = upgraded(values[START])
-        writes = [
-            (task, name, upgraded_field(name, value))
-            for task, *write in saved.pending_writes or ()
-            for name, value in fetched([write])
-        ]
+        values = dict(fetched(saved.checkpoint["channel_values"].items()))
+        writes = [(task, *each) for task, *write in saved.pending_writes or () for each in fetched([write])]
+        if not is_current(saved):
+            # A snapshot that takes in a state holds it apart from the fields, which may be half written.
+            values, writes = upgraded(values.get(START, values)), []
         return saved._replace(
             checkpoint={**saved.checkpoint, "channel_values": values}, pending_writes=writes
         )
+
+
+def is_current(saved: CheckpointTuple) -> bool:
+    """Otherwise the graph cannot carry on from it, and must take in the whole upgraded state again."""
+    return "version" in saved.checkpoint["channel_versions"]
 
 
 def _at_sections(

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 
 from tests.support import standin
 
+NOTES = "You are a researcher. The writer will see your notes"
+
 
 @dataclass(frozen=True)
 class Asked:
     kind: str
-    """The title of its schema, such as "Outline" or "Judgement", or else "prose"."""
+    """The title of its schema, such as "Outline" or "Judgement", or else "notes" or "prose"."""
     model: str
     prompt: str
 
@@ -29,7 +31,9 @@ class Asked:
 class _Handler(standin.Handler):
     def compose(self, request, prompt, room, row):
         schema = request.get("response_format", {}).get("json_schema", {})
-        asked = Asked(schema.get("name", "prose"), request["model"], prompt)
+        asked = Asked(
+            schema.get("name", "notes" if prompt.startswith(NOTES) else "prose"), request["model"], prompt
+        )
         self.server.arrive(asked)
         script = self.server.scripts.get(asked.kind)
         reply = script(asked) if callable(script) else script

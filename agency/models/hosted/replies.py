@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents.text.code import leaves
-
 _WHOLE = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "")
 _DECLINED = ("refusal", "content_filter")
 _REASONING = re.compile(
@@ -53,9 +51,7 @@ def usable_text(answer: Answer, schema: Mapping[str, Any] | None) -> str:
 
 def without_reasoning(text: str) -> str:
     """A tag in a block of code is the piece's own."""
-    fences = [leaf for leaf in leaves(text) if leaf.type == "fence"] if "<" in text else []
-    in_code = {at for leaf in fences for at in range(leaf.start + 1, leaf.end)}
-    bare = _REASONING.sub(lambda found: found[0] if found.start() in in_code else "", text)
+    bare = _REASONING.sub(lambda found: found[0] if text.count("```", 0, found.start()) % 2 else "", text)
     # A lone surrogate is legal in JSON, and cannot be saved as UTF-8.
     return bare.encode(errors="ignore").decode().strip()
 
