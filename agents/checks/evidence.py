@@ -12,7 +12,7 @@ from agents.checks.proofs import Proof
 from agents.checks.queries import Query
 from agents.checks.record import Record, record_of
 from agents.checks.sums import evident_sum
-from agents.checks.wording import atoms, plain
+from agents.checks.wording import plain
 from agents.ports import Passage
 
 RESULTS = 4
@@ -63,13 +63,13 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     related = [
         r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
     ]
-    words = atoms(claim.sentence["text"])
+    text = claim.sentence["text"]
     copied = [
         r
         for r in sorted(related, key=lambda r: r not in marks)
-        if claim.share(r) > 0.7 and r.has_sentence(words)
+        if (r in marks or claim.share(r) > 0.7) and r.has_sentence(text)
     ]
-    claim.is_copy = bool(copied) or given.has_sentence(words)
+    claim.is_copy = bool(copied) or given.has_sentence(text)
     claim.backers = copied[:1] or _backers(claim, related, marks, given)
     claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
     claim.rivals = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.checks.claims import Claim
 from agents.checks.queries import complaint
 from agents.checks.record import Record
-from agents.checks.wording import atoms, pattern, table
+from agents.checks.wording import groups, pattern, wording
 from agents.piece.types import Verdict
 
 CLOSE = 0.7
@@ -42,14 +42,14 @@ def _distortion(claim: Claim, records: Sequence[Record]) -> str:
     shared, index, record = max(own, key=lambda each: each[0], default=(0, 0, None))
     if not record or not shared or shared < CLOSE * len(claim.terms):
         return ""
-    change = _change(atoms(claim.text), record.wordings[index], claim.language)
+    change = _change(wording(claim.text, claim.language), record.wordings[index], claim.language)
     return change and f'{change}, where the passage says "{" ".join(record.sentences[index].split())}"'
 
 
 def _change(ours: Sequence[str], theirs: Sequence[str], language: str) -> str:
     added, dropped = set(ours) - set(theirs), set(theirs) - set(ours)
-    for words in table("words").get(language, {}).get("opposites", "").split():
-        if (group := set(words.split("/"))) & added and group & dropped:
+    for group in map(set, groups("opposites", language)):
+        if group & added and group & dropped:
             return f'it says "{min(group & added)}"'
     if len(added) + len(dropped) > max(4, len(ours) / 3):
         return ""

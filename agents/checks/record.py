@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from agents.checks.numerals import Number, figures, hinted_values
-from agents.checks.wording import Atoms, atoms, plain
+from agents.checks.wording import Atoms, plain, wording
 from agents.ports import Passage
 from agents.text.language import detect_language
 from agents.text.sentences import split_sentences
@@ -44,7 +44,7 @@ class Record:
 
     @cached_property
     def wordings(self) -> list[Atoms]:
-        return list(map(atoms, self.sentences))
+        return [wording(sentence, self.language) for sentence in self.sentences]
 
     @cached_property
     def figures(self) -> list[Number]:
@@ -73,8 +73,9 @@ class Record:
             return True
         return any(map(figure.restates, self.figures))
 
-    def has_sentence(self, own: Atoms) -> bool:
-        """Whether these words are one of its sentences, or several in a row."""
+    def has_sentence(self, text: str) -> bool:
+        """Whether the text is one of its sentences, or several in a row."""
+        own = wording(text, self.language)
         for start in range(len(self.wordings)):
             at = 0
             for words in self.wordings[start:]:

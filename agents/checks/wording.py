@@ -54,6 +54,23 @@ def atoms(text: str) -> Atoms:
     return tuple(_ATOM.findall(text))
 
 
+def wording(text: str, language: str) -> Atoms:
+    """Atoms that also agree across close synonyms."""
+    same = _synonyms(language)
+    return tuple(same.get(word, word) for word in atoms(text))
+
+
+@cache
+def groups(name: str, language: str) -> list[list[str]]:
+    """A list of word groups in `words.toml`."""
+    return [group.split("/") for group in table("words").get(language, {}).get(name, "").split()]
+
+
+@cache
+def _synonyms(language: str) -> dict[str, str]:
+    return {word: group[0] for group in groups("synonyms", language) for word in group}
+
+
 @cache
 def pattern(name: str, language: str) -> re.Pattern[str]:
     """One of `words.toml`."""
