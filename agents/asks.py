@@ -5,7 +5,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-Kind = Literal["change", "chat", "refresh"]
+Kind = Literal["change", "rewrite", "chat", "refresh"]
+"""A change becomes a "rewrite" once it is planned."""
 
 
 class Message(TypedDict):
@@ -20,13 +21,25 @@ class Comment(TypedDict):
     text: str
     anchor: str
     """The words that it is about."""
-    section: str
-    """The id of the section that holds them, or empty."""
+    block: str
+    """The id of the block or the heading where they begin, or empty."""
     status: Literal["open", "question", "answered", "planned", "left"]
     outcome: str
-    """The answer, the changes that were planned, or why it was left."""
-    rewrites: dict[str, str]
-    """By id, a key of each section's text before the rewrite that it led to."""
+    """The answer, the changes that were made, or why it was left."""
+
+
+class Rewrite(TypedDict):
+    """New wording that a request calls for."""
+
+    blocks: list[str]
+    """The ids of those that still wait for it."""
+    note: str
+    search: str
+    """Keywords for the facts that it needs, or empty."""
+    scale: float
+    """The new length over the old, or 0 if the request sets none."""
+    comment: int | None
+    """The index of the comment that asked for it."""
 
 
 class Superseded(TypedDict):
@@ -64,6 +77,9 @@ class Ask(TypedDict):
     """What a refresh is to mend. A refresh that 0.2.0 began has none, and looks for itself."""
     brought: list[str]
     """The ids of the passages that suit it best, in the sources that came with it."""
+    pictures: NotRequired[dict[str, str]]
+    """The files that the user named: by the words that they typed, the absolute path."""
+    rewrites: NotRequired[list[Rewrite]]
 
 
 def new_ask(kind: Kind, text: str = "", sections: Iterable[int] = ()) -> Ask:
@@ -74,3 +90,10 @@ def current_ids(ids: Iterable[str], superseded: Iterable[Superseded]) -> list[st
     """The same passages, or those that stand for them today."""
     successors = {each["passage"]: each["successors"] for each in superseded}
     return list(dict.fromkeys(new for id_ in ids for new in successors.get(id_, [id_])))
+
+
+def noted(comment: Comment, outcome: str, *, is_done: bool) -> Comment:
+    """With one more thing that came of it."""
+    status: Literal["planned", "left"] = "planned" if is_done or comment["status"] == "planned" else "left"
+    said = comment["outcome"] if outcome in comment["outcome"] else f"{comment['outcome']} {outcome}".strip()
+    return {**comment, "status": status, "outcome": said}

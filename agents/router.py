@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agents import embedded
+from agents import embedded, embedded_steering
 from agents.editor.chat import answer_comment, converse, open_question
 from agents.editor.checking import check, needs_checking
 from agents.editor.editing import edit, fit_length, is_off_length
@@ -20,6 +20,7 @@ from agents.researcher.notes import research
 from agents.researcher.survey import survey
 from agents.state import AgencyState, Agent, NextAction, Stage, Update, after, reported
 from agents.writer.drafting import write
+from agents.writer.revising import rewrite
 
 Step = Callable[[AgencyState, Ports], Update]
 
@@ -65,6 +66,7 @@ RULES = [
         draw_outline,
     ),
     Rule(_asked("change", "the user has asked for a change"), "planner", plan_changes),
+    Rule(_asked("rewrite", "a change needs new wording"), "writer", rewrite),
     Rule(
         When(
             "a section is too long for one call", lambda s: any(c["stage"] == "split" for c in s["chapters"])
@@ -93,6 +95,10 @@ EMBEDDED: dict[Step, Step] = {
     edit: embedded.leave_as_it_is,
     fit_length: embedded.leave_as_it_is,
     mend: embedded.give_up,
+    plan_changes: embedded_steering.plan_changes,
+    rewrite: embedded_steering.rewrite,
+    converse: embedded_steering.converse,
+    answer_comment: embedded_steering.answer_comment,
 }
 """What the embedded model does in place of a step. It cannot plan, write freely or judge."""
 

@@ -1,237 +1,250 @@
-"""What each kind of change does to the sections. Code moves and removes text, so none of it is lost."""
+"""What each kind of change does to the piece. Code moves and removes text, so none of it is lost."""
 
-from collections.abc import Mapping, Sequence
-from itertools import count
-from typing import Literal
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from pydantic import Field
+from agents.asks import Ask, Rewrite
+from agents.checks.checker import checker_for
+from agents.piece.apply import apply
+from agents.piece.edits import Edit, Insert, Move, Remove, Replace, SetField
+from agents.piece.posts import as_posts
+from agents.piece.types import Block, Piece, Plan, Section, Span, failed, new_section, new_sentence
+from agents.piece.walk import (
+    blocks_in,
+    is_written,
+    numbered,
+    paragraphs,
+    preface,
+    sentences_in,
+    subsections,
+    walk,
+    words_in_blocks,
+)
+from agents.planner.requests import Change, Request
+from agents.ports import Ports
+from agents.prompts.notation import plain_line
+from agents.state import AgencyState, Update, new_chapter
+from agents.text.likeness import share_in
+from agents.text.words import counted
+from agents.user_edits import edited_by_user
 
-from agents.brief import traits
-from agents.draft import outline, posts, status
-from agents.draft.paragraphs import paragraphs, with_paragraphs, without_paragraphs
-from agents.draft.verdicts import text_key
-from agents.prompts.schemas import Shape
-from agents.state import AgencyState, Section, Update
-from agents.text.cites import cited_ids
-from agents.text.prose import sentences
-from agents.text.words import count_words
-
-LEAST_WORDS = 5
 MOST_WORDS = 1500
-"""For a section that is rewritten in one call, within a free quota."""
-Action = Literal[
-    "rewrite",
-    "add_after",
-    "move",
-    "remove",
-    "rename",
-    "retitle",
-    "search_title",
-    "description",
-    "subject",
-    "preview",
-]
-
-
-class Change(Shape):
-    request: int = Field(default_factory=int)
-    action: Action
-    section: int
-    instruction: str = Field(default_factory=str)
-    heading: str = Field(default_factory=str)
-    search: str = Field(default_factory=str)
-    needs: list[int] = Field(default_factory=list)
-    length: int = Field(default_factory=int)
-    paragraphs: list[int] = Field(default_factory=list)
-    to: int = Field(default_factory=int)
-    position: int = Field(default_factory=int)
-
-    @property
-    def is_of_a_section(self) -> bool:
-        return self.action in ("rewrite", "add_after", "move", "remove", "rename")
-
-    @property
-    def is_written(self) -> bool:
-        return self.action in ("rewrite", "add_after")
+"""What one call writes within a free quota."""
+QUOTED = 0.8
 
 
 class Refused(Exception):
     """The change cannot be made. The message tells the user why."""
 
 
-def applied(
-    state: AgencyState, change: Change, numbers: Mapping[int, Section], note: str
-) -> tuple[Update, str]:
-    """The update, and what it does in a few words. `numbers` holds the sections as the Planner saw them."""
-    sections, heading = state["sections"], outline.one_line(change.heading)
-    if change.action == "retitle":
-        return {"title": heading}, f"changed the title to “{heading}”"
-    if not change.is_of_a_section:
-        name = change.action.replace("_", " ")
-        if change.action not in state["fields"]:
-            raise Refused(f"This piece has no {name} to change.")
-        return {"fields": {**state["fields"], change.action: heading}}, f"changed the {name} to “{heading}”"
-    current = _as_it_is(sections, numbers[change.section])
-    blocks = paragraphs(numbers[change.section]["text"])
-    chosen = [blocks[n - 1] for n in sorted(set(change.paragraphs)) if 0 < n <= len(blocks)]
-    chosen = [block for block in chosen if block in paragraphs(current["text"])]
-    # A post is rewritten whole, since it is held to its limit.
-    is_whole = change.action == "rewrite" and (current["platform"] or len(chosen) in (0, len(blocks)))
-    what = (
-        f"{outline.counted(len(chosen), 'paragraph')} of {_name(current)}"
-        if change.paragraphs and not is_whole
-        else _name(current)
-    )
-    needed = [numbers[n] for n in change.needs if n in numbers and n != change.section]
-    match change.action:
-        case "rename":
-            renamed: Section = {**current, "heading": heading}
-            return {"sections": outline.replaced(sections, renamed)}, f"renamed {what} to “{heading}”"
-        case "remove" if change.paragraphs:
-            return {
-                "sections": outline.replaced(sections, without_paragraphs(current, chosen))
-            }, f"removed {what}"
-        case "remove":
-            family = _family(sections, current)
-            return {"sections": [s for s in sections if s not in family]}, f"removed {what}"
-        case "move" if change.paragraphs or not current["heading"]:
-            rest = outline.replaced(sections, without_paragraphs(current, chosen or blocks))
-            target = _as_it_is(rest, numbers.get(change.to))
-            at = change.position - 1 if change.position > 0 else len(paragraphs(target["text"]))
-            target = with_paragraphs(target, chosen or blocks, current, at)
-            # A post that has grown is held to its platform's limit again.
-            target = status.to_check(target, target["text"]) if target["platform"] else target
-            return {"sections": outline.replaced(rest, target)}, f"moved {what} to {_name(target)}"
-        case "move":
-            return {"sections": _moved(sections, current, numbers.get(change.to))}, f"moved {what}"
-        case "add_after":
-            at = sections.index(_family(sections, current)[-1]) + 1
-            added = _with_needs(_added(state, change, current, note), needed)
-            return {"sections": [*sections[:at], added, *sections[at:]]}, f"added “{heading}”"
-    focus = [paragraphs(current["text"]).index(block) for block in chosen if not is_whole]
-    return _rewritten(state, change, current, note, needed, focus), f"rewrote {what}"
+class Made(NamedTuple):
+    update: Update
+    said: str = ""
+    """What was done, in a few words. Empty for a rewrite, which is only queued."""
 
 
-def _name(section: Section) -> str:
-    return (
-        f"“{section['heading']}”"
-        if section["heading"]
-        else "the text"
-        if section["role"] == "whole"
-        else "the opening"
-    )
+def made(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: Request) -> Made:
+    """The numbers in `change` are those of the piece as the Planner has `seen` it."""
+    if change.action not in ("rewrite", "add_after", "move", "remove", "picture"):
+        return _line_set(state, ports, seen, change, request)
+    section = _section(state["piece"], seen, change.section)
+    if change.action == "add_after":
+        return _section_added(state, ports, section, change, request)
+    if change.action == "picture":
+        return _picture_added(state, section, change)
+    own = paragraphs(_section(seen, seen, change.section)["blocks"])
+    is_anchored = change.action == "rewrite" and change.section in request.sections and not change.paragraphs
+    numbers = sorted(set(request.paragraphs if is_anchored else change.paragraphs))
+    chosen = [own[number - 1] for number in numbers if 0 < number <= len(own)]
+    if change.action == "rewrite":
+        # A post is rewritten whole, since it is held to its limit.
+        return _to_rewrite(state, ports, section, [] if "platform" in section else chosen, change, request)
+    if len(chosen) < len(numbers):
+        raise Refused("A change concerns a paragraph that is not there, so it is not made.")
+    if change.action == "remove":
+        return _removed(state, section, chosen, change.quote)
+    if chosen or not section["heading"]["text"]:
+        return _paragraphs_moved(state, section, chosen or own, _section(state["piece"], seen, change.to), change)
+    return _section_moved(state, section, _section(state["piece"], seen, change.to) if change.to > 0 else None)
 
 
-def _as_it_is(sections: Sequence[Section], seen: Section | None) -> Section:
-    if current := next((section for section in sections if seen and section["id"] == seen["id"]), None):
-        return current
-    raise Refused("A change concerns a section that is not there, so it is not made.")
+def name_of(section: Section, count: int = 0) -> str:
+    """Of the section, or of `count` of its paragraphs."""
+    name = f"“{section['heading']['text']}”" if section["heading"]["text"] else "the opening"
+    return f"{counted(count, 'paragraph')} of {name}" if count else name
 
 
-def _family(sections: Sequence[Section], section: Section) -> list[Section]:
-    return [section, *outline.under(sections, section)] if section["heading"] else [section]
+def no_such_section(piece: Piece, wanted: Sequence[int]) -> str:
+    """What to tell a user who named a section that is not there."""
+    numbers = numbered(piece)
+    listed = "; ".join(f"{n} {section['heading']['text'] or '(the opening)'}" for n, section in numbers.items())
+    return next((f"There is no section {n}. The sections are: {listed}" for n in wanted if n not in numbers), "")
 
 
-def _moved(sections: Sequence[Section], section: Section, previous: Section | None) -> list[Section]:
-    family = _family(sections, section)
-    rest = [other for other in sections if other not in family]
-    if previous:
-        previous = _as_it_is(rest, previous)
-        at = (
-            rest.index(_family(rest, previous)[-1] if section["level"] <= previous["level"] else previous) + 1
-        )
+def queued(state: AgencyState, rewrite: Rewrite) -> Update:
+    ask = _ask(state)
+    return {"ask": {**ask, "rewrites": [*ask.get("rewrites", []), rewrite]}}
+
+
+def note_of(request: Request, instruction: str) -> str:
+    """The user's own words go along, in case the Planner lost something of them."""
+    about = f"About “{request.anchor[:600]}”, and nothing else, the" if request.anchor else "The"
+    meaning = instruction.strip() and f"\nWhat that means here: {instruction}"
+    return f"{about} client says: {request.text}{meaning}"
+
+
+def _ask(state: AgencyState) -> Ask:
+    assert state["ask"]
+    return state["ask"]
+
+
+def _section(piece: Piece, seen: Piece, number: int) -> Section:
+    # A short piece is one section, which is also its opening.
+    number = number if seen["sections"][1:] else number or 1
+    if missing := no_such_section(seen, [number]):
+        raise Refused(missing)
+    if found := [section for section in piece["sections"] if section["id"] == numbered(seen)[number]["id"]]:
+        return found[0]
+    raise Refused("A change concerns a section that is no longer there, so it is not made.")
+
+
+def _family(piece: Piece, section: Section) -> list[Section]:
+    return [section, *subsections(piece, section)]
+
+
+def _line_set(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: Request) -> Made:
+    """Words that the user dictated are theirs. The model's own are used only if they pass the checks."""
+    piece, text = state["piece"], plain_line(change.heading)
+    edit: Edit
+    if change.action == "rename":
+        section = _section(piece, seen, change.section)
+        old, said = section["heading"], f"renamed {name_of(section)} to “{text}”"
+        edit = Replace(old["id"], new_sentence(text))
     else:
-        at = sum(other["role"] in ("opening", "plan") for other in rest)
-    if not any(other["heading"] for other in rest[:at]):
-        family[0] = {**section, "level": 2}
-    # A post's date belongs to its place in the calendar.
-    moved = zip([*rest[:at], *family, *rest[at:]], sections, strict=True)
-    return [{**new, "fields": old["fields"]} for new, old in moved]
+        name = "title" if change.action == "retitle" else change.action
+        if name not in ("title", *piece["fields"], *state["brief"]["format"]["fields"]):
+            raise Refused(f"This piece has no {name.replace('_', ' ')} to change.")
+        old = piece["title"] if name == "title" else piece["fields"].get(name, new_sentence(""))
+        edit, said = SetField(name, text), f"changed the {name.replace('_', ' ')} to “{text}”"
+    if text.casefold() in request.text.casefold():
+        return Made({"piece": apply(piece, [edit], by="user")}, said)
+    if old["author"] in ("user", "client"):
+        raise Refused(f"You wrote “{old['text']}”, so it stays. To change it, give the exact new words.")
+    piece = apply(piece, [edit], by="model", unlocked=[old["id"]])
+    ids = [each.sentence["id"] for each in walk(piece) if not each.block and each.sentence["text"] == text]
+    verdicts = checker_for(state, ports).check(piece, ids)
+    if not text or any(failed(each.verdict) for each in verdicts):
+        raise Refused(f"“{text}” did not pass the checks, so it is not used.")
+    return Made({"piece": apply(piece, verdicts, by="model")}, said)
 
 
-def tidied(before: Sequence[Section], sections: Sequence[Section]) -> list[Section]:
-    """Without the sections that lost their last paragraph, and with posts numbered again."""
-    had_text = {section["id"] for section in before if section["text"]}
-    kept: list[Section] = []
-    for section in sections:
-        if section["text"] or section["id"] not in had_text:
-            kept.append(section)
-        elif section["heading"] and outline.under(sections, section):
-            kept.append(status.done({**section, "role": "heading"}))
-    kept = outline.without_empty_headings(kept)
-    if not any(s["role"] != "plan" and (s["text"] or s["status"] != "done") for s in kept):
+def _removed(state: AgencyState, section: Section, chosen: Sequence[list[Block]], quote: str) -> Made:
+    blocks = [block for paragraph in chosen for block in paragraph]
+    if quote.strip():
+        ids = [s["id"] for s in sentences_in(blocks or section["blocks"]) if share_in(s["text"], quote) >= QUOTED]
+        if not ids:
+            raise Refused(f"No whole sentence reads “{quote}”, so nothing is removed. Ask for a rewrite.")
+        what = f"{counted(len(ids), 'sentence')} of {name_of(section)}"
+    else:
+        ids, what = [node["id"] for node in blocks or _family(state["piece"], section)], name_of(section, len(chosen))
+    return Made(_restructured(state, section, [Remove(id_) for id_ in ids]), f"removed {what}")
+
+
+def _paragraphs_moved(
+    state: AgencyState, section: Section, chosen: Sequence[list[Block]], target: Section, change: Change
+) -> Made:
+    present = {block["id"] for block in blocks_in(state["piece"]["sections"])}
+    ids = [block["id"] for paragraph in chosen for block in paragraph if block["id"] in present]
+    after = _place([block for block in target["blocks"] if block["id"] not in ids], change.position)
+    moves = [Move(id_, target["id"], above) for id_, above in zip(ids, [after, *ids], strict=False)]
+    said = f"moved {name_of(section, len(chosen))} to {name_of(target)}"
+    return Made(_restructured(state, section, moves), said)
+
+
+def _place(blocks: Sequence[Block], position: int) -> str:
+    """The id of the block after which a paragraph goes to have this number. With none, it goes last."""
+    above = paragraphs(blocks)[: position - 1 if position > 0 else None]
+    return above[-1][-1]["id"] if above else ""
+
+
+def _restructured(state: AgencyState, section: Section, edits: Sequence[Edit]) -> Update:
+    """A section that has lost all its text loses its heading too."""
+    piece = apply(state["piece"], edits, by="user")
+    if not is_written(piece) and not state["chapters"]:
         raise Refused("That would leave nothing of the piece, so it is not removed.")
-    return posts.relabelled(
-        [{**s, "role": "body"} if s["role"] == "closing" and s is not kept[-1] else s for s in kept]
-    )
+    left = [each for each in piece["sections"][1:] if each["id"] == section["id"]]
+    emptied = [Remove(each["id"]) for each in left if not (each["blocks"] or subsections(piece, each))]
+    return edited_by_user(state, [*edits, *emptied])
 
 
-def _added(state: AgencyState, change: Change, previous: Section, note: str) -> Section:
-    taken = {section["id"] for section in state["sections"]}
-    ids = (f"{state['step']}+{number}" for number in count())
-    id_ = next(each for each in ids if each not in taken)
-    aim, queries = change.instruction or note, [change.search, change.heading]
-    section = outline.new_section(id_, "body", change.heading, aim, queries, previous["level"])
-    if traits(state["brief"]["format"]).posts:
-        names = [platform["name"] for platform in state["brief"]["platforms"]]
-        turn = names.index(previous["platform"]) if previous["platform"] in names else 0
-        return {**posts.as_post(state, section, turn), "note": note}
+def _section_moved(state: AgencyState, section: Section, previous: Section | None) -> Made:
+    piece = state["piece"]
+    ids = [each["id"] for each in _family(piece, section)]
+    if previous and previous["id"] in ids:
+        raise Refused(f"{name_of(section)} cannot be moved into itself.")
+    above = preface(piece) if previous is None else [previous]
+    if previous and section["level"] <= previous["level"]:
+        above = [each for each in _family(piece, previous) if each["id"] not in ids]
+    edits: list[Edit] = [Move(id_, "", after) for id_, after in zip(ids, [above[-1]["id"], *ids], strict=False)]
+    edits += [Replace(section["id"], {**section, "level": 2})] * (previous is None)
+    return Made({"piece": apply(piece, edits, by="user")}, f"moved {name_of(section)}")
+
+
+def _picture_added(state: AgencyState, section: Section, change: Change) -> Made:
+    """A model may choose among the files that the user named, and never name one itself."""
+    if not (path := _ask(state).get("pictures", {}).get(change.heading.strip())):
+        raise Refused("No picture is added. Give the path of a picture file that exists, in the request.")
+    alt = plain_line(change.instruction).translate({ord("["): "(", ord("]"): ")"}) or section["heading"]["text"]
+    figure: Block = {"id": "", "kind": "figure", "source": path, "sentences": [new_sentence(alt or "Picture")]}
+    edit = Insert(figure, section["id"], _place(section["blocks"], change.position))
+    return Made({"piece": apply(state["piece"], [edit], by="user")}, f"added a picture to {name_of(section)}")
+
+
+def _section_added(state: AgencyState, ports: Ports, previous: Section, change: Change, request: Request) -> Made:
+    piece, platforms = state["piece"], {each["name"]: each["words"] for each in state["brief"]["platforms"]}
+    new = new_section(plain_line(change.heading), level=previous["level"])
     usual = min(state["brief"]["format"]["section_words"], state["target"] // 2)
-    words = change.length or (previous["words"] if previous["role"] in ("body", "closing") else 0) or usual
-    return {**section, "words": min(words, MOST_WORDS), "note": note}
+    words = words_in_blocks(previous["blocks"] if previous["heading"]["text"] else []) or usual
+    if posts := [section for section in piece["sections"] if "platform" in section]:
+        [new] = as_posts({**piece, "sections": [new]}, list(platforms))["sections"]
+        new["platform"] = new.get("platform") or previous.get("platform") or posts[0]["platform"]
+        previous = previous if "platform" in previous else preface(piece)[-1]
+        words = platforms.get(new["platform"], words)
+    new["plan"] = _plan(state, ports, new, change, request, words)
+    longer = apply(piece, [Insert(new, "", _family(piece, previous)[-1]["id"])], by="model")
+    known = {section["id"] for section in piece["sections"]}
+    ids = [section["id"] for section in longer["sections"] if section["id"] not in known]
+    chapter = new_chapter(ids, new["plan"]["words"], request.text)
+    return Made({"piece": longer, "chapters": [*state["chapters"], chapter]}, f"added {name_of(new)}")
 
 
-def _rewritten(
-    state: AgencyState,
-    change: Change,
-    current: Section,
-    note: str,
-    needed: Sequence[Section],
-    focus: list[int],
-) -> Update:
-    sections = state["sections"]
-    family = _family(sections, current)
-    if family == [current] and current["role"] == "heading":
-        # The user typed a heading, and asks for its text.
-        added = _added(state, change.model_copy(update={"heading": current["heading"]}), current, note)
-        filled: Section = {**added, "id": current["id"], "own": current["own"]}
-        return {"sections": outline.replaced(sections, _with_needs(filled, needed))}
-    written = [current] if current["text"] else [section for section in family if section["text"]]
-    words, blocks = sum(count_words(section["text"]) for section in written), paragraphs(current["text"])
-    untouched = words - count_words(" ".join(blocks[min(focus) : max(focus) + 1])) if focus else 0
-    scale = (change.length + untouched) / max(1, words) if change.length else 0
-    # What the user wrote there stays their word when the Writer puts it another way.
-    own = [unit.text for s in written for unit in sentences(s["text"]) if text_key(unit.text) in s["own"]]
-    reopened = (
-        _with_needs(_reopened(section, note, change.search, scale, focus), needed) for section in written
-    )
+def _plan(state: AgencyState, ports: Ports, section: Section, change: Change, request: Request, words: int) -> Plan:
+    brought = ports.library.passages(_ask(state)["brought"]).values()
     return {
-        "instructions": list(dict.fromkeys([*state["instructions"], *own])),
-        "sections": outline.replaced(sections, *reopened),
+        "aim": change.instruction or request.text,
+        "words": min(change.length or words, MOST_WORDS),
+        "parts": [Span(source=each.source, first=each.position, last=each.position) for each in brought],
+        "queries": list(filter(None, [change.search, section["heading"]["text"]])),
     }
 
 
-def _reopened(section: Section, note: str, search: str, scale: float, focus: list[int]) -> Section:
-    """`scale` is the new length over the old, or 0. A second change to a section adds to the first."""
-    words, is_open = count_words(section["text"]), section["status"] != "done" and bool(section["note"])
-    wanted = max(LEAST_WORDS, min(round(words * scale), max(words, MOST_WORDS)))
-    searched = section["queries"] if is_open and section["status"] == "planned" else []
-    queries = [*searched, search] if search.strip() else searched
-    reopened: Section = {
-        **status.to_rewrite(section, f"{section['note']}\n{note}" if is_open else note),
-        "words": wanted if scale else section["words"] if is_open else words,
-        "queries": queries or section["queries"],
-        "focus": focus and section["focus"] and [*section["focus"], *focus] if is_open else focus,
+def _to_rewrite(
+    state: AgencyState, ports: Ports, section: Section, chosen: Sequence[list[Block]], change: Change, request: Request
+) -> Made:
+    piece = state["piece"]
+    blocks = [block for paragraph in chosen for block in paragraph] or section["blocks"]
+    if blocks := blocks or blocks_in(subsections(piece, section)):
+        # A length with no paragraphs named is that of the section, though a comment narrows the work.
+        scale = change.length / max(1, words_in_blocks(blocks if change.paragraphs else section["blocks"] or blocks))
+        ids, note = [block["id"] for block in blocks], note_of(request, change.instruction)
+        rewrite = Rewrite(blocks=ids, note=note, search=change.search, scale=scale, comment=request.comment)
+        return Made(queued(state, rewrite))
+    if "plan" in section:
+        return Made({}, f"noted that for {name_of(section)}")
+    # The user typed a heading, and asks for its text.
+    plan = _plan(state, ports, section, change, request, state["brief"]["format"]["section_words"])
+    update: Update = {
+        "piece": apply(piece, [Replace(section["id"], {**section, "plan": plan})], by="model"),
+        "chapters": [*state["chapters"], new_chapter([section["id"]], plan["words"], request.text)],
     }
-    return status.to_read(reopened) if queries or scale > 1.2 else reopened
-
-
-def _with_needs(section: Section, needed: Sequence[Section]) -> Section:
-    """The Writer gets the text of these sections, and may cite what they cite."""
-    texts, room = [], MOST_WORDS // 2
-    for other in needed:
-        for block in paragraphs(other["text"])[: 1 if len(needed) > 3 else None]:
-            if (room := room - count_words(block)) >= 0:
-                texts.append(f"From {_name(other)}: {block}")
-    evidence = dict.fromkeys([*cited_ids("\n\n".join(texts)), *section["evidence"]])
-    return {**section, "note": "\n\n".join([section["note"], *texts]), "evidence": list(evidence)}
+    return Made(update, f"wrote {name_of(section)}")

@@ -1,187 +1,168 @@
-"""The Planner turns requests and comments into work on the sections concerned, and no others."""
+"""The Planner turns requests and comments into changes to the parts concerned, and no others."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from agents.asks import Ask, Comment
+from agents.asks import Comment, Rewrite, noted
 from agents.brief import traits
-from agents.draft import outline
-from agents.draft.outdated import Outdated, with_changes_noted
-from agents.draft.verdicts import text_key
-from agents.editor.fields import is_sound
-from agents.planner.changes import LEAST_WORDS, Change, Refused, applied, tidied
-from agents.planner.requests import LEAST_PIECE, Changes, Request, anchored, changes_for
+from agents.instructions import required_sentences
+from agents.piece.apply import apply
+from agents.piece.edits import Remove
+from agents.piece.markdown import blocks_markdown, unmarked
+from agents.piece.types import Piece
+from agents.piece.walk import blocks_in, length, numbered, paragraphs, sentences_in, words_in_blocks
+from agents.planner.changes import QUOTED, Refused, made, note_of, queued
+from agents.planner.requests import Changes, Request, ask_for_changes, removed_near
 from agents.ports import Ports
-from agents.state import AgencyState, Section, Update, after, reported
-from agents.text.cites import cited_ids
-from agents.text.words import count_words
+from agents.state import AgencyState, Update, after, reported
+from agents.text.likeness import share_in
+from agents.text.words import counted, estimate_tokens
 
-COMMENTS_A_CALL = 6
-TARGET = re.compile(
-    r"(?:^|\b(?:make|in|rewrite|shorten|expand|remove|delete|drop|cut|rename|fix|move) )"
-    r"section (\d\d?)\b(?! of the)",
-    re.I,
-)
+COMMENTS_A_CALL, COMMENT_TOKENS = 6, 1500
+LEAST_PIECE, MOST_PIECE = 30, 40_000
 # Text moves before it is rewritten, and additions go in while their neighbours are still there.
-ORDER = {"move": 0, "add_after": 1, "remove": 2}
+ORDER = {"move": 0, "add_after": 1, "picture": 1, "remove": 2}
+NOTHING_PLANNED = "The Planner found nothing to change for that. Name the section with --section."
+Planner = Callable[[AgencyState, Ports, Sequence[Request]], Changes]
 
 
-def plan_changes(state: AgencyState, ports: Ports) -> Update:
+def plan_changes(state: AgencyState, ports: Ports, planner: Planner = ask_for_changes) -> Update:
     """Comments go first, a few at a time. A typed request goes last, and alone."""
     ask = state["ask"]
     assert ask
-    waiting = [index for index, comment in enumerate(state["comments"]) if comment["status"] == "open"]
-    update = _plan_comments(state, ports, ask, waiting) if waiting else _plan_the_request(state, ports, ask)
-    if update["ask"]:
-        return update
-    now = after(state, update)
-    cited = ports.library.passages(id_ for section in now["sections"] for id_ in cited_ids(section["text"]))
-    reopened = {
-        section["id"] for section in now["sections"] if section["note"] and section["status"] != "done"
-    }
-    stale = [
-        s
-        for s in Outdated(now, ask["superseded"], cited).suspects()
-        if s.is_stale and s.line.section not in reopened
-    ]
-    left = f"The sources have changed under {outline.counted(len(stale), 'other line')}. See: agency stale"
-    return update | {
-        "sections": [
-            _supplied(section, ask) if section["id"] in reopened else section for section in now["sections"]
-        ],
-        "caveats": [*now["caveats"], *([left] if stale else [])],
-    }
-
-
-def _supplied(section: Section, ask: Ask) -> Section:
-    section = with_changes_noted(section, ask["superseded"])
-    evidence = list(dict.fromkeys([*ask["brought"], *section["evidence"]]))
-    return {**section, "evidence": evidence, "unsourced": section["unsourced"] and not ask["brought"]}
-
-
-def _plan_comments(state: AgencyState, ports: Ports, ask: Ask, waiting: list[int]) -> Update:
-    numbers = outline.numbered(state["sections"])
-    comments, batch = list(state["comments"]), waiting[:COMMENTS_A_CALL]
-    requests = [
-        Request(c["text"], [n for n, s in numbers.items() if s["id"] == c["section"]], c["anchor"])
-        for c in (comments[index] for index in batch)
-    ]
-    plan = changes_for(state, ports, requests, are_comments=True)
+    requests = _open_comments(state) or [Request(ask["text"], ask["sections"])]
+    plan = planner(state, ports, requests)
     update = _carried_out(state, ports, plan, requests)
-    for number, (index, request) in enumerate(zip(batch, requests, strict=True), 1):
-        comments[index] = _dealt_with(comments[index], request, is_question=number in plan.questions)
-    update |= {"comments": comments, "ask": ask if ask["text"] or waiting != batch else None}
-    return reported(f"Read {outline.counted(len(batch), 'comment')}", update)
+    ask = update.get("ask") or ask
+    comments = list(state["comments"])
+    for number, request in enumerate(requests, 1):
+        if request.comment is not None:
+            comments[request.comment] = _dealt_with(comments[request.comment], request, number in plan.questions)
+    if is_typed := requests[0].comment is None:
+        done, refusals = requests[0].done + ["new wording"] * bool(ask.get("rewrites")), requests[0].refusals
+        update["caveats"] = [*state["caveats"], *(refusals or [NOTHING_PLANNED] * (not done))]
+        if state["chapters"]:
+            update["direction"] = [*state["direction"], ask["text"]]
+        summary = f"Planned the change: {', '.join(done) or 'none'}"
+    else:
+        summary = f"Read {counted(len(requests), 'comment')}"
+    if not is_typed and (ask["text"] or any(comment["status"] == "open" for comment in comments)):
+        update["ask"] = ask
+    else:
+        update["ask"] = {**ask, "kind": "rewrite"} if ask.get("rewrites") else None
+    return reported(summary, {**update, "comments": comments})
 
 
-def _plan_the_request(state: AgencyState, ports: Ports, ask: Ask) -> Update:
-    if not ask["sections"] and (missing := no_such_section(state, targeted(ask["text"]))):
-        return reported("Changed nothing", {"ask": None, "caveats": [missing]})
-    request = Request(ask["text"], ask["sections"])
-    update = _carried_out(state, ports, changes_for(state, ports, [request], are_comments=False), [request])
-    if not request.done and not request.refusals:
-        request.refusals = ["The Planner found nothing to change for that. Name the section with --section."]
-    update |= {"ask": None, "caveats": [*state["caveats"], *request.refusals]}
-    if any(not s["text"] and s["status"] != "done" for s in state["sections"]):
-        update["direction"] = [*state["direction"], ask["text"]]
-    return reported(f"Planned the change: {', '.join(request.done) or 'none'}", update)
+def _open_comments(state: AgencyState) -> list[Request]:
+    requests, room = list[Request](), COMMENT_TOKENS
+    for index, comment in enumerate(state["comments"]):
+        if comment["status"] == "open" and room > 0 and len(requests) < COMMENTS_A_CALL:
+            sections, numbers = _anchored(state["piece"], comment)
+            requests.append(Request(comment["text"], sections, comment["anchor"], numbers, index))
+            room -= estimate_tokens(comment["text"])
+    return requests
 
 
-def _dealt_with(comment: Comment, request: Request, *, is_question: bool) -> Comment:
+def _anchored(piece: Piece, comment: Comment) -> tuple[list[int], list[int]]:
+    """The number of its section, and of the paragraphs there that it is about."""
+    for number, section in numbered(piece).items():
+        if comment["block"] in (section["id"], section["heading"]["id"], *(b["id"] for b in section["blocks"])):
+            return [number], [
+                place
+                for place, blocks in enumerate(paragraphs(section["blocks"]), 1)
+                if comment["block"] in (block["id"] for block in blocks)
+                or share_in(blocks_markdown(blocks, unmarked), comment["anchor"]) >= QUOTED
+            ]
+    return [], []
+
+
+def _dealt_with(comment: Comment, request: Request, is_question: bool) -> Comment:
     if is_question:
         return {**comment, "status": "question"}
     done = ", ".join(request.done)
     outcome = " ".join([*([f"{done[0].upper()}{done[1:]}."] if done else []), *request.refusals])
-    return {
-        **comment,
-        "status": "planned" if done else "left",
-        "outcome": outcome or "It asks for no change.",
-        "rewrites": request.rewrites,
-    }
-
-
-def targeted(text: str) -> list[int]:
-    """The section that a request such as "cut section 9" acts on. "Mention section 230" acts on none."""
-    return [int(number) for number in TARGET.findall(text)]
-
-
-def no_such_section(state: AgencyState, wanted: Sequence[int]) -> str:
-    """What to tell a user who named a section that is not there."""
-    numbers = outline.numbered(state["sections"])
-    listed = "; ".join(f"{number} {s['heading'] or '(the opening)'}" for number, s in numbers.items())
-    return next(
-        (f"There is no section {n}. The sections are: {listed}" for n in wanted if n not in numbers), ""
-    )
+    return noted(comment, outcome, is_done=bool(done))
 
 
 def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequence[Request]) -> Update:
     """Also notes in each request what was done about it."""
-    numbers = outline.numbered(state["sections"])
-    # A request to move text states no fact, and holds for nothing that is written later.
-    lasting = {change.request for change in plan.changes if change.action != "move"}
-    acted_on = [request.text for number, request in enumerate(requests, 1) if number in lasting]
-    update: Update = {"instructions": [*state["instructions"], *acted_on], "sections": state["sections"]}
+    seen = state["piece"]
+    # What is about the whole piece answers the first request that no change does.
+    answered = {*plan.questions, *(change.request for change in plan.changes)}
+    asker = next((each for n, each in enumerate(requests, 1) if n not in answered), requests[0])
+    # A request to move or remove text states no fact, and holds for nothing that is written later.
+    lasting = {change.request for change in plan.changes if change.action not in ("move", "remove", "picture")}
+    said = [each.text for n, each in enumerate(requests, 1) if n in lasting or (each is asker and plan.throughout)]
+    wanted = [cut for n, cut in enumerate(removed_near(seen, requests), 1) if n in plan.wanted_again]
+    update: Update = {
+        "instructions": [*(each for each in state["instructions"] if each not in said), *said],
+        "piece": {**seen, "cuts": [cut for cut in seen["cuts"] if cut not in wanted]},
+    }
     # The last addition first, so that two after one section keep their order.
     added = [change for change in reversed(plan.changes) if change.action == "add_after"]
     rest = [change for change in plan.changes if change.action != "add_after"]
     for change in sorted([*added, *rest], key=lambda change: ORDER.get(change.action, len(ORDER))):
-        now, request = after(state, update), requests[change.request - 1]
+        request = requests[change.request - 1]
         try:
-            is_a_line = change.action == "rename" or not change.is_of_a_section
-            if is_a_line and not is_sound(now, ports, change.heading):
-                raise Refused(f"“{change.heading}” did not pass the checks, so it is not used.")
-            made, done = applied(now, anchored(change, request, numbers), numbers, _note(request, change))
-            sections = tidied(state["sections"], made.get("sections", now["sections"]))
+            changed, done = made(after(state, update), ports, seen, change, request)
         except Refused as refusal:
             request.refusals.append(str(refusal))
-            continue
-        update |= made
-        request.done.append(done)
-        if change.is_written:
-            request.rewrites |= {
-                s["id"]: text_key(s["text"]) for s in sections if s not in now["sections"] and s["note"]
-            }
-    update["sections"] = tidied(state["sections"], update["sections"])
-    asker = next(
-        (r for n, r in enumerate(requests, 1) if not r.done and n not in plan.questions), requests[0]
-    )
-    return update | _for_the_whole_piece(after(state, update), plan, asker)
+        else:
+            update |= changed
+            request.done += filter(None, [done])
+    for whole in (_set_citations, _set_call_to_action, _rewrite_throughout):
+        update |= whole(after(state, update), plan, asker)
+    present = {section["id"] for section in update["piece"]["sections"]}
+    update["chapters"] = [
+        {**chapter, "sections": ids}
+        for chapter in update.get("chapters", state["chapters"])
+        if (ids := [id_ for id_ in chapter["sections"] if id_ in present])
+    ]
+    return {**update, "stage": "drafting"} if any(request.done for request in requests) else update
 
 
-def _note(request: Request, change: Change) -> str:
-    """The section's own instruction, with the user's words in case the Planner lost something of them."""
-    said = (
-        f"About “{request.anchor}”, and nothing else, the client says"
-        if request.anchor
-        else "The client says"
-    )
-    part = f"\nWhat that means for this section: {change.instruction}" if change.instruction.strip() else ""
-    return f"{said}: {request.text}{part}"
+def _set_citations(state: AgencyState, plan: Changes, request: Request) -> Update:
+    if not plan.citations or plan.citations == state["brief"]["citations"]:
+        return {}
+    request.done.append(f"set the citations to {plan.citations}")
+    return {"brief": {**state["brief"], "citations": plan.citations}}
 
 
-def _for_the_whole_piece(state: AgencyState, plan: Changes, request: Request) -> Update:
-    brief, update = state["brief"], Update()
-    if plan.citations and plan.citations != brief["citations"]:
-        update["brief"] = brief = {**brief, "citations": plan.citations}
-        request.done.append(f"set the citations to {plan.citations}")
-    if plan.length < LEAST_PIECE or traits(brief["format"]).posts:
+def _set_call_to_action(state: AgencyState, plan: Changes, request: Request) -> Update:
+    """The step that finishes a piece puts it in wherever the format has one."""
+    brief, piece, is_wanted = state["brief"], state["piece"], plan.call_to_action == "restore"
+    if not (plan.call_to_action and brief["call_to_action"]):
+        return {}
+    request.done.append(f"{'restored' if is_wanted else 'dropped'} the call to action")
+    theirs = (s for s in sentences_in(blocks_in(piece["sections"])) if s["author"] == "client")
+    gone = [Remove(s["id"]) for s in theirs if not any(share_in(s["text"], x) >= QUOTED for x in _required(state))]
+    return {
+        "brief": {**brief, "format": {**brief["format"], "call_to_action": is_wanted}},
+        "piece": piece if is_wanted else apply(piece, gone, by="user"),
+    }
+
+
+def _required(state: AgencyState) -> list[str]:
+    return [line for line in required_sentences(state) if line not in state["brief"]["call_to_action"]]
+
+
+def _rewrite_throughout(state: AgencyState, plan: Changes, request: Request) -> Update:
+    piece, update, scale = state["piece"], Update(), 0.0
+    blocks = [
+        block
+        for section in piece["sections"]
+        if "platform" in section or not traits(state["brief"]["format"]).posts
+        for block in section["blocks"]
+        if any(sentence["author"] in ("model", "imported") for sentence in block["sentences"])
+    ]
+    if LEAST_PIECE <= plan.length <= MOST_PIECE and not traits(state["brief"]["format"]).posts:
+        words = max(1, words_in_blocks(blocks))
+        planned = sum(section["plan"]["words"] for section in piece["sections"] if "plan" in section)
+        scale = max(1, plan.length - (length(piece) - words) - planned) / words
+        update = {"brief": {**state["brief"], "words": plan.length}, "target": plan.length}
+        request.done.append(f"set the length to {plan.length:,} words")
+    if not (plan.throughout.strip() or (scale and abs(scale - 1) > 0.05)):
         return update
-    numbers = outline.numbered(state["sections"])
-    written = {n: count_words(s["text"]) for n, s in numbers.items() if s["text"]}
-    fixed = (
-        outline.length(state)
-        - sum(written.values())
-        + sum(s["words"] for s in numbers.values() if not s["text"])
-    )
-    scale = max(1, plan.length - fixed) / sum(written.values() or [1])
-    for number, words in written.items() if abs(scale - 1) > 0.05 else ():
-        change = Change(action="rewrite", section=number, length=max(LEAST_WORDS, round(words * scale)))
-        how = (
-            "Shorten it, and keep what matters most."
-            if scale < 1
-            else "Lengthen it with more from the evidence."
-        )
-        update |= applied(after(state, update), change, numbers, how)[0]
-    request.done.append(f"set the length to {plan.length:,} words")
-    stage = "fitting" if state["stage"] == "final" else state["stage"]
-    return update | {"brief": {**brief, "words": plan.length}, "target": plan.length, "stage": stage}
+    how = "Shorten it, and keep what matters most." if scale < 1 else "Lengthen it with more from the evidence."
+    note = note_of(request, " ".join(filter(None, [plan.throughout, scale and how])))
+    ids = [block["id"] for block in blocks]
+    return update | queued(state, Rewrite(blocks=ids, note=note, search="", scale=scale, comment=request.comment))
