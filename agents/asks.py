@@ -22,7 +22,7 @@ class Comment(TypedDict):
     anchor: str
     """The words that it is about."""
     block: str
-    """The id of the block or the heading where they begin, or empty."""
+    """The id of the block where they begin, or empty."""
     status: Literal["open", "question", "answered", "planned", "left"]
     outcome: str
     """The answer, the changes that were made, or why it was left."""

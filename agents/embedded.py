@@ -108,7 +108,7 @@ def write(state: AgencyState, ports: Ports) -> Update:
         blocks = (
             _recalled(state, ports, section, words)
             if section.get("unsourced")
-            else _copied(state, ports, words, said)
+            else copied(state, ports, words, said)
         )
         written.append({**section, "blocks": blocks})
     language = state["brief"]["language"]
@@ -128,7 +128,7 @@ def write(state: AgencyState, ports: Ports) -> Update:
         chapters = outline.with_chapter(state, stage="fit", fits=MOST_FITS)
         return reported("Found nothing more to copy", {"piece": piece, "chapters": chapters})
     update = drafted(state, {**empty_piece(), "sections": written[not written[1]["heading"]["text"] :]})
-    return update | _touched_up(after(state, update), ports)
+    return update | touched_up(after(state, update), ports)
 
 
 def leave_as_it_is(state: AgencyState, ports: Ports) -> Update:
@@ -213,7 +213,7 @@ def _runs(state: AgencyState, ports: Ports) -> Iterator[tuple[str, Sequence[str]
             yield id_, _prose(passage)
 
 
-def _copied(state: AgencyState, ports: Ports, words: int, said: set[str]) -> list[Block]:
+def copied(state: AgencyState, ports: Ports, words: int, said: set[str]) -> list[Block]:
     blocks: list[Block] = []
     for id_, run in _runs(state, ports):
         block: Block = {"id": "", "kind": "paragraph", "sentences": []}
@@ -238,7 +238,7 @@ def _recalled(state: AgencyState, ports: Ports, section: Section, words: int) ->
     return ports.model.ask(request, lambda reply: blocks_in(read_markdown(reply.text, ())["sections"]))
 
 
-def _touched_up(state: AgencyState, ports: Ports) -> Update:
+def touched_up(state: AgencyState, ports: Ports) -> Update:
     """The model copy-edits each paragraph's first sentence. Its wording is kept only if code can confirm it."""
     piece, edits = state["piece"], []
     for block in blocks_in(outline.sections_in_hand(state)):

@@ -4,19 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from agents import embedded
 from agents.asks import Comment
+from agents.checks.length import trimmed
+from agents.evidence import for_a_rewrite
 from agents.editor import chat
 from agents.piece.apply import apply
-from agents.piece.edits import Remove, Replace
+from agents.piece.edits import Insert
 from agents.piece.markdown import piece_markdown, unmarked
 from agents.piece.marks import as_marks, with_marks
-from agents.piece.types import Plan, Span
-from agents.piece.walk import numbered, sentences_in, words_in_blocks
+from agents.piece.walk import numbered, walk, words_in_blocks
 from agents.planner import revision
 from agents.planner.requests import LEAST_WORDS, Change, Changes, Request, rewrites_as_aimed
 from agents.ports import Passage, Ports
 from agents.prompts.schemas import ChatReply
-from agents.state import AgencyState, Update, new_chapter
+from agents.state import AgencyState, Update, after, new_chapter
 from agents.text.sentences import split_sentences
 from agents.text.words import terms
 from agents.writer import revising
@@ -42,8 +44,18 @@ def _guess(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
     return plan
 
 
-def _write_again(state: AgencyState, ports: Ports, part: revising.Part) -> Update:
-    raise NotImplementedError
+def _resize_or_touch_up(state: AgencyState, ports: Ports, part: revising.Part) -> Update:
+    piece, section, words = state["piece"], part.section, words_in_blocks(part.blocks)
+    if 0 < part.words < words:
+        return {"piece": trimmed(piece, [section["id"]], words - part.words)}
+    evidence = list(for_a_rewrite(state, ports, section, part.blocks, part.rewrites))
+    state = after(state, {"chapters": [{**new_chapter([section["id"]], words), "evidence": evidence}]})
+    if not (part.words or (state["ask"] and state["ask"]["brought"])):
+        return {"piece": embedded.touched_up(state, ports)["piece"]}
+    said = {each.sentence["text"] for each in walk(piece)}
+    blocks = embedded.copied(state, ports, max(part.words - words, words // 2), said)
+    edits = [Insert(block, section["id"], part.blocks[-1]["id"]) for block in reversed(blocks)]
+    return {"piece": apply(piece, edits, by="model")}
 
 
 def _quote(
@@ -67,6 +79,6 @@ def _shared(one: str, other: str, language: str) -> int:
 
 
 plan_changes = partial(revision.plan_changes, planner=_guess)
-rewrite = partial(revising.rewrite, writer=_write_again)
+rewrite = partial(revising.rewrite, writer=_resize_or_touch_up)
 converse = partial(chat.converse, replier=_quote)
 answer_comment = partial(chat.answer_comment, replier=_quote)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from agents.asks import Rewrite
+from agents.asks import Rewrite, current_ids
 from agents.piece.types import Block, Section
 from agents.piece.walk import cited, sentences_in, words_in_blocks
 from agents.ports import Passage, Ports
@@ -10,7 +10,7 @@ from agents.retrieval import search, shared_terms, up_to
 from agents.state import AgencyState
 
 ANSWER_PASSAGES = 6
-FRESH_WORDS, FRESH_WORDS_A_NEW_WORD = 500, 3
+FRESH_TOKENS, FRESH_TOKENS_A_NEW_WORD = 700, 4
 
 
 def for_a_rewrite(
@@ -25,8 +25,10 @@ def for_a_rewrite(
     if state["glance"] and (queries or growth or not own):
         about = " ".join([section["heading"]["text"], *(s["text"] for s in sentences_in(blocks)[:3])])
         unread = (each for each in search(state, ports, queries or [about]) if each not in own)
-        found = up_to(unread, FRESH_WORDS + FRESH_WORDS_A_NEW_WORD * growth)
-    return _kept(ports, [*brought, *found[:2], *own, *found, *_current(state, ports, state["shared"])])
+        found = up_to(unread, FRESH_TOKENS + FRESH_TOKENS_A_NEW_WORD * growth)
+    best = [*brought, *found[:2], *own, *found, *_current(state, ports, state["shared"])]
+    # The brief holds the notes.
+    return _kept(ports, (passage for passage in best if passage.source != "notes"))
 
 
 def for_an_answer(state: AgencyState, ports: Ports, question: str) -> dict[str, Passage]:
@@ -43,8 +45,8 @@ def for_an_answer(state: AgencyState, ports: Ports, question: str) -> dict[str, 
 
 def _current(state: AgencyState, ports: Ports, ids: Iterable[str]) -> list[Passage]:
     """These passages, as their sources have them now."""
-    successors = {each["passage"]: each["successors"] for each in state["ask"]["superseded"]} if state["ask"] else {}
-    return list(ports.library.passages(now for id_ in ids for now in successors.get(id_, [id_])).values())
+    superseded = state["ask"]["superseded"] if state["ask"] else []
+    return list(ports.library.passages(current_ids(ids, superseded)).values())
 
 
 def _kept(ports: Ports, passages: Iterable[Passage]) -> dict[str, Passage]:

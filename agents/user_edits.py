@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from agents.editor.ending import after_hand_edits
+from agents.outline import budgeted
 from agents.piece.align import align
 from agents.piece.apply import apply
 from agents.piece.edits import Edit
@@ -14,9 +15,7 @@ from agents.piece.walk import preface, walk
 from agents.rewriting import SAME_FACT
 from agents.state import AgencyState, Update
 from agents.text.likeness import likeness
-from agents.text.words import one_line, plain_words
-
-LEAST_SECTION = 20
+from agents.text.words import count_words, one_line, plain_words
 
 
 def edited_by_user(state: AgencyState, edits: Iterable[Edit]) -> Update:
@@ -46,7 +45,6 @@ def with_outline(state: AgencyState, markdown: str) -> Piece:
     if old["sections"][1:] and not copy["sections"][1:]:
         raise ValueError("The outline has no sections. Start each with a line such as: ## Heading")
     plans = {section["heading"]["text"]: section["plan"] for section in old["sections"] if "plan" in section}
-    usual = sum(plan["words"] for plan in plans.values()) // max(1, len(plans))
     # The Audience and Themes of a plan of posts are text already.
     written = len(preface(copy)) if has_posts else 0
     sections = copy["sections"][:written]
@@ -55,27 +53,16 @@ def with_outline(state: AgencyState, markdown: str) -> Piece:
         bare: Section = {**section, "blocks": []}
         if has_posts:
             bare["platform"] = section.get("platform") or sections[-1]["platform"]
-        plan = _plan(plans.get(heading), heading, aim, platforms.get(bare.get("platform", ""), usual))
+        plan = _plan(plans.get(heading), heading, aim, platforms.get(bare.get("platform", ""), 0))
         is_a_parent = heading and any(s["level"] > bare["level"] for s in copy["sections"][index + 1 :][:1])
         is_left_out = not aim and (is_a_parent or not heading) and heading not in plans
         sections.append(bare if is_left_out else {**bare, "plan": plan})
     title = copy["title"] if copy["title"]["text"] else old["title"]
-    sections = sections if has_posts else _within(sections, state["target"])
+    sections = sections if has_posts else budgeted(sections, state["target"] - count_words(title["text"]))
     return apply(old, align(old, {**old, "title": title, "sections": sections}), by="user")
 
 
 def _plan(old: Plan | None, heading: str, aim: str, words: int) -> Plan:
     if old and one_line(old["aim"]) == aim:
         return old
-    return {"aim": aim, "words": old["words"] if old else words, "parts": [], "queries": [heading, aim]}
-
-
-def _within(sections: list[Section], words: int) -> list[Section]:
-    """The sections share the piece's length as they did before."""
-    scale = words / max(1, sum(section["plan"]["words"] for section in sections if "plan" in section))
-    return [
-        {**s, "plan": {**s["plan"], "words": max(LEAST_SECTION, round(s["plan"]["words"] * scale))}}
-        if "plan" in s
-        else s
-        for s in sections
-    ]
+    return {"aim": aim, "words": old["words"] if old else words, "parts": [], "queries": list(filter(None, [heading, aim]))}

@@ -10,6 +10,7 @@ from agency.runs.delivery import checked_out
 from agency.runs.driver import drive
 from agency.runs.edited import warn_of_edits
 from agency.runs.library import held_ids, kept_passages, some
+from agency.runs.named_pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at
@@ -39,7 +40,7 @@ def fork(
     with open_session(watcher, stop) as session:
         parent, ledger = session.record(thread), session.store.ledger
         state = _forked(state_at(session, parent, step), parent.id, checked_message(feedback or ""))
-        job = amended(session, parent, model=model, out=None, force=force)
+        job = amended(session, parent, model=model, out=None, force=False)
         job = replace(job, out=checked_out(out), folder=str(Path.cwd()), force=force)
         require_runnable(session, parent, job)
         check_budget(job, session.settings)
@@ -67,6 +68,6 @@ def _forked(state: AgencyState, parent: str, feedback: str) -> AgencyState:
     # A conversation belongs to its own thread.
     pending = state["ask"] if state["ask"] and state["ask"]["kind"] != "chat" else None
     state = {**state, "conversation": [], "comments": state["comments"] if pending else [], "ask": pending}
-    update = steering.asked(state, new_ask("change", feedback)) if feedback else {}
+    update = steering.asked(state, with_pictures(new_ask("change", feedback))) if feedback else {}
     summary = f"{origin}. {update['summary']}" if feedback else origin
     return as_a_step_of("fork", after(state, hand_over(state, summary, update)))

@@ -1,6 +1,6 @@
 """Making new pieces from a finished one and its passages, with no new research."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -9,10 +9,10 @@ from agency.briefs.orders import check_budget, in_format
 from agency.errors import InputError
 from agency.revisions.outcomes import finished
 from agency.revisions.rereading import changes_since
+from agency.revisions.turns import take_in_edits
 from agency.runs.background import in_background, require_detachable
 from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
 from agency.runs.driver import drive
-from agency.runs.edited import warn_of_edits
 from agency.runs.library import kept_passages, some
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session, ThreadId, open_session
@@ -20,14 +20,9 @@ from agency.runs.snapshots import state_at
 from agency.runs.views import Failed, Thread, thread_of
 from agency.runs.watching import Stop, Watcher
 from agents.brief import Brief, traits
-from agents.draft.outline import own_keys
-from agents.draft.superseded import figures_in
-from agents.draft.verdicts import text_key
-from agents.ports import Passage
+from agents.reuse import derived
 from agents.router import hand_over
-from agents.state import AgencyState, after, first_state
-from agents.text.cites import cited_ids
-from agents.text.layout import Sentence, sentences
+from agents.state import AgencyState, after
 
 
 def repurpose(
@@ -57,9 +52,11 @@ def repurpose(
         require_somewhere_to_write(session, job)
         if detach:
             require_detachable(session, job)
-        warn_of_edits(session, parent, "the new pieces")
+        parent = take_in_edits(session, parent)
+        session.store.unlock(parent.id)
+        state = state_at(session, parent)
         kept = kept_passages(session.store, parent.id)
-        states = [_derived(state, brief, parent.id, kept) for brief in briefs]
+        states = [_first_step(derived(state, brief, kept), parent.id) for brief in briefs]
         if changed := changes_since(session, parent, {id_: kept[id_] for id_ in states[0]["shared"]}):
             notice = f"{some(changed)} changed after thread {parent.id} read it. See: agency stale"
             session.watcher.warn(notice)
@@ -93,46 +90,9 @@ def _briefs(
     return briefs
 
 
-def _derived(parent: AgencyState, brief: Brief, origin: str, kept: Mapping[str, Passage]) -> AgencyState:
-    sections = [section for section in parent["sections"] if section["role"] != "plan"]
-    blocks = [
-        f"# {parent['title']}",
-        *(b for s in sections for b in (s["heading"] and f"## {s['heading']}", s["text"])),
-    ]
-    basis = "\n\n".join(filter(None, blocks))
-    shared = list(dict.fromkeys([*cited_ids(basis), *parent["shared"]]))
-    # What rests on the user's word alone has no passage to be checked against.
-    units = [unit for section in sections for unit in sentences(section["text"])]
-    own = [unit.text for unit in units if text_key(unit.text) in own_keys(parent)]
-    corrected = [unit.text for unit in units if _has_the_users_figure(parent, unit, kept)]
-    state: AgencyState = {
-        **first_state(brief, review=False),
-        "stage": "outlining",
-        "tier": parent["tier"],
-        "room": parent["room"],
-        "subject": parent["subject"],
-        "found": parent["found"],
-        "glance": parent["glance"],
-        "shared": shared,
-        "basis": basis,
-        "instructions": own,
-        "direction": [f"Whatever a passage says, this holds: {text}" for text in corrected],
-    }
-    summary = f"Repurposed thread {origin} as {brief['format']['name']}"
+def _first_step(state: AgencyState, origin: str) -> AgencyState:
+    summary = f"Repurposed thread {origin} as {state['brief']['format']['name']}"
     return as_a_step_of("repurpose", after(state, hand_over(state, summary, {})))
-
-
-def _has_the_users_figure(parent: AgencyState, unit: Sentence, kept: Mapping[str, Passage]) -> bool:
-    """One that the user gave or wrote, and that its passages do not hold."""
-
-    def values(*texts: str) -> set[object]:
-        return {(each.value, each.unit) for each in figures_in("\n".join(texts), parent["brief"]["language"])}
-
-    cited = [kept[id_].text for id_ in unit.cites if id_ in kept]
-    # "14 days" in the same passage is no source for "$14".
-    unsourced = values(unit.text) - values(*cited)
-    is_own = text_key(unit.text) in own_keys(parent)
-    return bool(unsourced if is_own else unsourced & values(*parent["direction"], *parent["instructions"]))
 
 
 def _run(session: Session, id_: str, *, wait: bool) -> Thread:

@@ -13,7 +13,7 @@ from agency.runs.job import STDOUT, Job
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.reviews import ReviewAnswer, record_answer
 from agency.runs.session import Session, ThreadId, open_session
-from agency.runs.snapshots import piece_at
+from agency.runs.snapshots import edition_at
 from agency.runs.views import Thread, thread_of
 from agency.runs.watching import Stop, Watcher
 from agency.runs.webhook import notify
@@ -74,6 +74,6 @@ def _already_done(session: Session, record: Record, job: Job, *, moved: bool) ->
     """No call is made. The file is written only if another was asked for, or this machine lacks it."""
     path, ledger = Path(record.path or ""), session.store.ledger
     if moved or job.force or not path.is_file() or may_be_stale(ledger, record.id, path):
-        piece = piece_at(session, record)
-        deliver(ledger, record.id, job, piece, record.topic, record.path)
+        edition = edition_at(session, record)
+        deliver(ledger, record.id, job, edition, record.topic, record.path)
     return notify(session, thread_of(session.store, record.id))

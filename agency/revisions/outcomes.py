@@ -9,10 +9,9 @@ from agency.render.edits.differences import Difference
 from agency.runs.views import Thread
 from agency.store.threads import Record
 from agents.asks import Comment
-from agents.draft.verdicts import text_key
+from agents.piece.marks import MARK
 from agents.ports import Passage
 from agents.state import AgencyState
-from agents.text.cites import CITE
 
 
 @dataclass(frozen=True)
@@ -52,23 +51,17 @@ def finished(record: Record) -> Record:
 
 def numbered(text: str, kept: Mapping[str, Passage]) -> tuple[str, tuple[Passage, ...]]:
     """The text citing as [1], [2] and so on, and those passages."""
-    ids = [id_ for id_ in dict.fromkeys(CITE.findall(text)) if id_ in kept]
-    text = CITE.sub(lambda mark: f"[{ids.index(mark[1]) + 1}]" if mark[1] in ids else "", text)
+    ids = [id_ for id_ in dict.fromkeys(MARK.findall(text)) if id_ in kept]
+    text = MARK.sub(lambda mark: f"[{ids.index(mark[1]) + 1}]" if mark[1] in ids else "", text)
     return text, tuple(kept[id_] for id_ in ids)
 
 
 def responses(state: AgencyState, kept: Mapping[str, Passage]) -> tuple[Response, ...]:
-    """What was planned counts as done only if the text shows it."""
-    texts = {section["id"]: text_key(section["text"]) for section in state["sections"]}
-
     def response(comment: Comment) -> Response:
         said = (comment["author"], comment["text"], comment["anchor"])
         if comment["status"] == "answered":
             return Response(*said, "answered", *numbered(comment["outcome"], kept))
-        if comment["rewrites"] and all(
-            texts.get(id_, key) == key for id_, key in comment["rewrites"].items()
-        ):
-            return Response(*said, "left", "No new wording passed the checks, so the text is as it was.")
-        return Response(*said, "changed" if comment["status"] == "planned" else "left", comment["outcome"])
+        detail = comment["outcome"] or "It asks for no change."
+        return Response(*said, "changed" if comment["status"] == "planned" else "left", detail)
 
     return tuple(map(response, state["comments"]))

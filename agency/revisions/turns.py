@@ -17,19 +17,22 @@ from agency.runs.background import in_background, require_detachable
 from agency.runs.creation import as_a_step_of
 from agency.runs.delivery import is_foreign
 from agency.runs.driver import drive
-from agency.runs.edited import Edits, mark_as_current, take_edits
+from agency.runs.edited import Edits, edited_files, mark_as_current, take_edits
 from agency.runs.job import Job
 from agency.runs.library import kept_passages, open_index
+from agency.runs.named_pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session
-from agency.runs.snapshots import piece_at, piece_in, state_at, text_of
+from agency.runs.snapshots import edition_at, edition_in, state_at, text_of
 from agency.runs.views import Thread
 from agency.store.threads import Record
 from agents import steering
-from agents.asks import Ask, Comment
-from agents.planner.revision import no_such_section, targeted
+from agents.asks import Ask, Comment, new_ask
+from agents.planner.changes import no_such_section
 from agents.router import hand_over
 from agents.state import AgencyState, after, validated
+
+_FROM = "Take your changes in with agency revise --thread {} --from FILE"
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,15 @@ def take_a_turn(
     reviewed: Path | None = None,
     reader: Rereader | None = None,
 ) -> Turn:
-    state = _to_build_on(session, record, ask)
-    job = _job(session, record, ask, manner, reviewed)
+    step, state = _to_build_on(session, record, ask, reviewed)
+    job = replace(_job(session, record, ask, manner, reviewed), reviewed_at=step if reviewed else 0)
     published = _as_finished(state)
-    piece, comments = piece_in(session, record, published), list[Comment]()
+    edition, comments = edition_in(session, record, published), list[Comment]()
     edits: Edits | None
     if reviewed:
-        edits, comments = read_word_review(session, record, state, piece, reviewed, force=job.force)
+        edits, comments = read_word_review(session, record, state, edition, reviewed, force=job.force)
     else:
-        edits = None if job.force else take_edits(session, record, state, piece)
+        edits = None if job.force else take_edits(session, record, state, edition)
     state = after(state, validated("user", edits.update)) if edits else state
     has_work = bool(ask["text"] or comments or ask["kind"] == "refresh")
     if not has_work and (sources or (not edits and record.status == "done")):
@@ -88,8 +91,25 @@ def take_a_turn(
     return _outcome(session, record, result, before, ask) if result.status == "done" else Turn(result, [])
 
 
+def take_in_edits(session: Session, record: Record) -> Record:
+    """Make the user's edits to its files part of a finished piece, before anything is made from it."""
+    path, ledger = Path(finished(record).path or ""), session.store.ledger
+    if path.suffix.lower() == ".docx" and is_foreign(ledger, record.id, path):
+        raise InputError(f"You have changed {path}. {_FROM.format(record.id)}.")
+    if not edited_files(session, record):
+        return record
+    record = finished(session.own(record.id))
+    state = state_at(session, record)
+    if edits := take_edits(session, record, state, edition_in(session, record, state)):
+        job = _job(session, record, new_ask("change"), Manner(), None)
+        state = after(state, validated("user", edits.update))
+        _run(session, record, replace(job, reviewed_at=0), {**state, "comments": []}, edits, Manner())
+    return finished(session.record(record.id))
+
+
 def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: Path | None) -> Job:
     job = amended(session, record, model=manner.model, out=None, force=manner.force)
+    job = job if job.force else replace(job, replaces="")
     require_runnable(session, record, job)
     check_budget(job, session.settings)
     if manner.detach:
@@ -101,7 +121,7 @@ def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: P
     )
     if is_unreadable and not job.force and is_foreign(session.store.ledger, record.id, path):
         cure = (
-            f"Take your changes in with agency revise --thread {record.id} --from FILE"
+            _FROM.format(record.id)
             if path.suffix.lower() == ".docx"
             else "Only edits to Markdown or Word can be read back. Move it aside"
         )
@@ -109,16 +129,18 @@ def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: P
     return job
 
 
-def _to_build_on(session: Session, record: Record, ask: Ask) -> AgencyState:
-    """The finished piece. A revision that failed half way gives way to the next one."""
+def _to_build_on(session: Session, record: Record, ask: Ask, reviewed: Path | None) -> tuple[int, AgencyState]:
+    """The finished piece and its step. A revision that failed half way gives way to the next one."""
     has_failed = record.status == "failed" and record.next_action != "notify_user" and ask["kind"] == "change"
     steps = session.store.ledger.threads.steps(record.id) if has_failed else []
     if not (begun := [row["step"] for row in steps if row["agent"] == "user"]):
-        return state_at(session, finished(record))
+        return record.step, state_at(session, finished(record))
     session.watcher.note("The request that failed is withdrawn.")
-    latest, state = state_at(session, record), state_at(session, record, begun[-1])
+    # The user's edits stay, but a review that comes again is a copy of the piece as it was without them.
+    step = (reviewed and Job(**record.job).reviewed_at) or begun[-1]
+    latest, state = state_at(session, record), state_at(session, record, step)
     state = {**state, "ask": None, "comments": [], "step": latest["step"], "agent_path": latest["agent_path"]}
-    return after(state, hand_over(state, "You withdrew the request that failed", {}))
+    return step, after(state, hand_over(state, "You withdrew the request that failed", {}))
 
 
 def _as_finished(state: AgencyState) -> AgencyState:
@@ -127,13 +149,12 @@ def _as_finished(state: AgencyState) -> AgencyState:
 
 
 def _aimed(state: AgencyState, ask: Ask) -> Ask:
-    if state["sections"][0]["role"] == "whole":
+    if not state["piece"]["sections"][1:]:
         # A short piece is one section, which is also its opening.
         ask = {**ask, "sections": list(dict.fromkeys(number or 1 for number in ask["sections"]))}
-    named = ask["sections"] or (targeted(ask["text"]) if ask["kind"] == "change" else [])
-    if missing := no_such_section(state, named):
+    if missing := no_such_section(state["piece"], ask["sections"]):
         raise InputError(missing)
-    return ask
+    return with_pictures(ask)
 
 
 def _run(
@@ -150,7 +171,7 @@ def _run(
         return in_background(session, record.id, wait=manner.wait)
     result = drive(session, record.id, wait=manner.wait, try_once=True)
     if edits and edits.path and not state["ask"] and result.status == "done":
-        mark_as_current(session, record, edits.path, piece_at(session, record))
+        mark_as_current(session, record, edits.path, edition_at(session, record))
     return result
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from agency.errors import InputError
 from agency.options import as_text
-from agency.render.piece import Piece
+from agency.render.edition import Edition
 from agency.runs.delivery import digest_of
 from agency.runs.edited import Edits, as_the_draft, edited_files
 from agency.runs.session import Session
-from agency.runs.snapshots import piece_in, state_at
+from agency.runs.snapshots import edition_in, state_at
+from agency.sources.limits import MAX_PACKED_BYTES, megabytes
 from agency.store.threads import Record
 from agents.asks import Comment
 from agents.state import AgencyState
@@ -18,15 +19,17 @@ LONGEST_COMMENT = 2000
 
 
 def read_word_review(
-    session: Session, record: Record, state: AgencyState, piece: Piece, path: Path, *, force: bool
+    session: Session, record: Record, state: AgencyState, edition: Edition, path: Path, *, force: bool
 ) -> tuple[Edits, list[Comment]]:
     from agency.render.word.reviewed import read_review
 
     try:
+        if path.stat().st_size > MAX_PACKED_BYTES:
+            raise InputError(f"{path} is over {megabytes(MAX_PACKED_BYTES)}. Save it with smaller pictures.")
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path given to --from.") from error
-    reviewed = read_review(data, piece, _earlier(session, record))
+    reviewed = read_review(data, edition, _earlier(session, record))
     if not force and record.path and Path(record.path) in edited_files(session, record):
         raise InputError(
             f"You have also edited {record.path}, and one version would undo the other. "
@@ -34,8 +37,6 @@ def read_word_review(
         )
     for warning in reviewed.warnings:
         session.watcher.warn(warning)
-    update = as_the_draft(state, reviewed.edited)
-    ids = [section["id"] for section in update["sections"]]
     comments = []
     for each in reviewed.comments:
         text = as_text(
@@ -49,19 +50,19 @@ def read_word_review(
                 author=as_text(each.author),
                 text=text,
                 anchor=as_text(each.anchor),
-                section="" if each.part is None else ids[each.part],
+                block=each.block,
                 status="left" if reason else "open",
                 outcome=reason,
-                rewrites={},
             )
         )
-    if not comments and all(update[name] == state[name] for name in ("title", "fields", "sections")):
+    if not (comments or reviewed.edits):
         raise InputError(f"{path} holds no edit and no comment. Check that it is the copy that was reviewed.")
+    update = as_the_draft(state, reviewed.edits)
     # The thread's own file may be replaced once all that it holds has been taken in.
     return Edits(update, str(path) if str(path) == record.path else "", digest_of(data)), comments
 
 
-def _earlier(session: Session, record: Record) -> Iterator[Piece]:
+def _earlier(session: Session, record: Record) -> Iterator[Edition]:
     for row in reversed(session.store.ledger.threads.steps(record.id)):
         if row["agent"] == "notify_user":
-            yield piece_in(session, record, state_at(session, record, row["step"]))
+            yield edition_in(session, record, state_at(session, record, row["step"]))

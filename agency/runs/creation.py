@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agency.errors import InputError
-from agency.runs.delivery import require_free, require_writable
+from agency.runs.delivery import require_free, require_writable, with_leave
 from agency.runs.job import GRAPH_VERSION, Job, Order
 from agency.runs.session import Session, ThreadId
 from agency.sources.documents import from_pipe
@@ -52,6 +52,7 @@ def add_thread(
     job = replace(
         job, published={}, guard_urls=job.guard_urls or bool(session.settings.get("AGENCY_GUARD_URLS"))
     )
+    job = with_leave(job, job.out)
     record = Record(
         id_, state["brief"]["topic"], status, GRAPH_VERSION, asdict(job), warnings=job.notices, **columns
     )

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from agency.atomic import write_atomically
@@ -57,15 +58,17 @@ def digest_of(data: bytes) -> str:
 
 def is_foreign(ledger: Ledger, thread: str | None, path: Path) -> bool:
     """Whether the file holds anything but what this thread wrote there."""
-    if not path.is_file():
-        return False
+    written = ledger.holdings.file_digests(str(path)).get(thread or "", ())
+    return path.is_file() and _digest_at(path) not in written
+
+
+def _digest_at(path: Path) -> str:
     try:
-        found = digest_of(path.read_bytes())
+        return digest_of(path.read_bytes())
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Fix its permissions, or choose another --out."
         ) from error
-    return found not in ledger.holdings.file_digests(str(path)).get(thread or "", ())
 
 
 def may_be_stale(ledger: Ledger, thread: str, path: Path) -> bool:
@@ -77,6 +80,13 @@ def may_be_stale(ledger: Ledger, thread: str, path: Path) -> bool:
 def require_free(ledger: Ledger, thread: str | None, out: str | None, *, force: bool) -> None:
     if out not in (None, STDOUT) and not force and is_foreign(ledger, thread, Path(str(out))):
         raise InputError(_in_the_way(Path(str(out))))
+
+
+def with_leave(job: Job, path: str | None) -> Job:
+    """--force gives leave to overwrite what the file holds now, and nothing that is put there later."""
+    if not (job.force and path and Path(path).is_file()):
+        return replace(job, replaces="")
+    return replace(job, replaces=_digest_at(Path(path)))
 
 
 def _in_the_way(path: Path) -> str:
@@ -98,7 +108,7 @@ def deliver(
         stem = f"{slug(topic)}-{slug(piece.format)}" if job.repurposed_from else slug(topic)
         wanted = Path(job.out or Path(job.folder, f"{stem}.md"))
         path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
-    if not job.force and is_foreign(ledger, thread, path):
+    if is_foreign(ledger, thread, path) and _digest_at(path) != job.replaces:
         raise AgencyError(_in_the_way(path), needs="--out FILE")
     ledger.threads.update(thread, path=str(path))
     write(ledger, thread, path, render(piece, path.suffix))

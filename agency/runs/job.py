@@ -29,6 +29,11 @@ class Job:
     on_a_worker: bool = False
     """A worker writes no file: its disk is not the user's."""
     force: bool = False
+    """As the latest command gave it."""
+    replaces: str = ""
+    """The digest of the text that --force gave leave to overwrite. A later edit to the file is safe."""
+    reviewed_at: int = 0
+    """The step that a Word review was held against, if the last turn took one in."""
     front_matter: bool = False
     strict: bool = False
     max_cost: float | None = None

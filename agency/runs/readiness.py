@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from agency.errors import InputError
 from agency.models.lineup import choose_models, require_ready, servers_of
-from agency.runs.delivery import checked_out, require_free
+from agency.runs.delivery import checked_out, require_free, with_leave
 from agency.runs.job import Job
 from agency.runs.session import Session
 from agency.runs.snapshots import state_at
@@ -31,9 +31,9 @@ def require_runnable(session: Session, record: Record, job: Job) -> None:
 
 def amended(session: Session, record: Record, *, model: str | None, out: StrPath | None, force: bool) -> Job:
     job = Job(**record.job)
-    # Leave to overwrite a file lasts until the piece is written, and does not carry over to another file.
-    keeps_force = job.force and out is None and record.status != "done"
-    job = replace(job, out=checked_out(out) or job.out, force=force or keeps_force, on_a_worker=False)
+    job = replace(job, out=checked_out(out) or job.out, force=force, on_a_worker=False)
+    if force or out is not None or record.status == "done":
+        job = with_leave(job, job.out or record.path)
     if out is not None:
         require_free(session.store.ledger, record.id, job.out, force=job.force)
     if model is None:

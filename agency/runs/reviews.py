@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from agency.errors import InputError
 from agency.runs.edited import edits_to_the_draft, take_edits, warn_of_edits
+from agency.runs.named_pictures import with_pictures
 from agency.runs.session import Session
-from agency.runs.snapshots import piece_at, state_at
+from agency.runs.snapshots import edition_at, state_at
 from agency.store.threads import Record
 from agents import steering
 from agents.asks import new_ask
@@ -66,10 +67,10 @@ def _update(session: Session, record: Record, answer: ReviewAnswer) -> Update:
         if answer.feedback is None:
             # Their version is not the one that was shown, so it comes back for approval.
             return edits or steering.approved(state)
-        ask = new_ask("change", answer.feedback)
+        ask = with_pictures(new_ask("change", answer.feedback))
         return edits | steering.asked(after(state, edits), ask)
     if state["gates"][0] == "draft":
-        return edits_to_the_draft(state, piece_at(session, record), answer.edited)
+        return edits_to_the_draft(state, edition_at(session, record), answer.edited)
     try:
         return steering.with_edited_outline(state, answer.edited.replace("\r\n", "\n"))
     except ValueError as error:
@@ -80,7 +81,7 @@ def _edits_to_an_export(session: Session, record: Record, state: AgencyState) ->
     if state["gates"][0] != "draft":
         warn_of_edits(session, record, "the outline, which only a review on a terminal can edit")
         return {}
-    if not (edits := take_edits(session, record, state, piece_at(session, record))):
+    if not (edits := take_edits(session, record, state, edition_at(session, record))):
         return {}
     session.store.ledger.holdings.add_file(record.id, edits.path, edits.digest)
     return edits.update

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agents.asks import Ask, Rewrite
-from agents.checks.checker import checker_for
+from agents.editor.checking import verdicts_on
 from agents.piece.apply import apply
 from agents.piece.edits import Edit, Insert, Move, Remove, Replace, SetField
 from agents.piece.posts import as_posts
@@ -23,7 +23,7 @@ from agents.piece.walk import (
 from agents.planner.requests import Change, Request
 from agents.ports import Ports
 from agents.prompts.notation import plain_line
-from agents.state import AgencyState, Update, new_chapter
+from agents.state import AgencyState, Update, after, new_chapter
 from agents.text.likeness import share_in
 from agents.text.words import counted
 from agents.user_edits import edited_by_user
@@ -132,7 +132,7 @@ def _line_set(state: AgencyState, ports: Ports, seen: Piece, change: Change, req
         raise Refused(f"You wrote “{old['text']}”, so it stays. To change it, give the exact new words.")
     piece = apply(piece, [edit], by="model", unlocked=[old["id"]])
     ids = [each.sentence["id"] for each in walk(piece) if not each.block and each.sentence["text"] == text]
-    verdicts = checker_for(state, ports).check(piece, ids)
+    verdicts = verdicts_on(after(state, {"piece": piece}), ports, ids)
     if not text or any(failed(each.verdict) for each in verdicts):
         raise Refused(f"“{text}” did not pass the checks, so it is not used.")
     return Made({"piece": apply(piece, verdicts, by="model")}, said)

@@ -7,8 +7,9 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from agents import prompts
+from agents.excerpts import trail_of
 from agents.overview import overview
-from agents.piece.types import Cut, Piece
+from agents.piece.types import Cut, Piece, Span
 from agents.piece.walk import length, numbered
 from agents.ports import NoGoodReply, Ports, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -20,7 +21,7 @@ from agents.text.words import estimate_tokens, plain_words
 LEAST_WORDS = 5
 OTHER_TOKENS = 4400
 """What a request and its reply take beside the piece and the user's words."""
-REMOVED_SHOWN = 6
+REMOVED_SHOWN, MOST_WITHHELD = 6, 12
 Line = Literal["retitle", "search_title", "description", "subject", "preview"]
 
 
@@ -45,6 +46,7 @@ class Changes(Shape):
     citations: Literal["", "numbered", "links", "none"] = ""
     call_to_action: Literal["", "drop", "restore"] = ""
     wanted_again: list[int] = Field(default_factory=list)
+    released: list[int] = Field(default_factory=list)
     questions: list[int] = Field(default_factory=list)
 
 
@@ -69,6 +71,8 @@ def ask_for_changes(state: AgencyState, ports: Ports, requests: Sequence[Request
     for change in plan.changes:
         change.request = change.request if requests[1:] else 1
     plan.questions = plan.questions if requests[0].comment is not None else []
+    # A reviewer cannot release what the sources hold back.
+    plan.released = plan.released if requests[0].comment is None else []
     heard = set(range(1, len(requests) + 1)) - set(plan.questions)
     plan.changes = [change for change in plan.changes if change.request in heard and _makes_sense(change)]
     is_aimed = requests[0].comment is None and requests[0].sections
@@ -115,6 +119,7 @@ def _asked(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
         requests=requests,
         length=length(piece),
         taken_out=[cut["text"][:300] for cut in removed_near(piece, requests)],
+        withheld=[_place(ports, span) for span in state["withheld"][:MOST_WITHHELD]],
         pictures=list(ask.get("pictures", {})),
         query_languages=query_languages(state, ports),
     )
@@ -122,6 +127,12 @@ def _asked(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
         return ports.model.ask(request, lambda reply: parsed(Changes, reply))
     except (NoGoodReply, TooLarge):
         return None
+
+
+def _place(ports: Ports, span: Span) -> str:
+    """Where a withheld part stands, and not what it says."""
+    first = [passage for passage in ports.library.read(span["source"]) if passage.position == span["first"]]
+    return ", ".join(name for passage in first for name in (passage.name, *trail_of(passage)[-1:]))
 
 
 def _makes_sense(change: Change) -> bool:

@@ -5,17 +5,19 @@ from collections.abc import Callable, Sequence
 from agents.asks import Comment, Rewrite, noted
 from agents.brief import traits
 from agents.instructions import required_sentences
+from agents.outline import words_a_call
 from agents.piece.apply import apply
 from agents.piece.edits import Remove
-from agents.piece.markdown import blocks_markdown, unmarked
+from agents.piece.markdown import blocks_markdown, headings, unmarked
 from agents.piece.types import Piece
-from agents.piece.walk import blocks_in, length, numbered, paragraphs, sentences_in, words_in_blocks
+from agents.piece.walk import blocks_in, cited, length, numbered, paragraphs, sentences_in, words_in_blocks
 from agents.planner.changes import QUOTED, Refused, made, note_of, queued
 from agents.planner.requests import Changes, Request, ask_for_changes, removed_near
 from agents.ports import Ports
-from agents.state import AgencyState, Update, after, reported
+from agents.retrieval import search
+from agents.state import AgencyState, Chapter, Update, after, new_chapter, reported
 from agents.text.likeness import share_in
-from agents.text.words import counted, estimate_tokens
+from agents.text.words import count_words, counted, estimate_tokens
 
 COMMENTS_A_CALL, COMMENT_TOKENS = 6, 1500
 LEAST_PIECE, MOST_PIECE = 30, 40_000
@@ -65,7 +67,9 @@ def _open_comments(state: AgencyState) -> list[Request]:
 def _anchored(piece: Piece, comment: Comment) -> tuple[list[int], list[int]]:
     """The number of its section, and of the paragraphs there that it is about."""
     for number, section in numbered(piece).items():
-        if comment["block"] in (section["id"], section["heading"]["id"], *(b["id"] for b in section["blocks"])):
+        if comment["block"] in (block["id"] for block in section["blocks"]):
+            if comment["anchor"] and comment["anchor"] in headings(piece)[section["id"]]:
+                return [number], []
             return [number], [
                 place
                 for place, blocks in enumerate(paragraphs(section["blocks"]), 1)
@@ -96,6 +100,7 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
     update: Update = {
         "instructions": [*(each for each in state["instructions"] if each not in said), *said],
         "piece": {**seen, "cuts": [cut for cut in seen["cuts"] if cut not in wanted]},
+        "withheld": [span for n, span in enumerate(state["withheld"], 1) if n not in plan.released],
     }
     # The last addition first, so that two after one section keep their order.
     added = [change for change in reversed(plan.changes) if change.action == "add_after"]
@@ -110,7 +115,7 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
             update |= changed
             request.done += filter(None, [done])
     for whole in (_set_citations, _set_call_to_action, _rewrite_throughout):
-        update |= whole(after(state, update), plan, asker)
+        update |= whole(after(state, update), ports, plan, asker)
     present = {section["id"] for section in update["piece"]["sections"]}
     update["chapters"] = [
         {**chapter, "sections": ids}
@@ -120,14 +125,14 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
     return {**update, "stage": "drafting"} if any(request.done for request in requests) else update
 
 
-def _set_citations(state: AgencyState, plan: Changes, request: Request) -> Update:
+def _set_citations(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
     if not plan.citations or plan.citations == state["brief"]["citations"]:
         return {}
     request.done.append(f"set the citations to {plan.citations}")
     return {"brief": {**state["brief"], "citations": plan.citations}}
 
 
-def _set_call_to_action(state: AgencyState, plan: Changes, request: Request) -> Update:
+def _set_call_to_action(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
     """The step that finishes a piece puts it in wherever the format has one."""
     brief, piece, is_wanted = state["brief"], state["piece"], plan.call_to_action == "restore"
     if not (plan.call_to_action and brief["call_to_action"]):
@@ -145,7 +150,7 @@ def _required(state: AgencyState) -> list[str]:
     return [line for line in required_sentences(state) if line not in state["brief"]["call_to_action"]]
 
 
-def _rewrite_throughout(state: AgencyState, plan: Changes, request: Request) -> Update:
+def _rewrite_throughout(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
     piece, update, scale = state["piece"], Update(), 0.0
     blocks = [
         block
@@ -160,9 +165,19 @@ def _rewrite_throughout(state: AgencyState, plan: Changes, request: Request) -> 
         scale = max(1, plan.length - (length(piece) - words) - planned) / words
         update = {"brief": {**state["brief"], "words": plan.length}, "target": plan.length}
         request.done.append(f"set the length to {plan.length:,} words")
+        if not state["chapters"] and plan.length <= words_a_call(state):
+            update["chapters"] = [_to_fit(state, ports, plan.length)]
     if not (plan.throughout.strip() or (scale and abs(scale - 1) > 0.05)):
         return update
     how = "Shorten it, and keep what matters most." if scale < 1 else "Lengthen it with more from the evidence."
     note = note_of(request, " ".join(filter(None, [plan.throughout, scale and how])))
     ids = [block["id"] for block in blocks]
     return update | queued(state, Rewrite(blocks=ids, note=note, search="", scale=scale, comment=request.comment))
+
+
+def _to_fit(state: AgencyState, ports: Ports, words: int) -> Chapter:
+    """The Editor makes up what the rewrites miss of the length."""
+    piece = state["piece"]
+    found = ports.library.keep(search(state, ports, [state["subject"]])) if state["glance"] else []
+    chapter = new_chapter([s["id"] for s in piece["sections"]], words - count_words(piece["title"]["text"]))
+    return {**chapter, "stage": "fit", "evidence": list(dict.fromkeys([*found, *cited(piece)]))}

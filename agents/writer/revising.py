@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agents import prompts
 from agents.asks import Ask, Rewrite, noted
-from agents.checks.checker import checker_for
+from agents.editor.checking import verdicts_on
 from agents.evidence import for_a_rewrite
 from agents.excerpts import first_words
 from agents.overview import overview
@@ -16,8 +16,9 @@ from agents.piece.walk import blocks_in, numbered, paragraphs, sentences_in, wal
 from agents.planner.changes import MOST_WORDS, name_of
 from agents.planner.requests import LEAST_WORDS
 from agents.ports import NoGoodReply, Ports, Rejected, Reply, TooLarge
+from agents.retrieval import notes_of
 from agents.rewriting import Fix, paragraphs_of, with_fixes
-from agents.state import AgencyState, Update, after, reported
+from agents.state import AgencyState, Update, after, new_chapter, reported
 from agents.text.words import estimate_tokens, words_to_tokens
 
 WORDS_A_CALL = 700
@@ -51,7 +52,7 @@ def _rewritten(state: AgencyState, ports: Ports, part: Part) -> Update:
         piece = _written(state, ports, part, complaints)
         old = {(each.sentence["id"], each.sentence["text"]) for each in walk(state["piece"])}
         new = {s["id"]: s["text"] for s, *_ in walk(piece) if (s["id"], s["text"]) not in old and not s["verdict"]}
-        verdicts = checker_for(after(state, {"piece": piece}), ports).check(piece, list(new)) if new else []
+        verdicts = verdicts_on(after(state, {"piece": piece}), ports, new) if new else []
         faults = [each for each in verdicts if failed(each.verdict)]
         if not faults or any(each.verdict and each.verdict["ruling"] == "supported" for each in verdicts):
             return {"piece": apply(piece, verdicts, by="model")}
@@ -136,6 +137,8 @@ def _written(state: AgencyState, ports: Ports, part: Part, complaints: Sequence[
         reply_tokens=reply_tokens,
         evidence=for_a_rewrite(state, ports, part.section, part.blocks, part.rewrites),
         overview=overview(state, room, note, [number], marked),
+        notes=notes_of(state, ports),
+        chapter=new_chapter([part.section["id"]], words),
         number=number,
         platform=next((p for p in state["brief"]["platforms"] if p["name"] == part.section.get("platform")), None),
         present=text,

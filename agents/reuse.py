@@ -1,0 +1,52 @@
+"""The first state of a piece that is made from a finished one."""
+
+from collections.abc import Mapping
+
+from agents.brief import Brief
+from agents.checks.numerals import figures
+from agents.piece.markdown import heading_markdown, piece_markdown
+from agents.piece.types import Sentence, failed
+from agents.piece.walk import blocks_in, cited, sentences_in
+from agents.ports import Passage
+from agents.state import AgencyState, first_state
+
+
+def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) -> AgencyState:
+    """What the user withheld, removed, required or corrected in the parent holds here too."""
+    piece, state = parent["piece"], first_state(brief, review=False)
+    sections = [section for section in piece["sections"] if "platform" in section] or piece["sections"]
+    sentences = sentences_in(blocks_in(sections))
+    corrected = [each["text"] for each in sentences if _is_a_correction(parent, each, passages)]
+    return {
+        **state,
+        "stage": "outlining",
+        "tier": parent["tier"],
+        "room": parent["room"],
+        "subject": parent["subject"],
+        "found": parent["found"],
+        "glance": parent["glance"],
+        "withheld": parent["withheld"],
+        "shared": list(dict.fromkeys([*cited(piece), *parent["shared"]])),
+        "basis": f"{heading_markdown(1, piece['title']['text'])}\n\n{piece_markdown(piece, only=sections)}",
+        "piece": {**state["piece"], "cuts": [{**c, "section": ""} for c in piece["cuts"] if c["by"] == "user"]},
+        # What rests on the user's word alone has no passage to be checked against.
+        "instructions": [
+            *parent["instructions"],
+            *(each["text"] for each in sentences if each["author"] == "user"),
+        ],
+        "direction": [f"Whatever a passage says, this holds: {text}" for text in corrected],
+    }
+
+
+def _is_a_correction(parent: AgencyState, sentence: Sentence, passages: Mapping[str, Passage]) -> bool:
+    """It is the user's own against the sources, or has a figure that the user gave and its passages lack."""
+
+    def values(*texts: str) -> set[object]:
+        found = figures("\n".join(texts), parent["brief"]["language"])
+        # "14 days" in the same passage is no source for "$14".
+        return {(value, each.currency, each.kind) for each in found for value in each.readings}
+
+    unsourced = values(sentence["text"]) - values(*(passages[id_].text for id_ in sentence["cites"]))
+    if sentence["author"] == "user":
+        return bool(unsourced) or failed(sentence["verdict"])
+    return bool(unsourced and unsourced & values(*parent["direction"], *parent["instructions"]))
