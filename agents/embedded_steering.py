@@ -7,8 +7,8 @@ from functools import partial
 from agents import embedded
 from agents.asks import Comment
 from agents.checks.length import trimmed
-from agents.evidence import for_a_rewrite
 from agents.editor import chat
+from agents.evidence import for_a_rewrite
 from agents.piece.apply import apply
 from agents.piece.edits import Insert
 from agents.piece.markdown import piece_markdown, unmarked
@@ -34,7 +34,9 @@ def _guess(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
     plan, numbers = rewrites_as_aimed(state, requests), numbered(state["piece"])
     for index, request in enumerate(requests, 1):
         if index not in (*plan.questions, *(change.request for change in plan.changes)):
-            texts = {n: piece_markdown(state["piece"], unmarked, [s]) for n, s in numbers.items() if s["blocks"]}
+            texts = {
+                n: piece_markdown(state["piece"], unmarked, [s]) for n, s in numbers.items() if s["blocks"]
+            }
             nearest = max(texts, key=lambda n: _shared(request.text, texts[n], state["brief"]["language"]))
             plan.changes.append(Change(request=index, action="rewrite", section=nearest))
     for change in plan.changes:

@@ -17,6 +17,8 @@ def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) 
     sections = [section for section in piece["sections"] if "platform" in section] or piece["sections"]
     sentences = sentences_in(blocks_in(sections))
     corrected = [each["text"] for each in sentences if _is_a_correction(parent, each, passages)]
+    asked = "\n".join([*parent["direction"], *parent["instructions"]])
+    required = dict.fromkeys(s["text"] for s in sentences if s["author"] == "client" and s["text"] in asked)
     return {
         **state,
         "stage": "outlining",
@@ -28,13 +30,19 @@ def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) 
         "withheld": parent["withheld"],
         "shared": list(dict.fromkeys([*cited(piece), *parent["shared"]])),
         "basis": f"{heading_markdown(1, piece['title']['text'])}\n\n{piece_markdown(piece, only=sections)}",
-        "piece": {**state["piece"], "cuts": [{**c, "section": ""} for c in piece["cuts"] if c["by"] == "user"]},
+        "piece": {
+            **state["piece"],
+            "cuts": [{**c, "section": ""} for c in piece["cuts"] if c["by"] == "user"],
+        },
         # What rests on the user's word alone has no passage to be checked against.
         "instructions": [
             *parent["instructions"],
             *(each["text"] for each in sentences if each["author"] == "user"),
         ],
-        "direction": [f"Whatever a passage says, this holds: {text}" for text in corrected],
+        "direction": [
+            *(f"Whatever a passage says, this holds: {text}" for text in corrected),
+            *(f"Keep these words wherever they apply: “{text}”" for text in required),
+        ],
     }
 
 

@@ -19,7 +19,9 @@ def asked(state: AgencyState, ask: Ask) -> Update:
     summary = "You asked for a refresh" if ask["kind"] == "refresh" else f"You said: {one_line(ask['text'])}"
     if state["stage"] in ("scoping", "surveying", "outlining"):
         return hand_over(state, summary, {"direction": [*state["direction"], ask["text"]]})
-    return hand_over(state, summary, {"ask": ask, "caveats": state["caveats"] if ask["kind"] == "chat" else []})
+    return hand_over(
+        state, summary, {"ask": ask, "caveats": state["caveats"] if ask["kind"] == "chat" else []}
+    )
 
 
 def commented(state: AgencyState, ask: Ask, comments: list[Comment]) -> Update:

@@ -65,4 +65,9 @@ def with_outline(state: AgencyState, markdown: str) -> Piece:
 def _plan(old: Plan | None, heading: str, aim: str, words: int) -> Plan:
     if old and one_line(old["aim"]) == aim:
         return old
-    return {"aim": aim, "words": old["words"] if old else words, "parts": [], "queries": list(filter(None, [heading, aim]))}
+    return {
+        "aim": aim,
+        "words": old["words"] if old else words,
+        "parts": [],
+        "queries": list(filter(None, [heading, aim])),
+    }

@@ -129,7 +129,9 @@ def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: P
     return job
 
 
-def _to_build_on(session: Session, record: Record, ask: Ask, reviewed: Path | None) -> tuple[int, AgencyState]:
+def _to_build_on(
+    session: Session, record: Record, ask: Ask, reviewed: Path | None
+) -> tuple[int, AgencyState]:
     """The finished piece and its step. A revision that failed half way gives way to the next one."""
     has_failed = record.status == "failed" and record.next_action != "notify_user" and ask["kind"] == "change"
     steps = session.store.ledger.threads.steps(record.id) if has_failed else []

@@ -1,6 +1,6 @@
 """The Editor checks what is new, and cuts what has failed twice."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -36,11 +36,12 @@ def needs_checking(state: AgencyState) -> bool:
     return bool(unchecked(state["piece"]) or failures(state["piece"], mended=True))
 
 
-def check(state: AgencyState, ports: Ports) -> Update:
+def verdicts_on(state: AgencyState, ports: Ports, ids: Collection[str] | None = None) -> list[SetVerdict]:
+    """On the facts and the style of these sentences, or else of each that is unchecked."""
     piece = state["piece"]
-    verdicts = checker_for(state, ports).check(piece)
+    verdicts = checker_for(state, ports).check(piece, ids)
     faults = style_faults(piece, {each.id for each in verdicts}, state["brief"])
-    verdicts = [
+    return [
         replace(
             each, verdict={"ruling": "unsupported", "by": "code", "reason": faults[each.id], "fault": "style"}
         )
@@ -48,7 +49,11 @@ def check(state: AgencyState, ports: Ports) -> Update:
         else each
         for each in verdicts
     ]
-    checked = apply(piece, verdicts, by="model")
+
+
+def check(state: AgencyState, ports: Ports) -> Update:
+    verdicts = verdicts_on(state, ports)
+    checked = apply(state["piece"], verdicts, by="model")
     piece, emptied = _with_cuts(checked, state["brief"]["topic"])
     if is_written(checked) and not is_written(piece) and not any("plan" in s for s in piece["sections"]):
         raise NothingLeft("No sentence of the draft passed the checks.")

@@ -64,8 +64,12 @@ def made(state: AgencyState, ports: Ports, seen: Piece, change: Change, request:
     if change.action == "remove":
         return _removed(state, section, chosen, change.quote)
     if chosen or not section["heading"]["text"]:
-        return _paragraphs_moved(state, section, chosen or own, _section(state["piece"], seen, change.to), change)
-    return _section_moved(state, section, _section(state["piece"], seen, change.to) if change.to > 0 else None)
+        return _paragraphs_moved(
+            state, section, chosen or own, _section(state["piece"], seen, change.to), change
+        )
+    return _section_moved(
+        state, section, _section(state["piece"], seen, change.to) if change.to > 0 else None
+    )
 
 
 def name_of(section: Section, count: int = 0) -> str:
@@ -77,8 +81,12 @@ def name_of(section: Section, count: int = 0) -> str:
 def no_such_section(piece: Piece, wanted: Sequence[int]) -> str:
     """What to tell a user who named a section that is not there."""
     numbers = numbered(piece)
-    listed = "; ".join(f"{n} {section['heading']['text'] or '(the opening)'}" for n, section in numbers.items())
-    return next((f"There is no section {n}. The sections are: {listed}" for n in wanted if n not in numbers), "")
+    listed = "; ".join(
+        f"{n} {section['heading']['text'] or '(the opening)'}" for n, section in numbers.items()
+    )
+    return next(
+        (f"There is no section {n}. The sections are: {listed}" for n in wanted if n not in numbers), ""
+    )
 
 
 def queued(state: AgencyState, rewrite: Rewrite) -> Update:
@@ -141,12 +149,17 @@ def _line_set(state: AgencyState, ports: Ports, seen: Piece, change: Change, req
 def _removed(state: AgencyState, section: Section, chosen: Sequence[list[Block]], quote: str) -> Made:
     blocks = [block for paragraph in chosen for block in paragraph]
     if quote.strip():
-        ids = [s["id"] for s in sentences_in(blocks or section["blocks"]) if share_in(s["text"], quote) >= QUOTED]
+        ids = [
+            s["id"] for s in sentences_in(blocks or section["blocks"]) if share_in(s["text"], quote) >= QUOTED
+        ]
         if not ids:
             raise Refused(f"No whole sentence reads “{quote}”, so nothing is removed. Ask for a rewrite.")
         what = f"{counted(len(ids), 'sentence')} of {name_of(section)}"
     else:
-        ids, what = [node["id"] for node in blocks or _family(state["piece"], section)], name_of(section, len(chosen))
+        ids, what = (
+            [node["id"] for node in blocks or _family(state["piece"], section)],
+            name_of(section, len(chosen)),
+        )
     return Made(_restructured(state, section, [Remove(id_) for id_ in ids]), f"removed {what}")
 
 
@@ -185,7 +198,9 @@ def _section_moved(state: AgencyState, section: Section, previous: Section | Non
     above = preface(piece) if previous is None else [previous]
     if previous and section["level"] <= previous["level"]:
         above = [each for each in _family(piece, previous) if each["id"] not in ids]
-    edits: list[Edit] = [Move(id_, "", after) for id_, after in zip(ids, [above[-1]["id"], *ids], strict=False)]
+    edits: list[Edit] = [
+        Move(id_, "", after) for id_, after in zip(ids, [above[-1]["id"], *ids], strict=False)
+    ]
     edits += [Replace(section["id"], {**section, "level": 2})] * (previous is None)
     return Made({"piece": apply(piece, edits, by="user")}, f"moved {name_of(section)}")
 
@@ -194,13 +209,22 @@ def _picture_added(state: AgencyState, section: Section, change: Change) -> Made
     """A model may choose among the files that the user named, and never name one itself."""
     if not (path := _ask(state).get("pictures", {}).get(change.heading.strip())):
         raise Refused("No picture is added. Give the path of a picture file that exists, in the request.")
-    alt = plain_line(change.instruction).translate({ord("["): "(", ord("]"): ")"}) or section["heading"]["text"]
-    figure: Block = {"id": "", "kind": "figure", "source": path, "sentences": [new_sentence(alt or "Picture")]}
+    alt = (
+        plain_line(change.instruction).translate({ord("["): "(", ord("]"): ")"}) or section["heading"]["text"]
+    )
+    figure: Block = {
+        "id": "",
+        "kind": "figure",
+        "source": path,
+        "sentences": [new_sentence(alt or "Picture")],
+    }
     edit = Insert(figure, section["id"], _place(section["blocks"], change.position))
     return Made({"piece": apply(state["piece"], [edit], by="user")}, f"added a picture to {name_of(section)}")
 
 
-def _section_added(state: AgencyState, ports: Ports, previous: Section, change: Change, request: Request) -> Made:
+def _section_added(
+    state: AgencyState, ports: Ports, previous: Section, change: Change, request: Request
+) -> Made:
     piece, platforms = state["piece"], {each["name"]: each["words"] for each in state["brief"]["platforms"]}
     new = new_section(plain_line(change.heading), level=previous["level"])
     usual = min(state["brief"]["format"]["section_words"], state["target"] // 2)
@@ -218,7 +242,9 @@ def _section_added(state: AgencyState, ports: Ports, previous: Section, change: 
     return Made({"piece": longer, "chapters": [*state["chapters"], chapter]}, f"added {name_of(new)}")
 
 
-def _plan(state: AgencyState, ports: Ports, section: Section, change: Change, request: Request, words: int) -> Plan:
+def _plan(
+    state: AgencyState, ports: Ports, section: Section, change: Change, request: Request, words: int
+) -> Plan:
     brought = ports.library.passages(_ask(state)["brought"]).values()
     return {
         "aim": change.instruction or request.text,
@@ -229,13 +255,20 @@ def _plan(state: AgencyState, ports: Ports, section: Section, change: Change, re
 
 
 def _to_rewrite(
-    state: AgencyState, ports: Ports, section: Section, chosen: Sequence[list[Block]], change: Change, request: Request
+    state: AgencyState,
+    ports: Ports,
+    section: Section,
+    chosen: Sequence[list[Block]],
+    change: Change,
+    request: Request,
 ) -> Made:
     piece = state["piece"]
     blocks = [block for paragraph in chosen for block in paragraph] or section["blocks"]
     if blocks := blocks or blocks_in(subsections(piece, section)):
         # A length with no paragraphs named is that of the section, though a comment narrows the work.
-        scale = change.length / max(1, words_in_blocks(blocks if change.paragraphs else section["blocks"] or blocks))
+        scale = change.length / max(
+            1, words_in_blocks(blocks if change.paragraphs else section["blocks"] or blocks)
+        )
         ids, note = [block["id"] for block in blocks], note_of(request, change.instruction)
         rewrite = Rewrite(blocks=ids, note=note, search=change.search, scale=scale, comment=request.comment)
         return Made(queued(state, rewrite))

@@ -143,7 +143,9 @@ def _makes_sense(change: Change) -> bool:
 def _kept_within(plan: Changes, chosen: Sequence[int]) -> Changes:
     """`--section` bounds the work. One of them that the model passed over is rewritten."""
     lines = [change for change in plan.changes if change.action in get_args(Line)]
-    places = [({c.section, c.to} if c.action == "move" else {c.section}, c) for c in plan.changes if c not in lines]
+    places = [
+        ({c.section, c.to} if c.action == "move" else {c.section}, c) for c in plan.changes if c not in lines
+    ]
     plan.changes = [*lines, *(change for sections, change in places if sections & set(chosen))]
     if not (lines or plan.citations or plan.call_to_action):
         left = [number for number in chosen if not any(number in sections for sections, _ in places)]

@@ -38,7 +38,9 @@ def plan_changes(state: AgencyState, ports: Ports, planner: Planner = ask_for_ch
     comments = list(state["comments"])
     for number, request in enumerate(requests, 1):
         if request.comment is not None:
-            comments[request.comment] = _dealt_with(comments[request.comment], request, number in plan.questions)
+            comments[request.comment] = _dealt_with(
+                comments[request.comment], request, number in plan.questions
+            )
     if is_typed := requests[0].comment is None:
         done, refusals = requests[0].done + ["new wording"] * bool(ask.get("rewrites")), requests[0].refusals
         update["caveats"] = [*state["caveats"], *(refusals or [NOTHING_PLANNED] * (not done))]
@@ -94,8 +96,12 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
     answered = {*plan.questions, *(change.request for change in plan.changes)}
     asker = next((each for n, each in enumerate(requests, 1) if n not in answered), requests[0])
     # A request to move or remove text states no fact, and holds for nothing that is written later.
-    lasting = {change.request for change in plan.changes if change.action not in ("move", "remove", "picture")}
-    said = [each.text for n, each in enumerate(requests, 1) if n in lasting or (each is asker and plan.throughout)]
+    lasting = {
+        change.request for change in plan.changes if change.action not in ("move", "remove", "picture")
+    }
+    said = [
+        each.text for n, each in enumerate(requests, 1) if n in lasting or (each is asker and plan.throughout)
+    ]
     wanted = [cut for n, cut in enumerate(removed_near(seen, requests), 1) if n in plan.wanted_again]
     update: Update = {
         "instructions": [*(each for each in state["instructions"] if each not in said), *said],
@@ -139,7 +145,9 @@ def _set_call_to_action(state: AgencyState, ports: Ports, plan: Changes, request
         return {}
     request.done.append(f"{'restored' if is_wanted else 'dropped'} the call to action")
     theirs = (s for s in sentences_in(blocks_in(piece["sections"])) if s["author"] == "client")
-    gone = [Remove(s["id"]) for s in theirs if not any(share_in(s["text"], x) >= QUOTED for x in _required(state))]
+    gone = [
+        Remove(s["id"]) for s in theirs if not any(share_in(s["text"], x) >= QUOTED for x in _required(state))
+    ]
     return {
         "brief": {**brief, "format": {**brief["format"], "call_to_action": is_wanted}},
         "piece": piece if is_wanted else apply(piece, gone, by="user"),
@@ -169,10 +177,14 @@ def _rewrite_throughout(state: AgencyState, ports: Ports, plan: Changes, request
             update["chapters"] = [_to_fit(state, ports, plan.length)]
     if not (plan.throughout.strip() or (scale and abs(scale - 1) > 0.05)):
         return update
-    how = "Shorten it, and keep what matters most." if scale < 1 else "Lengthen it with more from the evidence."
+    how = (
+        "Shorten it, and keep what matters most." if scale < 1 else "Lengthen it with more from the evidence."
+    )
     note = note_of(request, " ".join(filter(None, [plan.throughout, scale and how])))
     ids = [block["id"] for block in blocks]
-    return update | queued(state, Rewrite(blocks=ids, note=note, search="", scale=scale, comment=request.comment))
+    return update | queued(
+        state, Rewrite(blocks=ids, note=note, search="", scale=scale, comment=request.comment)
+    )
 
 
 def _to_fit(state: AgencyState, ports: Ports, words: int) -> Chapter:

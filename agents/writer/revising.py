@@ -51,7 +51,11 @@ def _rewritten(state: AgencyState, ports: Ports, part: Part) -> Update:
     for _ in range(TRIES):
         piece = _written(state, ports, part, complaints)
         old = {(each.sentence["id"], each.sentence["text"]) for each in walk(state["piece"])}
-        new = {s["id"]: s["text"] for s, *_ in walk(piece) if (s["id"], s["text"]) not in old and not s["verdict"]}
+        new = {
+            s["id"]: s["text"]
+            for s, *_ in walk(piece)
+            if (s["id"], s["text"]) not in old and not s["verdict"]
+        }
         verdicts = verdicts_on(after(state, {"piece": piece}), ports, new) if new else []
         faults = [each for each in verdicts if failed(each.verdict)]
         if not faults or any(each.verdict and each.verdict["ruling"] == "supported" for each in verdicts):
@@ -79,7 +83,10 @@ def rewrite(
         update, said = {}, f"{cause}, so {what} stays as it was."
     owners = ("user",) if update else ("user", "client")
     theirs = [first_words(s["text"], 12) for s in sentences_in(part.blocks) if s["author"] in owners]
-    kept = [f"Your own words stay as written, such as “{text}”. Edit the file to change them." for text in theirs[:1]]
+    kept = [
+        f"Your own words stay as written, such as “{text}”. Edit the file to change them."
+        for text in theirs[:1]
+    ]
     asking = {each["comment"] for each in part.rewrites}
     comments = [
         noted(comment, " ".join([said, *kept]), is_done=bool(update)) if index in asking else comment
@@ -140,7 +147,9 @@ def _written(state: AgencyState, ports: Ports, part: Part, complaints: Sequence[
         notes=notes_of(state, ports),
         chapter=new_chapter([part.section["id"]], words),
         number=number,
-        platform=next((p for p in state["brief"]["platforms"] if p["name"] == part.section.get("platform")), None),
+        platform=next(
+            (p for p in state["brief"]["platforms"] if p["name"] == part.section.get("platform")), None
+        ),
         present=text,
         note=note,
         theirs=theirs,
@@ -163,5 +172,9 @@ def _written(state: AgencyState, ports: Ports, part: Part, complaints: Sequence[
     try:
         return ports.model.ask(request, accept)
     except (NoGoodReply, TooLarge) as error:
-        cause = "It is too long for one request" if isinstance(error, TooLarge) else "The model gave no usable text"
+        cause = (
+            "It is too long for one request"
+            if isinstance(error, TooLarge)
+            else "The model gave no usable text"
+        )
         raise StaysAsItWas(cause) from error
