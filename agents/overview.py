@@ -24,7 +24,7 @@ class Line(NamedTuple):
 def overview(
     state: AgencyState, tokens: int, about: str, sections: Collection[int] = (), spell: Spell = unmarked
 ) -> str:
-    """Over `tokens`, paragraphs are cut short or left out: last those of `sections`, and those near `about`."""
+    """Over `tokens`, paragraphs are cut short or left out: last those in `sections` or near `about`."""
     piece, language = state["piece"], state["brief"]["language"]
     top = [
         f"Title: {piece['title']['text']}",

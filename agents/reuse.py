@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from agents.brief import Brief
 from agents.checks.numerals import figures
 from agents.piece.markdown import heading_markdown, piece_markdown
-from agents.piece.types import Sentence, failed
+from agents.piece.types import Sentence, confirmed, failed
 from agents.piece.walk import blocks_in, cited, sentences_in
 from agents.ports import Passage
 from agents.state import AgencyState, first_state
@@ -35,10 +35,7 @@ def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) 
             "cuts": [{**c, "section": ""} for c in piece["cuts"] if c["by"] == "user"],
         },
         # What rests on the user's word alone has no passage to be checked against.
-        "instructions": [
-            *parent["instructions"],
-            *(each["text"] for each in sentences if each["author"] == "user"),
-        ],
+        "instructions": [each["text"] for each in sentences if each["author"] == "user"],
         "direction": [
             *(f"Whatever a passage says, this holds: {text}" for text in corrected),
             *(f"Keep these words wherever they apply: “{text}”" for text in required),
@@ -47,14 +44,18 @@ def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) 
 
 
 def _is_a_correction(parent: AgencyState, sentence: Sentence, passages: Mapping[str, Passage]) -> bool:
-    """It is the user's own against the sources, or has a figure that the user gave and its passages lack."""
+    """It has a figure or a name that the user gave or wrote, and that its passages do not hold."""
 
-    def values(*texts: str) -> set[object]:
-        found = figures("\n".join(texts), parent["brief"]["language"])
+    def facts(*texts: str) -> set[object]:
+        text = "\n".join(texts)
         # "14 days" in the same passage is no source for "$14".
-        return {(value, each.currency, each.kind) for each in found for value in each.readings}
+        found = figures(text, parent["brief"]["language"])
+        names = (word.strip(".,;:!?\"”") for word in text.split()[1:] if word[0].isupper())
+        return {*names, *((value, each.currency, each.kind) for each in found for value in each.readings)}
 
-    unsourced = values(sentence["text"]) - values(*(passages[id_].text for id_ in sentence["cites"]))
+    held = (f"{passages[id_].title} {passages[id_].heading} {passages[id_].text}" for id_ in sentence["cites"])
+    unsourced = facts(sentence["text"]) - facts(".", parent["brief"]["topic"], *held)
     if sentence["author"] == "user":
         return bool(unsourced) or failed(sentence["verdict"])
-    return bool(unsourced and unsourced & values(*parent["direction"], *parent["instructions"]))
+    is_given = unsourced & facts(*parent["direction"], *parent["instructions"])
+    return sentence["author"] == "model" and confirmed(sentence["verdict"]) and bool(is_given)

@@ -36,7 +36,7 @@ def _ask_the_model(
             raise Rejected("Its `text` was empty.")
         return answer
 
-    room = ports.room(state["tier"]) - OTHER_TOKENS - estimate_tokens(message)
+    room = ports.model.room(state["tier"]) - OTHER_TOKENS - estimate_tokens(message)
     request = prompts.request(
         "chat",
         state["tier"],
@@ -102,7 +102,7 @@ def _recent(conversation: Sequence[Message]) -> list[Message]:
 
 
 def _checked(state: AgencyState, ports: Ports, text: str, evidence: Mapping[str, Passage]) -> str:
-    """An answer may draw on the piece and on earlier answers. What a question takes for granted is in doubt."""
+    """An answer may draw on the piece and on earlier answers, but not on the premise of a question."""
     given = [
         f"The piece has {length(state['piece'])} words.",
         overview(state, GIVEN_TOKENS, text),

@@ -180,7 +180,7 @@ def _rewrite_throughout(state: AgencyState, ports: Ports, plan: Changes, request
     how = (
         "Shorten it, and keep what matters most." if scale < 1 else "Lengthen it with more from the evidence."
     )
-    note = note_of(request, " ".join(filter(None, [plan.throughout, scale and how])))
+    note = note_of(request, " ".join(filter(None, [plan.throughout, how if scale else ""])))
     ids = [block["id"] for block in blocks]
     return update | queued(
         state, Rewrite(blocks=ids, note=note, search="", scale=scale, comment=request.comment)
