@@ -7,13 +7,12 @@ from agency.briefs.client_file import load_client
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
 from agency.render.as_html import to_fragment
-from agency.render.as_markdown import plain_description, plain_title
-from agency.render.piece import Piece
+from agency.render.edition import Edition
 from agency.render.slugs import slug
 from agency.runs.edited import warn_of_edits
 from agency.runs.job import Job
 from agency.runs.session import ThreadId, open_session
-from agency.runs.snapshots import piece_at
+from agency.runs.snapshots import edition_at
 from agency.runs.watching import Watcher
 from agency.sites.credentials import site_for
 from agency.sites.site import Article, Post, wording_of
@@ -39,7 +38,7 @@ def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher 
     """
     with open_session(watcher) as session:
         record = session.own(thread)
-        job, article = Job(**record.job), _article(piece_at(session, record), record.id)
+        job, article = Job(**record.job), _article(edition_at(session, record), record.id)
         own_names = load_client(job.client_file, session.settings).publish if job.client_file else {}
         site = site_for(to, session.settings, own_names)
         warn_of_edits(session, record, "this draft")
@@ -75,16 +74,16 @@ def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher 
         return Published(record.id, site.address, sent.id, sent.status, site.edit_url(sent), created=not post)
 
 
-def _article(piece: Piece, thread: str) -> Article:
-    if piece.draft:
+def _article(edition: Edition, thread: str) -> Article:
+    if edition.draft:
         raise InputError(f"Thread {thread} is not finished. Finish it with: agency resume --thread {thread}")
-    if piece.keeps_lines:
+    if edition.keeps_lines:
         raise InputError(
             f"Thread {thread} is social posts, not a page. For a scheduler: "
             f"agency export --thread {thread} --out posts.csv"
         )
-    title, search_title = plain_title(piece), piece.fields.get("search_title", "")
-    return Article(title, search_title, slug(title), plain_description(piece), to_fragment(piece))
+    title, search_title = edition.title, edition.fields.get("search_title", "")
+    return Article(title, search_title, slug(title), edition.description, to_fragment(edition))
 
 
 def _change_to(post: Post, known: dict[str, str]) -> str:

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from agency.render.composing import flags_of
+from agency.render.edition import flags_of
 from agency.render.edits.differences import Difference, compare
 from agency.runs.edited import warn_of_edits
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at, text_of
 from agency.runs.watching import Watcher
-from agents.draft import outline
+from agents.piece.walk import length
 from agents.state import AgencyState
-from agents.upgrade import as_published
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,10 @@ def snapshot(
         agent,
         state["next_action"],
         state["summary"],
-        outline.length(state),
+        length(state["piece"]),
         text,
         flags_of(state),
-        as_published(state),
+        state,
     )
 
 

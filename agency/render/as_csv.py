@@ -5,15 +5,15 @@ import io
 from collections.abc import Iterator
 
 from agency.errors import InputError
-from agency.render.piece import Piece
+from agency.render.edition import Edition
 from agency.render.syntax import PARSER, printable
-from agents.text.prose import strip_cites
+from agents.piece.markdown import blocks_markdown, unmarked
 
 FORMULA_OPENINGS = tuple("=+-@＝＋－＠")
 
 
-def to_csv(piece: Piece) -> str:
-    rows = _rows(piece)
+def to_csv(edition: Edition) -> str:
+    rows = _rows(edition)
     if not rows:
         raise InputError(
             "A .csv holds posts, and this piece has none. Export it as .md, .html, .docx or .json, "
@@ -27,25 +27,22 @@ def to_csv(piece: Piece) -> str:
     return sheet.getvalue()
 
 
-def guarded_rows(piece: Piece) -> list[int]:
+def guarded_rows(edition: Edition) -> list[int]:
     """The numbers of the posts that were given an apostrophe, since a spreadsheet would run them."""
-    return [number for number, row in enumerate(_rows(piece), 1) if row[-1].startswith(FORMULA_OPENINGS)]
+    return [number for number, row in enumerate(_rows(edition), 1) if row[-1].startswith(FORMULA_OPENINGS)]
 
 
-def _rows(piece: Piece) -> list[list[str]]:
+def _rows(edition: Edition) -> list[list[str]]:
     return [
-        [
-            printable(cell).strip()
-            for cell in (part.fields.get("date", ""), part.platform, _as_typed(part.text))
-        ]
-        for part in piece.parts
-        if part.keeps_lines and part.text.strip()
+        [post.get("date", ""), post["platform"], _as_typed(blocks_markdown(post["blocks"], unmarked)).strip()]
+        for post in edition.piece["sections"]
+        if "platform" in post and post["blocks"]
     ]
 
 
 def _as_typed(markdown: str) -> str:
     """No platform reads Markdown: emphasis goes, and a link's address follows its words."""
-    return "\n".join("".join(_words(line)) for line in strip_cites(markdown).split("\n"))
+    return "\n".join("".join(_words(line)) for line in printable(markdown).split("\n"))
 
 
 def _words(line: str) -> Iterator[str]:

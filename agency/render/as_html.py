@@ -1,9 +1,9 @@
-"""A piece as one self-contained HTML page, with the Editor's report as an appendix."""
+"""A piece as one self-contained HTML page, or as a fragment for a site."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import count
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it.renderer import RendererHTML
@@ -11,53 +11,40 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
-from agency.render.as_markdown import plain_description, plain_title
-from agency.render.citing.citations import Citations
-from agency.render.citing.gathering import MARKS, as_marks
-from agency.render.citing.origins import origin, without_folders
-from agency.render.escaping import defuse, heading_text, title_text
-from agency.render.field_lines import labelled
-from agency.render.notices import notice_for_part, notices_for_piece
-from agency.render.piece import Piece
+from agency.render.citing.citations import Bibliography, Marks
+from agency.render.citing.origins import origin
+from agency.render.edition import Edition
+from agency.render.printing import SOURCES, printed, role
+from agency.render.report import claim_of
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording
+from agency.sources.addresses import without_secrets
+from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
+from agents.piece.types import Block
+from agents.piece.walk import sentences_in
 from agents.text.language import is_right_to_left
-from agents.text.prose import CITE, strip_cites
+from agents.text.words import WIDE
+
+# No printed text holds a control character, so none can pass for a mark.
+_LETTER = rf"[^\s<>\"“”«»()\[\]{WIDE}，。、；：！？（）]"
+MARK_OR_ADDRESS = re.compile(
+    r" ?\[\x01(?P<mark>\d+)\]"
+    rf"|(?<![A-Za-z0-9@./+_-])(?:(?:https?://|www\.)(?:{_LETTER}|\({_LETTER}*+\))+(?<![.,;:!?'’*])"
+    r"|(?P<mail>[A-Za-z0-9.+_-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++))"
+)
+# A folder's name may hold spaces, but then none of its words starts a new path.
+FOLDERS = re.compile(
+    r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
+)
 
 
-def to_html(piece: Piece) -> str:
-    return _filled("page.html", piece)
+def to_html(edition: Edition) -> str:
+    return _Page(edition).filled("page.html")
 
 
-def to_fragment(piece: Piece) -> str:
+def to_fragment(edition: Edition) -> str:
     """The text and its source list, for a site that has its own title and styles. No source is quoted."""
-    return _filled("body.html", replace(piece, reported=False))
-
-
-def _filled(template: str, piece: Piece) -> str:
-    words, citations = wording(piece.language), Citations(piece)
-    prose = _Prose(piece, citations)
-    page = (
-        _templates()
-        .get_template(template)
-        .render(
-            piece=piece,
-            words=words,
-            direction="rtl" if is_right_to_left(piece.language) else "ltr",
-            title=piece.fields.get("search_title") or plain_title(piece),
-            labelled=partial(labelled, language=piece.language),
-            description=plain_description(piece),
-            headline=prose.line(title_text(piece.title)),
-            notices=notices_for_piece(piece),
-            notice=partial(notice_for_part, piece=piece),
-            heading=lambda part: prose.line(heading_text(part.heading)),
-            body=lambda part: prose.blocks(citations.placed(part)),
-            sources=citations.listed,
-            origin=partial(origin, words=words),
-            in_link=False,
-        )
-    )
-    return printable(page)
+    return _Page(replace(edition, reported=False)).filled("body.html")
 
 
 @cache
@@ -70,37 +57,42 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters["plain"] = lambda sentence: plain_text(strip_cites(sentence))
-    templates.filters["without_folders"] = without_folders
+    templates.filters |= {"plain": plain_text, "claim": claim_of, "role": role, "sentences": sentences_in}
+    templates.filters["without_folders"] = lambda message: FOLDERS.sub("", without_secrets(message))
     return templates
 
 
-class _Prose(RendererHTML):
-    """Renders Markdown, with a card of passages behind each citation. Methods are named for tokens."""
+class _Page(RendererHTML):
+    """Renders the printed piece, with a card of passages behind each mark. Methods are named for tokens."""
 
-    def __init__(self, piece: Piece, citations: Citations) -> None:
+    def __init__(self, edition: Edition) -> None:
         super().__init__()
-        self._piece = piece
-        self._citations = citations
-        self._cards = count(1)
+        self._edition, self._in_link = edition, False
+        self._marks: list[Marks] = []
+        self._piece = printed(edition, self._placeholder)
+        self._definitions: EnvType = {}
+        if "]:" in (whole := piece_markdown(self._piece, unmarked)):
+            PARSER.parse(whole, self._definitions)
 
-    def line(self, markdown: str) -> Markup:
-        return self._markup(PARSER.parseInline(markdown))
-
-    def blocks(self, markdown: str) -> Markup:
-        citations = self._citations
-        marked = citations.replace(markdown, lambda ids: as_marks(i for i in ids if citations.group([i])))
-        return self._markup(PARSER.parse(defuse(marked)))
-
-    def _markup(self, tokens: list[Token]) -> Markup:
-        return Markup(self.render(tokens, PARSER.options, {}))
+    def filled(self, template: str) -> str:
+        return printable(
+            self._fill(
+                template,
+                piece=self._piece,
+                sections=[section for section in self._piece["sections"] if section["id"] != SOURCES],
+                sources=Bibliography(self._edition).listed,
+                direction="rtl" if is_right_to_left(self._edition.language) else "ltr",
+                line=lambda sentence: self._markup(PARSER.parseInline(sentence["text"], self._definitions)),
+                body=self._body,
+            )
+        )
 
     def image(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
         return str(escape(tokens[index].content))
 
     def softbreak(self, *_: object) -> str:
         # WordPress would show a line end as a break.
-        return "<br>\n" if self._piece.keeps_lines else " "
+        return "<br>\n" if self._edition.keeps_lines else " "
 
     def table_open(self, *_: object) -> str:
         return '<div class="scroll"><table>\n'
@@ -108,22 +100,52 @@ class _Prose(RendererHTML):
     def table_close(self, *_: object) -> str:
         return "</table></div>\n"
 
-    def text(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
-        in_link = sum(token.nesting for token in tokens[:index] if token.tag == "a") > 0
-        text = str(escape(tokens[index].content))
-        return MARKS.sub(lambda run: self._cite(CITE.findall(run[0]), in_link) or run[0], text)
+    def link_open(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
+        self._in_link = True
+        return self.renderToken(tokens, index, options, env)
 
-    def _cite(self, ids: list[str], in_link: bool) -> str:
-        template = _templates().get_template("citation.html")
-        return "".join(
-            template.render(
-                citation=citation,
-                passages=[self._piece.passages[id_] for id_ in cited if self._piece.reported],
-                origin=partial(origin, words=wording(self._piece.language)),
-                card=f"card-{next(self._cards)}",
-                in_link=in_link,
-            ).strip("\n")
-            for citation, cited in sorted(
-                self._citations.group(ids).items(), key=lambda each: each[0].number or 0
+    def link_close(self, *_: object) -> str:
+        self._in_link = False
+        return "</a>"
+
+    def text(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
+        text, pieces, at = tokens[index].content, [], 0
+        for found in MARK_OR_ADDRESS.finditer(text):
+            pieces += [
+                text[at : found.start()],
+                self._cite(int(found["mark"])) if found["mark"] else self._link(found),
+            ]
+            at = found.end()
+        return str(Markup().join([*pieces, text[at:]]))
+
+    def _fill(self, template: str, **values: object) -> str:
+        words = wording(self._edition.language)
+        values |= {"edition": self._edition, "words": words, "in_link": self._in_link}
+        return _templates().get_template(template).render(values, origin=lambda one: origin([one], words))
+
+    def _body(self, blocks: Sequence[Block]) -> Markup:
+        own = [block for block in blocks if not role(block)]
+        return self._markup(PARSER.parse(blocks_markdown(own, unmarked), self._definitions))
+
+    def _markup(self, tokens: list[Token]) -> Markup:
+        return Markup(self.render(tokens, PARSER.options, {}))
+
+    def _placeholder(self, marks: Marks) -> str:
+        self._marks.append(marks)
+        return f"[\x01{len(self._marks) - 1}]" if marks else ""
+
+    def _link(self, address: re.Match[str]) -> str:
+        scheme = "mailto:" if address["mail"] else "https://" * address[0].startswith("www.")
+        return address[0] if self._in_link else Markup('<a href="{0}{1}">{1}</a>').format(scheme, address[0])
+
+    def _cite(self, index: int) -> Markup:
+        reported, cards = self._edition.reported, []
+        for citation, ids in self._marks[index].items():
+            passages = [self._edition.passages[id_] for id_ in ids]
+            # A file that names its public address may still hold more than the page does.
+            opened = [p for p in passages if reported or (reported is None and p.source == p.public_url)]
+            card = f"card-{index}-{citation.number}"
+            cards.append(
+                self._fill("citation.html", number=citation.number, passages=opened, card=card).strip()
             )
-        )
+        return Markup("".join(cards))

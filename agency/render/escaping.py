@@ -1,89 +1,70 @@
 """Keeps markup from models and sources from going live, whichever program renders the Markdown."""
 
 import re
-from collections.abc import Collection
 
-from agency.render.syntax import code_block_lines, one_line, outside_code, replace_outside_code
-from agents.text.prose import strip_cites
+from agency.render.syntax import one_line, printable, replace_outside_code
+from agents.piece.marks import code_spans, mask_code
+from agents.piece.parse import as_row, cells
+from agents.piece.types import Block, Sentence
 
-SAFE_TARGET = (
-    r"[ \t]{0,20}(?:<?(?:https?://|mailto:|tel:)|[^\s:&\\<>]{0,300}[/?#)]|[^\s:&\\<>]{1,300}(?:\s|$))"
+_ADDRESS = (
+    r"(?:https?://|mailto:|tel:|(?![^/?#)]{0,300}[:&]))(?:[^\s`()<>\\]|\([^\s`()<>\\]{0,200}\)){0,2000}+"
 )
-AUTOLINK = r"(?:https?://[^\s<>`]+|[\w.+-]+@[\w.-]+)>"
-LOCAL_IMAGE = r"[^\[\]\\`]*\]\((?!//)[\w./%-]+(?: \"[^\"]*\")?\)"
-DEFINITION = rf"\s*E?\d+\s*\]:|(?:\\.|[^\[\]\\])*\]:(?!{SAFE_TARGET})"
-LIVE = re.compile(
-    rf"<(?=[a-z/!?])(?!{AUTOLINK})|!\[(?!{LOCAL_IMAGE})|\]\((?!{SAFE_TARGET})|\[(?={DEFINITION})"
+_SAFE_TARGET = rf'(?:{_ADDRESS}|<{_ADDRESS}>)(?: "[^"`\\]{{0,300}}")?\)'
+_AUTOLINK = r"(?:https?://[^\s<>`]++|[\w.+-]++@[\w.-]++)>"
+_LIVE = re.compile(
+    rf"\\[\\`\[\]]|\\?<(?=[a-z/!?])(?!{_AUTOLINK})|!\[|\]\((?!{_SAFE_TARGET})|\]:|`"
     # Liquid and Hugo templates, and kramdown's attribute lists.
-    r"|\{(?=[{%:])",
+    r"|\\?\{(?=[{%:])",
     re.IGNORECASE,
 )
 # Entities, because not every dialect takes a backslash before < or {.
-ESCAPED = {"<": "&lt;", "![": "!\\[", "](": "]\\(", "[": "\\[", "{": "&#123;"}
-LINE_OPENING = re.compile(r"[\s>*+\-\d.)]*")
-SNIPPET = re.compile(r".[^>)}\n]*.?")
-LINK = re.compile(r"\]\(")
-DUNDER = re.compile(r"(?<![\\\w])__[a-z]+__\b")
+_ESCAPED = {"<": "&lt;", "{": "&#123;", "![": "!\\[", "](": "]\\(", "]:": "\\]:", "`": "\\`"}
+_ESCAPED |= {"\\<": "&lt;", "\\{": "&#123;"}
+_IN_A_HEADING = re.compile(r"(?<![\\\w])__[a-z]+__\b")
 SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 
 
-def defuse(markdown: str, typed: Collection[str] = ()) -> str:
-    """Escape HTML, remote images, unsafe links and templates. Code, and what the user `typed`, stay."""
-    # Escaping a link can change which backticks pair up, and so what is code.
-    while found := [match for match in _live(markdown) if _snippet(match) not in typed]:
-        for match in reversed(found):
-            markdown = markdown[: match.start()] + ESCAPED[match[0]] + markdown[match.end() :]
-    return markdown
+def defuse(inline: str) -> str:
+    """Escape HTML, images, unsafe links, definitions and templates. Code stays."""
+    letters = list(printable(inline))
+    # A tag that opens a line would start an HTML block, even inside a code span.
+    for start, end in code_spans("".join(letters)):
+        letters[start:end] = "".join(letters[start:end]).replace("\n", " ")
+    return replace_outside_code(_LIVE, lambda live: _ESCAPED.get(live, live), "".join(letters))
 
 
-def live_markup(markdown: str) -> tuple[str, ...]:
-    """What `defuse` would escape, in the form that it takes as `typed`."""
-    return tuple(dict.fromkeys(_snippet(match) for match in _live(markdown)))
+def escaped_block(block: Block) -> Block:
+    """A model's sentences are defused, and the user's stay as they were typed."""
+    # The user's lone backtick would pair with a model's, and turn its code into markup.
+    has_a_lone_tick = any("`" in mask_code(s["text"]) for s in block["sentences"] if s["author"] != "model")
+
+    def inline(text: str) -> str:
+        return defuse(text.replace("`", "") if has_a_lone_tick and "<" in text else text)
+
+    def text_of(sentence: Sentence) -> str:
+        text = printable(sentence["text"])
+        if sentence["author"] != "model" or block["kind"] == "code":
+            return text
+        if block["kind"] == "figure":
+            return literal(text) if sentence is block["sentences"][0] else text
+        return (
+            as_row([inline(one_line(c)) for c in cells(text)]) if block["kind"] == "table" else inline(text)
+        )
+
+    return {**block, "sentences": [{**s, "text": text_of(s)} for s in block["sentences"]]}
 
 
-def heading_text(text: str, typed: Collection[str] = ()) -> str:
-    """A heading on one line. A name such as __init__ is not bold, and a closing # is not dropped."""
-    line = f"# {strip_cites(one_line(text)).strip()}"
-    line = replace_outside_code(DUNDER, lambda name: name[0].replace("_", "\\_"), line)
-    return re.sub(r"(?<=\s)#+$", r"\\\g<0>", defuse(line, typed))[2:]
-
-
-def title_text(text: str) -> str:
-    """A heading that holds no link, since it may be the topic word for word."""
-    return heading_text(replace_outside_code(LINK, lambda _: ESCAPED["]("], one_line(text)))
+def escaped_heading(heading: Sentence, *, links: bool = True) -> Sentence:
+    """On one line. A name such as __init__ is not bold."""
+    text = one_line(heading["text"])
+    if heading["author"] == "model":
+        text = replace_outside_code(_IN_A_HEADING, lambda name: name.replace("_", "\\_"), text)
+        text = defuse(text if links else text.replace("](", "]\\("))
+    return {**heading, "text": text}
 
 
 def literal(text: str) -> str:
     """Markdown that shows `text` exactly, even at the start of a list item."""
     escaped = SPECIAL.sub(r"\\\g<0>", one_line(text)).replace("<", "&lt;").replace("{", "&#123;")
     return re.sub(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+-]))", r"\1\\", escaped)
-
-
-def _live(markdown: str) -> list[re.Match[str]]:
-    exposed = {match.start() for match in outside_code(LIVE, markdown)}
-    exposed |= _tags_that_break_code_spans(markdown)
-    return [
-        match
-        for match in LIVE.finditer(markdown)
-        if match.start() in exposed and (match[0] != "[" or _opens_line(match))
-    ]
-
-
-def _tags_that_break_code_spans(markdown: str) -> set[int]:
-    """A tag that opens a line starts an HTML block, even inside a code span that began a line above."""
-    in_blocks = code_block_lines(markdown)
-    return {
-        match.start()
-        for match in re.finditer("<", markdown)
-        if _opens_line(match) and markdown.count("\n", 0, match.start()) not in in_blocks
-    }
-
-
-def _opens_line(match: re.Match[str]) -> bool:
-    line_start = match.string.rfind("\n", 0, match.start()) + 1
-    return bool(LINE_OPENING.fullmatch(match.string, line_start, match.start()))
-
-
-def _snippet(match: re.Match[str]) -> str:
-    snippet = SNIPPET.match(match.string, match.start())
-    return snippet[0] if snippet else match[0]

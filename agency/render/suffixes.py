@@ -1,34 +1,34 @@
 """Chooses the format of a file by its extension."""
 
 from agency.errors import InputError
-from agency.render.piece import Piece
+from agency.render.edition import Edition
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
 SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".json", ".csv")
 
 
-def render(piece: Piece, suffix: str) -> bytes:
+def render(edition: Edition, suffix: str) -> bytes:
     """The bytes of the file. The same piece always gives the same ones."""
     # Each format loads its own libraries, so that no command waits for all of them.
     match suffix.lower():
         case known if known in MARKDOWN_SUFFIXES:
             from agency.render.as_markdown import to_markdown
 
-            return to_markdown(piece).encode()
+            return to_markdown(edition).encode()
         case ".html" | ".htm":
             from agency.render.as_html import to_html
 
-            return to_html(piece).encode()
+            return to_html(edition).encode()
         case ".docx":
             from agency.render.word.typesetting import to_docx
 
-            return to_docx(piece)
+            return to_docx(edition)
         case ".json":
             from agency.render.as_json import to_json
 
-            return to_json(piece).encode()
+            return to_json(edition).encode()
         case ".csv":
             from agency.render.as_csv import to_csv
 
-            return to_csv(piece).encode()
+            return to_csv(edition).encode()
     raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(SUFFIXES)}.")

@@ -11,6 +11,8 @@ SAME_WORDS_AS = {"nb": "no", "nn": "no", "zh-tw": "zh-hant", "zh-hk": "zh-hant"}
 @dataclass(frozen=True)
 class Wording:
     sources: str
+    untitled: str
+    """What a file with no title of its own is called."""
     page: str
     draft: str
     unsourced_piece: str

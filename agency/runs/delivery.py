@@ -9,7 +9,7 @@ from pathlib import Path
 from agency.atomic import write_atomically
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
-from agency.render.piece import Piece
+from agency.render.edition import Edition
 from agency.render.slugs import slug
 from agency.render.suffixes import SUFFIXES, render
 from agency.runs.job import STDOUT, Job
@@ -97,7 +97,7 @@ def _in_the_way(path: Path) -> str:
 
 
 def deliver(
-    ledger: Ledger, thread: str, job: Job, piece: Piece, topic: str, last_path: str | None
+    ledger: Ledger, thread: str, job: Job, edition: Edition, topic: str, last_path: str | None
 ) -> str | None:
     """Write the thread's piece where its job says, and return the path if there is one."""
     if job.out == STDOUT or job.on_a_worker:
@@ -105,13 +105,13 @@ def deliver(
     # On another machine, or months later, the folder that the thread wrote in may not exist.
     path = next((Path(p) for p in (job.out, last_path) if p and Path(p).parent.is_dir()), None)
     if path is None:
-        stem = f"{slug(topic)}-{slug(piece.format)}" if job.repurposed_from else slug(topic)
+        stem = f"{slug(topic)}-{slug(edition.format)}" if job.repurposed_from else slug(topic)
         wanted = Path(job.out or Path(job.folder, f"{stem}.md"))
         path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
     if is_foreign(ledger, thread, path) and _digest_at(path) != job.replaces:
         raise AgencyError(_in_the_way(path), needs="--out FILE")
     ledger.threads.update(thread, path=str(path))
-    write(ledger, thread, path, render(piece, path.suffix))
+    write(ledger, thread, path, render(edition, path.suffix))
     return str(path)
 
 

@@ -1,19 +1,27 @@
 """Finds the file in which the user has edited a piece, and reads their version back."""
 
+from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from agency.errors import InputError
-from agency.render.piece import Piece
+from agency.render.edition import Edition
+from agency.render.edits.bare import bare_text
+from agency.render.read_back import read_edits, require_small
 from agency.render.suffixes import MARKDOWN_SUFFIXES, render
 from agency.runs.delivery import digest_of, is_foreign
 from agency.runs.session import Session
+from agency.runs.snapshots import states_of
 from agency.sources.given import read_plain
 from agency.store.threads import Record
 from agents import steering
 from agents.brief import Citations
+from agents.piece.markdown import piece_markdown, unmarked
+from agents.piece.types import Piece
+from agents.piece.walk import is_written
 from agents.state import AgencyState, Update
+from agents.text.words import plain_words
 
 
 @dataclass(frozen=True)
@@ -46,50 +54,49 @@ def warn_of_edits(session: Session, record: Record, missing_from: str, *, but: P
             )
 
 
-def take_edits(session: Session, record: Record, state: AgencyState, piece: Piece) -> Edits | None:
+def take_edits(session: Session, record: Record, state: AgencyState, edition: Edition) -> Edits | None:
     """An export of an earlier version is not taken, since it would undo the revisions made since."""
     taken = None
     for path in edited_files(session, record):
-        form = piece if str(path) == record.path else _current_form(session, record, piece, path)
+        require_small(path.stat().st_size, str(path))
+        digest, text = digest_of(path.read_bytes()), read_plain(path)
+        form = edition if str(path) == record.path else _current_form(session, record, edition, path, text)
         if form and not taken:
             session.watcher.note(f"Taking your edits to {path.name} as the draft.")
-            digest = digest_of(path.read_bytes())
-            taken = Edits(edits_to_the_draft(state, form, read_plain(path)), str(path), digest)
+            taken = Edits(edits_to_the_draft(state, form, text), str(path), digest)
         else:
             session.watcher.warn(f"Your edits to {path} are not taken in: it is a copy of another version.")
     return taken
 
 
-def _current_form(session: Session, record: Record, piece: Piece, path: Path) -> Piece | None:
-    """The piece with the citations that it was exported with, unless the export is of another version."""
-    forms = [
-        piece,
-        replace(piece, front_matter=True),
-        replace(piece, front_matter=False, own_front_matter=""),
-    ]
+def _current_form(
+    session: Session, record: Record, edition: Edition, path: Path, text: str
+) -> Edition | None:
+    """The edition with the citations that it was exported with, unless the export is of another version."""
+    bare = replace(edition, front_matter=False, piece={**edition.piece, "front_matter": ""})
+    forms = [edition, replace(edition, front_matter=True), bare]
     forms += [replace(form, draft=True) for form in forms]
     written = session.store.ledger.holdings.file_digests(str(path))[record.id]
-    for style in dict.fromkeys([piece.citations, *get_args(Citations)]):
+    for style in dict.fromkeys([edition.citations, *get_args(Citations)]):
         if any(digest_of(render(replace(form, citations=style), ".md")) in written for form in forms):
-            return replace(piece, citations=style)
-    return None
+            return replace(edition, citations=style)
+    # An earlier release wrote other bytes for the same piece, so the words must tell which version it is.
+    typed = Counter(plain_words(bare_text(text)))
+    with closing(states_of(session, record)) as states:
+        nearest = min((_distance(typed, s["piece"]) for s in states if is_written(s["piece"])), default=0)
+    return edition if _distance(typed, edition.piece) <= nearest else None
 
 
-def mark_as_current(session: Session, record: Record, path: str, piece: Piece) -> None:
+def _distance(typed: Counter[str], piece: Piece) -> int:
+    own = Counter(plain_words(piece_markdown(piece, unmarked)))
+    return (typed - own).total() + (own - typed).total()
+
+
+def mark_as_current(session: Session, record: Record, path: str, edition: Edition) -> None:
     """An export whose edits were all that changed is still this version, however its lines are set."""
     if path != record.path:
-        session.store.ledger.holdings.add_file(record.id, path, digest_of(render(piece, ".md")))
+        session.store.ledger.holdings.add_file(record.id, path, digest_of(render(edition, ".md")))
 
 
-def edits_to_the_draft(state: AgencyState, piece: Piece, markdown: str) -> Update:
-    from agency.render.edits.reading import read_edits
-
-    return as_the_draft(state, read_edits(markdown.replace("\0", ""), piece))
-
-
-def as_the_draft(state: AgencyState, edited: steering.Edited) -> Update:
-    if not any(part.text.strip() for part in edited.parts):
-        raise InputError(
-            "Your version of the piece holds no text, so it was not taken. Put the text back first."
-        )
-    return steering.with_edited_draft(state, edited)
+def edits_to_the_draft(state: AgencyState, edition: Edition, markdown: str) -> Update:
+    return steering.with_edits(state, read_edits(markdown, edition))

@@ -6,34 +6,41 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from agency.errors import InputError, StoreError
-from agency.render.composing import piece_of
-from agency.render.piece import Piece
+from agency.render.edition import Edition, edition_of
 from agency.render.suffixes import render
 from agency.runs.job import Job
 from agency.runs.library import kept_passages
 from agency.runs.session import Session
 from agency.store.threads import Record
-from agents.draft import outline
-from agents.state import AgencyState, Citations
+from agents import outline
+from agents.brief import Citations
+from agents.piece.walk import is_written
+from agents.state import AgencyState
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
 
 
-def state_at(session: Session, record: Record, step: int | None = None) -> AgencyState:
-    store = session.store
+def states_of(
+    session: Session, record: Record, limit: int | None = None
+) -> Generator[AgencyState, None, None]:
+    """The newest first. Close it when done, since it holds the saver's lock."""
     config: RunnableConfig = {"configurable": {"thread_id": record.id}}
-    saver = store.saver
-    # A listing holds the saver's lock until it is closed.
+    saver = session.store.saver
     with (
-        store.faults(),
-        closing(
-            cast(Generator[Any, None, None], saver.list(config, limit=1 if step is None else None))
-        ) as saved,
+        session.store.faults(),
+        closing(cast(Generator[Any, None, None], saver.list(config, limit=limit))) as saved,
     ):
         for values in (each.checkpoint["channel_values"] for each in saved):
-            if "step" in values and step in (None, values["step"]):
-                return cast(AgencyState, {name: values[name] for name in AgencyState.__annotations__})
+            if "step" in values:
+                yield cast(AgencyState, {name: values[name] for name in AgencyState.__annotations__})
+
+
+def state_at(session: Session, record: Record, step: int | None = None) -> AgencyState:
+    store = session.store
+    with closing(states_of(session, record, limit=1 if step is None else None)) as states:
+        if state := next((state for state in states if step in (None, state["step"])), None):
+            return state
     if store.has_lost_snapshots(record):
         raise StoreError(
             f"Thread {record.id} has lost its snapshots in {store.where}. Restore it from a backup."
@@ -46,25 +53,25 @@ def state_at(session: Session, record: Record, step: int | None = None) -> Agenc
     )
 
 
-def piece_at(session: Session, record: Record) -> Piece:
-    return piece_in(session, record, state_at(session, record))
+def edition_at(session: Session, record: Record) -> Edition:
+    return edition_in(session, record, state_at(session, record))
 
 
-def cited_as(piece: Piece, style: str | None) -> Piece:
+def cited_as(edition: Edition, style: str | None) -> Edition:
     if style and style.lower() not in get_args(Citations):
         raise InputError(f"--citations must be numbered, links or none, not {style!r}.")
-    return replace(piece, citations=cast(Citations, style.lower())) if style else piece
+    return replace(edition, citations=cast(Citations, style.lower())) if style else edition
 
 
 def text_of(session: Session, record: Record, state: AgencyState, citations: str | None = None) -> str:
-    if not any(section["text"] for section in state["sections"] if section["role"] != "plan"):
-        return outline.as_text({**state, "title": state["title"] or record.topic})
-    return render(cited_as(piece_in(session, record, state), citations), ".md").decode()
+    if not is_written(state["piece"]):
+        return outline.as_text(state)
+    return render(cited_as(edition_in(session, record, state), citations), ".md").decode()
 
 
-def piece_in(session: Session, record: Record, state: AgencyState) -> Piece:
+def edition_in(session: Session, record: Record, state: AgencyState) -> Edition:
     # A question, or a request that no work has begun on, leaves a published piece as it was.
     is_untouched = state["ask"] and state["agent_path"][-2:] in (["notify_user", "user"], ["editor", "user"])
     finished = state["next_action"] in ("notify_user", "end") or bool(is_untouched)
     passages = kept_passages(session.store, record.id)
-    return piece_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)
+    return edition_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)

@@ -1,8 +1,18 @@
-"""Pieces for the tests, about a town library that does not exist."""
+"""Editions for the tests, about a town library that does not exist."""
 
 from dataclasses import replace
 
-from agency.render.piece import Claim, Cut, Part, Piece, Report
+from agency.render.as_markdown import to_markdown
+from agency.render.edition import Edition
+from agency.render.read_back import read_edits
+from agents.piece.align import align
+from agents.piece.apply import apply
+from agents.piece.edits import SetField, SetVerdict
+from agents.piece.markdown import piece_markdown
+from agents.piece.parse import parse
+from agents.piece.posts import as_posts
+from agents.piece.types import empty_piece
+from agents.piece.walk import cited, walk
 from agents.ports import Passage
 
 GUIDE = "https://www.example.org/guide_(2)"
@@ -12,58 +22,45 @@ PASSAGES = {
     "E3": Passage(
         "Repairs cost the library 900 euros.", "/home/me/private/annual_report.pdf", "Accounts", page=3
     ),
-    "E4": Passage("Members renew online.", GUIDE, "Borrower's guide", "Renewals"),
+    "E4": Passage("Members renew online.", GUIDE, "Borrower's guide", "Renewals", position=2),
     "E5": Passage("The workshop opens on Saturdays.", "https://example.com/hours", "Opening hours"),
 }
-
-
-def part(id_, heading, text, **changes):
-    return replace(Part(id_, heading, 2, text, False, (), ()), **changes)
-
-
-def piece(*parts, **changes):
-    whole = Piece(
-        title="Borrow a drill",
-        description="What a tool library lends.",
-        language="en",
-        citations="numbered",
-        parts=parts or PARTS,
-        passages=PASSAGES,
-        report=Report(claims=6, matched=5, judged=1, repaired=2, cut=1, flagged=0, copied=0.04),
-        warnings=(),
-        draft=False,
-        front_matter=False,
-    )
-    return replace(whole, **changes)
-
-
-def saying(text, **changes):
-    return piece(part("a", "", text), **changes)
-
-
-PARTS = (
-    part(
-        "open",
-        "",
-        "Why buy a drill? Repairs cost the library 900 euros [E3].",
-        claims=(
-            Claim("Why buy a drill?", "no_claim", "", ()),
-            Claim("Repairs cost the library 900 euros.", "supported", "code", ("E3",)),
-        ),
-    ),
-    part(
-        "loans",
-        "Loans",
-        "There are 40 kinds of tool [E1]. You keep one for a week [E2]. Both rules are firm [E1][E2].\n\n"
-        "- Renew online [E4].\n- Bring it back **clean**.",
-        claims=(Claim("You keep one for a week.", "supported", "judge", ("E2",)),),
-        cuts=(Cut("Nobody has ever lost a tool.", "No passage says so."),),
-    ),
-    part("visit", "Visiting", ""),
-    part(
-        "hours",
-        "Hours",
-        "Come on a Saturday [E5][E3].\n\n```sh\n# not a heading\necho a[1] [E1] <b>\n```",
-        level=3,
-    ),
+TEXT = (
+    "Why buy a drill? Repairs cost the library 900 euros [E3].\n\n## Loans\n\n"
+    "There are 40 kinds of tool [E1]. You keep one for a week [E2]. Both rules are firm [E1][E2].\n\n"
+    "- Renew online [E4].\n- Bring it back **clean**.\n\n## Visiting\n\n### Hours\n\n"
+    "Come on a Saturday [E5][E3].\n\n```sh\n# not a heading\necho a[1] [E1] <b>\n```"
 )
+
+
+def edition(text=TEXT, *, title="Borrow a drill", passages=PASSAGES, fields=(), by="model", **options):
+    """Checked: a sentence that cites is supported, and any other claims nothing."""
+    written = as_posts(parse(text), options.get("platforms", ()))
+    named = [SetField(name, value) for name, value in {"title": title, **dict(fields)}.items()]
+    piece = apply(empty_piece(), [*align(empty_piece(), written), *named], by=by)
+    rulings = {s["id"]: "supported" if s["cites"] else "no_claim" for s, *_ in walk(piece)}
+    piece = apply(piece, [SetVerdict(i, {"ruling": r, "by": "judge"}) for i, r in rulings.items()], by="model")
+    return Edition(piece, {id_: passages[id_] for id_ in cited(piece) if id_ in passages}, **options)
+
+
+def sentence(original, start):
+    return next(each.sentence for each in walk(original.piece) if each.sentence["text"].startswith(start))
+
+
+def taken(original, markdown):
+    return replace(original, piece=apply(original.piece, read_edits(markdown, original), by="user"))
+
+
+def edited(original, old, new):
+    markdown = to_markdown(original)
+    assert old in markdown
+    return taken(original, markdown.replace(old, new))
+
+
+def marked(original):
+    """The text as the state has it, without the title."""
+    return piece_markdown(original.piece, only=original.piece["sections"])
+
+
+def users(original):
+    return [each.sentence["text"] for each in walk(original.piece) if each.sentence["author"] == "user"]

@@ -17,8 +17,12 @@ def export(
     front_matter: flags.FrontMatter = None,
     citations: flags.Citations = None,
     report: Annotated[
-        bool, Option("--report/--no-report", help="Include the Editor's report and quote the sources.")
-    ] = True,
+        bool | None,
+        Option(
+            "--report/--no-report",
+            help="Make an internal page that has the Editor's report and quotes your files; or quote nothing.",
+        ),
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Write a thread's piece, or its draft so far, to a file."""

@@ -1,24 +1,26 @@
-"""How a source is named to a reader, who must not learn the writer's folders or passwords."""
+"""How a source is named to a reader, who must not learn the writer's files, folders or passwords."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from urllib.parse import quote
 
+from agency.render.escaping import literal
 from agency.render.syntax import one_line
 from agency.render.wording import Wording
+from agents.excerpts import trail_of
 from agents.ports import Passage
+from agents.text.words import count_words
 
-URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE | re.DOTALL)
-# A folder's name may hold spaces, but then none of its words starts a new path.
-FOLDERS = re.compile(
-    r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
-)
-SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})*\. (?=\S)")
-LABEL = re.compile(r"\S+ (?:\d{1,3}|[IVX]+)\.?")
-"""A heading such as "Section 2", which means nothing without its parent."""
-MOST_PLACES = 5
+URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE)
+UNSAFE_IN_A_LINK = {ord(character): quote(character) for character in ' \t<>()`"\\|{}'}
+COMMAND = re.compile(r"[`$=|<>\\{}#~]|(?:^|\s)(?:--?|\.?/)\w|\w[(_]|\w\.[a-z]{1,4}\b|^[a-z]+\b")
+"""A line of code that a reader of plain text took for a heading."""
+MOST_PLACES = 3
+LONGEST_PLACE = 6
+"""In words."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Origin:
     place: str
     """The pages or headings, if there are any."""
     url: str
-    """Empty for a file."""
+    """Empty unless it is public."""
     name: str
-    """A page's host, or a file's name."""
+    """A page's host, or a file's name. Only JSON and the internal page show a file's."""
 
     @property
     def joint(self) -> str:
@@ -41,42 +43,50 @@ class Origin:
         """What parts the two from the address."""
         return "" if (self.place or self.title).endswith((".", "?", "!", "。")) else "."
 
-
-def origin(passage: Passage, words: Wording) -> Origin:
-    if address := URL.fullmatch(one_line(passage.url)) or URL.fullmatch(one_line(passage.source)):
-        url = re.sub(r"""[\s<>()`"\\|{}]""", lambda match: quote(match[0]), address[1] + address[2])
-        name = address[3].removeprefix("www.")
-    else:
-        url, name = "", one_line(re.split(r"[/\\]", passage.source.rstrip("/\\"))[-1])
-    title = one_line(passage.title.replace(passage.source, name)) or name
-    place = one_line(passage.heading) if passage.page is None else words.page.format(page=passage.page)
-    return Origin(title, "" if place == title else place, url, name)
+    @property
+    def entry(self) -> str:
+        """Its line in the source list, as Markdown."""
+        described = literal(self.joint.join(filter(None, [self.title, self.place])))
+        return f"{described}{self.stop} <{self.url}>" if self.url else described
 
 
-def places(passages: Sequence[Passage], words: Wording) -> str:
-    """Where in one document the passages stand, in its order. Many headings give way to their chapters."""
+def origin(passages: Sequence[Passage], words: Wording) -> Origin:
+    """Of some passages of one document."""
+    first = passages[0]
+    title = one_line(first.title)
+    if address := URL.fullmatch(one_line(first.public_url)):
+        url, host = (address[1] + address[2]).translate(UNSAFE_IN_A_LINK), address[3].removeprefix("www.")
+        return Origin(title.replace(first.public_url, host) or host, _places(passages, words), url, host)
+    name = one_line(PureWindowsPath(first.source).name)
+    if not title or first.source in ("notes", "stdin") or _names_the_file(title, first):
+        return Origin(words.untitled, "", "", name)
+    return Origin(title, _places(passages, words), "", name)
+
+
+def _names_the_file(text: str, passage: Passage) -> bool:
+    """A PDF's own title is often "Microsoft Word - draft_3.docx"."""
+    path = PureWindowsPath(passage.source.casefold())
+    is_no_word = bool(set(path.stem) & set("_-")) and " " not in path.stem
+    return (path.stem if is_no_word else f"{path.stem}.") in text.casefold()
+
+
+def _places(passages: Sequence[Passage], words: Wording) -> str:
+    """Where the passages stand, in the document's order. Many headings give way to their chapters."""
     if pages := sorted({passage.page for passage in passages if passage.page is not None}):
-        label = words.pages if len(pages) > 1 and words.pages else words.page
-        return label.format(page=", ".join(map(str, pages)))
-    said = ("", origin(passages[0], words).title.casefold())
-    paths = dict.fromkeys(
-        # In a numbered list, "2. Locks; 3. Sync" would read as more entries.
-        tuple(SECTION_NUMBER.sub("", heading) for heading in path)
+        label = words.pages if pages[1:] and words.pages else words.page
+        return label.format(page=f"{pages[0]}–{pages[-1]}" if pages[MOST_PLACES:] else str(pages)[1:-1])
+    trails = dict.fromkeys(
+        trail
         for passage in sorted(passages, key=lambda passage: passage.position)
-        if (
-            path := [
-                h for h in map(one_line, (*passage.parents, passage.heading)) if h.casefold() not in said
-            ]
-        )
+        if (trail := tuple(one_line(h) for h in trail_of(passage) if _is_a_place(h, passage)))
     )
-    uses = Counter(path[-1] for path in paths)
-    names = [
-        ", ".join(path[-2:]) if uses[path[-1]] > 1 or LABEL.fullmatch(path[-1]) else path[-1]
-        for path in paths
-    ]
-    return "; ".join(dict.fromkeys(names if len(names) <= MOST_PLACES else (path[0] for path in paths)))
+    uses = Counter(trail[-1] for trail in trails)
+    # "Section 2" means nothing without its parent.
+    names = [", ".join(t[-2:]) if uses[t[-1]] > 1 or t[-1][-1:].isdigit() else t[-1] for t in trails]
+    choices = (dict.fromkeys(names), dict.fromkeys(trail[0] for trail in trails))
+    return "; ".join(next((choice for choice in choices if len(choice) <= MOST_PLACES), ()))
 
 
-def without_folders(message: str) -> str:
-    """A message with each absolute path cut down to the file's name, and no password in a URL."""
-    return FOLDERS.sub("", re.sub(r"(?<=://)[^\s/?#]*@", "", message))
+def _is_a_place(heading: str, passage: Passage) -> bool:
+    is_said = heading.casefold() == passage.title.casefold() or _names_the_file(heading, passage)
+    return not is_said and 0 < count_words(heading) <= LONGEST_PLACE and not COMMAND.search(heading)

@@ -3,28 +3,38 @@
 import re
 from functools import cache
 
-from agency.render.edits.splitting import FRONT_MATTER
+from markdown_it import MarkdownIt
+
 from agency.render.syntax import replace_outside_code
 from agency.render.wording import languages
 
 LINK = r"\[[^\[\]\n]++\]\([^()\s]++\)"
 MARK = re.compile(rf" ?(?:\({LINK}(?:, {LINK})*+\)|\[\^?\d++(?:, ?\d++)*+\](?![(:])|\[\d++\](?=:\s*$))", re.M)
-FIRST_ENTRY = re.compile(r"^1\. ", re.MULTILINE)
+FRONT_MATTER = re.compile(r"\A\s*+(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 def bare_text(markdown: str) -> str:
     """No front matter, notices, citation marks or source list."""
     notices = {line for w in languages().values() for line in (w.draft, w.unsourced_piece, w.unsourced_part)}
     text = _source_lists().sub("", FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))
-    text = "\n".join(line for line in text.split("\n") if line.strip(">*_ \t") not in notices)
-    return replace_outside_code(MARK, lambda _: "", text)
+    blocks = (
+        token.map
+        for token in MarkdownIt().disable("inline").parse(text)
+        if token.type in ("fence", "code_block")
+    )
+    code = {number for lines in blocks if lines for number in range(*lines)}
+    return "\n".join(
+        line if number in code else replace_outside_code(MARK, lambda _: "", line)
+        for number, line in enumerate(text.split("\n"))
+        if line.strip(">*_ \t") not in notices
+    )
 
 
 def as_source(markdown: str) -> str:
     """A piece that cites a numbered source list, without marks or list. Other text stays as it is."""
     text = markdown.replace("\r\n", "\n")
     span = source_list(text)
-    if not (span and FIRST_ENTRY.search(text, *span) and "[1]" in text[: span[0]]):
+    if not (span and "\n1. " in text[slice(*span)] and "[1]" in text[: span[0]]):
         return markdown
     front_matter = FRONT_MATTER.match(text)
     return (front_matter[0] if front_matter else "") + bare_text(text)

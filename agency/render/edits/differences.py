@@ -68,8 +68,8 @@ class _Draft:
 
 
 def _address(entry: re.Match[str]) -> str:
-    """Its URL or file name. The places before it change with the text."""
-    return entry[2].rpartition(". ")[2]
+    """Its URL, or else its title. The places change with the text."""
+    return entry[2].partition(" <")[2] or entry[2].partition(": ")[0].partition(", ")[0]
 
 
 def _matched(
