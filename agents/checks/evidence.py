@@ -58,7 +58,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     """Fill in all that code can tell about a claim."""
     given, marks = evidence.users_words(claim.language), evidence.records(claim.marks)
     pool = _pool(claim, evidence, marks, given)
-    # Any large source has a 5 somewhere, so a figure's passage must be on the same matter.
+    # Any large source has a 5 somewhere, so a small figure's passage must be on the same matter.
     least = min(3, len(claim.terms) / 2)
     related = [
         r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
@@ -70,7 +70,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
         if (r in marks or claim.share(r) > 0.7) and r.has_sentence(text)
     ]
     claim.is_copy = bool(copied) or given.has_sentence(text)
-    claim.backers = copied[:1] or _backers(claim, related, marks, given)
+    claim.backers = copied[:1] or _backers(claim, pool, related, marks, given)
     claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
     claim.rivals = [
         r for r in claim.nearby[:RESULTS] if claim.share(r) >= 0.5 and _may_overrule(r, claim.backers)
@@ -79,7 +79,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     is_translated = any(record.language != claim.language for record in claim.backers or marks or pool[:1])
     for query in () if claim.is_copy else claim.queries:
         is_free = claim.is_unsourced and (query.name or not query.is_weighty)
-        where = related if query.figure and claim.role != "heading" else pool
+        where = related if _is_small(query) and claim.role != "heading" else pool
         if not (is_free or (query.name and is_translated) or query.is_in([*where, given])):
             claim.lacking.append(query)
     for query in claim.lacking:
@@ -109,13 +109,17 @@ def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) 
         lacking = [query.text for query in claim.queries if not query.is_in([*marks, given])][:RESULTS]
         texts = filter(str.strip, [claim.text[:600], *lacking])
         pool += [record_of(passage) for text in texts for passage in evidence.search(text, RESULTS)]
-        pool += filter(None, (evidence.beside(r, step) for r in marks if lacking for step in (-1, 1)))
+        # A quotation's neighbours show who else is speaking.
+        is_wide = lacking or any(query.kind == "quotation" for query in claim.queries)
+        pool += filter(None, (evidence.beside(r, step) for r in marks if is_wide for step in (-1, 1)))
     return sorted(
         dict.fromkeys(pool), key=lambda r: -2 * len(claim.terms & r.stems) - r.closest(claim.terms)[0]
     )
 
 
-def _backers(claim: Claim, related: list[Record], marks: list[Record], given: Record) -> list[Record]:
+def _backers(
+    claim: Claim, pool: list[Record], related: list[Record], marks: list[Record], given: Record
+) -> list[Record]:
     """Each must add something. One that the paragraph does not cite must add more."""
     chosen: list[Record] = []
 
@@ -132,7 +136,8 @@ def _backers(claim: Claim, related: list[Record], marks: list[Record], given: Re
         chosen.append(best)
     for query in (query for query in claim.queries if query.figure or query.kind == "quotation"):
         if not query.is_in([*chosen, given]):
-            chosen += _holders(query, sorted(related, key=lambda record: record not in marks))
+            where = related if _is_small(query) else pool
+            chosen += _holders(query, sorted(where, key=lambda record: record not in marks))
     return fewest(claim, chosen)
 
 
@@ -146,6 +151,10 @@ def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
         if rest and not adds_words and all(query.is_in(rest) for query in held):
             kept = rest
     return kept
+
+
+def _is_small(query: Query) -> bool:
+    return bool(query.figure and (query.figure.digits < 2 or not query.is_weighty))
 
 
 def _holders(query: Query, records: list[Record]) -> list[Record]:

@@ -115,7 +115,12 @@ class Judge:
         doubted = [claim for claim in group if is_second or self.is_strict or claim.unanswered]
         own = (r for c in doubted for r in [*c.backers, *self.evidence.records(c.marks), *c.nearby[:3]])
         shared = self.evidence.records(self.evidence.shared)
-        return [*own, *(record for record in shared if self.is_strict or record.passage.source == "notes")]
+        nearest = (record for claim in group if not claim.backers for record in claim.nearby[:1])
+        return [
+            *own,
+            *nearest,
+            *(record for record in shared if self.is_strict or record.passage.source == "notes"),
+        ]
 
     def _request(self, group: Sequence[Claim], shown: dict[Record, Passage], is_second: bool) -> Request:
         ids = dict(zip(shown, self.evidence.ids(shown), strict=True))

@@ -61,7 +61,9 @@ def queries_in(sentence: str, language: str) -> Iterator[Query]:
         if (length := count_words(words) // (2 if language in ("zh", "ja") else 1)) >= SHORTEST_QUOTATION:
             yield Query("quotation", words, language, length > 6 and words[-1] != "?", frame=frame)
     for figure in figures(prose, language):
-        is_ratio = figure.kind in ("percent", "multiple")
+        is_ratio = figure.kind in ("percent", "multiple") or bool(
+            pattern("share", language).search(figure.setting)
+        )
         if is_ratio or figure.currency or not _is_no_measure(figure, language):
             is_large = figure.value >= 1_000 and not figure.is_year
             yield Query(
@@ -71,7 +73,7 @@ def queries_in(sentence: str, language: str) -> Iterator[Query]:
         if months(word, language) and not (language == "en" and word.islower()):
             yield Query("date", word, language)
     for name in names(prose, language):
-        yield Query("name", name.text, language, " " in name.text, name=name)
+        yield Query("name", name.text, language, len(name.words) > 1, name=name)
     yield from (Query("identifier", word, language) for piece in code for word in identifiers(piece))
 
 

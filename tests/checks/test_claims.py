@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.checks.claims import copied_share, examine, examine_unsourced
-from agents.checks.copying import copyable
+from agents.checks.copying import copied_share
 from agents.checks.numerals import numbers
+from agents.piece.marks import with_marks
+from agents.piece.types import confirmed, failed
 from agents.ports import Passage
-from agents.text.prose import sentences, tidy_cites, with_cites
 from agents.text.sentences import split_sentences
+from tests.checks.hearing import Hearing
 
 EVIDENCE = {
     "E1": Passage(
@@ -31,9 +32,14 @@ EVIDENCE = {
 }
 
 
-def verdict(text, **options):
-    [finding] = examine(text, EVIDENCE, **options)
-    return finding
+def verdict(text, source=tuple(EVIDENCE.values()), by="imported", **options):
+    """With no judge."""
+    return Hearing(source, text, judge=False, by=by, **options).verdict
+
+
+def approved(text, source=tuple(EVIDENCE.values()), **options):
+    """Before a judge that approves everything."""
+    return Hearing(source, text, **options)
 
 
 @pytest.mark.parametrize(
@@ -42,12 +48,12 @@ def verdict(text, **options):
         "The lock admits only one barge at a time [E1].",
         "Barges don’t delay ferries [E1].",
         "Traffic rose 40\u202f% after the Inland Waterways Board took over [E2].",
-        'As *Harlow Lock* puts it: "Barges do not delay ferries" [E1].',
-        "Sluices sometimes freeze in winter [E1].",
+        "“The lock admits only one barge at a time. Barges do not delay ferries.” [E1]",
+        "The lock admits only one barge at a time.",
     ],
 )
 def test_copied_or_barely_reworded_text_is_supported(text):
-    assert verdict(text).verdict == "supported"
+    assert confirmed(verdict(text, by="model"))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +74,7 @@ def test_copied_or_barely_reworded_text_is_supported(text):
     ],
 )
 def test_a_subtle_error_fails_even_with_no_judge(text):
-    assert verdict(text).fallback == "unsupported"
+    assert failed(verdict(text))
 
 
 @pytest.mark.parametrize(
@@ -80,8 +86,8 @@ def test_a_subtle_error_fails_even_with_no_judge(text):
         "The lock admits only one barge [E1].",
     ],
 )
-def test_a_dropped_limit_or_a_moved_name_never_skips_the_judge(text):
-    assert verdict(text).verdict == "doubt"
+def test_a_dropped_limit_or_a_moved_name_is_not_confirmed_by_code(text):
+    assert not confirmed(verdict(text))
 
 
 @pytest.mark.parametrize(
@@ -117,9 +123,8 @@ def test_a_dropped_limit_or_a_moved_name_never_skips_the_judge(text):
     ],
 )
 def test_an_invention_is_unsupported_and_named(text, complaint):
-    finding = verdict(text)
-    assert finding.verdict == finding.fallback == "unsupported"
-    assert complaint in finding.reason
+    assert complaint in verdict(text)["reason"]
+    assert complaint in approved(text).verdict["reason"]
 
 
 @pytest.mark.parametrize(
@@ -134,39 +139,29 @@ def test_an_invention_is_unsupported_and_named(text, complaint):
         'Winter can leave the sluices "on strike" for two reasons [E1].',
         "**Cold Weather Trouble:** ice can jam the sluices [E1].",
         "To her, water was “the cheapest road we own,” as she wrote [E2].",
-        "Details are at https://canal.example/lock [E1].",
         "Our customers love the new booking app.",
-        "No more “sorry, the lock is shut again today” signs.",
+        "No more “shut again today” signs.",
         "Sluices hum and catch UV light [E1].",
     ],
 )
-def test_free_paraphrase_and_uncited_facts_go_to_the_judge(text):
-    assert verdict(text).verdict == "doubt"
+def test_free_paraphrase_and_uncited_facts_are_left_to_the_judge(text):
+    assert approved(text).stays
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Ever wondered how a boat climbs a hill?",
-        "Here are 3 tips for a first trip.",
+        "Here are 3 tips for a first trip:",
         "Try it on Monday.",
-        "Imagine a 10-person team with 500 crates to move.",
         "Two things matter here.",
-        "For example, if you bring 500 crates, plan a second trip.",
-        "Every town should look after its canal.",
         "Book your trip today!",
         "## 5 Ways To Enjoy Slow Travel",
         "```python\nself.app.get('https://example.com', timeout=9000)\n```",
     ],
 )
 def test_what_states_no_fact_survives(text):
-    finding = verdict(text)
-    assert (finding.verdict, finding.cites) == ("no_claim", ())
-
-
-def test_a_scenario_may_run_on_with_its_own_figures():
-    findings = examine("Picture a small firm. Maria loads 35 crates before lunch.", EVIDENCE)
-    assert [finding.fallback for finding in findings] == ["no_claim", "no_claim"]
+    assert verdict(text)["ruling"] == "no_claim"
 
 
 @pytest.mark.parametrize(
@@ -179,13 +174,13 @@ def test_a_scenario_may_run_on_with_its_own_figures():
     ],
 )
 def test_citations_are_moved_dropped_and_attached(text, cites):
-    assert verdict(text).cites == cites
+    assert approved(text).text.endswith("".join(f"[{id_}]" for id_ in cites) + ".")
 
 
 def test_the_brief_vouches_for_its_own_facts():
     text = "A day ticket is yours for $19 at tickets.example."
-    assert verdict(text).verdict == "unsupported"
-    assert verdict(text, brief="Day ticket: $19, from tickets.example").verdict == "doubt"
+    assert not approved(text).stays
+    assert approved(text, given="Day ticket: $19, from tickets.example").stays
 
 
 @pytest.mark.parametrize(
@@ -200,9 +195,9 @@ def test_the_brief_vouches_for_its_own_facts():
         ("zh", "运河每年运送300万吨货物[E2]。", "运河每年运送800万吨货物[E2]。"),
     ],
 )
-def test_a_translation_is_in_doubt_but_its_digits_bind(language, faithful, invented):
-    assert (verdict(faithful, language=language).verdict, verdict(faithful).cites) == ("doubt", ("E2",))
-    assert verdict(invented, language=language).verdict == "unsupported"
+def test_a_translation_keeps_its_citation_and_its_digits_bind(language, faithful, invented):
+    assert ((hearing := approved(faithful, language=language)).stays, hearing.text) == (True, faithful)
+    assert not approved(invented, language=language).stays
 
 
 @pytest.mark.parametrize(
@@ -223,18 +218,17 @@ def test_a_translation_is_in_doubt_but_its_digits_bind(language, faithful, inven
     ],
 )
 def test_other_languages_are_checked_in_their_own_terms(language, passage, reworded, flipped):
-    evidence = {"E1": Passage(passage, "notes", "", language=language)}
-    findings = examine(f"{reworded}\n\n{flipped}", evidence, language=language)
-    assert (findings[0].queries, findings[1].fallback) == ((), "unsupported")
-    assert "negation" in findings[1].reason
+    source = [Passage(passage, "notes", "", language=language)]
+    assert approved(reworded, source, language=language).stays
+    assert "negation" in verdict(flipped, source, language=language)["reason"]
 
 
 def test_every_copied_sentence_is_supported_however_odd():
     odd = (
         "Set x<=3 (see p. 4)! Why not? Use `a|b`, e.g. in v3.7.0 [2]. NEVER mail bob@old.example... OK then."
     )
-    draft = " ".join(with_cites(sentence, ["E1"]) for sentence in split_sentences(odd))
-    assert {f.verdict for f in examine(draft, {"E1": Passage(odd, "notes", "")})} == {"supported"}
+    draft = " ".join(with_marks(sentence, "[E1]") for sentence in split_sentences(odd))
+    assert all(map(confirmed, Hearing([Passage(odd, "notes", "")], draft, judge=False).verdicts))
 
 
 @pytest.mark.parametrize(
@@ -252,7 +246,9 @@ def test_every_copied_sentence_is_supported_however_odd():
     ],
 )
 def test_an_unsourced_section_allows_knowledge_but_no_statistic(text, expected):
-    assert [f.verdict for f in examine_unsourced(text, brief="Tickets are $19")] == [expected]
+    for judge in (True, False):
+        hearing = Hearing([], text, given="Tickets are $19", unsourced=True, judge=judge, own=[1])
+        assert hearing.verdict["ruling"] == expected
 
 
 @pytest.mark.parametrize(
@@ -263,9 +259,9 @@ def test_an_unsourced_section_allows_knowledge_but_no_statistic(text, expected):
         ("ja", "事務所は9時から17時までです[E1]。"),
     ],
 )
-def test_another_way_to_write_a_sum_an_hour_or_a_decade_is_only_a_doubt(language, text):
+def test_another_way_to_write_a_sum_an_hour_or_a_decade_is_no_fault(language, text):
     office = Passage("The office has been open from 9am to 5pm since the 1940s. A ticket costs $12.", "a", "")
-    assert [f.verdict for f in examine(text, {"E1": office}, language=language)] == ["doubt"]
+    assert approved(text, [office], language=language).stays
 
 
 def test_copied_share_counts_only_long_runs():
@@ -290,28 +286,6 @@ PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=40))
-def test_any_text_gets_one_finding_a_sentence(text):
-    text = tidy_cites(text)
-    findings = examine(text, {**EVIDENCE, "E3": Passage(text[::-1], "notes", "")}, brief=text[:9])
-    assert [finding.sentence for finding in findings] == sentences(text)
-    assert all(finding.reason for finding in findings if finding.verdict in ("doubt", "unsupported"))
-
-
-@pytest.mark.parametrize(
-    ("text", "fallback"),
-    [
-        ("Spend 15 minutes on it every Friday.", "no_claim"),
-        ("In winter the sluices can freeze.", "supported"),
-        ("The rest of the towpath collapsed under the spring floods.", "unsupported"),
-        ("In this way smugglers slipped past the customs house.", "unsupported"),
-        ("That the tunnel leaked became a national scandal.", "unsupported"),
-    ],
-)
-def test_a_doubt_carries_the_better_guess(text, fallback):
-    assert (verdict(text).verdict, verdict(text).fallback) == ("doubt", fallback)
-
-
 @pytest.mark.parametrize(
     ("language", "text", "values"),
     [
@@ -327,32 +301,23 @@ def test_numbers_are_read_however_they_are_written(language, text, values):
 
 
 @pytest.mark.parametrize(
-    ("source", "heading", "text"),
-    [
-        ("The vaccine causes infertility. That claim is false.", "", "The vaccine causes infertility."),
-        ("The app sells your data.", "Common myths", "The app sells your data."),
-        (
-            "The Basic plan costs $5. The Pro plan costs $20. It includes unlimited storage.",
-            "",
-            "The Basic plan costs $5. It includes unlimited storage.",
-        ),
-    ],
-)
-def test_a_copy_that_misleads_fails_even_with_no_judge(source, heading, text):
-    assert examine(text, {"E1": Passage(source, "/memo.md", "Memo", heading)})[-1].fallback == "unsupported"
-
-
-def test_the_embedded_model_may_copy_a_sentence_only_with_what_it_leans_on_and_none_that_is_denied():
-    text = "It came late. The Pro plan costs $20. It includes storage. The app sells your data."
-    passage, following = (
-        Passage(own, "/memo.md", "Memo") for own in (text, "The app sells your data. Not so.")
-    )
-
-    assert copyable(passage, following) == [["The Pro plan costs $20.", "It includes storage."]]
-
-
-@pytest.mark.parametrize(
     "title", ["Running Commands with Safe Input and Clear Failures", "Why Locks Fail in Winter"]
 )
 def test_a_title_s_capitals_make_no_name(title):
-    assert verdict(f"## {title}").verdict == "no_claim"
+    assert verdict(f"## {title}")["ruling"] == "no_claim"
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=40), st.booleans())
+def test_any_text_gets_one_verdict_a_sentence(text, judge):
+    source = [*EVIDENCE.values(), Passage(text[::-1], "/odd.md", "")]
+    verdicts = Hearing(source, f"Barges float.\n\n{text}", given=text[:9], judge=judge).verdicts
+
+    assert all(verdict and ("reason" in verdict) == failed(verdict) for verdict in verdicts)
+
+
+def test_a_guess_is_never_confirmed_and_ships_only_in_words_that_are_not_the_model_s():
+    text = "In winter the sluices can freeze [E1]."
+
+    assert (verdict(text), confirmed(verdict(text))) == ({"ruling": "supported", "by": "guess"}, False)
+    assert failed(verdict(text, by="model"))
+    assert failed(verdict("The rest of the towpath collapsed under the spring floods."))

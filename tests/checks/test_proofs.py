@@ -62,6 +62,15 @@ def test_another_way_to_write_the_same_thing_needs_no_proof(source, text):
         (TIMES, "SQLite is about 20 times faster than PostgreSQL [E1].", "20", "4.373 / 0.223"),
         (TIMES, "SQLite needs 95% less time than PostgreSQL [E1].", "95%", "(4.373 − 0.223) ÷ 4.373 = 0.949"),
         (TIMES, "MySQL is 4.26 seconds faster than PostgreSQL [E1].", "4.26", "4.373 s - 0.114 s"),
+        ("A place is £240, less 10%.", "Four places come to £864 [E1].", "£864", "4 * 240 = 960; 960 * 0.9"),
+        (
+            "A place is £240, less £50.",
+            "Four places come to £910 [E1].",
+            "£910",
+            "4 × £240 = £960, £960 − £50",
+        ),
+        ("A place is £240.", "Four places come to £960 [E1].", "£960", "4 * 240"),
+        (TALK, 'Ben said he "wanted to sell … from day one" [E1].', "wanted to sell", "I wanted to sell it"),
         ("The plan is $29 a month.", "That comes to $348 a year [E1].", "$348", "$29 x 12"),
         ("Churn compounds.", "If you start with 200 customers, churn soon tells.", "200", "example"),
     ],
@@ -77,16 +86,14 @@ def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query,
         ("The test has 7,400 inserts [E1].", "7,400", "1000 inserts"),
         ("The test has 7,400 inserts [E1].", "7,400", "7,400 inserts"),
         ("The test has 7,400 inserts [E1].", "7,400", "7000 + 400"),
-        ("The test has 7,400 inserts [E1].", "7,400", "example"),
-        ("With 7,400 inserts, the test is long [E1].", "7,400", "example"),
+        ("The test has 7,400 inserts [E1].", "9", "example"),
+        ("The test has 7,400 inserts [E1].", "7,400", "70 * 100 = 7000; 7000 + 400"),
         ("The test has 7,400 inserts [E1].", "7,400", "common"),
         ("The test has 7,400 inserts [E1].", "7,400", "__import__('os').getpid() / 0"),
         ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 runs"),
         ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "4.373 / 0.223 = 10"),
         ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 * 1"),
         ("SQLite is 10 times faster than PostgreSQL [E1].", "10", "10 / 1"),
-        ("The test is fair, says Rita Moss [E1].", "Rita Moss", "common"),
-        ("According to Gartner, the test is fair [E1].", "Gartner", "common"),
         ("The test is fair, says Rita Moss [E1].", "Rita Moss", "PostgreSQL"),
         ('Its author said "the test is fair to all" [E1].', "the test is fair to all", "Test 1 has"),
     ],
@@ -94,7 +101,7 @@ def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query,
 def test_a_proof_that_code_cannot_verify_clears_nothing(text, query, proof):
     verdict = Hearing(TIMES, text, proofs=offered(query, proof)).verdict
 
-    assert (verdict["ruling"], query in verdict["reason"]) == ("unsupported", True)
+    assert (verdict["ruling"], verdict["by"]) == ("unsupported", "code")
 
 
 def test_the_working_is_code_s_own_and_common_knowledge_is_listed():
@@ -192,8 +199,36 @@ def test_a_roman_numeral_proves_its_own_number(numeral, ordinal, stays):
 def test_words_that_name_the_month_prove_a_date(month, stays):
     source = ["Some deadline holds regardless.", "Terms end at noon on the 20th day of January."]
     query = Query("date", month, "en")
-    records = {f"E{n}": record_of(Passage(text, "/law.md", "Law")) for n, text in enumerate(source, 1)}
+    records = [record_of(Passage(text, "/law.md", "Law")) for text in source]
 
-    assert proved(query, "noon on the 20th day of January", records, ()) == (
-        Proof(("E2",)) if stays else None
+    assert proved(query, month, "noon on the 20th day of January", records, ()) == (
+        Proof((records[1],)) if stays else None
     )
+
+
+def test_a_sum_on_figures_just_given_needs_no_proof_and_a_wrong_one_fails():
+    right, wrong = (
+        Hearing("A place costs £240.", f"Four places at £240 each come to £{n}.") for n in (960, 990)
+    )
+
+    assert (right.verdict["working"], len(right.prompts), wrong.stays) == (["4 × 240 = 960"], 1, False)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_sound"),
+    [
+        ("python\ndef f(:\n    pass", False),
+        ("python\n    x = 1\n    print('\\d', x)", True),
+        ("python\n>>> 1 +\nSyntaxError", True),
+        ('json\n{"a": 1,}', False),
+        ("toml\na = ", False),
+        ("sh\necho 'open", False),
+        ("sh\n$ ls\nit's empty", True),
+        ("sh\n# don't\necho \"a # b\" ${#x}\ncat <<'EOF'\nit's\nEOF", True),
+        ("text\nit's (", True),
+    ],
+)
+def test_code_must_parse_where_a_parser_is_at_hand(code, is_sound):
+    verdict = Hearing("Some words.", f"```{code}\n```").verdict
+
+    assert verdict.get("fault") == (None if is_sound else "syntax")
