@@ -50,6 +50,8 @@ class Block:
     header: TableHeader | None = field(default=None, compare=False)
     """A row has one if the file settles what its columns are."""
     cells: tuple[str, ...] = field(default=(), compare=False)
+    unsettled: bool = False
+    """It is a row whose cells could not all be paired with labels. The user is warned of its table."""
 
 
 @dataclass(frozen=True)
@@ -120,10 +122,10 @@ def fenced(code: str, language: str) -> str:
 
 
 def clean(text: str) -> str:
-    if not text.isascii():
-        text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-        text = unicodedata.normalize("NFC", text)
-    return " ".join(INVISIBLE.sub("", text).split())
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
+    text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def as_raised(text: str) -> str:

@@ -1,10 +1,10 @@
-"""Notices when much of a document's text has not reached its passages."""
+"""Warns when much of a document's text has not reached its passages, or a table has lost its labels."""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from agency.sources.blocks import HAN_AND_KANA, clean
+from agency.sources.blocks import HAN_AND_KANA, Block, clean
 
 WORD = re.compile(rf"[^\W_{HAN_AND_KANA}]+|[^\W_]")
 MISSING_SHARE = 0.25
@@ -23,6 +23,22 @@ def gaps(plain: Sequence[str], kept: Iterable[str]) -> list[str]:
     where = f" on {numbered('page', short)}" if len(plain) > 1 else ""
     cure = "If it matters, copy it into a text file and name that too."
     return [f"much of the text{where} could not be read. {cure}"] if short else []
+
+
+def unsettled_tables(blocks: Sequence[Block]) -> list[str]:
+    places, heading = [], ""
+    for above, block in pairwise([Block(""), *blocks]):
+        heading = block.text if block.kind == "heading" else heading
+        if block.unsettled and not (above.unsettled and above.page == block.page):
+            place = f"page {block.page}" if block.page else block.place or heading
+            places.append(place or f"the row {block.text[:40]!r}")
+    named = list(dict.fromkeys(places))
+    warning = (
+        f"{'; '.join(named[:NAMED_RUNS])}{' and more' * (len(named) > NAMED_RUNS)}: it is not clear which "
+        "header each column of a table has. Its rows are given as laid out, and no sums are made from them. "
+        "To mend that, give the table one bold header row."
+    )
+    return [warning] if places else []
 
 
 def numbered(noun: str, numbers: Sequence[int]) -> str:

@@ -75,7 +75,7 @@ def from_contents(
     contents: Contents, *, source: str, title: str, language: str = "en", address: str = ""
 ) -> Document:
     """`language` is assumed when the text is too short to tell."""
-    from agency.sources.coverage import gaps
+    from agency.sources.coverage import gaps, unsettled_tables
     from agency.sources.dates import dateline
     from agency.sources.passages import cut
     from agents.text.language import detect_language
@@ -93,7 +93,8 @@ def from_contents(
     entry = Entry(digest, source, title, language, words, date, url, address)
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
     kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
-    return Document(entry, passages, (*contents.warnings, *gaps(contents.plain, kept)))
+    warnings = (*contents.warnings, *unsettled_tables(contents.blocks), *gaps(contents.plain, kept))
+    return Document(entry, passages, warnings)
 
 
 def from_pipe(text: str) -> Document:
@@ -104,7 +105,7 @@ def from_pipe(text: str) -> Document:
     from agency.sources.files import read_contents
 
     try:
-        contents = read_contents(text.encode(errors="replace"), "html")
+        contents = read_contents(text, "html")
     except SourceError as error:
         raise InputError(f"Cannot read standard input: {error}") from error
     return from_contents(contents, source=source, title=contents.title or title)

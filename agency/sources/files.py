@@ -103,20 +103,15 @@ def unreadable(error: OSError) -> SourceError:
     return SourceError(f"it cannot be opened ({error.strerror}). Check its path and permissions.")
 
 
-def read_contents(data: bytes, type_: str) -> Contents:
+def read_contents(data: bytes | str, type_: str) -> Contents:
     if not data.strip():
         raise SourceError("it is empty.")
-    if data.startswith(b"%PDF-"):
-        type_ = "pdf"
-    elif type_ == "xlsx" and not data.startswith((b"PK", b"\xd0\xcf", b"<?xml")):
-        # Many programs export a web page or a CSV file, and call it a workbook.
-        type_ = "html" if b"<table" in data.lower() else "table"
     module, _, function = READERS[type_].function.rpartition(".")
     read: Callable[[bytes | str], Contents] = getattr(
         import_module(f"agency.sources.readers.{module}"), function
     )
     try:
-        return read(decode(data) if READERS[type_].takes_text else data)
+        return read(decode(data) if READERS[type_].takes_text and isinstance(data, bytes) else data)
     except PARSER_FAULTS as error:
         raise SourceError(f"it is damaged, or not {READERS[type_].name}. Save or export it again.") from error
 

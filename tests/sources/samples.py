@@ -1,6 +1,7 @@
 """Small documents for the tests, built in memory."""
 
 import io
+import re
 import textwrap
 import zipfile
 
@@ -33,13 +34,13 @@ class Recorder(Reporter):
         self.steps.append((done, total))
 
 
-def document(path, content):
+def document(path, content, unsettled=False):
     """Saves a file and reads it as the index would."""
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     reporter = Recorder()
     with Index(None) as index:
         entries = index.read([path], reporter)
-        assert reporter.warnings == []
+        assert ["as laid out" in warning for warning in reporter.warnings] == [True] * unsettled
         return index.document(entries[0])
 
 
@@ -79,8 +80,8 @@ def pdf(pages, locked=False):
     ).encode()
 
 
-def said(path, content):
-    return " ".join(texts(document(path, content)))
+def said(path, content, unsettled=False):
+    return " ".join(texts(document(path, content, unsettled)))
 
 
 def partly(path, content):
@@ -106,6 +107,15 @@ def zipped(parts):
         for name, content in parts.items():
             archive.writestr(name, content)
     return data.getvalue()
+
+
+def strict(data):
+    """An office file with the namespaces of Strict Open XML."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    usual = re.compile(rb"http://schemas.openxmlformats.org/(?!package)(\w+)/2006/")
+    return zipped(
+        {n: usual.sub(rb"http://purl.oclc.org/ooxml/\1/", archive.read(n)) for n in archive.namelist()}
+    )
 
 
 def column(text, x=72, y=720, width=80):

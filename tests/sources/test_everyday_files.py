@@ -124,7 +124,6 @@ def test_a_page_with_no_body_tag_keeps_its_short_facts(tmp_path, html, expected)
         ("Area,Units\nNorth,9\nSouth,8\n\nPlan,Price,Seats\nPro,79,5", "Area: North; Units: 9.", "Plan: Pro"),
         ("Area,Units\nNorth,9\nSouth,8\n\nEast,n/a\nWest,7", "Area: North; Units: 9.", "Area: West"),
         ("Name,Area,Sales\nA,X,9\nB,X,8\n\nDee,Y,On leave\nE,Y,4", "Name: A; Area: X; Sales: 9.", "Name: E"),
-        ("Name,Art,Law\nAna,Absent,Exempt\nBo,61,70", "Name: Ana; Art: Absent; Law: Exempt.", "Name: Bo"),
         ("Shop,2023,2023\n,Sales,Pay\nQuay,7,4", "Shop: Quay; 2023 Sales: 7; 2023 Pay: 4.", "Shop: Quay"),
         ("Plan,Price\nSolo,9\nTeam,29\nFirm,Ask us", "Plan: Solo; Price: 9.", "Plan: Firm"),
         ("Company,Acme\nFounded,2011\nStaff,240\nBased in,Leeds", "Company: Acme.", "Based in: Leeds"),

@@ -141,7 +141,7 @@ def bomb():
             (f"locked.{kind}", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password")
             for kind in ("pptx", "odt")
         ),
-        ("torn.xls", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        ("torn.xls", lambda: bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600), "damaged"),
         ("notes.eml", lambda: b"Only some words.", "no e-mail headers"),
         ("notes.srt", lambda: b"Only some words.", "no timed lines"),
         ("blank.docx", lambda: saved(docx.Document()), "no prose"),

@@ -47,19 +47,23 @@ TABLES = {
     ),
     "no header": (
         "<tr><td>Monday<td>Rye<td>£3.20<tr><td>Friday<td>Spelt<td>£3.60",
-        "Monday; Rye; £3.20. Friday; Spelt; £3.60.",
+        "Monday | Rye | £3.20. Friday | Spelt | £3.60.",
     ),
     "a word among figures": (
         "<tr><td>Ana<td>Baker<td>Away<tr><td>Bo<td>Baker<td>12<tr><td>Cy<td>Driver<td>14",
-        "Ana; Baker; Away. Bo; Baker; 12. Cy; Driver; 14.",
+        "First row: Ana | Baker | Away. Bo | Baker | 12. Cy | Driver | 14.",
     ),
     "a word over the only figures": (
         "<tr><td>Rye<td>Large<td>On request<tr><td>Spelt<td>Small<td>£3.20<tr><td>Oat<td>Tin<td>£3.60",
-        "Rye; Large; On request. Spelt; Small; £3.20. Oat; Tin; £3.60.",
+        "First row: Rye | Large | On request. Spelt | Small | £3.20. Oat | Tin | £3.60.",
     ),
     "one word over all the figures": (
         "<tr><td>Monday<td>Closed<td>Closed<tr><td>Tuesday<td>9:00<td>17:00<tr><td>Friday<td>8:00<td>14:00",
-        "Monday; Closed; Closed. Tuesday; 9:00; 17:00. Friday; 8:00; 14:00.",
+        "First row: Monday | Closed | Closed. Tuesday | 9:00 | 17:00. Friday | 8:00 | 14:00.",
+    ),
+    "a plain second row that may be names or values": (
+        "<tr><td>Shop<td>Jan<td>Feb<tr><td>Name<td>Actual<td>Plan<tr><td>Quay<td>700<td>42<tr><td>Hill<td><td>20",
+        "First rows: Shop | Jan | Feb. Name | Actual | Plan. Quay | 700 | 42. Hill | | 20.",
     ),
     "a plain header": (
         "<tr><td>Loaf<td>Shape<td>Price<tr><td>Spelt<td>Round<td>£3.20<tr><td>Oat<td>Tin<td>£3.60",
@@ -100,7 +104,7 @@ each_table = pytest.mark.parametrize(("rows", "reading"), TABLES.values(), ids=T
 
 @each_table
 def test_on_a_page(tmp_path, rows, reading):
-    assert said(tmp_path / "a.html", f"<meta charset=utf-8><table>{rows}</table>") == reading
+    assert said(tmp_path / "a.html", f"<meta charset=utf-8><table>{rows}</table>", "|" in reading) == reading
 
 
 @each_table
@@ -114,7 +118,7 @@ def test_in_word(tmp_path, rows, reading):
             taken |= {(y + a, x + b) for a in range(down) for b in range(across)}
             merged = table.cell(y, x).merge(table.cell(y + down - 1, x + across - 1))
             merged.paragraphs[0].add_run(cell.text_content()).bold = cell.tag == "th" or len(cell) > 0
-    assert said(tmp_path / "a.docx", saved(word)) == reading
+    assert said(tmp_path / "a.docx", saved(word), "|" in reading) == reading
 
 
 def printout(browser, look, html):
@@ -134,7 +138,9 @@ def test_printed(tmp_path, browser, look):
         for name, (rows, _) in TABLES.items()
     )
     passages = document(
-        tmp_path / "a.pdf", printout(browser, look + "h2{break-after:avoid}", f"<p>{BEES}</p>{html}")
+        tmp_path / "a.pdf",
+        printout(browser, look + "h2{break-after:avoid}", f"<p>{BEES}</p>{html}"),
+        unsettled=True,
     ).passages
     found = {name: " ".join(p.text for p in passages if p.heading == name) for name in TABLES}
     assert found == {name: reading for name, (_, reading) in TABLES.items()}

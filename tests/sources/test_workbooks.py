@@ -3,9 +3,14 @@ from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
+from openpyxl.utils.datetime import MAC_EPOCH
 
+from agency.sources.files import read_contents
 from agency.sources.readers.office.number_formats import as_shown
-from tests.sources.samples import document, open_document, partly, said, saved, texts
+from tests.sources.samples import document, open_document, partly, said, saved, strict, texts
 
 ACCOUNTS = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
 CITED = [("Fees, row 2", "Course: Crafts; Starts: 1 May 2024; Full: 25%.")]
@@ -130,6 +135,41 @@ def test_number_formats(value, code, shown):
             "Plan,Price,,Area,Staff\nSolo,9,,North,14\nTeam,29",
             ["Plan: Solo; Price: 9.", "Plan: Team; Price: 29.", "Area: North; Staff: 14."],
         ),
+        ("Plan,Price,,Area,Staff\nSolo,9,,North,14", ["Plan: Solo; Price: 9. Area: North; Staff: 14."]),
+        (
+            "Item,Cost\nRye,3,,Year,Rain\nOat,4,,2023,610\n\n,Shop,Staff,Tills\n,Quay,6,2",
+            [
+                "Item: Rye; Cost: 3.",
+                "Item: Oat; Cost: 4. Year: 2023; Rain: 610.",
+                "Shop: Quay; Staff: 6; Tills: 2.",
+            ],
+        ),
+        ("Item,Q1,,Q2,Q3\nRye,3,,4,5", ["Item: Rye; Q1: 3; Q2: 4; Q3: 5."]),
+        ("Item,Cost\nRye,3,New\nOat,4,Late", ["Item: Rye; Cost: 3 | New.", "Item: Oat; Cost: 4 | Late."]),
+        (
+            "Item,Cost\n\nRye,3\nOat,4\n\nAll,7",
+            ["Item: Rye; Cost: 3.", "Item: Oat; Cost: 4.", "Item: All; Cost: 7."],
+        ),
+        (
+            "Item,Cost\nRye,3\nOat,2\n\nBun,4",
+            ["Item: Rye; Cost: 3.", "Item: Oat; Cost: 2.", "Item: Bun; Cost: 4."],
+        ),
+        (
+            "Job,Hours\nKiln,12\n\nShelf\nWidth,40\nDepth,30",
+            ["Job: Kiln; Hours: 12.", "Shelf. Width: 40.", "Shelf. Depth: 30."],
+        ),
+        (
+            "Account,Main\nDay,Payee,Sum\nMonday,Mill,40",
+            ["Account | Main. Day: Monday; Payee: Mill; Sum: 40."],
+        ),
+        (
+            ",,Won,,,Due,,\nShop,In,Out,Kept,In,Out,Kept,All\nQuay,1,2,3,4,5,6,7",
+            ["Shop: Quay; Won In: 1; Won Out: 2; Won Kept: 3; Due In: 4; Due Out: 5; Due Kept: 6; All: 7."],
+        ),
+        (
+            ",Sales,,Costs,\nShop,Web,Till,Rent,Pay\nQuay,1,2,3,4",
+            ["Shop: Quay; Sales Web: 1; Sales Till: 2; Costs Rent: 3; Costs Pay: 4."],
+        ),
         ("Item,Cost\nRye,3\n\nSource: our tills", ["Item: Rye; Cost: 3.", "Source: our tills."]),
         (
             ",2023,,2024,\nShop,Sales,Profit,Sales,Profit\nQuay,700,42,780,95",
@@ -139,6 +179,43 @@ def test_number_formats(value, code, shown):
 )
 def test_a_sheet_need_not_be_one_plain_table(tmp_path, sheet, rows):
     assert texts(document(tmp_path / "a.csv", sheet)) == rows
+
+
+@pytest.mark.parametrize(
+    ("sheet", "last"),
+    [
+        ("Rye,40,3.20\nOat,,3.60", "Oat | | 3.60."),
+        (
+            "Ana,ana@a.test,Leeds\nBo,bo@b.test,York",
+            "First row: Ana | ana@a.test | Leeds. Bo | bo@b.test | York.",
+        ),
+        (
+            ",,Sales,,Costs,\nShop,Web,Till,Van,Rent,Pay\nQuay,1,2,3,4,5",
+            "First rows: | | Sales | | Costs. Shop | Web | Till | Van | Rent | Pay. "
+            "Quay | 1 | 2 | 3 | 4 | 5.",
+        ),
+    ],
+)
+def test_a_table_that_is_not_settled_is_laid_out_and_is_no_data(tmp_path, sheet, last):
+    assert texts(document(tmp_path / "a.csv", sheet, unsettled=True))[-1] == last
+    assert read_contents(sheet, "table").tables == []
+
+
+def test_what_a_cell_does_not_show_is_left_out(tmp_path):
+    price = CellRichText(TextBlock(InlineFont(strike=True), "£20 "), "£15")
+    book = workbook([("Item", "Price", "Cost", "Was"), ("Rye", price, 2, 9)])
+    book.active["C2"].number_format, book.active["D2"].font = ";;;", Font(strike=True)
+    assert said(tmp_path / "a.xlsx", saved(book)) == "Item: Rye; Price: £15."
+
+
+def test_a_strict_workbook_with_merged_cells_and_dates_from_1904(tmp_path):
+    book = workbook([("Area", "Day", "Open"), ("North", datetime(2024, 5, 1), True), (None, None, False)])
+    book.epoch, book.active["B2"].number_format = MAC_EPOCH, "d mmm yyyy"
+    book.active.merge_cells("A2:A3")
+    assert (
+        said(tmp_path / "a.xlsx", strict(saved(book)))
+        == "Area: North; Day: 1 May 2024; Open: TRUE. Area: North; Open: FALSE."
+    )
 
 
 def test_hidden_cells_are_left_out_with_a_warning(tmp_path):

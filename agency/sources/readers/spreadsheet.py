@@ -3,173 +3,214 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.grid import (
+from agency.sources.cells import (
     EMPTY,
-    FIGURE,
     LONGEST_NAME,
     NO_VALUE,
     WIDEST_SPAN,
     Cell,
     Row,
     filled,
-    header_of,
     is_bold,
+    is_figure,
     kind_of,
-    row_blocks,
 )
-from agency.sources.tables import all_rows, header_index
+from agency.sources.grid import row_blocks
+from agency.sources.headers import SAMPLE_ROWS, header_of
+from agency.sources.tables import LOOK_AHEAD, all_rows, header_index
 
 TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
 ENTITY = re.compile(r"&#?\w+;")
-FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)|Err:\d+")
+FORMULA_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "Err:5")
+MOST_TITLES = 8
+MOST_GAPS = 12
 
-Cells = dict[tuple[int, int], Cell]
-"""By the row and column where each starts, from 1."""
+Cells = dict[int, dict[int, Cell]]
+"""By row and then by column, both from 1. No row or cell is empty."""
 
 
 class Sheet(NamedTuple):
     name: str
     cells: Cells
     hidden: bool = False
-    hidden_rows: Container[int] = ()
-    hidden_columns: Container[int] = ()
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[Cell]
+    hidden_rows: Set[int] = frozenset()
+    hidden_columns: Set[int] = frozenset()
 
 
 def read_csv(text: str) -> Contents:
-    cells = {
-        (y, x): Cell(cell_text(text)) for y, row in all_rows(text) for x, text in enumerate(row, 1) if text
-    }
+    cells = {y: {x: Cell(cell_text(text)) for x, text in enumerate(row, 1)} for y, row in all_rows(text)}
     return read_sheets([Sheet("", cells)])
 
 
 def cell_text(cell: str) -> str:
     """Exports from shops and help desks leave HTML in their cells."""
-    text = TAG.sub(lambda tag: " " if tag[1] else "", cell)
-    return clean(ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    if "<" in cell or "&" in cell:
+        cell = ENTITY.sub(
+            lambda entity: html.unescape(entity[0]), TAG.sub(lambda tag: " " * bool(tag[1]), cell)
+        )
+    return clean(cell)
 
 
 def read_sheets(sheets: Iterable[Sheet]) -> Contents:
     blocks: list[Block] = []
     titles, warnings = [], []
     for sheet in sheets:
-        name = clean(sheet.name)
-        cells = {at: c for at, c in sheet.cells.items() if c.text and not FORMULA_ERROR.fullmatch(c.text)}
-        shown = {
-            (y, x): cell
-            for (y, x), cell in cells.items()
-            if not (sheet.hidden or y in sheet.hidden_rows or x in sheet.hidden_columns)
-        }
-        if len(shown) < len(cells):
+        name, (cells, has_hidden) = clean(sheet.name), _shown(sheet)
+        if has_hidden:
             what = "is hidden" if sheet.hidden else "has hidden rows or columns"
             warnings.append(
                 f"the sheet {name!r} {what}. What is hidden was not read: unhide it if it counts."
             )
-        if shown:
-            tables = (table for part in _side_by_side(shown) for table in _tables(_lines(part)))
-            found = [pair for table in tables for pair in _rows(table)]
-            titles.append(found[0][1].caption if found else "")
-            place = f"{name}, row" if name else "row"
-            blocks += [Block(name, "heading", 1), *(replace(b, place=f"{place} {n}") for n, b in found)]
+        place = f"{name}, row" if name else "row"
+        if found := [replace(b, place=f"{place} {y}") for table in _tables(cells) for y, b in _rows(table)]:
+            titles.append("" if found[0].unsettled else found[0].caption)
+            blocks += [Block(name, "heading", 1), *found]
     return Contents(titles[0] if len(titles) == 1 else "", blocks, warnings=warnings)
 
 
-def _side_by_side(cells: Cells) -> list[Cells]:
-    """An empty column parts two tables if words start the second, and it has rows that the first has not."""
-    used = {x + n for (_, x), cell in cells.items() for n in range(min(cell.columns, WIDEST_SPAN))}
-    for edge in sorted(x for x in used if x + 1 in used and x - 1 not in used and x > min(used) + 2)[:1]:
-        left, right = (
-            {at: c for at, c in cells.items() if (at[1] >= edge) == side} for side in (False, True)
-        )
-        rows, others = ({y for y, _ in part} for part in (left, right))
-        labels = {y for (y, x), cell in right.items() if x == edge and kind_of(cell) == "words"}
-        if labels == others and rows != others:
-            return [left, *_side_by_side(right)]
-    return [cells]
+def _shown(sheet: Sheet) -> tuple[Cells, bool]:
+    """The cells that show a value, with a merged one in each of its rows, and whether any is hidden."""
+    shown: Cells = {}
+    has_hidden = False
+    reaching: dict[int, tuple[Cell, int]] = {}
+    for y in sorted(sheet.cells):
+        row = {
+            x: c for x, c in sheet.cells.pop(y).items() if c.text and not c.text.startswith(FORMULA_ERRORS)
+        }
+        hidden = set(row) if sheet.hidden or y in sheet.hidden_rows else row.keys() & sheet.hidden_columns
+        has_hidden = has_hidden or bool(hidden)
+        for x, cell in list(row.items()):
+            if x in hidden:
+                del row[x]
+            elif cell.rows > 1 and len(cell.text) <= LONGEST_NAME:
+                reaching[x] = (cell, y + cell.rows)
+        if row:
+            shown[y] = {x: cell for x, (cell, end) in reaching.items() if y < end} | row
+    return shown, has_hidden
 
 
-def _lines(cells: Cells) -> list[Line]:
-    """The rows that hold something, without the columns that hold nothing."""
-    placed = dict(cells)
-    rows, columns = {y for y, _ in placed}, {x: n for n, x in enumerate(sorted({x for _, x in placed}))}
-    for (top, left), cell in list(placed.items()):
-        for y in range(top, top + (cell.rows if len(cell.text) <= LONGEST_NAME else 1)):
-            if y not in rows:
-                break
-            placed |= {
-                (y, x): cell for x in range(left, left + min(cell.columns, WIDEST_SPAN)) if x in columns
-            }
-    lines = []
-    for y, places in groupby(sorted(placed), lambda place: place[0]):
-        row = {columns[x]: placed[y, x] for _, x in places}
-        lines.append(Line(y, [row.get(n, EMPTY) for n in range(max(row) + 1)]))
-    return lines
+def _columns(rows: Iterable[dict[int, Cell]]) -> list[int]:
+    return sorted(set[int]().union(*rows))
 
 
-def _tables(lines: list[Line]) -> Iterator[list[Line]]:
-    """After an empty row may come another table, with or without a title, or the notes to this one."""
-    start, last = 0, [EMPTY]
-    for i, line in enumerate(lines):
-        gap = line.number - lines[i - 1].number - 1
-        if len(last) > 1 and gap > 0 and i - start > 1:
-            rest = [each.cells for each in lines[i : i + 5]]
-            titles = next((n for n, cells in enumerate(rest) if len(filled(cells)) > 1), len(rest))
-            if titles == len(rest) == len(lines) - i:
-                yield lines[start:i]
-                yield from ([note] for note in lines[i:])
-                return
-            if len(rest) > titles + 1 and _is_new_header(rest[titles:], last, titles > 0 or gap > 1):
-                yield lines[start:i]
-                start, last = i, [EMPTY]
-        last = line.cells if len(filled(line.cells)) > 1 and len(line.cells) >= len(last) else last
-    yield lines[start:]
+def _grid(cells: Cells, most: int | None = None) -> list[Row]:
+    """Without the columns that hold nothing."""
+    rows = list(islice(cells.values(), most))
+    columns, grid = _columns(rows), []
+    for row in rows:
+        spans = {
+            x + n: c for x, c in row.items() if c.columns > 1 for n in range(min(c.columns, WIDEST_SPAN))
+        }
+        grid.append([row.get(x) or spans.get(x, EMPTY) for x in columns])
+    return grid
 
 
-def _is_new_header(rows: list[Row], last: Row, is_set_apart: bool) -> bool:
-    """`last` is a full row of the table above. One word among figures is only a cell such as "On leave"."""
-    row, below = rows[:2]
-    if not header_of(rows, presumed=True) or any(NO_VALUE.fullmatch(cell.text) for cell in row):
+def _regions(cells: Cells) -> Iterator[Cells]:
+    """The sheet cut at each empty row, and at each empty column that has a table on both sides."""
+    for _, run in groupby(enumerate(cells), lambda pair: pair[1] - pair[0]):
+        band = {y: cells[y] for _, y in run}
+        yield from (each for part in parts for each in _regions(part)) if (parts := _sides(band)) else [band]
+
+
+def _sides(band: Cells) -> list[Cells]:
+    """An empty column is only spacing, unless what follows has its own labels, or its own header and rows."""
+    columns = _columns(band.values())
+    for last, edge in [(a, b) for a, b in pairwise(columns[1:-1]) if b > a + 1][:MOST_GAPS]:
+        sides = [
+            {y: part for y, row in band.items() if (part := {x: row[x] for x in row if (x >= edge) == side})}
+            for side in (False, True)
+        ]
+        left, right = ([y for y, row in side.items() if len(row) > 1] for side in sides)
+        if not (left[1:] and right[1:]) or all(band[y].get(last, EMPTY).columns >= edge - last for y in left):
+            continue
+        labels = (band[y].get(edge, EMPTY) for y in right[1:])
+        has_labels = all(kind_of(c) in ("words", "period") and not NO_VALUE.fullmatch(c.text) for c in labels)
+        is_offset = (left[0], left[-1]) != (right[0], right[-1])
+        if has_labels or (is_offset and header_of(_grid(sides[1], SAMPLE_ROWS))):
+            return sides
+    return []
+
+
+def _tables(cells: Cells) -> list[Cells]:
+    """Regions joined to the table that they continue. Lone cells are titles of what follows, or notes."""
+    tables: list[Cells] = []
+    titles: Cells = {}
+    for region in _regions(cells):
+        if all(len(row) == 1 for row in region.values()) and (len(region) < MOST_TITLES or tables):
+            titles |= region
+            continue
+        first = _columns(region.values())[0]
+        near = (t for t in tables[:-9:-1] if any(first in row for row in islice(t.values(), SAMPLE_ROWS)))
+        above = next(near, None)
+        if above is None or not _continues(above, titles | region):
+            tables.append(above := {})
+        for y, row in (titles | region).items():
+            above.setdefault(y, {}).update(row)
+        titles = {}
+    return [*tables, *([{y: row} for y, row in titles.items()] if tables else [titles] * bool(titles))]
+
+
+def _continues(table: Cells, region: Cells) -> bool:
+    """Whether rows after a gap have the columns above, and no header of their own."""
+    above, rows = ([r for r in islice(each.values(), SAMPLE_ROWS) if len(r) > 1] for each in (table, region))
+    if not above or not set(rows[0]).intersection(*rows) <= set(_columns(above)):
         return False
-    if len(row) > len(last) or (is_bold(row) and not is_bold(below)):
-        return True
-    over, under = (
-        sum(bool(a.text and FIGURE.fullmatch(b.text)) for a, b in zip(row, other, strict=False))
-        for other in (below, last)
+    grid, is_titled = _grid(dict(enumerate(rows))), len(next(iter(region.values()))) == 1
+    if header_of(grid) or len(above) == 1:
+        return not header_of(grid) and len(above[0]) >= len(rows[0])
+    has_groups = any(len(a) > 1 == len(b) for a, b in pairwise(islice(table.values(), SAMPLE_ROWS)))
+    if len(above) == 2 and not has_groups and (is_titled or rows[1:]):
+        # One row of values under its labels is a form.
+        return False
+    # A row of totals has a word where the others may have a date.
+    misfits = [x for x in list(rows[0])[len(rows) == 1 :] if _is_misfit(rows[0], x, above[1:])]
+    if misfits[1:] or any(_is_misfit(rows[-1], x, above[1:]) for x in misfits[: len(rows) - 1]):
+        return False
+    # One word among figures may be a value, such as "On leave".
+    return not ((misfits or (is_titled and not has_groups)) and header_of(grid, presumed=True))
+
+
+def _is_misfit(row: dict[int, Cell], x: int, others: list[dict[int, Cell]]) -> bool:
+    """Whether it has words in a column of figures, or a figure in a column of words."""
+    own, usual = (
+        {is_figure(r[x]) for r in rows if x in r and not NO_VALUE.fullmatch(r[x].text)}
+        for rows in ([row], others)
     )
-    if is_set_apart and under:
-        return True
-    return len(row) == len(below) and over + is_set_apart > (len(row) == len(last))
+    return bool(own and usual) and own.isdisjoint(usual)
 
 
-def _rows(lines: list[Line]) -> Iterator[tuple[int, Block]]:
-    texts = [
-        (n, [cell.text if cell is not left else "" for left, cell in pairwise([EMPTY, *cells])])
-        for n, cells in lines[:200]
-    ]
-    start = header_index(texts)
-    # The upper row of a header has few names, each over several columns.
-    while start and lines[start].number == lines[start - 1].number + 1 and any(texts[start - 1][1][1:]):
-        if len(header_of([line.cells for line in lines[start - 1 : start + 20]], presumed=True)) < 2:
-            break
-        start -= 1
-    titles = (" ".join(cell.text for cell in filled(line.cells)) for line in lines[:start])
-    title = ". ".join(each.lstrip("# ").rstrip(".") for each in titles)
-    lines = lines[start:]
-    margin = min(next(x for x, cell in enumerate(line.cells) if cell.text) for line in lines)
-    width = max(len(line.cells) for line in lines[:20]) - margin
-    grid = [cells[margin:] + [EMPTY] * (width + margin - len(cells)) for _, cells in lines]
-    header = header_of(grid, presumed=width != 2 or not _are_facts(grid[:40]))
-    yield from ((lines[index].number, block) for index, block in row_blocks(grid, header, title))
+def _header_start(grid: list[Row]) -> int:
+    """The first full row, or a shorter one above it that names the columns."""
+    texts = [[c.text if c is not left else "" for left, c in pairwise([EMPTY, *row])] for row in grid]
+    full = header_index([(0, row[: max(x for x, text in enumerate(row, 1) if text)]) for row in texts])
+    is_header = header_of(grid[full:], presumed=True)
+    for start in range(full):
+        if any(texts[start][1:]) and (header := header_of(grid[start:], presumed=True)) and not header.start:
+            count = len(filled(grid[start]))
+            is_marked = count > 1 and is_bold(grid[start]) and not is_bold(grid[full])
+            fits = not is_header and 2 * count >= len(filled(grid[full])) and count > 1
+            if start + len(header) > full or is_marked or fits:
+                return start
+    has_groups = (
+        full and len(filled(grid[full - 1])) > 1 and not (grid[full - 1][0].text and grid[full][0].text)
+    )
+    return full - bool(has_groups)
+
+
+def _rows(table: Cells) -> Iterator[tuple[int, Block]]:
+    start, numbers = _header_start(_grid(table, LOOK_AHEAD)), list(table)
+    titles = (" | ".join(cell.text for cell in table.pop(y).values()) for y in numbers[:start])
+    title = ". ".join(each.lstrip("# ").rstrip(".").replace(": |", ":") for each in titles)
+    grid = _grid(table)
+    table.clear()
+    header = header_of(grid, presumed=len(grid[0]) != 2 or not _are_facts(grid[:40]))
+    yield from ((numbers[start + index], block) for index, block in row_blocks(grid, header, title))
 
 
 def _are_facts(rows: list[Row]) -> bool:

@@ -31,7 +31,8 @@ LAST_DAY = 2_958_465
 
 
 def as_shown(value: object, code: str) -> str:
-    code = code[:255]
+    if (code := code[:255]) == ";;;":
+        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float) and is_date_format(code) and 0 <= value < LAST_DAY:

@@ -38,7 +38,7 @@ class Numbering:
 
         def spelled(place: re.Match[str]) -> str:
             n = int(place[1]) - 1
-            return _spelled(counts.get(n, 1), "decimal" if is_legal else _value(levels[n], "numFmt"))
+            return spell_number(counts.get(n, 1), "decimal" if is_legal else _value(levels[n], "numFmt"))
 
         is_counted = _value(levels[depth], "numFmt") not in ("bullet", "none")
         return re.sub(r"%(\d)", spelled, _value(levels[depth], "lvlText")) if is_counted else ""
@@ -48,7 +48,7 @@ def _value(holders: list[Element], name: str) -> str:
     return next(filter(None, (attribute(each.find(f"{{*}}{name}"), "val") for each in holders)), "")
 
 
-def _spelled(number: int, style: str) -> str:
+def spell_number(number: int, style: str) -> str:
     text = str(number)
     if style.endswith("Letter") and 0 < number < 100:
         text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agency.sources.blocks import Contents, Element, opening_heading
+from agency.sources.cells import WIDEST_SPAN, Cell
 from agency.sources.dates import dateline
-from agency.sources.grid import WIDEST_SPAN, Cell
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.hidden_text import FOOTNOTE, parse, seen
 from agency.sources.readers.markup import flat, read_markup
+from agency.sources.readers.office.numbering import spell_number
 from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
 from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
 
@@ -21,6 +22,7 @@ LEFT_OUT = {
     *("tracked-changes", "annotation", "table-of-content", "alphabetical-index", "illustration-index"),
     *("covered-table-cell", "note-citation", "binary-data", "title", "desc", "forms", "number"),
 }
+NUMBER_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 MOST_REPEATS = 1000
 
 
@@ -31,6 +33,7 @@ class _Document:
         self.content = part_of(self.package, "content.xml")
         trees = [part_of(self.package, name) for name in self.parts & {"styles.xml"}] + [self.content]
         self.styles = {attribute(s, "name"): s for tree in trees for s in tree.iter("{*}style")}
+        self.lists = {attribute(s, "name"): s for tree in trees for s in tree.iter("{*}list-style")}
         self.looks: dict[str, dict[str, str]] = {}
         self.has_objects = False
 
@@ -43,6 +46,30 @@ class _Document:
                 own = {key.rpartition("}")[2]: value for each in style for key, value in each.items()}
                 self.looks[name] = {**inherited, **own, "names": f"{inherited.get('names', '')} {name} "}
         return self.looks[name]
+
+    def number_lists(self) -> None:
+        """The file leaves the numbers to be counted. Other text refers to a step or a clause by them."""
+        counts_by_style: dict[str, dict[str, int]] = {}
+        for top in self.content.xpath("//*[local-name()='list'][not(ancestor::*[local-name()='list'])]"):
+            name = attribute(top, "style-name")
+            levels = {attribute(each, "level"): each for each in self.lists.get(name, ())}
+            goes_on = attribute(top, "continue-numbering") == "true" or attribute(top, "continue-list")
+            counts = counts_by_style.get(name, {}) if goes_on else {}
+            for item in top.iter("{*}list-item"):
+                depth = str(len(list(item.iterancestors("{*}list"))))
+                if not attribute(level := levels.get(depth), "num-format") or item.find("{*}p") is None:
+                    continue
+                following = counts[depth] + 1 if depth in counts else _count(level, "start-value")
+                counts = {n: count for n, count in counts.items() if n < depth}
+                counts[depth] = int(attribute(item, "start-value") or following)
+                label = ".".join(
+                    spell_number(count, NUMBER_STYLES.get(attribute(levels[n], "num-format"), "decimal"))
+                    for n, count in list(counts.items())[-_count(level, "display-levels") :]
+                )
+                before, after = attribute(level, "num-prefix"), attribute(level, "num-suffix")
+                first = item.find("{*}p")
+                first.text = f"{before}{label}{after} {first.text or ''}"
+            counts_by_style[name] = counts
 
     def html(self, element: Element) -> str:
         name, look = local_name(element), self.look(attribute(element, "style-name"))
@@ -88,8 +115,8 @@ class _Document:
             cells: Cells = {}
             y = 1
             for row in table.iter("{*}table-row"):
-                found, repeats = list(self._cells(row)), _count(row, "number-rows-repeated")
-                cells |= {(y + n, x): cell for x, cell in found for n in range(min(repeats, MOST_REPEATS))}
+                found, repeats = dict(self._cells(row)), _count(row, "number-rows-repeated")
+                cells |= {y + n: found for n in range(min(repeats, MOST_REPEATS)) if found}
                 y += repeats
             is_hidden = self.look(attribute(table, "style-name")).get("display") == "false"
             yield Sheet(
@@ -137,6 +164,7 @@ def _text(markup: str) -> str:
 
 def read_odt(data: bytes) -> Contents:
     document = _Document(data, ".odt")
+    document.number_lists()
     markup = document.html(document.content.find("{*}body")).replace("</pre><pre>", "\n")
     blocks, (title, date) = read_markup(markup), title_and_date(document.package, "meta.xml")
     warnings = [

@@ -16,6 +16,8 @@ OLE_MARK = b"\xd0\xcf\x11\xe0"
 LOCKED = "it is password-protected, or in an old format. Save it again without a password, as"
 PROPERTIES = "docProps/core.xml"
 MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
+STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 # The libraries that write such files leave their template's date and title in them.
 FROM_TEMPLATE = re.compile(r"2013-(?:12-23|01-27)|(?:Word Document|PowerPoint Presentation)$")
 
@@ -44,6 +46,19 @@ def attribute(element: Element, name: str) -> str:
     """In whatever namespace, since Strict files have their own."""
     pairs = element.items() if element is not None else ()
     return next((str(value) for key, value in pairs if key.rpartition("}")[2] == name), "")
+
+
+def is_on(flag: Element) -> bool:
+    return flag is not None and attribute(flag, "val") not in ("0", "false", "off")
+
+
+def as_transitional(package: ZipFile) -> io.BytesIO:
+    """A copy with the usual namespaces in place of a Strict file's, which most libraries do not know."""
+    with ZipFile(data := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(package.namelist()):
+            part = package.read(name)
+            copy.writestr(name, STRICT.sub(TRANSITIONAL, part) if name.endswith(MARKUP) else part)
+    return data
 
 
 def title_and_date(package: ZipFile, name: str = PROPERTIES) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """PowerPoint decks: each slide's text, tables and charts, and then its speaker notes."""
 
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,26 +8,41 @@ import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
 
 from agency.sources.blocks import Block, Contents, Element, as_raised, clean
+from agency.sources.cells import Cell, spread
 from agency.sources.coverage import numbered
-from agency.sources.grid import Cell, row_blocks, spread, table_blocks
+from agency.sources.grid import table_blocks
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.office.number_formats import as_shown
-from agency.sources.readers.office.package import attribute, open_package, title_and_date
+from agency.sources.readers.office.charts import chart_blocks
+from agency.sources.readers.office.numbering import spell_number
+from agency.sources.readers.office.package import as_transitional, attribute, open_package, title_and_date
 
-FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
+MARGIN_SHAPES = (
+    PP_PLACEHOLDER.SLIDE_NUMBER,
+    PP_PLACEHOLDER.FOOTER,
+    PP_PLACEHOLDER.DATE,
+    PP_PLACEHOLDER.HEADER,
+)
 BAND = 250_000
 """Shapes whose tops are this close, about 7 mm, are read from left to right."""
 TITLE_CHARACTERS = 120
+NUMBER_STYLES = {
+    "alphaLc": "lowerLetter",
+    "alphaUc": "upperLetter",
+    "romanLc": "lowerRoman",
+    "romanUc": "upperRoman",
+}
 
 
 def read_slides(data: bytes) -> Contents:
-    title, date = title_and_date(open_package(data, ".pptx"))
+    title, date = title_and_date(package := open_package(data, ".pptx"))
+    deck = pptx.Presentation(as_transitional(package))
     blocks: list[Block] = []
     hidden, unread = [], []
-    for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
+    for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):
             hidden.append(number)
             continue
+        _remove_unseen(slide, deck)
         heading = " ".join(_lines(slide.shapes.title.element)) if slide.shapes.title is not None else ""
         title = title or (heading if number == 1 else "")
         shown = list(_blocks(slide, [shape for shape in slide.shapes if shape != slide.shapes.title]))
@@ -50,17 +64,28 @@ def read_slides(data: bytes) -> Contents:
     return Contents(title, blocks, date, warnings=warnings)
 
 
+def _remove_unseen(slide: Any, deck: Any) -> None:
+    """Shapes that are hidden, or that lie off the slide."""
+    unseen = slide.element.xpath(".//p:cNvPr[@hidden='1' or @hidden='true']/../..")
+    for shape in slide.shapes:
+        ways = ((shape.left, shape.width, deck.slide_width), (shape.top, shape.height, deck.slide_height))
+        if any(start and size and end and not -size < start < end for start, size, end in ways):
+            unseen.append(shape.element)
+    for element in set(unseen):
+        element.getparent().remove(element)
+
+
 def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[Block]:
     shapes = list(shapes)
     for shape in _in_reading_order(shapes):
-        if shape.is_placeholder and shape.placeholder_format.type in FURNITURE:
+        if shape.is_placeholder and shape.placeholder_format.type in MARGIN_SHAPES:
             continue
         if hasattr(shape, "shapes"):
             yield from _blocks(slide, shape.shapes)
         elif getattr(shape, "has_table", False):
             yield from table_blocks(_grid(shape.table))
         elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart.part._element)
+            yield from chart_blocks(shape.chart.part._element)
         elif (diagram := shape.element.find(".//{*}relIds")) is not None:
             nodes = pptx.oxml.parse_xml(slide.part.related_part(attribute(diagram, "dm")).blob)
             yield from (Block(line, "item") for line in _lines(nodes))
@@ -98,7 +123,21 @@ def _stands_under(shape: Any, other: Any) -> bool:
 
 
 def _lines(element: Element) -> list[str]:
-    return [line for p in element.iter("{*}p") if (line := clean("".join(map(_text, p))))]
+    """Its paragraphs, with the numbers of a numbered list."""
+    lines, counts = [], dict[int, int]()
+    for paragraph in element.iter("{*}p"):
+        if not (line := clean("".join(map(_text, paragraph)))):
+            continue
+        depth = int(attribute(paragraph.find("{*}pPr"), "lvl") or 0)
+        number = paragraph.find("{*}pPr/{*}buAutoNum")
+        counts = {n: count for n, count in counts.items() if n < depth + (number is not None)}
+        if number is not None:
+            counts[depth] = counts.get(depth, int(number.get("startAt", 1)) - 1) + 1
+            kind = number.get("type", "")
+            label = spell_number(counts[depth], NUMBER_STYLES.get(kind[:7], "decimal"))
+            line = f"{'(' * ('Both' in kind)}{label}{')' if 'Paren' in kind else '.'} {line}"
+        lines.append(line)
+    return lines
 
 
 def _text(run: Element) -> str:
@@ -119,25 +158,3 @@ def _grid(table: Any) -> list[list[Cell]]:
     return spread(
         [[read(c, not y) for c in row.cells if not c.is_spanned] for y, row in enumerate(table.rows)]
     )
-
-
-def _chart(chart: Element) -> Iterator[Block]:
-    """As a table of its data: a row for each category, and a column for each series."""
-    caption = ". ".join(" ".join(_lines(title)) for title in chart.iter("{*}title") if _lines(title))
-    for series in chart.iter("{*}ser"):
-        name = clean(" ".join(value.text or "" for value in series.iterfind("{*}tx//{*}v")))
-        labels, values = _points(series, "{*}cat", "{*}xVal"), _points(series, "{*}val", "{*}yVal")
-        rows = [[Cell(labels.get(at, f"Point {at + 1}")), Cell(value)] for at, value in values.items()]
-        lead = ". ".join(dict.fromkeys(filter(None, (caption, name))))
-        yield from (block for _, block in row_blocks(rows, range(0), lead))
-
-
-def _points(series: Element, *tags: str) -> dict[int, str]:
-    points: dict[int, str] = {}
-    for data in series.iterchildren(*tags):
-        code = data.findtext(".//{*}formatCode")
-        for point in data.iter("{*}pt"):
-            text = point.findtext("{*}v") or ""
-            shown = as_shown(float(text), code) if code and text[-1:].isdigit() else clean(text)
-            points.setdefault(int(point.get("idx")), shown)
-    return points

@@ -25,13 +25,20 @@ from agency.sources.blocks import (
     ends_sentence,
     opening_heading,
 )
+from agency.sources.cells import WIDEST_SPAN
 from agency.sources.dates import dateline
-from agency.sources.grid import WIDEST_SPAN
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.hidden_text import parse, remove, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.office.numbering import Numbering
-from agency.sources.readers.office.package import PROPERTIES, attribute, open_package, part_of, title_and_date
+from agency.sources.readers.office.package import (
+    PROPERTIES,
+    attribute,
+    is_on,
+    open_package,
+    part_of,
+    title_and_date,
+)
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
 
@@ -66,17 +73,17 @@ def read_draft(data: bytes) -> Contents:
 
 
 def read_word(data: bytes, numbered: bool = True) -> Contents:
-    package, mended = open_package(data, ".docx"), io.BytesIO()
+    package, rewritten = open_package(data, ".docx"), io.BytesIO()
     names = package.namelist()
     styles = part_of(package, "word/styles.xml").iter("{*}style") if "word/styles.xml" in names else ()
     by_id = {attribute(style, "styleId"): style for style in styles}
     roles = {name: _role(style, by_id) for name, style in by_id.items()}
     plain: list[str] = []
     is_own = PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES)
-    with ZipFile(mended, "w") as copy:
+    with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(names):
             if BODY.fullmatch(name):
-                _mend(part := part_of(package, name), by_id, roles)
+                _rewrite(part := part_of(package, name), by_id, roles)
                 if numbered and NUMBERING in names and not is_own:
                     _number(part, Numbering(part_of(package, NUMBERING)), by_id)
                 copy.writestr(name, lxml.etree.tostring(part))
@@ -90,7 +97,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
         return paragraph.copy(style_id=None, style_name=None if is_bullet else role)
 
     converted = mammoth.convert_to_html(
-        mended,
+        rewritten,
         style_map=STYLE_MAP,
         include_embedded_style_map=False,
         transform_document=mammoth.transforms.paragraph(with_role),
@@ -127,11 +134,11 @@ def _paragraphs(part: Element) -> list[str]:
 
 def _margin_lines(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> list[str]:
     """A header may say "Draft", and a footer who the company is. A page number says nothing."""
-    _mend(part, by_id, roles)
+    _rewrite(part, by_id, roles)
     return [line for line in _paragraphs(part) if not PAGE_NUMBER.fullmatch(line)]
 
 
-def _lineage(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
+def _style_chain(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
     """House styles are built on the standard ones."""
     for _ in range(5):
         if style is not None:
@@ -140,7 +147,7 @@ def _lineage(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
 
 
 def _role(style: Element, by_id: dict[str, Element]) -> str | None:
-    for each in _lineage(style, by_id):
+    for each in _style_chain(style, by_id):
         name, outline = (attribute(each.find(path), "val") for path in ("{*}name", "{*}pPr/{*}outlineLvl"))
         for known in (name.lower(), f"heading {int(outline) + 1}" if outline in tuple("012345") else ""):
             if role := next((role for role, pattern in ROLES.items() if pattern.match(known)), None):
@@ -148,11 +155,7 @@ def _role(style: Element, by_id: dict[str, Element]) -> str | None:
     return None
 
 
-def _is_on(flag: Element) -> bool:
-    return flag is not None and attribute(flag, "val") not in ("0", "false", "off")
-
-
-def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> None:
+def _rewrite(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> None:
     space = part.tag.partition("}")[0] + "}"
 
     def new(*path: str, text: str | None = None) -> Element:
@@ -173,7 +176,7 @@ def _mend(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]
         blanks = [new("tc", "p") for _ in range(min(int(attribute(late, "val") or 0), WIDEST_SPAN))]
         late.getparent().getparent()[:0] = blanks
     for table in part.iter(f"{space}tbl"):
-        for run in list(table.find(".//{*}tr").iter(f"{space}r")) if _stands_out(table, by_id) else ():
+        for run in list(table.find(".//{*}tr").iter(f"{space}r")) if _has_header_row(table, by_id) else ():
             if run.find("{*}rPr") is None:
                 run.insert(0, new("rPr"))
             run.find("{*}rPr").insert(0, new("b"))
@@ -183,7 +186,7 @@ def _number(part: Element, numbering: Numbering, by_id: dict[str, Element]) -> N
     """Other text refers to a clause by its number."""
     for paragraph in part.iterfind(".//{*}p"):
         if not paragraph.xpath("*/*/*[local-name()='del'] | ancestor::*[local-name()='Choice']"):
-            styles = _lineage(by_id.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")), by_id)
+            styles = _style_chain(by_id.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")), by_id)
             label, first = numbering.label([paragraph, *styles]), paragraph.find(".//{*}t")
             if label and first is not None:
                 first.text = f"{label} {first.text or ''}"
@@ -212,7 +215,7 @@ def _unseen(part: Element, by_id: dict[str, Element], roles: dict[str, str | Non
     """Hidden and struck runs, tables of contents, and the prompts in empty form fields."""
 
     def is_hidden(holder: Element) -> bool:
-        return any(_is_on(holder.find(f"{{*}}rPr/{{*}}{flag}")) for flag in ("vanish", "strike", "dstrike"))
+        return any(is_on(holder.find(f"{{*}}rPr/{{*}}{flag}")) for flag in ("vanish", "strike", "dstrike"))
 
     hiding = {name for name, style in by_id.items() if roles[name] == "skip" or is_hidden(style)}
     for run in part.iter("{*}r"):
@@ -220,18 +223,21 @@ def _unseen(part: Element, by_id: dict[str, Element], roles: dict[str, str | Non
         styles = (run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle"))
         if is_hidden(run) or any(attribute(style, "val") in hiding for style in styles):
             yield run
-    for prompt in filter(_is_on, part.iter("{*}showingPlcHdr")):
+    for shape in part.iter("{*}docPr", "{*}shape"):
+        if shape.get("hidden") in ("1", "true") or "visibility:hidden" in shape.get("style", ""):
+            yield next(shape.iterancestors("{*}r"), shape)
+    for prompt in filter(is_on, part.iter("{*}showingPlcHdr")):
         yield from prompt.getparent().getparent().iter("{*}t")
 
 
-def _stands_out(table: Element, by_id: dict[str, Element]) -> bool:
+def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
     """Whether the table's style, or shading of its own, sets the first row apart."""
     rows, look = table.findall("{*}tr")[:3], table.find("{*}tblPr/{*}tblLook")
     fills = [[attribute(c.find("{*}tcPr/{*}shd"), "fill") for c in row.iterfind("{*}tc")] for row in rows]
     if len(rows) > 1 and all(fills[0]) and not set(fills[0]) & {"auto", *fills[1], *fills[-1]}:
         return True
     is_used = attribute(look, "firstRow") in ("1", "true") or int(attribute(look, "val") or "0", 16) & 0x20
-    styles = _lineage(by_id.get(attribute(table.find("{*}tblPr/{*}tblStyle"), "val")), by_id)
+    styles = _style_chain(by_id.get(attribute(table.find("{*}tblPr/{*}tblStyle"), "val")), by_id)
     kinds = (attribute(each, "type") for style in styles for each in style.iterfind("{*}tblStylePr"))
     return bool(rows and is_used) and "firstRow" in kinds
 

@@ -1,64 +1,174 @@
 """Excel workbooks, with each value as the sheet shows it.
 
-openpyxl and xlrd give number formats and fonts. python-calamine gives neither, so 25% would read as 0.25.
+A sheet's XML is read as a stream. openpyxl takes three times as long, and opens no Strict file.
+python-calamine gives no number formats, so 25% would read as 0.25.
 """
 
 import io
-import re
-import warnings
+import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from datetime import datetime
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+import lxml.etree
+import xlrd
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils import column_index_from_string, range_boundaries
+from openpyxl.utils.escape import unescape
 
 from agency.errors import SourceError
-from agency.sources.blocks import Contents
-from agency.sources.grid import Cell
+from agency.sources.blocks import Contents, Element, as_raised
+from agency.sources.cells import Cell
+from agency.sources.files import read_contents
+from agency.sources.readers.equations import local_name
 from agency.sources.readers.office.number_formats import as_shown
-from agency.sources.readers.office.package import LOCKED, OLE_MARK, open_package, title_and_date
+from agency.sources.readers.office.package import (
+    LOCKED,
+    attribute,
+    is_on,
+    open_package,
+    part_of,
+    title_and_date,
+)
 from agency.sources.readers.spreadsheet import Cells, Sheet, cell_text, read_sheets
 
-NEVER_WORKED_OUT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
-EMPTY_TEXT = re.compile(rb't="str"><f[^<]*</f>')
-Span = tuple[int, int, int, int]
-"""A merged range's first row, first column, last row and last column, from 1."""
+DAYS_TO_1904 = 1462
+LAST_COLUMN = 16_384
+UNCALCULATED = "some formulas have no saved result. Open it in a spreadsheet program and save it."
+
+
+class CellStyle(NamedTuple):
+    number_format: str = "General"
+    bold: bool = False
+    struck: bool = False
 
 
 def read_workbook(data: bytes) -> Contents:
-    if data.startswith(OLE_MARK):
-        return read_sheets(_old_sheets(data))
-    package = open_package(data, ".xlsx")
-    contents = read_sheets(_sheets(data))
-    title, date = title_and_date(package)
-    parts = (package.read(name) for name in package.namelist() if name.startswith("xl/worksheets/"))
-    causes = list(contents.warnings)
-    if any(NEVER_WORKED_OUT.search(EMPTY_TEXT.sub(b"", part)) for part in parts):
-        causes.append("some formulas have no saved result. Open it in a spreadsheet program and save it.")
-    return replace(contents, title=title or contents.title, date=date, warnings=causes)
+    kind = xlrd.inspect_format(content=data)
+    if kind is None:
+        # Many programs export a web page or a CSV file, and call it a workbook.
+        return read_contents(data, "html" if b"<table" in data.lower() else "table")
+    if kind == "xls":
+        return read_sheets(_xls_sheets(data))
+    book = _Workbook(package := open_package(data, ".xlsx"))
+    contents, (title, date) = read_sheets(book.sheets()), title_and_date(package)
+    return replace(
+        contents, title=title or contents.title, date=date, warnings=[*contents.warnings, *book.warnings]
+    )
 
 
-def _sheets(data: bytes) -> Iterator[Sheet]:
-    import openpyxl
-
-    with warnings.catch_warnings():
-        # It warns of features that it could not write back, and nothing is written here.
-        warnings.filterwarnings("ignore", module="openpyxl")
-        book: Any = openpyxl.load_workbook(io.BytesIO(data), data_only=True, keep_links=False)
-    for sheet in book.worksheets:
-        # Asking by row would make a cell for every place up to the last one that has a style.
-        cells = {
-            place: Cell(cell_text(as_shown(cell.value, cell.number_format)), bold=bool(cell.font.b))
-            for place, cell in sheet._cells.items()
-            if cell.value is not None and not cell.font.strike
+class _Workbook:
+    def __init__(self, package: ZipFile) -> None:
+        self.package, self.book = package, part_of(package, "xl/workbook.xml")
+        self.warnings: set[str] = set()
+        self.parts = {
+            key: posixpath.join("/xl", link.get("Target"))[1:]
+            for link in part_of(package, "xl/_rels/workbook.xml.rels")
+            for key in (link.get("Id"), link.get("Type").rpartition("/")[2])
         }
-        spans = [(r.min_row, r.min_col, r.max_row, r.max_col) for r in sheet.merged_cells.ranges]
-        rows = {y for y, row in sheet.row_dimensions.items() if row.hidden}
-        columns = {x for c in sheet.column_dimensions.values() if c.hidden for x in range(c.min, c.max + 1)}
-        yield Sheet(sheet.title, _merged(cells, spans), sheet.sheet_state != "visible", rows, columns)
+        self.from_1904 = attribute(self.book.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self.styles = list(_styles(part_of(package, self.parts["styles"]))) if "styles" in self.parts else []
+        shared = self._stream(self.parts["sharedStrings"], "si") if "sharedStrings" in self.parts else ()
+        self.strings = [_runs(string) for string in shared]
+
+    def _stream(self, part: str, *names: str) -> Iterator[Element]:
+        tags = [f"{{*}}{name}" for name in names]
+        for _, element in lxml.etree.iterparse(self.package.open(part), tag=tags, resolve_entities=False):
+            yield element
+            element.clear()
+
+    def sheets(self) -> Iterator[Sheet]:
+        for sheet in self.book.iterfind("{*}sheets/{*}sheet"):
+            cells: Cells = {}
+            y, rows, columns = 0, set(), set[int]()
+            for each in self._stream(self.parts[attribute(sheet, "id")], "row", "col", "mergeCell"):
+                is_hidden = each.get("hidden") in ("1", "true") or each.get("ht", each.get("width")) == "0"
+                if (name := local_name(each)) == "row":
+                    y = int(each.get("r") or y + 1)
+                    cells[y] = dict(self._cells(each))
+                    rows.update([y] * is_hidden)
+                elif name == "mergeCell":
+                    _merge(cells, *range_boundaries(each.get("ref")))
+                elif is_hidden:
+                    columns.update(range(int(each.get("min")), min(int(each.get("max")), LAST_COLUMN) + 1))
+            yield Sheet(sheet.get("name"), cells, sheet.get("state", "visible") != "visible", rows, columns)
+
+    def _cells(self, row: Element) -> Iterator[tuple[int, Cell]]:
+        x, space = 0, row.tag.removesuffix("row")
+        for cell in row:
+            x = column_index_from_string(at.rstrip("0123456789")) if (at := cell.get("r")) else x + 1
+            style = self.styles[int(cell.get("s", 0))] if self.styles else CellStyle()
+            kind, parts = cell.get("t", "n"), {part.tag: part for part in cell}
+            value = parts[space + "v"].text if space + "v" in parts else None
+            if value is None and space + "is" not in parts:
+                self.warnings.update([UNCALCULATED] * (space + "f" in parts and kind != "str"))
+            elif value is None or kind == "s":
+                runs = _runs(parts[space + "is"]) if value is None else self.strings[int(value)]
+                text = "".join(
+                    [text for text, struck in runs if not (style.struck if struck is None else struck)]
+                )
+                yield x, Cell(_shown(text, "str", style.number_format, False), bold=style.bold)
+            elif not style.struck and kind != "e":
+                yield x, Cell(_shown(value, kind, style.number_format, self.from_1904), bold=style.bold)
 
 
-def _old_sheets(data: bytes) -> Iterator[Sheet]:
-    import xlrd
+def _styles(part: Element) -> Iterator[CellStyle]:
+    own = {int(each.get("numFmtId")): each.get("formatCode") for each in part.iterfind("{*}numFmts/*")}
+    fonts = part.findall("{*}fonts/{*}font")
+    for style in part.iterfind("{*}cellXfs/{*}xf"):
+        number, font = int(style.get("numFmtId", 0)), fonts[int(style.get("fontId", 0))]
+        code = own.get(number) or BUILTIN_FORMATS.get(number, "General")
+        yield CellStyle(code, is_on(font.find("{*}b")), is_on(font.find("{*}strike")))
 
+
+def _runs(string: Element) -> list[tuple[str, bool | None]]:
+    """Each part of a text, and whether it is struck out. One with no font of its own has the cell's."""
+    runs: list[tuple[str, bool | None]] = []
+    for run in string.iterchildren("{*}t", "{*}r"):
+        if not len(run) or (font := run.find("{*}rPr")) is None:
+            runs.append((run.text or "" if not len(run) else run.findtext("{*}t", ""), None))
+        else:
+            text, is_raised = (
+                run.findtext("{*}t", ""),
+                attribute(font.find("{*}vertAlign"), "val") == "superscript",
+            )
+            runs.append((as_raised(text) if is_raised else text, is_on(font.find("{*}strike"))))
+    return runs
+
+
+@lru_cache(maxsize=20_000)
+def _shown(text: str, kind: str, code: str, from_1904: bool) -> str:
+    if kind == "n":
+        number = float(text)
+        return cell_text(as_shown(number + DAYS_TO_1904 * (from_1904 and _has_day(code)), code))
+    value = (
+        datetime.fromisoformat(text)
+        if kind == "d" and "-" in text
+        else text == "1"
+        if kind == "b"
+        else unescape(text)
+    )
+    return cell_text(as_shown(value, code))
+
+
+def _has_day(code: str) -> bool:
+    return is_date_format(code) and any(letter in code.lower() for letter in "dy")
+
+
+def _merge(cells: Cells, left: Any, top: Any, right: Any, bottom: Any) -> None:
+    """What the other cells of a merged range hold is not shown."""
+    for y in range(top, min(bottom, top + len(cells)) + 1):
+        for x in [x for x in cells.get(y, ()) if left <= x <= right and (y, x) != (top, left)]:
+            del cells[y][x]
+    if cell := cells.get(top, {}).get(left):
+        cell.rows, cell.columns = bottom - top + 1, right - left + 1
+
+
+def _xls_sheets(data: bytes) -> Iterator[Sheet]:
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise SourceError(f"{LOCKED} .xlsx.")
     try:
@@ -66,27 +176,33 @@ def _old_sheets(data: bytes) -> Iterator[Sheet]:
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         cause = f"{LOCKED} .xlsx." if "encrypted" in str(error) else "it is damaged. Save it again as .xlsx."
         raise SourceError(cause) from error
+    kinds = {
+        xlrd.XL_CELL_NUMBER: "n",
+        xlrd.XL_CELL_DATE: "n",
+        xlrd.XL_CELL_BOOLEAN: "b",
+        xlrd.XL_CELL_TEXT: "str",
+    }
     for sheet in book.sheets():
-        cells = {}
-        for y, row in enumerate(sheet.get_rows(), 1):
-            for x, cell in enumerate(row, 1):
-                style = book.xf_list[cell.xf_index]
-                font, code = book.font_list[style.font_index], book.format_map[style.format_key].format_str
-                value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-                if cell.ctype == xlrd.XL_CELL_DATE and book.datemode and value >= 1:
-                    value = xlrd.xldate_as_datetime(value, book.datemode)
-                if cell.ctype != xlrd.XL_CELL_ERROR and not font.struck_out:
-                    cells[y, x] = Cell(cell_text(as_shown(value, code or "General")), bold=font.weight > 500)
-        spans = [(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells]
+        cells: Cells = {}
+        for y, row in enumerate(sheet.get_rows()):
+            for x, cell in enumerate(row):
+                style, whole = book.xf_list[cell.xf_index], str(cell.value)
+                runs = pairwise(
+                    [(0, style.font_index), *sheet.rich_text_runlist_map.get((y, x), ()), (None, 0)]
+                )
+                text = "".join(
+                    whole[a:b] for (a, font), (b, _) in runs if not book.font_list[font].struck_out
+                )
+                if text and cell.ctype in kinds:
+                    code = book.format_map[style.format_key].format_str or "General"
+                    text = _shown(text, kinds[cell.ctype], code, bool(book.datemode))
+                    cells.setdefault(y + 1, {})[x + 1] = Cell(
+                        text, bold=book.font_list[style.font_index].weight > 500
+                    )
+        for top, bottom, left, right in sheet.merged_cells:
+            _merge(cells, left + 1, top + 1, right, bottom)
         rows, columns = (
             {n + 1 for n, each in way.items() if each.hidden}
             for way in (sheet.rowinfo_map, sheet.colinfo_map)
         )
-        yield Sheet(sheet.name, _merged(cells, spans), bool(sheet.visibility), rows, columns)
-
-
-def _merged(cells: Cells, spans: list[Span]) -> Cells:
-    for top, left, bottom, right in spans:
-        if cell := cells.get((top, left)):
-            cells[top, left] = replace(cell, rows=bottom - top + 1, columns=right - left + 1)
-    return cells
+        yield Sheet(sheet.name, cells, bool(sheet.visibility), rows, columns)

@@ -1,14 +1,16 @@
 """Tables with no rules between their columns, laid on a grid by how their cells line up."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from agency.sources.blocks import ends_sentence
-from agency.sources.grid import FIGURE, SAMPLE_ROWS, Cell, Row
-from agency.sources.readers.pdf.glyphs import Word
+from agency.sources.cells import FIGURE, Cell, Row
+from agency.sources.headers import SAMPLE_ROWS
 from agency.sources.readers.pdf.lines import WIDEST_SPACE, Line, extent, is_bold, levels, text_of
+from agency.sources.readers.pdf.page import Box, Word
 
 PROSE_WORDS = 4
 
@@ -151,11 +153,13 @@ def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
     return columns
 
 
-def aligned_grid(lines: Sequence[Line]) -> list[Row]:
+def aligned_grid(lines: Sequence[Line], shapes: Sequence[Box]) -> list[Row]:
     rows: list[list[list[Word]]] = []
     full = _fullest(lines)[:SAMPLE_ROWS]
     laid_out = _laid_out([_parted(line, full) for line in lines])
-    _share_out(laid_out[0], laid_out[1 % len(laid_out)])
+    for upper, lower in pairwise(laid_out[:3]):
+        if not all(upper[1:]) and all(lower[1:]):
+            _span_by_rules(upper, lower, shapes)
     for row in laid_out:
         if rows and _wraps(rows[-1], row, len(rows) == 1):
             for cell, rest in {
@@ -192,21 +196,31 @@ def _parted(line: Line, full: Sequence[Line]) -> Line:
     return replace(line, cells=cells)
 
 
-def _share_out(upper: list[list[Word]], lower: list[list[Word]]) -> None:
-    """Where names recur, as in "Sales, Profit, Sales, Profit", each group belongs to a name above."""
-    places = [x for x, cell in enumerate(lower) if x and cell]
-    names = [text_of(lower[x]) for x in places]
-    labels = list({id(upper[x]): upper[x] for x in places if upper[x]}.values())
-    size = len(set(names))
-    if size > 1 and len(labels) > 1 and names == names[:size] * len(labels):
-        for index, x in enumerate(places):
-            upper[x] = labels[index // size]
+def _span_by_rules(upper: list[list[Word]], lower: list[list[Word]], shapes: Sequence[Box]) -> None:
+    """A label heads the columns that are between the rules on its two sides, or over the rule under it."""
+    middles = [sum(extent(cell)) / 2 if x else -math.inf for x, cell in enumerate(lower)]
+    for label in {id(cell): cell for cell in upper[1:] if cell}.values():
+        (left, right), base, size = extent(label), label[0].base, label[0].size
+        walls = [s.left for s in shapes if s.right - s.left < 3 and s.top < base - size / 3 < s.bottom]
+        reaches = [
+            (s.left, s.right)
+            for s in shapes
+            if base < s.top < s.bottom + 1 < base + size and s.left <= left < right <= s.right
+        ]
+        reaches += [(a, b) for a, b in pairwise(sorted(walls)) if a <= left < right <= b]
+        for a, b in reaches:
+            covered = [x for x, middle in enumerate(middles) if a < middle < b]
+            is_whole_width = bool(lower[0]) and a < lower[0][-1].right
+            if covered[1:] and not is_whole_width and all(upper[x] in ([], label) for x in covered):
+                upper[covered[0] : covered[-1] + 1] = [label] * len(covered)
+                label[0] = label[0]._replace(spans=True)
 
 
 def _cells(row: list[list[Word]]) -> Iterator[Cell]:
     cell = Cell()
     for left, words in pairwise([[], *row]):
-        cell = cell if words is left else Cell(text_of(words), bold=is_bold(words))
+        if words is not left:
+            cell = Cell(text_of(words), 1 + any(word.spans for word in words), bold=is_bold(words))
         yield cell
 
 

@@ -1,12 +1,16 @@
 """What the order of drawing says of a page: which lines make a cell or a row, and which is read first."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from agency.sources.blocks import BULLET
-from agency.sources.grid import FIGURE
+from agency.sources.cells import FIGURE, PERIOD
 from agency.sources.readers.pdf.lines import Line, levels, line_of, text_of
+from agency.sources.readers.pdf.page import Page, Word
 
+TICK = re.compile(r"-?[$€£¥]?\d[\d.,]{0,20}[%kKmM]?")
+FEWEST_TICKS = 4
 CELL_WORDS = 5
 MOST_LINES = 500
 LINE_STEP = 1.65
@@ -14,6 +18,32 @@ LINE_STEP = 1.65
 
 Stack = list[Line]
 """The lines of one cell."""
+
+
+def remove_axes(page: Page) -> bool:
+    """A chart's scale says nothing, and would join the rows beside it. Whether the page had one."""
+    words, stacks = [word for run in page.runs for word in run], list[list[Word]]()
+    for last, word in pairwise(words[:1] + words):
+        is_in_line = min(abs(last.right - word.right), abs(last.left - word.left)) < 2
+        if not (stacks and is_in_line and TICK.fullmatch(last.text) and TICK.fullmatch(word.text)):
+            stacks.append([])
+        stacks[-1].append(word)
+    ticks = {
+        word for stack in stacks if len(stack) >= FEWEST_TICKS and _is_axis(stack, words) for word in stack
+    }
+    page.runs = [[word for word in run if word not in ticks] for run in page.runs] if ticks else page.runs
+    return bool(ticks)
+
+
+def _is_axis(stack: list[Word], words: list[Word]) -> bool:
+    """Its figures rise up the page by equal steps. So may a table's, but those are level with its rows."""
+    ticks = sorted(stack, key=lambda word: word.base)
+    values = [int("".join(c for c in tick.text if c.isdecimal() or c == "-")) for tick in ticks]
+    steps = {a - b for a, b in pairwise(values)}
+    if len(steps) > 1 or min(steps) <= 0 or all(PERIOD.fullmatch(tick.text) for tick in ticks):
+        return False
+    others = [word for word in words if word not in stack]
+    return not all(any(abs(w.base - t.base) < 1 and w.size == t.size for w in others) for t in ticks)
 
 
 def with_cells_whole(lines: list[Line]) -> list[Line]:

@@ -1,7 +1,4 @@
-"""What stands on a PDF's pages, as PDFium sees it: words with their places and fonts, and shapes.
-
-Places are in points from the top left corner of the page, turned as a viewer shows it.
-"""
+"""Reads a PDF's pages with PDFium."""
 
 import ctypes
 import math
@@ -9,9 +6,8 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -20,6 +16,8 @@ from mammoth.docx.dingbats import dingbats
 from agency.errors import SourceError
 from agency.sources.blocks import as_raised, clean
 from agency.sources.limits import MAX_PAGES
+from agency.sources.readers.pdf.page import Box, Page, Word
+from agency.sources.readers.pdf.tick_boxes import is_square, read_tick_boxes
 
 # PDFium is not thread-safe, even across documents.
 LOCK = threading.Lock()
@@ -32,40 +30,6 @@ SYMBOLS = re.compile(r"Symbol|Wingdings|Webdings")
 WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
 AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
 RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
-class Word(NamedTuple):
-    text: str
-    left: float
-    right: float
-    base: float
-    size: float
-    bold: bool = False
-    monospace: bool = False
-    slanted: bool = False
-    """It runs diagonally, as a watermark does."""
-    foot: float = 0
-    """The base of the last line that its cell covers, if the text is centred in that."""
-
-
-@dataclass
-class Page:
-    runs: list[list[Word]] = field(default_factory=list)
-    """The words of each line, in the order in which they are drawn."""
-    fields: list[Word] = field(default_factory=list)
-    shapes: list[Box] = field(default_factory=list)
-    pictured: float = 0
-    """The share of the page that pictures cover."""
-    unmapped: int = 0
-    """How many words are in a font that does not say which letters it draws."""
-    bookmarks: list[str] = field(default_factory=list)
 
 
 def read_pages(data: bytes) -> tuple[dict[str, str], list[Page]]:
@@ -93,16 +57,20 @@ def _page(pdf: Any, index: int) -> Page:
         for line in re.finditer(r"[^\r\n]+", view.text):
             spans = [found.span() for found in WORD.finditer(view.text, *line.span())]
             page.unmapped += sum(pdfium.FPDFText_HasUnicodeMapError(letters.raw, a) == 1 for a, _ in spans)
-            page.runs.append([word for span in spans if (word := view.word(*span)).text])
+            page.runs.append([word for span in spans for word in view.words(*span) if word.text])
+        squares = {}
         for each in islice(source.get_objects(), MOST_OBJECTS):
             if each.type == pdfium.FPDF_PAGEOBJ_PATH:
-                page.shapes.append(view.box(*each.get_bounds()))
+                page.shapes.append(box := view.box(*(bounds := each.get_bounds())))
+                if is_square(box) and pdfium.FPDFPath_CountSegments(each.raw) > 3:
+                    squares[box] = bounds
             elif each.type == pdfium.FPDF_PAGEOBJ_IMAGE:
                 box = view.box(*each.get_bounds())
                 page.pictured += (
                     (box.right - box.left) * (box.bottom - box.top) / math.prod(source.get_size())
                 )
         page.fields = list(_fields(pdf, source, view))
+        read_tick_boxes(page, source, squares)
         return page
 
 
@@ -152,7 +120,17 @@ class _View:
         (a, b), (c, d) = self.point(left, top), self.point(right, bottom)
         return Box(min(a, c), min(b, d), max(a, c), max(b, d))
 
-    def word(self, start: int, end: int) -> Word:
+    def words(self, start: int, end: int) -> list[Word]:
+        """Letter spacing can set the ticks of several columns with no space between them."""
+        whole = self._word(start, end)
+        if whole.right - whole.left <= 1.05 * whole.size * (end - start):
+            return [whole]
+        cuts = [
+            i for i in range(start + 1, end) if self._box(i).left - self._box(i - 1).right > 0.7 * whole.size
+        ]
+        return [self._word(a, b) for a, b in pairwise([start, *cuts, end])]
+
+    def _word(self, start: int, end: int) -> Word:
         size, font, angle = self._font(start)
         rises = [
             d.start() for d in AFTER_A_CHARACTER.finditer(self.text, start, end) if self._is_raised(d.start())

@@ -22,9 +22,11 @@ from agency.sources.blocks import (
 from agency.sources.coverage import numbered
 from agency.sources.dates import dateline, iso_date
 from agency.sources.readers.pdf.aligned import aligned_grid, prose_columns, table_end
-from agency.sources.readers.pdf.furniture import is_contents_page, without_line_numbers, without_running_lines
-from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Page, read_pages
+from agency.sources.readers.pdf.drawing_order import remove_axes
+from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, read_pages
 from agency.sources.readers.pdf.lines import Line, text_of
+from agency.sources.readers.pdf.margins import is_contents_page, without_line_numbers, without_running_lines
+from agency.sources.readers.pdf.page import Page
 from agency.sources.readers.pdf.page_breaks import Part, joined
 from agency.sources.readers.pdf.ruled import lines_by_page
 
@@ -35,6 +37,7 @@ HEADING_SCALE = 1.15
 HEADING_CHARACTERS = 120
 SCAN_WORDS = 25
 SCANNED = "no text layer, so probably scanned. Run OCR on the file first."
+CHART = "the values that a chart draws were not read. Add its figures as a table."
 GIBBERISH = (
     "the text comes out as gibberish, since its font does not name its letters. Run OCR on the file first."
 )
@@ -53,19 +56,18 @@ class Body:
 def read_pdf(data: bytes) -> Contents:
     about, pages = read_pages(data)
     faults = [_fault(page) for page in pages]
+    pages = [Page() if fault == GIBBERISH else page for page, fault in zip(pages, faults, strict=True)]
+    faults = [CHART * remove_axes(page) or fault for page, fault in zip(pages, faults, strict=True)]
     warnings = [
         f"{numbered('page', [n for n, each in enumerate(faults, 1) if each == fault])}: {fault}"
         for fault in dict.fromkeys(filter(None, faults))
     ]
-    pages = [Page() if fault == GIBBERISH else page for page, fault in zip(pages, faults, strict=True)]
     lines = [without_line_numbers(each) for each in lines_by_page(data, pages)]
     if not any(lines):
         raise SourceError(" ".join(warnings) or f"it has {SCANNED}")
     kept = [[] if is_contents_page(each) else each for each in without_running_lines(lines)]
     body = _body(kept if any(kept) else lines, not any(page.bookmarks for page in pages))
-    blocks = joined(
-        [list(_parts(each, body, page.bookmarks)) for page, each in zip(pages, kept, strict=True)]
-    )
+    blocks = joined([list(_parts(each, body, page)) for page, each in zip(pages, kept, strict=True)])
     title = "" if MADE_UP_TITLE.search(about["Title"]) else about["Title"]
     made = MADE.search(about["CreationDate"])
     date = dateline(blocks) or iso_date("-".join(made.groups()) if made else "")
@@ -103,8 +105,8 @@ def _body(pages: list[list[Line]], bold_headings: bool) -> Body:
     return Body(size, leading, monospace, bold_headings)
 
 
-def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Part]:
-    index = 0
+def _parts(lines: list[Line], body: Body, page: Page) -> Iterator[Part]:
+    index, bookmarks = 0, page.bookmarks
     while index < len(lines):
         line, end = lines[index], index + 1
         if line.table:
@@ -116,8 +118,8 @@ def _parts(lines: list[Line], body: Body, bookmarks: list[str]) -> Iterator[Part
             yield from _code(lines[index:end])
         elif (end := table_end(lines, index, body.leading)) > index:
             columns = prose_columns(lines[index:end])
-            yield from (part for column in columns for part in _parts(column, body, bookmarks))
-            yield from [] if columns else [aligned_grid(lines[index:end])]
+            yield from (part for column in columns for part in _parts(column, body, page))
+            yield from [] if columns else [aligned_grid(lines[index:end], page.rules + page.shapes)]
         elif _is_heading(line, body, bookmarks):
             end = _heading_end(lines, index)
             # Larger type is a higher heading, and "2.1" is under "2".

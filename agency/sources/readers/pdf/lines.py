@@ -9,8 +9,9 @@ from itertools import pairwise
 from statistics import median
 
 from agency.sources.blocks import BULLET, as_raised, ends_sentence
-from agency.sources.grid import Row
-from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, Box, Page, Word
+from agency.sources.cells import Row
+from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN
+from agency.sources.readers.pdf.page import Box, Page, Word
 
 COLUMN_GAP = 1.15
 TIGHT_GAP = 0.8

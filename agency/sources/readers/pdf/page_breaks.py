@@ -5,7 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from agency.sources.blocks import Block, ends_sentence, join_lines, with_notes
-from agency.sources.grid import EMPTY, MOST_HEADER_ROWS, Row, header_of, row_blocks, take_caption, texts_of
+from agency.sources.cells import EMPTY, FIGURE, Row, texts_of
+from agency.sources.grid import row_blocks, take_caption
+from agency.sources.headers import MOST_HEADER_ROWS, header_of
 from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN
 from agents.text.sentences import split_sentences
 
@@ -32,14 +34,24 @@ def joined(pages: list[list[Part]]) -> list[Block]:
                 by_page[number].append(part)
                 continue
             caption = take_caption(by_page[number])
-            for index, row in row_blocks(part.grid, header_of(part.grid), caption):
-                by_page[part.pages[index]].append(row)
+            rows = list(row_blocks(part.grid, header_of(part.grid), caption))
+            is_unsettled = any(_has_stray_figure(row) for _, row in rows)
+            for index, row in rows:
+                by_page[part.pages[index]].append(
+                    replace(row, header=None, unsettled=True) if is_unsettled else row
+                )
     blocks: list[Block] = []
     for number, found in enumerate(by_page, 1):
         # The heading before a contents page or a scan does not cover what follows it.
         page = _with_notes_in_place(found) or [Block("", "heading")]
         _append_page(blocks, [replace(block, page=number) for block in page])
     return _dehyphenated(blocks)
+
+
+def _has_stray_figure(row: Block) -> bool:
+    """One under no header may belong to a chart or another table that stands beside this one."""
+    pairs = zip(row.header.columns[1:] if row.header else (), row.cells[1:], strict=False)
+    return any(not name and FIGURE.fullmatch(text) for name, text in pairs)
 
 
 def _with_tables_whole(pages: list[list[Part]]) -> list[list[Block | PagedGrid]]:
@@ -119,4 +131,13 @@ def _dehyphenated(blocks: list[Block]) -> list[Block]:
             else head + tail
         )
 
-    return [replace(block, text=BROKEN_WORD.sub(mend, block.text)) for block in blocks]
+    return [
+        replace(
+            block,
+            text=BROKEN_WORD.sub(mend, block.text),
+            cells=tuple(BROKEN_WORD.sub(mend, c) for c in block.cells),
+        )
+        if LINE_END_HYPHEN in block.text
+        else block
+        for block in blocks
+    ]

@@ -9,9 +9,8 @@ from itertools import pairwise
 from typing import Any
 
 from agency.sources.blocks import join_lines
-from agency.sources.grid import FIGURE, Cell, Row
+from agency.sources.cells import FIGURE, Cell, Row
 from agency.sources.readers.pdf.drawing_order import in_reading_order, with_cells_whole, with_rows_whole
-from agency.sources.readers.pdf.glyphs import Box, Page, Word
 from agency.sources.readers.pdf.lines import (
     Line,
     extent,
@@ -19,6 +18,7 @@ from agency.sources.readers.pdf.lines import (
     line_of,
     runs_of,
 )
+from agency.sources.readers.pdf.page import Box, Page, Word
 
 MOST_SHAPES = 5_000
 THICKEST_RULE = 3
@@ -29,7 +29,7 @@ logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
 def lines_by_page(data: bytes, pages: Sequence[Page]) -> list[list[Line]]:
-    ruled = _ruled_cells(data, [number for number, page in enumerate(pages, 1) if _may_be_ruled(page)])
+    ruled = _ruled_cells(data, {number: page for number, page in enumerate(pages, 1) if _may_be_ruled(page)})
     return [_lines(runs_of(page), ruled.get(number, [])) for number, page in enumerate(pages, 1)]
 
 
@@ -40,8 +40,9 @@ def _may_be_ruled(page: Page) -> bool:
     return bool(across and down and any(page.runs)) and len(page.shapes) < MOST_SHAPES
 
 
-def _ruled_cells(data: bytes, numbers: list[int]) -> dict[int, list[list[Box]]]:
-    if not numbers:
+def _ruled_cells(data: bytes, pages: dict[int, Page]) -> dict[int, list[list[Box]]]:
+    """Each page also gains its single rules, which one path may draw together."""
+    if not pages:
         return {}
     import pdfplumber
     from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
@@ -52,13 +53,16 @@ def _ruled_cells(data: bytes, numbers: list[int]) -> dict[int, list[list[Box]]]:
 
     def cells(page: Any) -> list[list[Box]]:
         left, top = page.bbox[:2]
-        tables = page.filter(is_rule).find_tables()
+        finder = page.filter(is_rule).debug_tablefinder()
+        tables, edges = finder.tables, finder.edges
+        rules = (Box(e["x0"] - left, e["top"] - top, e["x1"] - left, e["bottom"] - top) for e in edges)
+        pages[page.page_number].rules += rules
         found = [[Box(a - left, b - top, c - left, d - top) for a, b, c, d in t.cells] for t in tables]
         page.close()
         return found
 
     try:
-        with pdfplumber.open(io.BytesIO(data), pages=numbers) as pdf:
+        with pdfplumber.open(io.BytesIO(data), pages=list(pages)) as pdf:
             return {page.page_number: cells(page) for page in pdf.pages}
     except (PdfminerException, MalformedPDFException):
         # PDFium has read the file, so its tables can still be told by their alignment.
@@ -70,7 +74,10 @@ def _lines(runs: list[list[Word]], tables: list[list[Box]]) -> list[Line]:
     taken: set[Word] = set()
     for boxes in sorted(tables, key=len, reverse=True):
         grid, words = _ruled_grid(boxes, [word for run in runs for word in run if word not in taken])
-        if grid:
+        inside = set(words)
+        within = [inside.issuperset(run) for run in runs if not inside.isdisjoint(run)]
+        # Where most lines go on beyond the rules, the outer columns are open at the side.
+        if grid and 2 * sum(within) >= len(within):
             left, right = extent(words)
             whole = words[0]._replace(left=left, right=right, base=min(word.base for word in words))
             grids[words[0]] = Line([[whole]], grid)
@@ -104,13 +111,13 @@ def _ruled_grid(boxes: list[Box], words: list[Word]) -> tuple[list[Row], list[Wo
     stacks = {box: _stacked(found) for box, found in inside.items()}
     hidden = sum(sum(len(line.cells) > 1 for line in stack) > 1 for stack in stacks.values())
     hidden += sum(sum(bool(FIGURE.fullmatch(line.text)) for line in stack) > 2 for stack in stacks.values())
-    spanning = (box for box in stacks if bisect(xs, box.right) - bisect(xs, box.left) > 1)
+    spanning = {box for box in stacks if bisect(xs, box.right) - bisect(xs, box.left) > 1}
     hidden += sum(len(stacks[box]) == 1 < len(stacks[box][0].cells) for box in spanning)
     rows, columns = ({(box.top, box.left)[way] for box in inside} for way in (0, 1))
     if len(columns) < 2 or len(inside) < max(3, 0.15 * len(boxes)) or hidden > len(inside) / 20:
         return [], []
     cells = {
-        box: Cell(join_lines(line.text for line in stack), bold=is_bold(inside[box]))
+        box: Cell(join_lines(line.text for line in stack), 1 + (box in spanning), bold=is_bold(inside[box]))
         for box, stack in stacks.items()
     }
     # An empty column counts, since it may be filled overleaf.
