@@ -130,7 +130,7 @@ def clean(text: str) -> str:
 
 def as_raised(text: str) -> str:
     """A superscript. Run together with what it follows, 10⁶ would be quoted as 106."""
-    return re.sub(r"^(?=[-−]?\d)", "^", text)
+    return f"^{text}" if text.lstrip("-−")[:1].isdecimal() else text
 
 
 def with_notes(text: str, notes: Iterable[tuple[int, str]]) -> str:

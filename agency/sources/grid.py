@@ -126,7 +126,7 @@ def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterato
 def take_caption(blocks: list[Block]) -> str:
     """Takes away the last block, if it is the caption of the table that follows. It often holds the unit."""
     text = blocks[-1].text if blocks and blocks[-1].kind != "row" else ""
-    is_title = len(text) <= LONGEST_LABEL and re.search(r"\(.+\)$", text) and not ends_sentence(text)
+    is_title = len(text) <= LONGEST_LABEL and "(" in text and text.endswith(")") and not ends_sentence(text)
     if CAPTION.match(text) or (is_title and blocks[-1].kind == "paragraph"):
         return blocks.pop().text
     return ""

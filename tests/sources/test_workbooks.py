@@ -232,3 +232,11 @@ def test_a_formula_with_no_saved_result_is_warned_of(tmp_path):
 
 def test_an_export_that_only_calls_itself_a_workbook(tmp_path):
     assert said(tmp_path / "a.xls", "Item\tCost\nRye\t3\n") == "Item: Rye; Cost: 3."
+
+
+def test_a_hidden_row_or_column_does_not_cut_a_table_in_two(tmp_path):
+    rows = [(item, 3, 0.4, "Mill", 9) for item in ("Rye", "Old", "Oat", "Cob")]
+    book = workbook([("Item", "Cost", "Margin", "From", "Stock"), *rows])
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["C"].hidden = True
+    [table] = read_contents(saved(book), "xlsx").tables
+    assert table.rows == [(item, "3", "Mill", "9") for item in ("Rye", "Oat", "Cob")]

@@ -68,7 +68,11 @@ def read_sheets(sheets: Iterable[Sheet]) -> Contents:
                 f"the sheet {name!r} {what}. What is hidden was not read: unhide it if it counts."
             )
         place = f"{name}, row" if name else "row"
-        if found := [replace(b, place=f"{place} {y}") for table in _tables(cells) for y, b in _rows(table)]:
+        if found := [
+            replace(b, place=f"{place} {y}")
+            for table in _tables(_regions(cells, sheet))
+            for y, b in _rows(table)
+        ]:
             titles.append("" if found[0].unsettled else found[0].caption)
             blocks += [Block(name, "heading", 1), *found]
     return Contents(titles[0] if len(titles) == 1 else "", blocks, warnings=warnings)
@@ -111,17 +115,22 @@ def _grid(cells: Cells, most: int | None = None) -> list[Row]:
     return grid
 
 
-def _regions(cells: Cells) -> Iterator[Cells]:
+def _regions(cells: Cells, sheet: Sheet) -> Iterator[Cells]:
     """The sheet cut at each empty row, and at each empty column that has a table on both sides."""
-    for _, run in groupby(enumerate(cells), lambda pair: pair[1] - pair[0]):
-        band = {y: cells[y] for _, y in run}
-        yield from (each for part in parts for each in _regions(part)) if (parts := _sides(band)) else [band]
+    top, bottom = min(cells, default=0), max(cells, default=0)
+    used = sorted(cells.keys() | {y for y in sheet.hidden_rows if top < y < bottom})
+    for _, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0]):
+        band = {y: cells[y] for _, y in run if y in cells}
+        if sides := _sides(band, sheet.hidden_columns):
+            yield from (region for side in sides for region in _regions(side, sheet))
+        elif band:
+            yield band
 
 
-def _sides(band: Cells) -> list[Cells]:
+def _sides(band: Cells, hidden: Set[int]) -> list[Cells]:
     """An empty column is only spacing, unless what follows has its own labels, or its own header and rows."""
-    columns = _columns(band.values())
-    for last, edge in [(a, b) for a, b in pairwise(columns[1:-1]) if b > a + 1][:MOST_GAPS]:
+    gaps = ((a, b) for a, b in pairwise(_columns(band.values())[1:-1]) if {*range(a + 1, b)} - hidden)
+    for last, edge in islice(gaps, MOST_GAPS):
         sides = [
             {y: part for y, row in band.items() if (part := {x: row[x] for x in row if (x >= edge) == side})}
             for side in (False, True)
@@ -137,11 +146,11 @@ def _sides(band: Cells) -> list[Cells]:
     return []
 
 
-def _tables(cells: Cells) -> list[Cells]:
+def _tables(regions: Iterable[Cells]) -> list[Cells]:
     """Regions joined to the table that they continue. Lone cells are titles of what follows, or notes."""
     tables: list[Cells] = []
     titles: Cells = {}
-    for region in _regions(cells):
+    for region in regions:
         if all(len(row) == 1 for row in region.values()) and (len(region) < MOST_TITLES or tables):
             titles |= region
             continue

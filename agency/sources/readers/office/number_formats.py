@@ -10,7 +10,6 @@ from openpyxl.utils.datetime import from_excel
 TOKEN = re.compile(
     r'"[^"]*"|\\.|[_*].|\[[^\[\]]*\]|(?i:general|am/pm|y+|m+|d+|h+|s+)|[#0?.,]*[#0?][#0?.,]*|.'
 )
-DIGITS = re.compile(r"[#0?.,]*[#0?][#0?.,]*")
 # These stand for "as the reader's own country writes it".
 LOCAL_DATES = ("mm-dd-yy", "m/d/yy", "m/d/yy h:mm")
 DATE_PARTS = {
@@ -41,15 +40,15 @@ def as_shown(value: object, code: str) -> str:
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * ("s" in code)
     if isinstance(value, time):
-        return _date(datetime.combine(date.min, value), code if re.search("[hsHS]", code) else "h:mm")
+        return _date(datetime.combine(date.min, value), code if set("hsHS") & set(code) else "h:mm")
     if isinstance(value, datetime):
         return _date(value, code)
     return _number(value, code) if isinstance(value, int | float) else "" if value is None else str(value)
 
 
 def _literal(token: str) -> str:
-    if currency := re.match(r"\[\$([^-\]]*)", token):
-        return currency[1]
+    if token.startswith("[$"):
+        return token[2:-1].partition("-")[0]
     return "" if token[0] in "[_*@" else token.strip('"').removeprefix("\\")
 
 
@@ -75,9 +74,13 @@ def _number(value: float, code: str) -> str:
     sections = re.findall(r'(?:"[^"]*"|\\.|[^;])+', code) or ["General"]
     chosen = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
     tokens = TOKEN.findall(sections[chosen])
-    patterns = [token for token in tokens if DIGITS.fullmatch(token) or token.lower() == "general"]
+    patterns = [
+        token
+        for token in tokens
+        if token.lstrip(".,").startswith(("#", "0", "?")) or token.lower() == "general"
+    ]
     size = Decimal(f"{abs(value):.15g}").scaleb(2 * tokens.count("%"))
-    if len(patterns) != 1 or re.search(r"\[[<>=]", code):
+    if len(patterns) != 1 or any(token.startswith(("[<", "[>", "[=")) for token in TOKEN.findall(code)):
         # Fractions, powers of ten and formats with conditions are given as the plain number.
         shown = _digits(size, "General") + "%" * ("%" in tokens)
     else:
@@ -85,7 +88,7 @@ def _number(value: float, code: str) -> str:
             _digits(size, each) if each in patterns else _literal(each) for each in tokens
         ).strip()
     # A loss that is only shown in red would read as a gain.
-    return f"-{shown}" if value < 0 and not re.search(r"[-−(]", shown) else shown
+    return f"-{shown}" if value < 0 and set("-−(").isdisjoint(shown) else shown
 
 
 def _digits(size: Decimal, pattern: str) -> str:

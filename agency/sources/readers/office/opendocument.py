@@ -1,7 +1,6 @@
 """OpenDocument text and spreadsheets. A sheet's cells hold their values as they are shown."""
 
 import html
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -86,7 +85,7 @@ class _Document:
         if look.get("text-line-through-style", "none") != "none" or look.get("display") == "none":
             inner = ""
         inner = f"<b>{inner}</b>" if look.get("font-weight") == "bold" and "<p" not in inner else inner
-        if re.match("super|[1-9]", look.get("text-position", "")):
+        if look.get("text-position", "").startswith(("super", *"123456789")):
             inner = f"<sup>{inner}</sup>"
         tag = self._tag(element, look.get("names", ""))
         if tag == "td":

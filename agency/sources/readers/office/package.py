@@ -19,7 +19,7 @@ MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
 STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 # The libraries that write such files leave their template's date and title in them.
-FROM_TEMPLATE = re.compile(r"2013-(?:12-23|01-27)|(?:Word Document|PowerPoint Presentation)$")
+FROM_TEMPLATE = ("2013-12-23", "2013-01-27", "Word Document", "PowerPoint Presentation")
 
 
 def open_package(data: bytes, suffix: str) -> ZipFile:
@@ -67,5 +67,5 @@ def title_and_date(package: ZipFile, name: str = PROPERTIES) -> tuple[str, str]:
         return "", ""
     about = part_of(package, name)
     stated = [clean(about.findtext(f".//{{*}}{field}") or "") for field in ("title", "date", "modified")]
-    title, date, modified = ("" if FROM_TEMPLATE.match(value) else value for value in stated)
+    title, date, modified = ("" if value.partition("T")[0] in FROM_TEMPLATE else value for value in stated)
     return title, iso_date(date or modified)

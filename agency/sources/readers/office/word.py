@@ -42,19 +42,22 @@ from agency.sources.readers.office.package import (
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
 
-BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
-MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
+BODY = ("word/document", "word/footnotes", "word/endnotes")
+MARGIN = ("word/header", "word/footer")
 PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[\W\d])*")
 NUMBERING = "word/numbering.xml"
 OWN_STAMP = b"identifier>agency:"
 CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 ROLES = {
-    "skip": re.compile(r"toc\b|table of|index\b"),
-    "code": re.compile(r".*\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b|macro text"),
-    "item": re.compile("list"),
-    "h1": re.compile("title"),
-    **{f"h{min(level + 1, 6)}": re.compile(f"heading [{level}-9]") for level in range(5, 0, -1)},
+    "skip": ("toc ", "table of", "index "),
+    "code": ("macro text",),
+    "item": ("list",),
+    "h1": ("title",),
+    **{f"h{level + 1}": (f"heading {level}",) for level in range(1, 5)},
+    "h6": tuple(f"heading {level}" for level in range(5, 10)),
 }
+"""By how a style's name starts."""
+CODE_STYLE = re.compile(r"(?i)\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b")
 STYLE_MAP = "\n".join(
     [
         "p[style-name='skip'] => !",
@@ -63,7 +66,7 @@ STYLE_MAP = "\n".join(
         *(f"p[style-name='h{level}'] => h{level}:fresh" for level in range(1, 7)),
     ]
 )
-UNREAD = re.compile(r"word/(?:charts/chart|diagrams/data|embeddings/|afchunk)")
+UNREAD = ("word/charts/chart", "word/diagrams/data", "word/embeddings/", "word/afchunk")
 HEADING_CHARACTERS = 80
 
 
@@ -82,7 +85,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     is_own = PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES)
     with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(names):
-            if BODY.fullmatch(name):
+            if name.startswith(BODY) and name.endswith(".xml"):
                 _rewrite(part := part_of(package, name), by_id, roles)
                 if numbered and NUMBERING in names and not is_own:
                     _number(part, Numbering(part_of(package, NUMBERING)), by_id)
@@ -103,14 +106,14 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
         transform_document=mammoth.transforms.paragraph(with_role),
         convert_image=lambda image: [],
     )
-    margins = (part_of(package, name) for name in sorted(names) if MARGIN.fullmatch(name))
+    margins = (part_of(package, name) for name in sorted(names) if name.startswith(MARGIN))
     lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
     if is_own:
         blocks, plain = _without_citations(blocks), []
     blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
-    if any(map(UNREAD.match, names)):
+    if any(name.startswith(UNREAD) for name in names):
         warnings.append("its charts, diagrams or embedded files were not read. Add their figures as a table.")
     if any("w:sym" in message.message for message in converted.messages):
         warnings.append("it has symbols in a font that is not known. Type them again as ordinary characters.")
@@ -149,8 +152,10 @@ def _style_chain(style: Element, by_id: dict[str, Element]) -> Iterator[Element]
 def _role(style: Element, by_id: dict[str, Element]) -> str | None:
     for each in _style_chain(style, by_id):
         name, outline = (attribute(each.find(path), "val") for path in ("{*}name", "{*}pPr/{*}outlineLvl"))
+        if CODE_STYLE.search(name):
+            return "code"
         for known in (name.lower(), f"heading {int(outline) + 1}" if outline in tuple("012345") else ""):
-            if role := next((role for role, pattern in ROLES.items() if pattern.match(known)), None):
+            if role := next((role for role, starts in ROLES.items() if f"{known} ".startswith(starts)), None):
                 return role
     return None
 
@@ -249,7 +254,9 @@ def _blocks(html: str) -> list[Block]:
         "p[strong][not(text()[normalize-space()])][not(*[not(self::strong)][. != ''])]"
     ):
         text = paragraph.text_content().strip()
-        if len(text) < HEADING_CHARACTERS and not (ends_sentence(text) or re.search(r"[$€£%]|: ", text)):
+        if len(text) < HEADING_CHARACTERS and not (
+            ends_sentence(text) or set("$€£%") & set(text) or ": " in text
+        ):
             paragraph.tag = "h6"
     blocks = read_blocks(body)
     is_talk = not any(block.kind in ("row", "code") for block in blocks)

@@ -23,10 +23,10 @@ from agency.sources.readers.pdf.tick_boxes import is_square, read_tick_boxes
 LOCK = threading.Lock()
 # PDFium joins the lines around a hyphen, and leaves this in its place.
 LINE_END_HYPHEN = "\ufffe"
+SYMBOL_CODES = range(0xF020, 0xF100)
 MOST_OBJECTS = 20_000
 MONOSPACE = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
 BOLD = re.compile(r"(?i)bold|black|cmbx|sfbx|demi|heavy|-medi")
-SYMBOLS = re.compile(r"Symbol|Wingdings|Webdings")
 WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
 AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
 RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
@@ -139,9 +139,9 @@ class _View:
         text = first + "".join(map(as_raised, raised))
         if not text.isascii():
             # Symbol fonts draw private characters, and one beyond the BMP may come in two halves.
-            family = (SYMBOLS.findall(font) or ["Symbol"])[0]
-            text = re.sub(
-                "[\uf020-\uf0ff]", lambda c: chr(dingbats.get((family, ord(c[0]) & 0xFF), 32)), text
+            family = next((name for name in ("Wingdings", "Webdings") if name in font), "Symbol")
+            text = text.translate(
+                {c: dingbats.get((family, c & 0xFF), 32) for c in map(ord, text) if c in SYMBOL_CODES}
             )
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         one, other = self._box(start), self._box(end - 1)

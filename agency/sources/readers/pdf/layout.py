@@ -31,8 +31,8 @@ from agency.sources.readers.pdf.page_breaks import Part, joined
 from agency.sources.readers.pdf.ruled import lines_by_page
 
 MADE_UP_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint presentation|about:)|\.[a-z]{3,4}$")
-# Programs that leave the date out give the first day of 1970 or 2000.
-MADE = re.compile(r"^\D*(?!19700101|20000101)(\d{4})(\d\d)(\d\d)")
+# What programs give when they leave the date out.
+NO_DATES = ("19700101", "20000101")
 HEADING_SCALE = 1.15
 HEADING_CHARACTERS = 120
 SCAN_WORDS = 25
@@ -69,8 +69,8 @@ def read_pdf(data: bytes) -> Contents:
     body = _body(kept if any(kept) else lines, not any(page.bookmarks for page in pages))
     blocks = joined([list(_parts(each, body, page)) for page, each in zip(pages, kept, strict=True)])
     title = "" if MADE_UP_TITLE.search(about["Title"]) else about["Title"]
-    made = MADE.search(about["CreationDate"])
-    date = dateline(blocks) or iso_date("-".join(made.groups()) if made else "")
+    made = about["CreationDate"].removeprefix("D:")[:8]
+    date = dateline(blocks) or iso_date("" if made in NO_DATES else f"{made[:4]}-{made[4:6]}-{made[6:]}")
     plain = [" ".join(line.text for line in each) for each in kept]
     return Contents(title or opening_heading(blocks), blocks, date, "", warnings, plain)
 
@@ -84,7 +84,7 @@ def _fault(page: Page) -> str:
     text = unicodedata.normalize("NFD", text_of(word for word in words if not word.monospace)).lower()
     # Words of some length have vowels in every language that is written in these letters.
     latin = "".join(re.findall("[a-z]{5,}", text))
-    is_noise = len(latin) > max(60, len(text) / 3) and len(re.findall("[aeiouy]", latin)) < 0.2 * len(latin)
+    is_noise = len(latin) > max(60, len(text) / 3) and sum(map(latin.count, "aeiouy")) < 0.2 * len(latin)
     is_unnamed = page.unmapped + text.count("\ufffd") > max(3, len(words) / 2)
     return GIBBERISH if is_noise or (is_unnamed and len(latin) < len(text) / 3) else ""
 
@@ -142,7 +142,7 @@ def _is_heading(line: Line, body: Body, bookmarks: list[str]) -> bool:
     text = line.text
     if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。,”" or line.table:
         return False
-    if not any(map(str.isalpha, text)) or re.search("[$€£%]", text):
+    if not any(map(str.isalpha, text)) or set("$€£%") & set(text):
         return False
     if line.size >= HEADING_SCALE * body.size:
         return len(line.cells) == 1 or text[0].isdigit()

@@ -128,7 +128,7 @@ def _closed_up(runs: list[list[Word]]) -> Iterator[list[Word]]:
             0 < gap < NARROWEST_SPACE * size and a.base == b.base and (a.text[-1] + b.text[0]).isalpha()
             for (a, b), gap in zip(pairs, gaps, strict=True)
         )
-        goes_on = size == code_size and (tight or re.search("[;{}=]", text))
+        goes_on = size == code_size and (tight or set(";{}=") & set(text))
         code_size = size if goes_on or (tight > 2 and re.search("[;{}=_]|/ ?/|[(:] ?[):]", text)) else 0
         widest = WIDEST_SPACE * size if code_size else 0
         if len(run) > 4 and text.isupper() and sum(len(word.text) == 1 for word in run) >= 0.7 * len(run):

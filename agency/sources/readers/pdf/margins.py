@@ -60,7 +60,9 @@ def _edge_lines(lines: list[Line]) -> list[Line]:
 def without_line_numbers(lines: list[Line]) -> list[Line]:
     """Numbers that count up evenly in the margin, beside sentences that run on from line to line."""
     numbers = [
-        line.words[0] for line in lines if re.fullmatch("[0-9]{1,5}", line.words[0].text) and not line.table
+        line.words[0]
+        for line in lines
+        if line.words[0].text.isdecimal() and len(line.words[0].text) < 6 and not line.table
     ]
     edge = min((word.right for word in numbers), default=0)
     margin = sorted((word for word in numbers if word.left < edge), key=lambda word: word.base)

@@ -105,7 +105,8 @@ def _append_page(blocks: list[Block], page: list[Block]) -> None:
             first.text[0].islower() or (last.kind == "paragraph" and ends_sentence(first.text))
         ):
             ending, *rest = split_sentences(first.text) or [first.text]
-            broken = re.sub(r"(?<=[^\W\d])-$", LINE_END_HYPHEN, last.text)
+            is_hyphenated = last.text[-1] == "-" and last.text[-2].isalpha()
+            broken = last.text[:-1] + LINE_END_HYPHEN if is_hyphenated else last.text
             text = broken + ending if broken.endswith(LINE_END_HYPHEN) else join_lines([broken, ending])
             blocks[-1] = replace(last, text=text)
             page = ([replace(first, text=join_lines(rest))] if rest else []) + page[1:]
@@ -117,7 +118,7 @@ def _dehyphenated(blocks: list[Block]) -> list[Block]:
     words = Counter(
         word
         for block in blocks
-        for word in re.findall(r"\w+(?:-\w+)?", re.sub(BROKEN_WORD, "", block.text).lower())
+        for word in re.findall(r"\w+(?:-\w+)?", BROKEN_WORD.sub("", block.text).lower())
     )
 
     def mend(found: re.Match[str]) -> str:
