@@ -151,7 +151,7 @@ def test_number_formats(value, code, shown):
             ["Item: Rye; Cost: 3.", "Item: Oat; Cost: 4.", "Item: All; Cost: 7."],
         ),
         (
-            "Item,Cost\nRye,3\nOat,2\n\nBun,4",
+            "Item,Cost\nRye,3\n\nOat,2\nBun,4",
             ["Item: Rye; Cost: 3.", "Item: Oat; Cost: 2.", "Item: Bun; Cost: 4."],
         ),
         (

@@ -174,8 +174,9 @@ def _continues(table: Cells, region: Cells) -> bool:
     if header_of(grid) or len(above) == 1:
         return not header_of(grid) and len(above[0]) >= len(rows[0])
     has_groups = any(len(a) > 1 == len(b) for a, b in pairwise(islice(table.values(), SAMPLE_ROWS)))
-    if len(above) == 2 and not has_groups and (is_titled or rows[1:]):
-        # One row of values under its labels is a form.
+    is_vague = len(rows) > 1 and len(rows[0]) > 2 and sum(map(is_figure, rows[0].values())) < 2
+    if len(above) == 2 and not has_groups and (is_titled or is_vague):
+        # One row of values under its labels may be a form.
         return False
     # A row of totals has a word where the others may have a date.
     misfits = [x for x in list(rows[0])[len(rows) == 1 :] if _is_misfit(rows[0], x, above[1:])]
