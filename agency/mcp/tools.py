@@ -9,6 +9,7 @@ from pydantic import Field
 
 import agency
 from agency.mcp.fence import Fence, Outside
+from agency.runs.named_pictures import pictures_in
 from agency.runs.watching import Watcher
 
 LATER = "Returns at once. Call show every 15 seconds or so until the status is not running."
@@ -84,6 +85,8 @@ class Tool:
         for name, value in arguments.items():
             if value and (name in ("format", "to", "model") or _is_path(parameters[name][0])):
                 self._admit(name, [value] if isinstance(value, str) else value)
+            elif value and name in ("instruction", "feedback"):
+                self.fence.reading(pictures_in(value).values())
         if self.name in USE_A_THREADS_FILES:
             if arguments["thread"] is None:
                 return self._stale_within_reach(arguments["client"], watcher)

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import agency
-from agents.draft.paragraphs import paragraphs
 from tests.reuse.shop import citing
 from tests.support.command import BEES, TOPIC
 
@@ -61,7 +60,7 @@ def test_a_move_to_nowhere_loses_nothing(shop):
     before = shop.write()
     shop.plan({"action": "move", "section": 1, "paragraphs": [2], "to": 7})
 
-    assert "not there" in agency.revise(1, "Move it").thread.warnings[-1]
+    assert "no section 7" in agency.revise(1, "Move it").thread.warnings[-1]
     assert shop.text == before
 
 
@@ -74,18 +73,19 @@ def test_one_paragraph_is_removed(shop):
     assert layout(shop) == [*OPENING, *FIRST[:2], *SECOND]
 
 
-def test_each_section_gets_its_own_instruction_and_the_text_that_it_needs(shop):
+def test_each_section_gets_its_own_instruction_and_sees_the_piece(shop):
     shop.write()
     shop.plan(
-        {"action": "rewrite", "section": 0, "instruction": "Mention refunds.", "needs": [1]},
+        {"action": "rewrite", "section": 0, "instruction": "Mention refunds."},
         {"action": "rewrite", "section": 2, "instruction": "Be brisk."},
     )
 
     agency.revise(1, "Lead with refunds, and tighten the end")
 
     tasks = [asked.prompt.rpartition("to this note")[2] for asked in shop.provider.of_kind("prose")]
-    said = {("Mention refunds." in task, REFUND[:-1] in task, "Be brisk." in task) for task in tasks}
-    assert said == {(True, True, False), (False, False, True)}
+    said = {("Mention refunds." in task, "Be brisk." in task) for task in tasks}
+    assert said == {(True, False), (False, True)}
+    assert all(REFUND[:-1] in asked.prompt for asked in shop.provider.of_kind("prose"))
     assert f"¶2 {REFUND}" in shop.provider.of_kind("Changes")[0].prompt
 
 
@@ -96,7 +96,7 @@ def test_each_section_gets_its_own_instruction_and_the_text_that_it_needs(shop):
 def test_a_rewrite_of_one_paragraph_leaves_the_others_and_loses_none(shop, reply, expected):
     shop.write()
     shop.plan({"action": "rewrite", "section": 1, "paragraphs": [2], "instruction": "Be plain."})
-    shop.provider.scripts |= {"prose": citing(reply), "Repairs": {"fixes": []}}
+    shop.provider.scripts |= {"prose": citing(reply), "Mends": {"fixes": []}}
 
     agency.revise(1, "Say the refunds more plainly")
 
@@ -153,12 +153,6 @@ def test_a_piece_as_a_source_brings_no_marks_and_no_source_list(shop):
     found = " ".join(passage.text for passage in agency.search("Pro refund Ledgerly prices", "copy.md", 20))
 
     assert (REFUND in found, re.findall(r"\[\d\]|prices", found)) == (True, [])
-
-
-def test_a_list_or_a_code_block_is_one_paragraph():
-    blocks = ["Steps:\n- one\n\n- two", "```sh\na\n\nb\n```", "| a |\n|---|\n| b |", "> Said.", "The end."]
-
-    assert paragraphs("\n\n".join(blocks)) == blocks
 
 
 def test_the_judge_of_a_field_sees_the_sentence_with_its_figure(shop):

@@ -39,7 +39,7 @@ def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(
     shop.provider.scripts["prose"] = citing(
         "Pro is $29 a month {Pro plan costs}. Starter is $4 {Starter plan costs}."
     )
-    shop.provider.scripts["Repairs"] = {"fixes": []}
+    shop.provider.scripts["Mends"] = {"fixes": []}
     [thread] = agency.repurpose(1, "social", platforms=["x"], posts=1)
     agency.delete(1)
     edit(shop.prices, "$29", "$35")
@@ -88,7 +88,6 @@ def test_a_wrong_order_starts_nothing(shop, to, options, cause):
 
 def test_a_kill_loses_none_of_the_formats(cli, shop):
     shop.write()
-    shop.provider.scripts["Additions"] = {"additions": []}
 
     cli.crash("after-journal:1", "repurpose", "--thread", 1, "--to", "email", "--to", "x-thread")
     cli("resume", "--all")

@@ -97,7 +97,7 @@ def test_an_edited_outline_stays_the_users_after_feedback(provider):
     agency.resume(1, feedback="Add the dance")
     approve()
 
-    assert (agency.snapshot(1).state["title"], headings()[0]) == ("My 12,000 bees", "Get 40% more honey")
+    assert (agency.snapshot(1).state["piece"]["title"]["text"], headings()[0]) == ("My 12,000 bees", "Get 40% more honey")
 
 
 def test_an_export_can_be_edited_twice():
@@ -128,7 +128,7 @@ def test_marketing_copy_from_long_sources_is_trimmed_to_length():
 def test_a_rewrite_that_fails_falls_back_on_checked_sentences_only(provider):
     fact, lie = "A honeybee uses the sun as her main compass.", "Honeybees fly 9,400 miles a day."
     provider.scripts["prose"] = f"{fact} {lie}"
-    provider.scripts["Repairs"] = {"fixes": []}
+    provider.scripts["Mends"] = {"fixes": []}
     agency.run(TOPIC, sources=BEES, words=100)
     queried = next(
         step.step for step in agency.history(1) if step.next_action == "writer" and step.agent == "editor"

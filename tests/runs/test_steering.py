@@ -20,7 +20,7 @@ def change(action, section, heading="", search="", length=0):
 @pytest.fixture
 def piece(provider):
     """A finished piece of five sections, the opening included."""
-    sections = [{"heading": heading, "points": [heading], "queries": [heading]} for heading in HEADINGS]
+    sections = [{"heading": heading, "queries": [heading]} for heading in HEADINGS]
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": sections}
     path = Path(agency.run(TOPIC, sources=BEES, words=600, sections=4).path)
     provider.asked.clear()
@@ -48,24 +48,14 @@ def test_a_revision_touches_one_section_in_a_few_calls(cli, provider, piece, arg
     assert "less formal" in next(step.summary for step in agency.history(1) if step.agent == "user")
 
 
-@pytest.mark.parametrize(
-    ("instruction", "planned", "scale"),
-    [
-        ("make section 2 shorter", 0, 0.65),
-        ("expand section 2", 0, 1.5),
-        ("use shorter sentences in section 2", 0, 1),
-        ("kürze Abschnitt 2 auf 60 Wörter", 60, None),
-    ],
-)
-def test_code_sets_the_length_of_a_rewrite(provider, piece, instruction, planned, scale):
-    provider.scripts["Changes"] = (
-        {"changes": [change("rewrite", 2, length=planned)]} if planned else "No JSON."
-    )
+@pytest.mark.parametrize("planned", [0, 60])
+def test_the_plan_alone_sets_the_length_of_a_rewrite(provider, piece, planned):
+    provider.scripts["Changes"] = {"changes": [change("rewrite", 2, length=planned)]}
     before = count_words(sections(piece.read_text())["The waggle dance"])
 
-    agency.revise(1, instruction)
+    agency.revise(1, "use shorter sentences in section 2")
 
-    assert provider.of_kind("prose")[0].prompt.endswith(f" {planned or round(before * scale)} words.")
+    assert provider.of_kind("prose")[0].prompt.endswith(f" {planned or before} words.")
 
 
 def test_the_model_chooses_the_sections_and_new_research_is_done(provider, piece):
@@ -108,7 +98,7 @@ def test_the_users_edits_become_the_draft_and_are_kept_as_written(provider, piec
 
     assert sections(piece.read_text())["By eye"] == before["By eye"]
     assert any(own in warning and "4,321" in warning for warning in turn.thread.warnings)
-    assert all(own not in asked.prompt for asked in provider.of_kind("Repairs"))
+    assert all(own not in asked.prompt for asked in provider.of_kind("Mends"))
 
 
 def test_an_earlier_version_that_is_put_back_is_an_edit(provider, piece):
@@ -121,18 +111,19 @@ def test_an_earlier_version_that_is_put_back_is_an_edit(provider, piece):
     assert sections(piece.read_text())["The sun compass"] == sections(first)["The sun compass"]
 
 
-def test_the_users_facts_and_front_matter_outlast_a_rewrite(provider, piece):
+def test_the_users_words_and_front_matter_outlast_a_rewrite(provider, piece):
     front = "---\nauthor: The hive\ntags: [bees]\n---\n\n"
     own = "## The sun compass\n\nMy grandfather kept 14 hives in Devon. "
     piece.write_text(front + piece.read_text().replace("## The sun compass\n\n", own))
-    provider.scripts["prose"] = "Grandad had 14 hives down in Devon."
+    provider.scripts["prose"] = "My grandfather had 14 hives in Devon."
 
-    agency.revise(1, "make section 1 less formal")
+    warnings = agency.revise(1, "make section 1 less formal").thread.warnings
     provider.scripts.pop("prose")
     agency.revise(1, "make section 3 shorter")
 
     assert piece.read_text().startswith(f"{front}# Bees\n")
-    assert sections(piece.read_text())["The sun compass"] == "Grandad had 14 hives down in Devon."
+    assert sections(piece.read_text())["The sun compass"] == "My grandfather kept 14 hives in Devon."
+    assert any("Your own words stay as written" in warning for warning in warnings)
 
 
 def test_a_new_title_or_heading_is_checked(provider, piece):
@@ -152,11 +143,12 @@ def test_a_section_that_is_not_there_changes_no_other(provider, piece):
     before = piece.read_text()
     provider.scripts["ChatReply"] = {"intent": "request", "text": "Remove section 7"}
 
-    with pytest.raises(agency.InputError, match="no section 9"):
-        agency.revise(1, "make section 9 shorter")
+    assert "nothing to change" in agency.revise(1, "make section 9 shorter").thread.warnings[-1]
+    provider.scripts["Changes"] = {"changes": [change("remove", 7)]}
     assert "no section 7" in agency.chat(1, "lose the seventh").thread.warnings[-1]
     assert piece.read_text() == before
-    assert agency.revise(1, "make section 1 shorter").thread.warnings == []
+    provider.scripts["Changes"] = {"changes": [change("remove", 1)]}
+    assert agency.revise(1, "drop section 1").thread.warnings == []
 
 
 def test_a_post_is_revised_by_its_own_number(provider):
