@@ -7,11 +7,12 @@ from agency.errors import InputError
 from agency.options import as_text
 from agency.render.edition import Edition
 from agency.runs.delivery import digest_of
-from agency.runs.edited import Edits, as_the_draft, edited_files
+from agency.runs.edited import Edits, edited_files
 from agency.runs.session import Session
 from agency.runs.snapshots import edition_in, state_at
 from agency.sources.limits import MAX_PACKED_BYTES, megabytes
 from agency.store.threads import Record
+from agents import steering
 from agents.asks import Comment
 from agents.state import AgencyState
 
@@ -57,7 +58,7 @@ def read_word_review(
         )
     if not (comments or reviewed.edits):
         raise InputError(f"{path} holds no edit and no comment. Check that it is the copy that was reviewed.")
-    update = as_the_draft(state, reviewed.edits)
+    update = steering.with_edits(state, reviewed.edits)
     # The thread's own file may be replaced once all that it holds has been taken in.
     return Edits(update, str(path) if str(path) == record.path else "", digest_of(data)), comments
 

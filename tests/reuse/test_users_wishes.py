@@ -1,5 +1,6 @@
 """What the user removed, required, withheld or edited is never undone."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -115,9 +116,26 @@ def test_a_picture_comes_only_from_a_path_that_the_user_typed(shop, request_, na
 
 
 def test_a_withheld_part_stays_out_of_new_pieces_until_a_request_releases_it(shop):
+    def outline(asked):
+        [number] = re.findall(r"^\W*(\d+)\W.*Internal", asked.prompt, re.M)
+        return {"title": "Plans", "sections": [{"heading": "Prices"}], "private": [int(number)]}
+
     shop.prices.with_name("plans.md").write_text("# Plans\n\n## Internal\n\nA Team plan at $49 comes in May.\n")
-    shop.write()
-    ...
+    shop.provider.scripts["Outline"] = outline
+    agency.run("What Ledgerly plans cost", sources=shop.prices.parent, words=300)
+    del shop.provider.scripts["Outline"]
+    rewrite = {"action": "rewrite", "section": 1, "search": "Team plan"}
+    shop.provider.asked.clear()
+
+    shop.plan(rewrite)
+    for thread in (1, agency.repurpose(1, "email")[0].thread):
+        agency.revise(thread, "Add the Team plan")
+    assert not any("$49" in asked.prompt for asked in shop.provider.asked)
+    shop.plan(rewrite, released=[1])
+    agency.revise(1, "The internal part may be published now, so add the Team plan")
+
+    assert "Withheld part 1: Plans, Internal" in shop.provider.of_kind("Changes")[-1].prompt
+    assert "$49" in shop.provider.of_kind("prose")[-1].prompt
 
 
 def fail(shop, *arguments, **options):
