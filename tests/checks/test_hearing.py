@@ -188,7 +188,7 @@ def long_piece():
 
 def test_a_sentence_that_failed_on_an_excerpt_is_heard_again_with_whole_passages():
     source, text = long_piece()
-    source[20] = source[20].replace(
+    source[44] = source[44].replace(
         "Seals visit.",
         "Its timber came by raft, over the course of one long wet summer, from a wood far up the river.",
     )
@@ -196,9 +196,9 @@ def test_a_sentence_that_failed_on_an_excerpt_is_heard_again_with_whole_passages
     def reply(prompt):
         return {} if "by raft" in prompt else objecting_to("floated", "not_stated")(prompt)
 
-    hearing = Hearing(source, f"The oak piles of pier 120 were floated in [E21].\n\n{text}", reply=reply)
+    hearing = Hearing(source, f"{text}\n\nThe oak piles of pier 144 were floated in [E45].", reply=reply)
 
-    assert ("by raft" in hearing.prompt, hearing.stays) == (False, True)
+    assert ("by raft" in hearing.prompts[1], hearing.stays) == (False, True)
 
 
 def test_a_long_piece_takes_two_calls_on_the_free_plan_and_whole_passages_with_room():
