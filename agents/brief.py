@@ -86,6 +86,8 @@ class Brief(TypedDict):
     start: str
     """The first post's day in ISO 8601, or empty."""
     call_to_action: str
+    required: list[str]
+    """The client's lines, which code places word for word in each piece and post."""
     facts: list[str]
     """The client's, which the piece may use and need not."""
     links: list[Link]

@@ -108,6 +108,7 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
         "web": (bool(options.get("only_sites")) or not private) if web is None else web,
         "keyword": keyword,
         "call_to_action": client.call_to_action,
+        "required": [],
         "facts": client.facts,
         "links": links_for(f"{topic} {keyword}", client),
     }
