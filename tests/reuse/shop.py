@@ -68,11 +68,12 @@ class Shop:
         scripts = {
             "Outline": {"title": TITLE, "angle": "", "sections": sections},
             "prose": citing(piece),
-            "Additions": {"additions": []},
-            "Fields": {
+            "Edited": {
+                "fixes": [],
                 "search_title": "Ledgerly plans",
                 "description": "Pro is $29 a month, and Starter $9.",
             },
+            "Resized": {"fixes": []},
         }
         self.provider.scripts |= scripts
         options = {
