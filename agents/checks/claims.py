@@ -33,6 +33,8 @@ class Claim:
     syntax: str = ""
     """The language of code."""
     is_unsourced: bool = False
+    elsewhere: list[str] = field(default_factory=list)
+    """The passages that the whole piece cites."""
 
     backers: list[Record] = field(default_factory=list)
     """The fewest passages that hold its words, figures and quotations."""
@@ -67,6 +69,11 @@ class Claim:
         left = (query for query in self.lacking if query not in self.proofs and query.kind != "identifier")
         return [query for query in left if query.is_weighty or not self.is_own]
 
+    @property
+    def is_explained(self) -> bool:
+        """Its backers have most of its words."""
+        return bool(self.backers) and len(self.missing(self.backers)) <= max(2, len(self.terms) / 3)
+
     def missing(self, records: Iterable[Record]) -> set[str]:
         return self.terms.difference(*(record.stems for record in records))
 
@@ -79,15 +86,17 @@ def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[Cla
     """Those of the sentences with these ids, in reading order."""
     written = [section for section in piece["sections"] if section["blocks"]]
     is_unsourced = bool(written) and all(section.get("unsourced") for section in written)
+    everywhere = cited(piece)
     for each in walk({**piece, "sections": []}):
         if each.sentence["id"] in ids:
             role: Role = "heading" if each.field == "title" else "field"
-            yield Claim(each.sentence, role, language, [], cited(piece), is_unsourced=is_unsourced)
+            yield Claim(each.sentence, role, language, [], everywhere, is_unsourced=is_unsourced)
     # The audience and the themes of a plan of posts are the Planner's view, and rest on no source.
     plans = preface(piece) if any("platform" in section for section in piece["sections"]) else []
     for section in piece["sections"]:
         for claim in _claims_of(section, ids, language):
             claim.is_unsourced = section.get("unsourced", False) or section in plans
+            claim.elsewhere = everywhere
             yield claim
 
 

@@ -109,6 +109,7 @@ def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) 
         lacking = [query.text for query in claim.queries if not query.is_in([*marks, given])][:RESULTS]
         texts = filter(str.strip, [claim.text[:600], *lacking])
         pool += [record_of(passage) for text in texts for passage in evidence.search(text, RESULTS)]
+        pool += evidence.records(claim.elsewhere if lacking else ())
         # A quotation's neighbours show who else is speaking.
         is_wide = lacking or any(query.kind == "quotation" for query in claim.queries)
         pool += filter(None, (evidence.beside(r, step) for r in marks if is_wide for step in (-1, 1)))
@@ -127,7 +128,9 @@ def _backers(
         missing = claim.missing(chosen)
         in_one_sentence, in_all = record.closest(missing)[0], len(missing & record.stems)
         if record in marks:
-            is_enough = in_one_sentence >= 3 if chosen else in_all >= max(2, len(missing) / 3)
+            is_enough = (
+                in_one_sentence >= 3 if chosen else in_one_sentence >= 2 and in_all >= len(missing) / 3
+            )
         else:
             is_enough = in_one_sentence >= 3 and claim.share(record) > 0.4 and in_all >= len(missing) / 2
         return is_enough * (in_one_sentence + in_all + 1.5 * (record in marks))
@@ -154,7 +157,7 @@ def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
 
 
 def _is_small(query: Query) -> bool:
-    return bool(query.figure and (query.figure.digits < 2 or not query.is_weighty))
+    return bool(query.figure and query.figure.value < 100 and query.figure.digits < 3 - query.is_weighty)
 
 
 def _holders(query: Query, records: list[Record]) -> list[Record]:

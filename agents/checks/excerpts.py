@@ -21,8 +21,7 @@ SPARE = 4
 def needed(claim: Claim) -> set[Line]:
     """The sentences without which there can be no ruling."""
     lines: set[Line] = set()
-    is_explained = len(claim.missing(claim.backers)) <= max(2, len(claim.terms) / 3)
-    nearest = [r for r in claim.nearby[: not is_explained] if claim.share(r) > 0.3 or claim.lacking]
+    nearest = [r for r in claim.nearby[: not claim.is_explained] if claim.share(r) > 0.3 or claim.lacking]
     for record in [*claim.backers, *claim.rivals, *nearest]:
         left = set(claim.terms)
         for least in (0, 2, 2) if record in claim.backers else (0,):
@@ -50,7 +49,7 @@ def excerpts(
         ):
             wanted.setdefault(record, set()).add(index)
     everything = set().union(*(claim.terms for claim in claims))
-    for record in evidence.records(id_ for claim in claims for id_ in claim.marks):
+    for record in evidence.records(id_ for claim in claims if not claim.is_explained for id_ in claim.marks):
         wanted.setdefault(record, {record.closest(everything)[1]})
     records = list(dict.fromkeys([*wanted, *spare]))
     texts = {record: dict(_lines(record, evidence, records, record in wanted)) for record in records}

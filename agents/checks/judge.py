@@ -79,7 +79,7 @@ class Judge:
         """Returns those that it ruled on without seeing all that might back them."""
         tokens = (room - FIXED_TOKENS - min(GIVEN_TOKENS, estimate_tokens(self.evidence.given))) * 0.92
         groups = list(_groups(claims, tokens))
-        most = THRIFTY_TOKENS if groups[1:] and room <= FREE_ROOM and not is_second else tokens
+        most = THRIFTY_TOKENS if room <= FREE_ROOM and (groups[1:] or is_second) else tokens
         shown = [
             excerpts(
                 group,

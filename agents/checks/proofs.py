@@ -72,7 +72,13 @@ def _is_same(query: Query, words: str, record: Record) -> bool:
     if not (theirs := figures(words, record.language)) and record.language != "en":
         # Code does not know every language's number words.
         return is_short and figure.digits <= 2
-    values = [other.value for other in theirs if figure.kind in ("plain", "difference", other.kind)]
+    # A table of ratios says so once, in its header.
+    is_any_kind = figure.kind in ("plain", "difference")
+    values = [
+        o.value
+        for o in theirs
+        if is_any_kind or o.kind == figure.kind or (o.kind == "plain" and o.digits > 2)
+    ]
     # "One in four" is 25%, and the other way round.
     if figure.kind == "percent" and len(theirs) == 2 and theirs[0].value < theirs[1].value:
         values.append(100 * theirs[0].value / theirs[1].value)

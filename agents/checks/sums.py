@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agents.checks.numerals import Number, numbers
 
-CONSTANTS = frozenset({*range(13), 0.5, 1.8, 24, 30, 32, 52, 60, 100, 365, 1000, 1024, 3600})
+CONSTANTS = frozenset({*range(13), 0.5, 1.8, 24, 30, 32, 52, 60, 100, 365, 1000, 1024, 3600, 1e6, 1e9})
 """What a sum may use with no source."""
 _OPERATIONS = {"Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "Div": operator.truediv}
 _STEP = re.compile(r"[=≈;→]|[,:] | then ")

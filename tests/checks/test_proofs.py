@@ -69,6 +69,7 @@ def test_another_way_to_write_the_same_thing_needs_no_proof(source, text):
             "£910",
             "4 × £240 = £960, £960 − £50",
         ),
+        ("Speed ratio at 10k: 2.261.", "The speed is about 2.3 times as high [E1].", "2.3", "2.261"),
         ("A place is £240.", "Four places come to £960 [E1].", "£960", "4 * 240"),
         (TALK, 'Ben said he "wanted to sell … from day one" [E1].', "wanted to sell", "I wanted to sell it"),
         ("The plan is $29 a month.", "That comes to $348 a year [E1].", "$348", "$29 x 12"),
