@@ -52,7 +52,7 @@ def repurpose(
         require_somewhere_to_write(session, job)
         if detach:
             require_detachable(session, job)
-        parent = take_in_edits(session, parent)
+        parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
         state = state_at(session, parent)
         kept = kept_passages(session.store, parent.id)

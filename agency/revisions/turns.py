@@ -92,13 +92,15 @@ def take_a_turn(
 
 
 def take_in_edits(session: Session, record: Record) -> Record:
-    """Make the user's edits to its files part of a finished piece, before anything is made from it."""
+    """Make the user's edits to its files part of a finished piece, before anything is made from it.
+
+    The caller owns the thread, and goes on with the record that is returned.
+    """
     path, ledger = Path(finished(record).path or ""), session.store.ledger
     if path.suffix.lower() == ".docx" and is_foreign(ledger, record.id, path):
         raise InputError(f"You have changed {path}. {_FROM.format(record.id)}.")
     if not edited_files(session, record):
         return record
-    record = finished(session.own(record.id))
     state = state_at(session, record)
     if edits := take_edits(session, record, state, edition_in(session, record, state)):
         job = _job(session, record, new_ask("change"), Manner(), None)

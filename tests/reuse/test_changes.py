@@ -96,7 +96,7 @@ def test_each_section_gets_its_own_instruction_and_sees_the_piece(shop):
 def test_a_rewrite_of_one_paragraph_leaves_the_others_and_loses_none(shop, reply, expected):
     shop.write()
     shop.plan({"action": "rewrite", "section": 1, "paragraphs": [2], "instruction": "Be plain."})
-    shop.provider.scripts |= {"prose": citing(reply), "Mends": {"fixes": []}}
+    shop.provider.scripts |= {"prose": citing(reply), "Judgement": {"unsupported": []}}
 
     agency.revise(1, "Say the refunds more plainly")
 
@@ -155,11 +155,11 @@ def test_a_piece_as_a_source_brings_no_marks_and_no_source_list(shop):
     assert (REFUND in found, re.findall(r"\[\d\]|prices", found)) == (True, [])
 
 
-def test_the_judge_of_a_field_sees_the_sentence_with_its_figure(shop):
+def test_the_judge_of_a_field_sees_the_passage_with_its_figure(shop):
     shop.write()
     line = "See how a refund can be had within days, for $9."
     shop.plan({"action": "description", "section": 0, "heading": line})
 
     agency.revise(1, "Lead the description with refunds")
 
-    assert "Starter is $9" in shop.provider.of_kind("Judgement")[0].prompt
+    assert "Starter plan costs $9" in shop.provider.of_kind("Judgement")[0].prompt

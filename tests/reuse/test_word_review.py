@@ -81,7 +81,7 @@ def test_a_killed_review_resumes_and_ends_with_its_comments(cli, planned, point)
 
 def test_a_rewrite_that_fails_its_checks_is_not_reported_as_done(cli, planned):
     planned.plan({"request": 1, "action": "rewrite", "section": 1})
-    planned.provider.scripts |= {"prose": "Starter has won 77 prizes.", "Mends": {"fixes": []}}
+    planned.provider.scripts |= {"prose": "Starter has won 77 prizes.", "Judgement": {"unsupported": []}}
 
     result = cli("revise", "--thread", 1, "--from", reviewed({"Starter is": "Boast more."}), "--json")
 

@@ -79,4 +79,4 @@ def test_the_report_shows_a_passage_once_for_a_run_of_claims(provider):
     provider.scripts["prose"] = "Bees fly far [E1]. Ants walk slowly [E1]."
     agency.run("Bees and ants", sources="facts.md", words=100)
 
-    assert agency.export(1, "page.html").read_text(encoding="utf-8").count("<blockquote>") == 1
+    assert agency.export(1, "page.html", report=True).read_text(encoding="utf-8").count("<blockquote>") == 1

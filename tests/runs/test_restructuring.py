@@ -76,7 +76,7 @@ def test_a_post_added_by_hand_is_held_to_its_limit():
     with Path(social().path).open("a", encoding="utf-8") as file:
         file.write(f"\n## 4. X: Mine\n\n{'Imagine a long, quiet week. ' * 15}\n")
 
-    assert "over the platform's limit" in agency.revise(1).thread.warnings[0]
+    assert any("over the platform's limit" in warning for warning in agency.revise(1).thread.warnings)
 
 
 def test_a_plan_keeps_what_the_user_typed_through_a_second_edit():
@@ -125,18 +125,26 @@ def test_marketing_copy_from_long_sources_is_trimmed_to_length():
     assert thread.words == pytest.approx(200, rel=0.07)
 
 
-def test_a_rewrite_that_fails_falls_back_on_checked_sentences_only(provider):
-    fact, lie = "A honeybee uses the sun as her main compass.", "Honeybees fly 9,400 miles a day."
-    provider.scripts["prose"] = f"{fact} {lie}"
-    provider.scripts["Mends"] = {"fixes": []}
-    agency.run(TOPIC, sources=BEES, words=100)
-    queried = next(
-        step.step for step in agency.history(1) if step.next_action == "writer" and step.agent == "editor"
-    )
-    provider.scripts["prose"] = lie
+def test_a_posts_date_belongs_to_its_place(provider):
+    social(start="2031-03-03")
+    dates = re.findall(r"2031-03-\d\d", agency.snapshot(1).text)
+    provider.scripts["Changes"] = {"changes": [{"action": "move", "section": 3, "to": 0}]}
+    last = headings()[-1].removeprefix("3. ")
 
-    agency.fork(1, queried, feedback="For beginners")
+    agency.revise(1, "Lead with the last post")
 
-    checked = next(step.step for step in agency.history(2) if step.summary.endswith("1 cut"))
-    text = agency.snapshot(2, checked).text
-    assert ("main compass" in text, "9,400" in text) == (True, False)
+    assert (headings()[2], re.findall(r"2031-03-\d\d", agency.snapshot(1).text)) == (f"1. {last}", dates)
+
+
+def test_feedback_on_an_unchecked_draft_lets_no_lie_through(provider):
+    provider.scripts |= {"Judgement": {"unsupported": []}, "Mends": {"fixes": []}}
+    provider.options.lies = 0.3
+    agency.run(TOPIC, sources=BEES, words=300)
+    drafted = next(step.step for step in agency.history(1) if step.agent == "writer")
+    provider.scripts["Changes"] = {"changes": [], "throughout": "Be simple."}
+    provider.scripts["prose"] = "Honeybees fly 9,400 miles a day."
+
+    text = Path(agency.fork(1, drafted, feedback="For beginners").path).read_text(encoding="utf-8")
+
+    assert "Quibbleworth" in agency.snapshot(1, drafted).text
+    assert ("Quibbleworth" in text, "9,400" in text) == (False, False)

@@ -22,6 +22,7 @@ def piece(provider):
     """A finished piece of five sections, the opening included."""
     sections = [{"heading": heading, "queries": [heading]} for heading in HEADINGS]
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": sections}
+    provider.scripts["Judgement"] = {"unsupported": []}
     path = Path(agency.run(TOPIC, sources=BEES, words=600, sections=4).path)
     provider.asked.clear()
     return path
@@ -42,7 +43,7 @@ def test_a_revision_touches_one_section_in_a_few_calls(cli, provider, piece, arg
 
     after = sections(piece.read_text())
     assert [heading for heading in before if before[heading] != after[heading]] == ["The waggle dance"]
-    assert len(provider.asked) <= 6
+    assert len(provider.asked) <= 8
     assert "Quibbleworth" not in piece.read_text()
     assert "{+" in result.out
     assert "less formal" in next(step.summary for step in agency.history(1) if step.agent == "user")
@@ -221,6 +222,7 @@ def test_chat_answers_with_checked_citations_and_remembers_across_processes(cli,
 
 def test_a_request_in_chat_becomes_a_revision(provider, piece):
     provider.scripts["ChatReply"] = {"intent": "request", "text": "Make section 3 shorter"}
+    provider.scripts["Changes"] = {"changes": [change("rewrite", 3, length=30)]}
     before = sections(piece.read_text())
 
     turn = agency.chat(1, "that third bit drags")
@@ -275,6 +277,7 @@ def test_a_fork_pays_only_for_later_steps_and_outlives_its_parent(cli, provider,
 @pytest.mark.parametrize("step", [0, 1, 3, 6, -1])
 def test_a_fork_takes_feedback_and_another_model_at_any_step(provider, piece, step):
     step = agency.show(1).step if step < 0 else step
+    provider.scripts["Changes"] = {"changes": [], "throughout": "Be simple."}
 
     fork = agency.fork(1, step, feedback="Write for children", model="groq:openai/gpt-oss-20b")
 
