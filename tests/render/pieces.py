@@ -39,7 +39,9 @@ def edition(text=TEXT, *, title="Borrow a drill", passages=PASSAGES, fields=(), 
     named = [SetField(name, value) for name, value in {"title": title, **dict(fields)}.items()]
     piece = apply(empty_piece(), [*align(empty_piece(), written), *named], by=by)
     rulings = {s["id"]: "supported" if s["cites"] else "no_claim" for s, *_ in walk(piece)}
-    piece = apply(piece, [SetVerdict(i, {"ruling": r, "by": "judge"}) for i, r in rulings.items()], by="model")
+    piece = apply(
+        piece, [SetVerdict(i, {"ruling": r, "by": "judge"}) for i, r in rulings.items()], by="model"
+    )
     return Edition(piece, {id_: passages[id_] for id_ in cited(piece) if id_ in passages}, **options)
 
 

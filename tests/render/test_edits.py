@@ -1,126 +1,123 @@
+"""Reading the user's changes to the Markdown file back."""
+
 import re
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agency.errors import InputError
 from agency.render.as_markdown import to_markdown
-from agency.render.edits.reading import read_edits
-from tests.render.pieces import PARTS, part, piece, saying
+from agency.render.printing import printed
+from agency.render.read_back import MAX_BYTES, edits_in, read_edits
+from tests.render.pieces import TEXT, edited, edition, marked, sentence, taken, users
 
 STYLES = ["numbered", "links", "none"]
-
-
-def edit(original, old, new):
-    markdown = to_markdown(original)
-    assert old in markdown
-    return read_edits(markdown.replace(old, new), original)
-
-
-def published(edited, original):
-    parts = [
-        part(p.id or f"new{i}", p.heading, p.text, level=p.level, typed=p.typed)
-        for i, p in enumerate(edited.parts)
-    ]
-    return replace(original, title=edited.title, parts=tuple(parts))
-
-
-def outline(edited):
-    return [(p.id, p.changed) for p in edited.parts]
+RUN = "The library lends many tools [E1]. A loan lasts a week [E2]. Members can renew online [E4]."
+OTHER = "\n\nRepairs cost little [E3]."
 
 
 @pytest.mark.parametrize("citations", STYLES)
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_an_untouched_file_changes_nothing(citations, line_end):
     awkward = (
-        part("raw", "A <b> tag #", "Use <b> and row[1] [E1].\n\n## Inner\n\nMore.\n", unsourced=True),
-        part("on", "", "It runs on [E2].\n\n```\nleft\n\nopen", unsourced=True),
-        part("own", "Sources", "1. Wells [E4].\n2. Springs."),
+        "\n\n## A <b> tag # #\n\nUse <b> and row[1] [E1]. ![a](b.png) {{ c }} `d\ne` [f]: g [E3].\n\n"
+        "| Tool | Fee |\n|---|---|\n| <i> | 1 [E3] |\n| `a\\|b` | 2 [E5] |\n\n> He said “go.” [E5] Then left.\n\n"
+        "## Sources\n\n1. Wells [E4].\n2. Springs."
     )
-    original = piece(*PARTS, *awkward, title="__a__ <i>", citations=citations, draft=True, front_matter=True)
-    edited = read_edits("\ufeff" + to_markdown(original).replace("\n", line_end), original)
-    assert edited.title == original.title
-    assert [(p.id, p.heading, p.level, p.text, p.changed) for p in edited.parts] == [
-        (p.id, p.heading, p.level, p.text, False) for p in original.parts
-    ]
-
-
-@pytest.mark.parametrize("numbering", ["document", "place"])
-@pytest.mark.parametrize("citations", STYLES)
-def test_sentences_keep_their_own_marks_though_they_share_a_number(citations, numbering):
-    edited = edit(
-        piece(citations=citations, numbering=numbering), "keep one for a week", "may keep one for a week"
-    )
-    assert outline(edited) == [("open", False), ("loans", True), ("visit", False), ("hours", False)]
-    assert edited.parts[1].text == PARTS[1].text.replace("You keep", "You may keep")
-
-
-def test_a_heading_inside_a_part_is_not_taken_for_the_source_list():
-    original = saying("Water [E1].\n\n## Sources\n\nWells.\n\n[E2]")
-    assert outline(read_edits(to_markdown(original), original)) == [("a", False)]
-
-
-def test_a_new_sentence_cites_every_passage_behind_a_places_number():
-    edited = edit(piece(numbering="place"), "Why buy a drill?", "Drills abound [2], see `a[2]` and [9].")
-    assert edited.parts[0].text.startswith("Drills abound [E1][E2], see `a[2]` and [9]. Repairs")
+    original = edition(TEXT + awkward, title="__a__ <i>", citations=citations, draft=True, front_matter=True)
+    original.piece["sections"][1]["unsourced"] = True
+    assert read_edits("\ufeff" + to_markdown(original).replace("\n", line_end), original) == []
+    assert edits_in(printed(original), original) == []
 
 
 @pytest.mark.parametrize("citations", STYLES)
-def test_a_sentence_moved_to_a_new_section_takes_its_marks(citations):
-    edited = edit(piece(citations=citations), "Both rules", "\n\n## Rules\n\nBoth rules")
-    assert outline(edited)[1:3] == [("loans", True), (None, True)]
-    assert edited.parts[2].text.startswith("Both rules are firm [E1][E2].")
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a week", "one week", RUN.replace("a week", "one week")),
+        ("Members can", "Members may", RUN.replace("can", "may")),
+        (" a week. ", " a week. Nice! ", RUN.replace("[E2]. ", "[E2]. Nice! ")),
+        ("k. Members", "k, and members", RUN.replace(" [E2]. M", ", and m").replace("[E4]", "[E2][E4]")),
+    ],
+)
+def test_an_edit_inside_a_run_leaves_each_sentence_its_passage(old, new, expected, citations):
+    changed = edited(edition(RUN + OTHER, citations=citations), old, new)
+    assert (marked(changed).replace("[E4][E2]", "[E2][E4]"), len(users(changed))) == (expected + OTHER, 1)
+
+
+def test_a_removed_sentence_takes_only_its_own_passage():
+    changed = edited(edition(RUN + OTHER), " Members can renew online [1].", "")
+    assert (marked(changed), users(changed)) == (RUN.partition(" Members")[0] + OTHER, [])
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("online.", "online."),
+        ("online [2].", "online [E3]."),
+        ("online. A loan is seven days long [1].", "online [E4]. A loan is seven days long [E1][E2]."),
+        ("online [1]. See `a[2]` and [9].", "online [E4]. See `a[2]` and [9]."),
+    ],
+)
+def test_a_mark_can_be_taken_away_changed_or_moved_on(new, expected):
+    changed = edited(edition(RUN + OTHER), "online [1].", new)
+    assert marked(changed) == RUN.replace("online [E4].", expected) + OTHER
+
+
+@pytest.mark.parametrize("citations", STYLES)
+def test_a_sentence_moved_to_a_new_section_keeps_its_passages_and_its_verdict(citations):
+    original = edition(citations=citations)
+    changed = edited(original, "Both rules", "\n\n## Rules\n\nBoth rules")
+    assert (sentence(changed, "Both"), users(changed)) == (sentence(original, "Both"), ["Rules"])
 
 
 def test_renamed_sections_keep_their_ids_and_text():
-    original = piece()
+    original = edition()
     markdown = to_markdown(original).replace("## Loans", "### Terms").replace("Visiting", "Coming")
-    edited = read_edits(markdown.replace("Borrow a drill", "Lend me a *saw*"), original)
-    assert edited.title == "Lend me a *saw*"
-    assert [(p.id, p.heading, p.level, p.text, p.changed) for p in edited.parts[1:3]] == [
-        ("loans", "Terms", 3, PARTS[1].text, True),
-        ("visit", "Coming", 2, "", True),
-    ]
+    changed = taken(original, markdown.replace("Borrow a drill", "Lend me a *saw*"))
+    assert users(changed) == ["Lend me a *saw*", "Terms", "Coming"]
+    assert marked(changed) == TEXT.replace("## Loans", "### Terms").replace("Visiting", "Coming")
+    assert [s["id"] for s in changed.piece["sections"]] == [s["id"] for s in original.piece["sections"]]
 
 
 @given(st.permutations("abcd"), st.integers(1, 4))
 def test_sections_can_be_reordered_and_removed(order, kept):
-    original = piece(*(part(id_, "Same heading", f"Text {id_} [E1].") for id_ in "abcd"))
-    markdown = "".join(f"## Same heading\n\nText {id_} [1].\n\n" for id_ in order[:kept])
-    edited = read_edits(markdown, original)
-    assert (edited.title, outline(edited)) == (original.title, [(id_, False) for id_ in order[:kept]])
-
-
-def test_parts_without_headings_are_told_apart():
-    original = piece(
-        part("a", "", "First [E1]."), part("b", "", "Second [E2].\n\nMore."), part("c", "", "End.")
-    )
-    edited = edit(original, "Second", "Secondly")
-    assert outline(edited) == [("a", False), ("b", True), ("c", False)]
-    assert edited.parts[1].text == "Secondly [E2].\n\nMore."
+    original = edition("".join(f"## Same heading\n\nText {name} [E1].\n\n" for name in "abcd"))
+    text = "\n\n".join(f"## Same heading\n\nText {name} [E1]." for name in order[:kept])
+    changed = taken(original, text.replace(" [E1]", ""))
+    assert (changed.title, marked(changed), users(changed)) == (original.title, text, [])
 
 
 @pytest.mark.parametrize(
-    ("added", "heading", "text"),
+    ("added", "kept"),
+    [("\nThanks [1].", "Thanks [E3]."), ("4. Mine", "1. Mine"), ("\n## Notes\n\nHi.", "## Notes\n\nHi.")],
+)
+def test_text_after_the_source_list_is_kept(added, kept):
+    assert marked(taken(edition(), to_markdown(edition()) + added)) == f"{TEXT}\n\n{kept}"
+
+
+def test_a_line_typed_right_under_the_source_list_is_kept():
+    assert marked(taken(edition(), to_markdown(edition()) + "Thanks.")) == f"{TEXT}\n\nThanks."
+
+
+@pytest.mark.parametrize(
+    "resave",
     [
-        ("Thanks [1].", "", "Thanks [E3]."),
-        ("\n1. Mine", "", "1. Mine"),
-        ("\n## Notes\n\nHi.", "Notes", "Hi."),
+        lambda text: text.replace("## Sources", "## Further reading"),
+        lambda text: text.replace("## Sources\n\n", ""),
+        lambda text: text.replace("Opening hours", "Our hours"),
+        lambda text: text.partition("## Sources")[0],
+        lambda text: re.sub(r"(?m)^2\. .*\n", "", text),
+        lambda text: re.sub(r"(?<!a)\[(\d+)\]", r"\\[\1\\]", text),
+        lambda text: re.sub(r"(?m)^(\d+\. .*) (\S+)$", r"\1\n   \2", text),
+        lambda text: re.sub(r"(?m)^\d+\. ", "- ", text),
     ],
+    ids=["renamed", "unheaded", "retitled", "removed", "shortened", "escaped", "wrapped", "bulleted"],
 )
-def test_text_after_the_source_list_is_kept(added, heading, text):
-    *old, new = read_edits(to_markdown(piece()) + added, piece()).parts
-    assert (new.id, new.heading, new.text) == (None, heading, text)
-    assert [p.changed for p in old] == [False] * 4
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("## Sources", "## Further reading"), ("## Sources\n\n", ""), ("Opening hours", "Our hours")],
-)
-def test_the_source_list_is_known_even_when_edited(old, new):
-    assert outline(edit(piece(), old, new)) == [(p.id, False) for p in PARTS]
+def test_changes_to_the_source_list_or_the_style_of_marks_change_nothing(resave):
+    assert resave(to_markdown(edition())) != to_markdown(edition())
+    assert read_edits(resave(to_markdown(edition())), edition()) == []
 
 
 @pytest.mark.parametrize("citations", STYLES)
@@ -128,34 +125,33 @@ def test_the_source_list_is_known_even_when_edited(old, new):
     "words",
     [
         "Press <kbd>Enter</kbd> &amp; wait for a < b.  \nTwo  spaces. ![Us](https://example.org/us.png)",
-        "See [my page](https://example.org/mine) {{ site.name }}.\n\n\n* a\n    * b\n\n#### Small\n\nEnd",
-        "~~~\n## code [1]\n\n[E1]\n~~~\n\n    indented [1] [E2]\n\n<!-- more -->\n\nVitamin [E300].",
+        "See [my page](https://example.org/mine) {{ site.name }}.\n\n* a\n  * b\n\n#### Small\n\nEnd.",
+        "```\n## code [1]\n\n[E1] [E9]\n```\n\n<!-- more -->\n\n![Plan](plan.png)\n\nVitamin [E300].",
+        "Ask at [the front desk](https://example.com/hours).",
     ],
 )
 def test_the_users_words_come_out_as_written(words, citations):
-    original = piece(citations=citations)
-    markdown = to_markdown(original).replace("Why buy a drill?", words)
-    again = published(read_edits(markdown, original), original)
-    assert to_markdown(again) == markdown
-    assert not any(p.changed for p in read_edits(markdown, again).parts)
-
-
-def test_editing_a_part_does_not_bring_the_models_markup_to_life():
-    original = saying("Run <script>x</script> now [E1]. Then rest.")
-    text = to_markdown(published(edit(original, "rest", "<em>rest</em>"), original))
-    assert "Run &lt;script>x&lt;/script> now [1]. Then <em>rest</em>." in text
+    changed = edited(edition(citations=citations), "Why buy a drill?", words)
+    assert words in to_markdown(changed)
+    assert read_edits(to_markdown(changed), changed) == []
 
 
 @pytest.mark.parametrize(
-    "resave",
-    [
-        lambda text: re.sub(r"\[(\d+)\]", r"\\[\1\\]", text),
-        lambda text: re.sub(r"(?m)^(\d+\. .*) (\S+)$", r"\1\n   \2", text),
-        lambda text: re.sub(r"(?m)^\d+\. ", "- ", text),
-    ],
-    ids=["escaped", "wrapped", "bulleted"],
+    ("old", "new"),
+    [("rest", "<em>rest</em>"), ("now", "soon"), ("[1]", "[2]"), ("Then", "A ` then"), ("Run", "`Go. Run")],
 )
-def test_an_editor_that_restyles_citations_or_their_list_changes_nothing(resave):
-    original = piece(part("one", "Wells", "Wells are deep [E1]. Springs are cold [E4]."))
-    assert resave(to_markdown(original)) != to_markdown(original)
-    assert outline(read_edits(resave(to_markdown(original)), original)) == [("one", False)]
+def test_an_edit_does_not_bring_the_models_markup_to_life(old, new):
+    text = to_markdown(edited(edition("Run <script>x</script> now [E1]. Then rest." + OTHER), old, new))
+    assert ("<script>" in text, new.replace("2", "1") in text) == (False, True)
+
+
+def test_the_users_front_matter_is_kept_as_typed():
+    changed = taken(edition(), f"---\nlayout: post\n---\n{to_markdown(edition())}")
+    assert (to_markdown(changed).startswith("---\nlayout: post\n---\n\n# B"), users(changed)) == (True, [])
+
+
+def test_a_copy_with_no_text_or_far_too_much_is_refused():
+    with pytest.raises(InputError, match="holds no text"):
+        read_edits("# Borrow a drill\n", edition())
+    with pytest.raises(InputError, match="over 2 MB"):
+        read_edits("a" * (MAX_BYTES + 1), edition())

@@ -20,7 +20,7 @@ def export(
         bool | None,
         Option(
             "--report/--no-report",
-            help="Make an internal page that has the Editor's report and quotes your files; or quote nothing.",
+            help="Make an internal page, with the Editor's report and your files quoted; or quote nothing.",
         ),
     ] = None,
     as_json: flags.AsJson = False,
