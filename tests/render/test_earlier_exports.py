@@ -33,7 +33,8 @@ BY_DOCUMENT = (
 LINKED_BY_PLACE = (
     f"Drills are popular [1]. Repairs cost 900 euros [2]. A loan lasts a week ([example.org]({GUIDE})). "
     f"Renew online ([example.org]({GUIDE})). Saws are next ([wiki.example.org]({SECRET})).\n\n"
-    f"| Tool | Days |\n|---|---|\n| Drill | 7 ([example.org]({GUIDE})) |\n| Saw | 7 ([example.org]({GUIDE})) |\n\n"
+    f"| Tool | Days |\n|---|---|\n| Drill | 7 ([example.org]({GUIDE})) |\n"
+    f"| Saw | 7 ([example.org]({GUIDE})) |\n\n"
     "## Sources\n\n1. board call. board_call.md\n2. Accounts, page 3. annual_report.pdf\n"
 )
 LINKED = (

@@ -22,7 +22,8 @@ OTHER = "\n\nRepairs cost little [E3]."
 def test_an_untouched_file_changes_nothing(citations, line_end):
     awkward = (
         "\n\n## A <b> tag # #\n\nUse <b> and row[1] [E1]. ![a](b.png) {{ c }} `d\ne` [f]: g [E3].\n\n"
-        "| Tool | Fee |\n|---|---|\n| <i> | 1 [E3] |\n| `a\\|b` | 2 [E5] |\n\n> He said “go.” [E5] Then left.\n\n"
+        "| Tool | Fee |\n|---|---|\n| <i> | 1 [E3] |\n| `a\\|b` | 2 [E5] |\n\n"
+        "> He said “go.” [E5] Then left.\n\n"
         "## Sources\n\n1. Wells [E4].\n2. Springs."
     )
     original = edition(TEXT + awkward, title="__a__ <i>", citations=citations, draft=True, front_matter=True)
@@ -142,7 +143,12 @@ def test_the_users_words_come_out_as_written(words, citations):
 )
 def test_an_edit_does_not_bring_the_models_markup_to_life(old, new):
     text = to_markdown(edited(edition("Run <script>x</script> now [E1]. Then rest." + OTHER), old, new))
-    assert ("<script>" in text, new.replace("2", "1") in text) == (False, True)
+    assert ("<script>" in text, "&lt;script>" in text) == (False, True)
+
+
+def test_a_list_item_that_names_a_source_is_the_users():
+    changed = edited(edition(citations="none"), "Why buy a drill?", "1. Accounts, page 3\n\nWhy?")
+    assert users(changed)[0] == "Accounts, page 3"
 
 
 def test_the_users_front_matter_is_kept_as_typed():

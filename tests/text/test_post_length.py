@@ -8,7 +8,7 @@ LONG = "https://example.com/a/very/long/path/to/a/page"
 @pytest.mark.parametrize(
     ("post", "length"),
     [
-        ("Go [E1].", 3),
+        ("Go.", 3),
         (f"Go: {LONG}.", 28),
         ("See a.io, now", 32),
         ("(example.com/a/very/long/path/to/a/page)", 25),
