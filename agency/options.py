@@ -59,7 +59,9 @@ class Options(TypedDict, total=False):
         ),
     ]
     notes: Annotated[str | None, Option("TEXT", "Facts and wishes that every section may use.", BASIC)]
-    out: Annotated[Path | None, Option("FILE", "A .md, .html, .docx or .json file, or - for stdout.", BASIC)]
+    out: Annotated[
+        Path | None, Option("FILE", "A .md, .html, .docx, .pdf or .json file, or - for stdout.", BASIC)
+    ]
     review: Annotated[
         bool | None, Option("", "Stop for approval of the outline and of the draft.", BASIC, "--review")
     ]

@@ -78,7 +78,7 @@ class Ask(TypedDict):
     brought: list[str]
     """The ids of the passages that suit it best, in the sources that came with it."""
     pictures: NotRequired[dict[str, str]]
-    """The files that the user named: by the words that they typed, the absolute path."""
+    """The files that the user named: by the words that they typed, the source that its figure gets."""
     rewrites: NotRequired[list[Rewrite]]
 
 

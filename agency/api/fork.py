@@ -10,7 +10,7 @@ from agency.runs.delivery import checked_out
 from agency.runs.driver import drive
 from agency.runs.edited import warn_of_edits
 from agency.runs.library import held_ids, kept_passages, some
-from agency.runs.named_pictures import with_pictures
+from agency.runs.pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at
@@ -18,7 +18,7 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
 from agents import steering
-from agents.asks import new_ask
+from agents.asks import Ask, new_ask
 from agents.router import hand_over
 from agents.state import AgencyState, after
 
@@ -39,7 +39,9 @@ def fork(
     """Start a new thread from a snapshot of another, and run it."""
     with open_session(watcher, stop) as session:
         parent, ledger = session.record(thread), session.store.ledger
-        state = _forked(state_at(session, parent, step), parent.id, checked_message(feedback or ""))
+        # The fork gets a copy of its parent's pictures.
+        ask = with_pictures(session, parent.id, new_ask("change", checked_message(feedback or "")))
+        state = _forked(state_at(session, parent, step), parent.id, ask)
         job = amended(session, parent, model=model, out=None, force=False)
         job = replace(job, out=checked_out(out), folder=str(Path.cwd()), force=force)
         require_runnable(session, parent, job)
@@ -63,11 +65,11 @@ def fork(
         return drive(session, id_, wait=wait)
 
 
-def _forked(state: AgencyState, parent: str, feedback: str) -> AgencyState:
+def _forked(state: AgencyState, parent: str, ask: Ask) -> AgencyState:
     origin = f"Forked from thread {parent} at step {state['step']}"
     # A conversation belongs to its own thread.
     pending = state["ask"] if state["ask"] and state["ask"]["kind"] != "chat" else None
     state = {**state, "conversation": [], "comments": state["comments"] if pending else [], "ask": pending}
-    update = steering.asked(state, with_pictures(new_ask("change", feedback))) if feedback else {}
-    summary = f"{origin}. {update['summary']}" if feedback else origin
+    update = steering.asked(state, ask) if ask["text"] else {}
+    summary = f"{origin}. {update['summary']}" if ask["text"] else origin
     return as_a_step_of("fork", after(state, hand_over(state, summary, update)))

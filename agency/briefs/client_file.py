@@ -27,6 +27,7 @@ COMMENTS = {
     "banned": "Never written. With [say], these are the rules that code enforces: correct them freely.",
     "rules_from": "Fingerprints of the guides that the rules were read from.",
     "site": "A sitemap or a home page, from which [pages] was listed.",
+    "template": "A Word file. Each .docx takes its styles, header, footer and page size.",
     "say": '"the wrong term" = "the right one"',
     "links": '"address" = "what it is". Any piece may link to these.',
     "publish": 'Variables to read, such as ghost_admin_key = "ACME_GHOST_KEY". Never the secret itself.',
@@ -50,6 +51,7 @@ class Client:
     banned: list[str] = field(default_factory=list)
     rules_from: list[str] = field(default_factory=list)
     site: str = ""
+    template: str = ""
     say: dict[str, str] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     publish: dict[str, str] = field(default_factory=dict)
@@ -100,6 +102,8 @@ def load_client(client: StrPath, settings: Settings) -> Client:
         raise InputError(f"{path} is empty. Delete it, and add the client again.")
     for key in ("sources", "voice"):
         values[key] = [_absolute(each, path.parent) for each in values.get(key, [])]
+    if values.get("template"):
+        values["template"] = _absolute(values["template"], path.parent)
     loaded = Client(name=path.stem, path=str(path), **values)
     for table, entries in (("say", loaded.say), ("links", loaded.links), ("pages", loaded.pages)):
         if strays := [key for key in entries if key in KEYS and (table != "say" or "_" in key)]:

@@ -16,7 +16,7 @@ from agency.errors import InputError
 from agency.models.lineup import choose_models, is_embedded, servers_of
 from agency.models.prices import cost
 from agency.options import OPTIONS, OptionError, Options, as_text, blaming, checked, within
-from agency.runs.delivery import checked_out
+from agency.runs.delivery import checked_out, template_for
 from agency.runs.job import Job, Order
 from agency.settings import Settings
 from agency.sources.given import located, read_stdin
@@ -61,9 +61,11 @@ def take_order(topic: str, given: Options, settings: Settings) -> Order:
         notices.append("The web is not searched, so --only-site and --skip-site do nothing. Add --web.")
     with blaming("out"):
         out = checked_out(options.get("out"))
+    template_for(Path(out or ""), client.template)
     # A field of the job gets the option of the same name.
     values: dict[str, Any] = {each.name: options[each.name] for each in fields(Job) if each.name in options}
     values.update(sources=[source for source in sources if source != "-"], client=client.name, out=out)
+    values.update(template=client.template)
     job = Job(models, servers, notices=notices, client_file=client.path, folder=str(Path.cwd()), **values)
     check_budget(job, settings)
     return Order(

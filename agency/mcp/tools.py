@@ -9,7 +9,7 @@ from pydantic import Field
 
 import agency
 from agency.mcp.fence import Fence, Outside
-from agency.runs.named_pictures import pictures_in
+from agency.runs.pictures import named_in
 from agency.runs.watching import Watcher
 
 LATER = "Returns at once. Call show every 15 seconds or so until the status is not running."
@@ -37,7 +37,8 @@ USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refr
 WITHHELD = {"watcher", "reporter", "stop", "detach", "force"}
 PATH_HELP = {
     "sources": "Files, folders or URLs.",
-    "out": "A .md, .html, .docx or .json file. export takes .csv for posts.",
+    "template": "A Word file whose styles, header and footer a .docx takes.",
+    "out": "A .md, .html, .docx, .pdf or .json file. export takes .csv for posts.",
 }
 
 
@@ -86,7 +87,7 @@ class Tool:
             if value and (name in ("format", "to", "model") or _is_path(parameters[name][0])):
                 self._admit(name, [value] if isinstance(value, str) else value)
             elif value and name in ("instruction", "feedback"):
-                self.fence.reading(pictures_in(value).values())
+                self.fence.reading(named_in(value).values())
         if self.name in USE_A_THREADS_FILES:
             if arguments["thread"] is None:
                 return self._stale_within_reach(arguments["client"], watcher)

@@ -1,26 +1,30 @@
 """A piece as one self-contained HTML page, or as a fragment for a site."""
 
+import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from agency.render.citing.citations import Bibliography, Marks
 from agency.render.citing.origins import origin
 from agency.render.edition import Edition
+from agency.render.images import Picture
+from agency.render.pictures import picture_of
 from agency.render.printing import SOURCES, printed, role
 from agency.render.report import claim_of
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording
 from agency.sources.addresses import without_secrets
 from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
-from agents.piece.types import Block
+from agents.piece.types import CHART, Block
 from agents.piece.walk import sentences_in
 from agents.text.language import is_right_to_left
 from agents.text.words import WIDE
@@ -37,14 +41,17 @@ FOLDERS = re.compile(
     r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
 )
 
+Upload = Callable[[Picture, str], str]
+"""Gives a picture's address on a site, from it and its alt text. With none, a gap shows."""
+
 
 def to_html(edition: Edition) -> str:
     return _Page(edition).filled("page.html")
 
 
-def to_fragment(edition: Edition) -> str:
+def to_fragment(edition: Edition, upload: Upload = lambda picture, alt: "") -> str:
     """The text and its source list, for a site that has its own title and styles. No source is quoted."""
-    return _Page(replace(edition, reported=False)).filled("body.html")
+    return _Page(replace(edition, reported=False), upload).filled("body.html")
 
 
 @cache
@@ -65,8 +72,9 @@ def _templates() -> Environment:
 class _Page(RendererHTML):
     """Renders the printed piece, with a card of passages behind each mark. Methods are named for tokens."""
 
-    def __init__(self, edition: Edition) -> None:
+    def __init__(self, edition: Edition, upload: Upload | None = None) -> None:
         super().__init__()
+        self._upload = upload
         self._edition, self._in_link = edition, False
         self._marks: list[Marks] = []
         self._piece = printed(edition, self._placeholder)
@@ -88,7 +96,20 @@ class _Page(RendererHTML):
         )
 
     def image(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
-        return str(escape(tokens[index].content))
+        image, typed = tokens[index], str(tokens[index].attrs["src"])
+        alt, caption = plain_text(image.content), plain_text(str(image.attrs.get("title", "")))
+        if address := self._address(typed, alt):
+            shown = Markup('<img src="{}" alt="{}">').format(address, alt)
+        else:
+            shown = Markup('<mark class="gap">[🖼 {}]</mark>').format(alt)
+        is_captioned = caption and len(tokens) == 1
+        return shown + (Markup("<figcaption>{}</figcaption>").format(caption) if is_captioned else "")
+
+    def paragraph_open(self, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
+        if [child.type for child in tokens[index + 1].children or []] == ["image"]:
+            for token in (tokens[index], tokens[index + 2]):
+                token.tag, token.hidden = "figure", False
+        return self.renderToken(tokens, index, options, env)
 
     def softbreak(self, *_: object) -> str:
         # WordPress would show a line end as a break.
@@ -117,6 +138,16 @@ class _Page(RendererHTML):
             ]
             at = found.end()
         return str(Markup().join([*pieces, text[at:]]))
+
+    def _address(self, typed: str, alt: str) -> str:
+        """A page is one file, and fetches nothing."""
+        source = unquote(typed)
+        if source not in self._edition.pictures and not source.startswith(CHART):
+            return typed if self._upload and typed.startswith(("https://", "http://")) else ""
+        picture = picture_of(self._edition, source, alt, vector=not self._upload)
+        if self._upload:
+            return self._upload(picture, alt)
+        return f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
 
     def _fill(self, template: str, **values: object) -> str:
         words = wording(self._edition.language)

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Collection
 
 from agency.render.edition import Edition
+from agency.render.picture_files import with_file_names
 from agency.render.printing import printed, role
 from agency.render.slugs import slug
 from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
@@ -11,7 +13,8 @@ from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
 OPENING = re.compile(r"<|(?<=\])\(|\{(?=[{%#:])|(?<=[$@#{])\{")
 
 
-def to_markdown(edition: Edition) -> str:
+def to_markdown(edition: Edition, renamed: Collection[str] = ()) -> str:
+    """`renamed` are the pictures that cannot keep their paths in the folder that it is for."""
     piece, head = printed(edition), front_matter(edition)
     opening = piece["sections"][0]
     # Fields stand above the title, unless the front matter has them.
@@ -19,7 +22,7 @@ def to_markdown(edition: Edition) -> str:
     opening["blocks"] = opening["blocks"][len(fields) :]
     unsaid = [block for block in fields if f"\n{block['id'].rpartition('-')[2]}:" not in head]
     parts = [head, blocks_markdown(unsaid, unmarked), piece_markdown(piece, unmarked)]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return with_file_names("\n\n".join(filter(None, parts)), edition, renamed) + "\n"
 
 
 def front_matter(edition: Edition) -> str:

@@ -1,7 +1,7 @@
 """A piece with all that an output needs: its passages, its language and the options for this copy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from agency.render.escaping import escaped_heading
@@ -40,6 +40,10 @@ class Edition:
     """Whether to make some. The user's own takes its place."""
     reported: bool | None = None
     """True makes a page internal, with the Editor's report and local passages. False quotes no source."""
+    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    """The user's own, by their source."""
+    template: bytes | None = None
+    """A Word file, whose look a Word document takes."""
 
     @cached_property
     def report(self) -> Report:

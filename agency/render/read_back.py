@@ -9,6 +9,7 @@ from agency.render.as_markdown import front_matter
 from agency.render.edition import Edition
 from agency.render.edits.bare import FRONT_MATTER
 from agency.render.edits.restoring import MarkReader, shielded
+from agency.render.picture_files import with_sources
 from agency.render.printing import SHOWN_FIELDS, escaped
 from agency.render.syntax import one_line, plain_text, printable
 from agency.render.wording import wording
@@ -36,7 +37,7 @@ def require_small(size: int, name: str = "Your version") -> None:
 def read_edits(markdown: str, edition: Edition) -> list[Edit]:
     """What the user made of `to_markdown(edition)`, or of an earlier release's export of the same piece."""
     require_small(len(markdown))
-    text = printable(markdown)
+    text = with_sources(printable(markdown), edition)
     head = found[0] if (found := FRONT_MATTER.match(text)) else ""
     copy = parse(shielded(text[len(head) :], edition), html=True)
     own = _own_front_matter(head.strip(), edition)

@@ -1,10 +1,17 @@
 """Chooses the format of a file by its extension."""
 
+from importlib.util import find_spec
+
 from agency.errors import InputError
 from agency.render.edition import Edition
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
-SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".json", ".csv")
+SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".pdf", ".json", ".csv")
+
+
+def require_pdf() -> None:
+    if not find_spec("typst"):
+        raise InputError("A PDF needs an extra. Install it with: pip install 'content-agency[pdf]'")
 
 
 def render(edition: Edition, suffix: str) -> bytes:
@@ -23,6 +30,11 @@ def render(edition: Edition, suffix: str) -> bytes:
             from agency.render.word.typesetting import to_docx
 
             return to_docx(edition)
+        case ".pdf":
+            require_pdf()
+            from agency.render.as_pdf import to_pdf
+
+            return to_pdf(edition)
         case ".json":
             from agency.render.as_json import to_json
 

@@ -20,7 +20,7 @@ from agency.runs.driver import drive
 from agency.runs.edited import Edits, edited_files, mark_as_current, take_edits
 from agency.runs.job import Job
 from agency.runs.library import kept_passages, open_index
-from agency.runs.named_pictures import with_pictures
+from agency.runs.pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session
 from agency.runs.snapshots import edition_at, edition_in, state_at, text_of
@@ -79,7 +79,7 @@ def take_a_turn(
         record, state, edits = session.record(record.id), state_at(session, record), None
     state = {**state, "comments": []}
     if has_work:
-        ask = _aimed(state, ask)
+        ask = with_pictures(session, record.id, _aimed(state, ask))
         job = replace(job, sources=list(dict.fromkeys([*job.sources, *sources])))
         with open_index(session.settings, durable=session.store.durable) as index:
             state, ask = renewed(
@@ -158,7 +158,7 @@ def _aimed(state: AgencyState, ask: Ask) -> Ask:
         ask = {**ask, "sections": list(dict.fromkeys(number or 1 for number in ask["sections"]))}
     if missing := no_such_section(state["piece"], ask["sections"]):
         raise InputError(missing)
-    return with_pictures(ask)
+    return ask
 
 
 def _run(

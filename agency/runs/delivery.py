@@ -9,9 +9,11 @@ from pathlib import Path
 from agency.atomic import write_atomically
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
+from agency.render.as_markdown import to_markdown
 from agency.render.edition import Edition
+from agency.render.picture_files import files_beside
 from agency.render.slugs import slug
-from agency.render.suffixes import SUFFIXES, render
+from agency.render.suffixes import MARKDOWN_SUFFIXES, SUFFIXES, render, require_pdf
 from agency.runs.job import STDOUT, Job
 from agency.store.ledger import Ledger
 
@@ -25,7 +27,11 @@ def checked_out(out: str | os.PathLike[str] | None, *, exporting: bool = False) 
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give --out a file name, such as {path / 'piece.md'}.")
         if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"Cannot tell the format of {path.name}. End it in .md, .html, .docx or .json.")
+            raise InputError(
+                f"Cannot tell the format of {path.name}. End it in .md, .html, .docx, .pdf or .json."
+            )
+        if path.suffix.lower() == ".pdf":
+            require_pdf()
         if path.suffix.lower() == ".csv" and not exporting:
             raise InputError(
                 "A .csv holds the posts alone. Write the piece first, and then: "
@@ -111,8 +117,39 @@ def deliver(
     if is_foreign(ledger, thread, path) and _digest_at(path) != job.replaces:
         raise AgencyError(_in_the_way(path), needs="--out FILE")
     ledger.threads.update(thread, path=str(path))
-    write(ledger, thread, path, render(edition, path.suffix))
+    write_edition(ledger, thread, path, edition, job.template)
     return str(path)
+
+
+def write_edition(ledger: Ledger, thread: str, path: Path, edition: Edition, template: str = "") -> None:
+    """In the format of its extension, and with any pictures beside it."""
+    edition = replace(
+        edition, pictures=ledger.holdings.pictures(thread), template=template_for(path, template)
+    )
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        return write(ledger, thread, path, render(edition, path.suffix))
+    files, renamed = files_beside(edition, path.parent)
+    for file, data in files.items():
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, data)
+        except OSError as error:
+            raise AgencyError(f"Cannot write {file}: {error.strerror}.", needs="--out FILE") from error
+    return write(ledger, thread, path, to_markdown(edition, renamed).encode())
+
+
+def template_for(out: Path, template: str) -> bytes | None:
+    """Only a Word document takes one."""
+    if not template or out.suffix.lower() != ".docx":
+        return None
+    from agency.render.word.package import opened
+
+    try:
+        data = Path(template).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the template {template}: {error.strerror}. Check its path.") from error
+    opened(data, f"The template {template}")
+    return data
 
 
 def write(ledger: Ledger, thread: str, path: Path, data: bytes) -> None:

@@ -11,6 +11,7 @@ from agency.render.edits.bare import bare_text
 from agency.render.read_back import read_edits, require_small
 from agency.render.suffixes import MARKDOWN_SUFFIXES, render
 from agency.runs.delivery import digest_of, is_foreign
+from agency.runs.pictures import keep_pictures, update_pictures
 from agency.runs.session import Session
 from agency.runs.snapshots import states_of
 from agency.sources.given import read_plain
@@ -64,8 +65,11 @@ def take_edits(session: Session, record: Record, state: AgencyState, edition: Ed
         if form and not taken:
             session.watcher.note(f"Taking your edits to {path.name} as the draft.")
             taken = Edits(edits_to_the_draft(state, form, text), str(path), digest)
+            keep_pictures(session, record.id, taken.update.get("piece", state["piece"]), text, path.parent)
         else:
             session.watcher.warn(f"Your edits to {path} are not taken in: it is a copy of another version.")
+    if not taken:
+        update_pictures(session, record, state["piece"])
     return taken
 
 

@@ -44,6 +44,8 @@ class Job:
     """The web services that have answered it."""
     client: str = ""
     client_file: str = ""
+    template: str = ""
+    """The client's Word template."""
     repurposed_from: str = ""
     """The thread whose piece it is made from."""
     published: dict[str, dict[str, str]] = field(default_factory=dict)

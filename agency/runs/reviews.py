@@ -1,10 +1,11 @@
 """The user's answer at a review. It is saved under the gate's digest, so it can never open another gate."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from agency.errors import InputError
 from agency.runs.edited import edits_to_the_draft, take_edits, warn_of_edits
-from agency.runs.named_pictures import with_pictures
+from agency.runs.pictures import keep_pictures, with_pictures
 from agency.runs.session import Session
 from agency.runs.snapshots import edition_at, state_at
 from agency.store.threads import Record
@@ -67,10 +68,12 @@ def _update(session: Session, record: Record, answer: ReviewAnswer) -> Update:
         if answer.feedback is None:
             # Their version is not the one that was shown, so it comes back for approval.
             return edits or steering.approved(state)
-        ask = with_pictures(new_ask("change", answer.feedback))
+        ask = with_pictures(session, record.id, new_ask("change", answer.feedback))
         return edits | steering.asked(after(state, edits), ask)
     if state["gates"][0] == "draft":
-        return edits_to_the_draft(state, edition_at(session, record), answer.edited)
+        update = edits_to_the_draft(state, edition_at(session, record), answer.edited)
+        keep_pictures(session, record.id, update.get("piece", state["piece"]), answer.edited, Path.cwd())
+        return update
     try:
         return steering.with_edited_outline(state, answer.edited.replace("\r\n", "\n"))
     except ValueError as error:

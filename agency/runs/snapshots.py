@@ -74,4 +74,5 @@ def edition_in(session: Session, record: Record, state: AgencyState) -> Edition:
     is_untouched = state["ask"] and state["agent_path"][-2:] in (["notify_user", "user"], ["editor", "user"])
     finished = state["next_action"] in ("notify_user", "end") or bool(is_untouched)
     passages = kept_passages(session.store, record.id)
-    return edition_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)
+    edition = edition_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)
+    return replace(edition, pictures=session.store.ledger.holdings.pictures(record.id))

@@ -1,11 +1,18 @@
-"""A thread's own copy of its passages, the documents that it draws on, and the files that it wrote."""
+"""A thread's own copy of its passages and pictures, its documents, and the files that it wrote."""
 
+import base64
 import json
 import platform
 from collections.abc import Sequence
 from typing import Any
 
 from agency.store.database import Database, decoded
+
+COPIED = {
+    "passages": "number, body",
+    "holdings": "position, digest, named, entry",
+    "pictures": "source, body",
+}
 
 
 class Holdings:
@@ -47,8 +54,17 @@ class Holdings:
     def add_document(self, digest: str, document: Any) -> None:
         self._db.insert("agency_documents", {"digest": digest, "body": json.dumps(document)}, key=["digest"])
 
+    def pictures(self, thread: str) -> dict[str, bytes]:
+        """By the path that the user gave."""
+        rows = self._db.execute("SELECT source, body FROM agency_pictures WHERE thread = ?", thread)
+        return {row["source"]: base64.b64decode(row["body"]) for row in rows}
+
+    def set_picture(self, thread: str, source: str, data: bytes) -> None:
+        row = {"thread": thread, "source": source, "body": base64.b64encode(data).decode()}
+        self._db.insert("agency_pictures", row, key=["thread", "source"], replace=True)
+
     def copy(self, parent: str, child: str) -> None:
-        for table, columns in (("passages", "number, body"), ("holdings", "position, digest, named, entry")):
+        for table, columns in COPIED.items():
             self._db.execute(
                 f"INSERT INTO agency_{table} (thread, {columns}) "
                 f"SELECT ?, {columns} FROM agency_{table} WHERE thread = ?",

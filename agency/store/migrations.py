@@ -39,6 +39,10 @@ MIGRATIONS: list[list[str]] = [
         "CREATE TABLE agency_notices (thread TEXT, notice TEXT, PRIMARY KEY (thread, notice))",
         "CREATE TABLE agency_limits (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ],
+    [
+        """CREATE TABLE agency_pictures (
+            thread TEXT, source TEXT, body TEXT NOT NULL, PRIMARY KEY (thread, source))""",
+    ],
 ]
 
 

@@ -9,7 +9,17 @@ from agency.store.database import Database, Row, decoded
 
 Status = Literal["queued", "running", "stopped", "waiting", "paused", "failed", "done"]
 JSON_COLUMNS = ("job", "warnings", "report", "gate", "parent")
-TABLES_BY_THREAD = ("steps", "inputs", "journal", "spending", "passages", "holdings", "files", "notices")
+TABLES_BY_THREAD = (
+    "steps",
+    "inputs",
+    "journal",
+    "spending",
+    "passages",
+    "holdings",
+    "files",
+    "notices",
+    "pictures",
+)
 
 
 @dataclass(frozen=True)

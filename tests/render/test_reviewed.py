@@ -1,16 +1,20 @@
 import copy
 import io
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml.ns import qn
+from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
 from agency.errors import InputError
@@ -18,21 +22,22 @@ from agency.render.suffixes import render
 from agency.render.word.comments import W15, Reply
 from agency.render.word.reviewed import read_review
 from agency.render.word.styles import element
-from tests.render.pieces import PARTS, part, piece, saying
+from agents.piece.apply import apply
+from agents.piece.edits import SetField
+from agents.piece.walk import blocks_in
+from tests.render.pieces import TEXT, edition, marked, sentence, users
 
 AWKWARD = (
     "It is _very_ cheap [E3], in row[1] &amp; <kbd>all</kbd>.\nSee [the plan](../plan.md), "
     "[`fees`](https://example.org/a_(b)#c) or [us](https://example.org). Ask at the __front__ desk [E5].\n\n"
     "1. Join [E4].\n   * With a card.\n2. Borrow.\n\n   Take care.\n\n3. Return it.\n\n"
-    "> A fine idea.\n\n***\n\n"
+    "> A *fine* idea. Try `ls`.\n\n***\n\n"
     "|Tool|Days|\n|:-|-:|\n|Drill|7 [E2]|\n|Saw \\| file|3|\n\n"
     "~~~py\nif a:\n\tb[1]\n\nc\n~~~\n\n    indented"
 )
-PIECE = piece(
-    *PARTS,
-    part("odd", "Odds & _ends_", AWKWARD, typed=("<kbd>", "</kbd>")),
-    own_front_matter="---\na: b\n---",
-)
+PIECE = edition(f"{TEXT}\n\n## Odds & _ends_\n\n{AWKWARD}", fields={"description": "What it lends."})
+PIECE = replace(PIECE, piece=apply(PIECE.piece, [SetField("front_matter", "---\na: b\n---")], by="user"))
+NEWER = replace(PIECE, piece=apply(PIECE.piece, [SetField("title", "Borrow a saw")], by="user"))
 
 
 class Review:
@@ -90,22 +95,44 @@ def by_libreoffice(data):
     return Path("saved/sent.docx").read_bytes()
 
 
-def changed(data, original=PIECE):
-    return {p.id: p.text for p in read_review(data, original).edited.parts if p.changed}
+def by_google_docs(data):
+    """It keeps no custom style and no properties, and sets what a style gave on the words themselves."""
+    document = docx.Document(io.BytesIO(data))
+    document.core_properties.identifier = ""
+    for element_ in document.element.body.iter(qn("w:p")):
+        paragraph = Paragraph(element_, document)
+        name = paragraph.style.name
+        for run in (Run(each, paragraph) for each in element_.iter(qn("w:r"))):
+            run.italic = name == "Quote" or run.italic
+            run.bold = name.startswith("Heading") or run.bold
+            run.font.name = "Consolas" if name == "Code" or run.style.name == "Inline Code" else "Calibri"
+            run.style = None
+        if not name.startswith(("Heading", "Title")):
+            paragraph.style = None
+    document.save(saved := io.BytesIO())
+    return saved.getvalue()
 
 
-SAVERS = [pytest.param(bytes, id="python-docx"), pytest.param(by_libreoffice, marks=pytest.mark.slow)]
+def as_strict(data):
+    with ZipFile(io.BytesIO(data)) as package, ZipFile(saved := io.BytesIO(), "w") as strict:
+        usual = rb"schemas.openxmlformats.org/(wordprocessingml|officeDocument|drawingml)/2006/"
+        for name in package.namelist():
+            strict.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1/", package.read(name)))
+    return saved.getvalue()
+
+
+def after(data, original=PIECE):
+    return replace(original, piece=apply(original.piece, read_review(data, original).edits, by="user"))
+
+
+SAVERS = [bytes, by_google_docs, as_strict, pytest.param(by_libreoffice, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("save", SAVERS)
-@pytest.mark.parametrize("citations", ["numbered", "links"])
+@pytest.mark.parametrize("citations", ["numbered", "links", "none"])
 def test_a_document_that_was_only_saved_changes_nothing(citations, save):
     reviewed = read_review(save(Review(replace(PIECE, citations=citations)).saved()), PIECE)
-    assert [(p.id, p.heading, p.text, p.typed, p.changed) for p in reviewed.edited.parts] == [
-        (p.id, p.heading, p.text, p.typed, False) for p in PIECE.parts
-    ]
-    assert (reviewed.edited.title, reviewed.edited.front_matter) == (PIECE.title, PIECE.own_front_matter)
-    assert (reviewed.comments, reviewed.warnings) == ([], [])
+    assert (reviewed.edits, reviewed.comments, reviewed.warnings) == ([], [], [])
 
 
 @pytest.mark.parametrize("save", SAVERS)
@@ -113,21 +140,27 @@ def test_changes_and_comments_come_back_and_all_else_is_as_it_was(save):
     review = Review()
     review.track("a week", "seven days")
     review.retype("Ask at", "Call at")
+    review.retype("cheap", "dear")
+    review.retype("Try", "Run")
     review.track("Saw", "Plane")
     review.comment("40 kinds", "Is that still so?")
     review.comment("Borrow a drill", "Duller, please.", "Bo")
     review.comment("Return", "Say where.")
+    data = save(review.saved())
 
-    reviewed = read_review(save(review.saved()), PIECE)
-
-    assert {p.id: p.text for p in reviewed.edited.parts if p.changed} == {
-        "loans": PARTS[1].text.replace("a week", "seven days"),
-        "odd": AWKWARD.replace("Ask at", "Call at").replace("|Saw \\| file|3|", "| Plane \\| file | 3 |"),
-    }
-    assert [(c.author, c.text, c.anchor, c.part, c.part_id) for c in reviewed.comments] == [
-        ("Bo", "Duller, please.", "Borrow a drill", None, None),
-        ("Ann", "Is that still so?", "40 kinds", 1, "loans"),
-        ("Ann", "Say where.", "Return", 4, "odd"),
+    expected = (
+        marked(PIECE).replace("a week", "seven days").replace("Ask at", "Call at").replace("Try", "Run")
+    )
+    expected = expected.replace("Saw", "Plane").replace("cheap", "dear")
+    assert marked(after(data)).replace("\\[1\\]", "[1]") == expected.replace(
+        "<kbd>all</kbd>", "&lt;kbd>all&lt;/kbd>"
+    )
+    assert len(users(after(data))) == 5
+    starts = {block["id"]: block["sentences"][0]["text"][:9] for block in blocks_in(PIECE.piece["sections"])}
+    assert [(c.author, c.text, c.anchor, starts.get(c.block)) for c in read_review(data, PIECE).comments] == [
+        ("Bo", "Duller, please.", "Borrow a drill", None),
+        ("Ann", "Is that still so?", "40 kinds", "There are"),
+        ("Ann", "Say where.", "Return", "Return it"),
     ]
 
 
@@ -135,44 +168,79 @@ def test_changes_and_comments_come_back_and_all_else_is_as_it_was(save):
 def test_paragraphs_can_be_added_joined_and_removed(save):
     review = Review()
     review.paragraph("Visiting").insert_paragraph_before("Fines", "Heading 1")
-    added = review.paragraph("Visiting").insert_paragraph_before("None at ")
+    added = review.paragraph("Visiting").insert_paragraph_before("# None at ")
     added.add_run("all ").bold = True
-    added.add_run("<b> *ever*.")
-    review.track("Renew online [2].", "")
-    next(p for p in review.document.paragraphs if p._p.xpath("w:del"))._p.pPr.append(
-        element("rPr", tracked("del"))
-    )
+    added.add_run("<b> *ever* [E300].")
+    review.delete_end_of("Renew online")
+    review.track(review.paragraph("Renew online").text, "")
     review.delete_end_of("Borrow.")
     review.document.tables[0].rows[2]._tr.getparent().remove(review.document.tables[0].rows[2]._tr)
 
-    assert changed(save(review.saved())) == {
-        "loans": PARTS[1].text.replace("- Renew online [E4].\n", ""),
-        None: "None at **all** &lt;b> \\*ever\\*.",
-        "odd": AWKWARD.replace("Borrow.\n\n   Take care.\n\n", "Borrow.Take care.\n").replace(
-            "\n|Saw \\| file|3|", ""
-        ),
-    }
+    assert marked(after(save(review.saved()))) == (
+        marked(PIECE)
+        .replace("- Renew online [E4].\n", "")
+        .replace("## Visiting", "## Fines\n\n\\# None at **all** &lt;b> \\*ever\\* [E300].\n\n## Visiting")
+        .replace("Borrow.\n\n   Take care.\n", "Borrow.Take care.\n")
+        .replace("\n| Saw \\| file | 3 |", "")
+    )
 
 
 def test_a_list_closes_up_and_code_stays_one_block():
-    original = saying("Do this:\n\n1. Join.\n2. Borrow [E2].\n3. Return.\n\n```sh\nls\n```")
+    original = edition("Do this:\n\n1) Join.\n2) Borrow [E2].\n3) Return.\n\n```sh\nls\n```")
     review = Review(original)
-    review.document.element.body.remove(review.paragraph("Join")._p)
+    review.paragraph("Return")._p.addnext(copy.deepcopy(review.paragraph("Join")._p))
+    review.retype("Join.", "")
+    review.retype("Join", "Pay the fine")
     review.paragraph("ls").insert_paragraph_before("cd *", "Code")
-    assert changed(review.saved(), original) == {
-        "a": "Do this:\n\n1. Borrow [E2].\n2. Return.\n\n```sh\ncd *\nls\n```"
-    }
-
-
-def test_a_post_keeps_its_lines_and_an_email_its_subject():
-    original = piece(
-        part("a", "", "Drills!\nSaws!", keeps_lines=True), fields={"subject": "New tools"}, titled=False
+    assert marked(after(review.saved(), original)) == (
+        "Do this:\n\n1) Borrow [E2].\n2) Return.\n3) Pay the fine.\n\n```sh\ncd *\nls\n```"
     )
+
+
+def test_a_post_keeps_its_lines():
+    original = edition("## 1. X: Tools\n\nDrills!\nSaws!\n\n## 2. X: More\n\nCome.", platforms=("X",))
     review = Review(original)
     review.track("Saws", "Planes")
+    assert marked(after(review.saved(), original)) == marked(original).replace("Saws", "Planes")
+
+
+def test_an_email_keeps_its_subject():
+    original = edition("Drills!", fields={"subject": "New tools"}, titled=False)
+    review = Review(original)
     review.track("New", "More")
-    edited = read_review(review.saved(), original).edited
-    assert (edited.parts[0].text, edited.fields) == ("Drills!\nPlanes!", {"subject": "More tools"})
+    assert after(review.saved(), original).fields == {"subject": "More tools"}
+
+
+@pytest.mark.parametrize("save", SAVERS[::3])
+def test_text_comes_back_as_it_shows(save):
+    review = Review()
+    styles = review.document.styles
+    styles.add_style("Secret", WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    styles.add_style("Aside", WD_STYLE_TYPE.CHARACTER).base_style = styles["Secret"]
+    added = review.paragraph("Visiting").insert_paragraph_before("It holds 10")
+    added.add_run("6").font.superscript = True
+    added.add_run(" (we lied)").font.hidden = True
+    added.add_run(" (sack Bo)", "Aside")
+    added.add_run(" litres of CO")
+    added.add_run("2").font.subscript = True
+    added.add_run(".")
+    assert users(after(save(review.saved()))) == ["It holds 10⁶ litres of CO₂."]
+
+
+def test_a_document_of_an_earlier_release_keeps_its_citations():
+    """It cited the client's own files, by name, and so counted the pages from another number."""
+    original = edition("Repairs cost 900 euros [E3].\n\nIt lends 40 kinds of tool [E1].", own_voice=True)
+    document = docx.Document()
+    document.core_properties.identifier = "agency:0123456789abcdef"
+    document.add_paragraph("Borrow a drill", "Title")
+    document.add_paragraph("Repairs cost 900 euros [1].")
+    document.add_paragraph("It lends 40 sorts of tool [2].")
+    document.add_paragraph("Sources", "Heading 1")
+    document.add_paragraph("Accounts, page 3. annual_report.pdf", "List Number")
+    document.add_paragraph("Borrower's guide, Tools. https://www.example.org/guide_%282%29", "List Number")
+    document.save(saved := io.BytesIO())
+    assert marked(after(saved.getvalue(), original)) == marked(original).replace("kinds", "sorts")
+    assert sentence(after(saved.getvalue(), original), "Repairs") == sentence(original, "Repairs")
 
 
 def test_replies_go_with_their_comment_and_a_resolved_one_says_so():
@@ -201,24 +269,40 @@ def test_what_is_not_text_is_named():
 
 @pytest.mark.parametrize("save", SAVERS)
 def test_an_older_version_is_refused(save):
-    newer = replace(PIECE, title="Borrow a saw")
     with pytest.raises(InputError, match="older version"):
-        read_review(save(Review().saved()), newer)
+        read_review(save(Review().saved()), NEWER, [PIECE])
 
 
 def test_a_document_that_lost_its_stamp_is_held_against_the_earlier_versions():
-    review, newer = Review(), replace(PIECE, title="Borrow a saw")
+    review = Review()
     review.document.core_properties.identifier = ""
-    review.track("drill", "saw")
-    assert read_review(review.saved(), PIECE, [saying("Borrow.")]).edited.title == newer.title
+    review.track("drill", "plane")
+    assert read_review(review.saved(), PIECE, [edition("Borrow.")]).edits == [
+        SetField("title", "Borrow a plane")
+    ]
     with pytest.raises(InputError, match="older version"):
-        read_review(review.saved(), newer, [PIECE])
+        read_review(review.saved(), NEWER, [PIECE])
+
+
+def test_a_document_whose_edits_were_taken_still_gives_its_comments():
+    review = Review()
+    review.track("a week", "seven days")
+    review.comment("40 kinds", "Is that still so?")
+    again = read_review(review.saved(), after(review.saved()), [PIECE])
+    assert (again.edits, [comment.text for comment in again.comments]) == ([], ["Is that still so?"])
+
+
+def test_a_file_that_unpacks_to_too_much_is_refused():
+    with ZipFile(saved := io.BytesIO(Review().saved()), "a", ZIP_DEFLATED, compresslevel=1) as package:
+        package.writestr("word/more.xml", bytes(101 * 1024 * 1024))
+    with pytest.raises(InputError, match="more than 100 MB"):
+        read_review(saved.getvalue(), PIECE)
 
 
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        (render(saying("Bees dance to show the way.", title="Bees"), ".docx"), "not this piece"),
+        (render(edition("Bees dance to show the way.", title="Bees"), ".docx"), "not this piece"),
         (render(PIECE, ".docx")[:2000], "damaged"),
         (b"", "not a .docx"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "password"),

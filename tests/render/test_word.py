@@ -4,7 +4,7 @@ import zipfile
 import docx
 
 from agency.render.suffixes import render
-from tests.render.pieces import piece, saying
+from tests.render.pieces import edition
 
 
 def opened(piece):
@@ -12,7 +12,7 @@ def opened(piece):
 
 
 def test_headings_have_real_styles_and_sources_are_links():
-    paragraphs = opened(piece(front_matter=True)).paragraphs
+    paragraphs = opened(edition(front_matter=True)).paragraphs
     assert [(p.style.name, p.text) for p in paragraphs if p.style.name.startswith(("Title", "Heading"))] == [
         ("Title", "Borrow a drill"),
         ("Heading 1", "Loans"),
@@ -25,7 +25,7 @@ def test_headings_have_real_styles_and_sources_are_links():
 
 
 def test_lists_nest_and_each_counts_from_its_own_start():
-    document = opened(saying("1. a\n   - b\n2. c\n\nThen:\n\n1. d\n\nLast:\n\n7. e"))
+    document = opened(edition("1. a\n   - b\n2. c\n\nThen:\n\n1. d\n\nLast:\n\n7. e"))
     numbering = document.part.numbering_part.element
 
     def described(paragraph):
@@ -41,28 +41,28 @@ def test_lists_nest_and_each_counts_from_its_own_start():
 
 def test_tables_emphasis_and_links_survive_and_markup_stays_text():
     text = (
-        "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>\n\n|g|h|\n|-|-|\n|i|j [E1]|"
+        "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>\n\n|g|h|\n|-|-|\n|i [E1]|j|"
     )
-    document = opened(saying(text))
+    document = opened(edition(text))
     paragraph = document.paragraphs[1]
     assert paragraph.text == "a b c d e [f](javascript:x) <b>"
     assert [run.text for run in paragraph.runs if run.bold or run.italic] == ["a", "b"]
     assert [(link.text, link.url) for link in paragraph.hyperlinks] == [("d", "https://example.org")]
     assert [[cell.text for cell in row.cells] for row in document.tables[0].rows] == [
         ["g", "h"],
-        ["i", "j [1]"],
+        ["i [1]", "j"],
     ]
 
 
 def test_right_to_left_text_keeps_latin_words_in_order():
-    document = opened(saying("שלום Tool Library שלום\n\n|א|ב|\n|-|-|\n|ג|ד|", language="he"))
+    document = opened(edition("שלום Tool Library שלום\n\n|א|ב|\n|-|-|\n|ג|ד|", language="he"))
     paragraph = document.paragraphs[1]
     assert paragraph._p.xpath("w:pPr/w:bidi") and document.tables[0]._tbl.xpath("w:tblPr/w:bidiVisual")
     assert [run.text for run in paragraph.runs if not run.font.rtl] == ["Tool Library"]
 
 
 def test_without_citations_the_file_holds_no_source_and_no_time():
-    with zipfile.ZipFile(io.BytesIO(render(piece(citations="none"), ".docx"))) as archive:
+    with zipfile.ZipFile(io.BytesIO(render(edition(citations="none"), ".docx"))) as archive:
         everything = b"".join(map(archive.read, archive.namelist()))
         assert {entry.date_time[0] for entry in archive.infolist()} == {1980}
     secrets = [b"annual_report", b"Accounts", b"example.org", b"dcterms:created"]

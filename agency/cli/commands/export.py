@@ -12,7 +12,7 @@ from agency.errors import InputError
 
 def export(
     thread: flags.ThreadId,
-    out: Annotated[str, Option(metavar="FILE", help="A .md, .html, .docx, .json or .csv file; - prints.")],
+    out: Annotated[str, Option(metavar="FILE", help="A .md, .html, .docx, .pdf, .json or .csv; - prints.")],
     force: flags.Force = False,
     front_matter: flags.FrontMatter = None,
     citations: flags.Citations = None,
@@ -23,16 +23,17 @@ def export(
             help="Make an internal page, with the Editor's report and your files quoted; or quote nothing.",
         ),
     ] = None,
+    template: Annotated[
+        str | None, Option(metavar="FILE", help="A Word file whose styles, header and footer a .docx takes.")
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Write a thread's piece, or its draft so far, to a file."""
     from agency.cli.live import View
 
     if out == "-":
-        if as_json or front_matter is not None:
-            raise InputError(
-                "--out - prints the Markdown as it is. For --json or --front-matter, name a file."
-            )
+        if as_json or template or front_matter is not None:
+            raise InputError("--out - prints the Markdown as it is. For other options, name a file.")
         return print_text(agency.snapshot(thread, watcher=View(), citations=citations).text)
     path = agency.export(
         thread,
@@ -42,6 +43,7 @@ def export(
         watcher=View(),
         citations=citations,
         report=report,
+        template=template,
     )
     return print_json({"thread": thread, "path": str(path)}) if as_json else print_text(f"{path}\n")
 

@@ -7,8 +7,9 @@ from docx.document import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from agency.office.word_runs import keep_what_shows
 from agency.render.syntax import one_line, printable
-from agency.render.word.paragraphs import values
+from agency.render.word.package import values
 
 W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
 
@@ -20,25 +21,24 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Comment:
+class WordComment:
     author: str
     text: str
     replies: tuple[Reply, ...] = ()
     anchor: str = ""
     """The plain text that it is on, or the whole paragraph if it is on a point."""
-    part: int | None = None
-    """An index into the edited parts. None on the title or the source list."""
-    part_id: str | None = None
-    """None also in a part that the reviewer added."""
+    block: str = ""
+    """The id of the block that it is on, before the edits. Empty on the title or the source list."""
     resolved: bool = False
 
 
-def comments_in(document: Document) -> dict[str, Comment]:
+def comments_in(document: Document) -> dict[str, WordComment]:
     """By id. Word ties a reply to its comment, and marks one as done, by the ids of their last paragraphs."""
     extended = {each.get(f"{W15}paraId"): each for each in _children(document, "commentsExtended")}
-    found: dict[str, Comment] = {}
+    found: dict[str, WordComment] = {}
     roots: dict[str, str] = {}
     for element in _children(document, "comments"):
+        keep_what_shows(element, {})
         paragraphs = values(element, ".//w:p")
         lines = ("".join(values(paragraph, ".//w:t/text()")) for paragraph in paragraphs)
         author, text = one_line(element.get(qn("w:author"), "")), printable("\n".join(lines)).strip()
@@ -48,7 +48,7 @@ def comments_in(document: Document) -> dict[str, Comment]:
         if root := found.get(roots[own]):
             found[roots[own]] = replace(root, replies=(*root.replies, Reply(author, text)))
         else:
-            found[roots[own]] = Comment(author, text, resolved=facts.get(f"{W15}done") in ("1", "true"))
+            found[roots[own]] = WordComment(author, text, resolved=facts.get(f"{W15}done") in ("1", "true"))
     return {id_: comment for id_, comment in found.items() if comment.text or comment.replies}
 
 

@@ -1,121 +1,100 @@
 """Reads a Word document that a reviewer sends back, as edits and comments."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
+from docx.document import Document
+
 from agency.errors import InputError
-from agency.render.as_markdown import to_markdown
-from agency.render.edits.bare import MARK
-from agency.render.edits.reading import Edited, read_with_sections
-from agency.render.edits.splitting import Section
-from agency.render.piece import Piece
-from agency.render.word.comments import Comment, comments_in
-from agency.render.word.merging import Original
-from agency.render.word.paragraphs import Body, Paragraph, opened
-from agency.render.word.spans import Span
-from agency.render.word.typesetting import STAMP_OPENING, as_printed, stamp
+from agency.render.edition import Edition
+from agency.render.paragraphs import Paragraph, paragraphs_of
+from agency.render.pictures import Recogniser
+from agency.render.read_back import edits_in, require_small
+from agency.render.spans import PICTURE
+from agency.render.word.blocks import Pair, as_piece, paired
+from agency.render.word.body import Body
+from agency.render.word.comments import WordComment, comments_in
+from agency.render.word.package import opened
+from agency.render.word.typesetting import STAMP_OPENING, stamp
 from agents.brief import Citations
+from agents.piece.edits import Edit
+from agents.piece.walk import blocks_in
 
 SAME_PIECE = 0.3
 SHINGLE = 16
+MARK = re.compile(r" ?\[\d+\]")
 
 
 @dataclass(frozen=True)
 class Reviewed:
-    edited: Edited
-    comments: list[Comment]
+    edits: list[Edit]
+    comments: list[WordComment]
     warnings: list[str]
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    """Those that the reviewer placed, by the source that the edits give them."""
 
 
-def read_review(data: bytes, piece: Piece, earlier: Iterable[Piece] = ()) -> Reviewed:
-    """What a reviewer made of `to_docx(piece)`. `earlier` versions are read only if it has lost its stamp."""
+def read_review(data: bytes, edition: Edition, earlier: Iterable[Edition] = ()) -> Reviewed:
+    """What a reviewer made of `to_docx(edition)`. `earlier` is read only if the stamp does not match."""
     document = opened(data)
-    sent = [paragraph.text for paragraph in Body(document, accept=False).paragraphs]
-    printed = _version_sent(document.core_properties.identifier or "", sent, piece, earlier)
-    body = Body(document, accept=True)
-    paragraphs = _with_code_joined(body.paragraphs, _original(printed))
-    written = _original(printed).rewritten(paragraphs)
-    edited, sections = read_with_sections("".join(gap + text for gap, text in written), printed)
-    # Word shows the markup that the user typed as text. It is still theirs.
-    typed = {part.id: part.typed for part in piece.parts}
-    parts = [replace(part, typed=typed.get(part.id or "", ())) for part in edited.parts]
-    comments = comments_in(document)
-    placed = []
-    for paragraph, index in zip(paragraphs, _owners([text for _, text in written], sections), strict=True):
-        for id_ in filter(comments.__contains__, paragraph.comments):
-            anchor = MARK.sub("", body.anchors[id_]).strip() or MARK.sub("", paragraph.text)
-            part_id = None if index is None else parts[index].id
-            placed.append(replace(comments.pop(id_), anchor=anchor, part=index, part_id=part_id))
-    return Reviewed(
-        replace(edited, parts=parts, front_matter=piece.own_front_matter),
-        [*placed, *comments.values()],
-        [f"The document's {what} are not taken in: only its text is." for what in sorted(body.left_out)],
-    )
+    forms = (replace(edition, citations=style) for style in (edition.citations, *get_args(Citations)))
+    stamped = next((form for form in forms if stamp(form) == document.core_properties.identifier), None)
+    sent = paragraphs_of(stamped or edition)
+    pictures = Recogniser(edition, [span for each in sent for cell in each.cells for span in cell])
+    body = Body(document, pictures.source_of)
+    require_small(sum(len(each.text) for each in body.paragraphs), "The document's text")
+    pairs = paired(sent, body.paragraphs)
+    edits = edits_in(as_piece(pairs, sent, edition), stamped or edition)
+    # With no edits, the piece already says what the file does, as after a revision that failed half way.
+    if edits and not stamped:
+        _require_this_version(document, edition, earlier)
+    comments = list(_placed(comments_in(document), body, pairs, edition))
+    warnings = [f"The document's {what} are not taken in." for what in sorted(body.left_out)]
+    return Reviewed(edits, comments, warnings, pictures.new)
 
 
-def _original(printed: Piece) -> Original:
-    return Original(to_markdown(printed), printed.keeps_lines)
+def _require_this_version(document: Document, edition: Edition, earlier: Iterable[Edition]) -> None:
+    """By its words: Google Docs drops the stamp, and an earlier release made another kind."""
+    as_sent = _shingles(Body(document, lambda data, alt: "-", accept=False).paragraphs)
 
+    def nearness(version: Edition) -> float:
+        other = _shingles(paragraphs_of(replace(version, citations="none")))
+        return 2 * len(as_sent & other) / (len(as_sent) + len(other) or 1)
 
-def _version_sent(identifier: str, sent: list[str], piece: Piece, earlier: Iterable[Piece]) -> Piece:
-    """The piece with the citations that the document was exported with."""
-    styles: list[Citations] = [piece.citations, *get_args(Citations)]
-    forms = [as_printed(replace(piece, citations=style)) for style in dict.fromkeys(styles)]
-    if stamped := next((form for form in forms if stamp(form) == identifier), None):
-        return stamped
-    best = max(forms, key=lambda form: _nearness(sent, form))
-    now = _nearness(sent, best)
-    is_stamped = identifier.startswith(STAMP_OPENING)
-    before = max(
-        (_nearness(sent, as_printed(replace(old, citations=best.citations))) for old in earlier), default=0
-    )
+    now, before = nearness(edition), max(map(nearness, earlier), default=0)
     if max(now, before) < SAME_PIECE:
         raise InputError(
-            f"The document is not this piece: it has little text in common with “{piece.title}”. "
+            f"The document is not this piece: it has little text in common with “{edition.title}”. "
             "Check the file and the thread."
         )
-    if is_stamped or before > now:
+    if before > now or (document.core_properties.identifier or "").startswith(STAMP_OPENING):
         raise InputError(
             "The document is an older version of this piece, and taking it in would undo what has changed "
             "since. Export the piece again for review, or ask for its changes in your own words."
         )
-    return best
 
 
-def _nearness(sent: list[str], printed: Piece) -> float:
-    """How much wording the two have in common, from 0 to 1."""
-    texts = (" ".join(each) for each in (sent, [b.paragraph.text for b in _original(printed).blocks]))
-    one, other = ({text[at : at + SHINGLE] for at in range(len(text))} for text in texts)
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
+def _shingles(paragraphs: list[Paragraph]) -> set[str]:
+    text = MARK.sub("", " ".join(filter(None, (each.text for each in paragraphs))))
+    return {text[at : at + SHINGLE] for at in range(len(text))}
 
 
-def _with_code_joined(paragraphs: list[Paragraph], original: Original) -> list[Paragraph]:
-    """Enter in a code block starts a paragraph, but not another block."""
-    whole = {block.paragraph.text for block in original.blocks}
-    joined: list[Paragraph] = []
-    for each in paragraphs:
-        if joined and joined[-1].kind == each.kind == "code" and not whole >= {joined[-1].text, each.text}:
-            last = joined.pop()
-            cells = [[*last.cells[0], Span("\n"), *each.cells[0]]]
-            each = replace(last, cells=cells, comments=last.comments + each.comments)
-        joined.append(each)
-    return joined
-
-
-def _owners(paragraphs: list[str], sections: list[Section]) -> Iterator[int | None]:
-    """For the Markdown of each paragraph, the index of the section that it ended up in."""
-    lines = [
-        (line.strip(), index)
-        for index, section in enumerate(sections)
-        for line in (f"{'#' * section.level} {section.heading}", *section.text.split("\n"))
-    ]
-    texts, at = [text for text, _ in lines], 0
-    for paragraph in paragraphs:
-        first = paragraph.partition("\n")[0].strip()
-        if first in texts[at:]:
-            at = texts.index(first, at) + 1
-            yield lines[at - 1][1]
-        else:
-            # A post's date, or a notice, stands under its heading but not in its text.
-            yield lines[at - 1][1] if at and texts[at - 1].startswith("#") and at < len(lines) else None
+def _placed(
+    comments: dict[str, WordComment], body: Body, pairs: list[Pair], edition: Edition
+) -> Iterator[WordComment]:
+    """One on a heading goes with the section's first block, and one on new text with the block above."""
+    real, block = {each["id"] for each in blocks_in(edition.piece["sections"])}, ""
+    for new, old in pairs:
+        if old and old.block and old.block["id"] in real:
+            block = old.block["id"]
+        elif old or new.look == "heading":
+            own = old.section["blocks"] if old and old.section else []
+            block = next((each["id"] for each in own if each["id"] in real), "")
+        for id_ in filter(comments.__contains__, new.comments):
+            anchors = (
+                MARK.sub("", text).replace(PICTURE, "").strip() for text in (body.anchors[id_], new.text)
+            )
+            yield replace(comments.pop(id_), anchor=next(filter(None, anchors), ""), block=block)
+    yield from comments.values()

@@ -5,10 +5,11 @@ from typing import Any
 import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
-from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Pt, RGBColor
+from docx.shared import Mm, Pt, RGBColor
+
+from agency.render.paragraphs import page_size
 
 INDENT = 400
 """Of one list level, in twentieths of a point."""
@@ -32,24 +33,26 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
     return made
 
 
-def blank_document(language: str, right_to_left: bool) -> Document:
+def blank_document(language: str) -> Document:
     document = docx.Document()
-    _drop_template_traces(document)
+    for setting in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
+        setting.set(qn("w:val"), "15")
+    page = document.sections[0]
+    page.page_width, page.page_height = (Mm(side) for side in page_size(language))
+    page.left_margin = page.right_margin = Mm(25)
     _set_text_styles(document)
     _add_code_styles(document)
-    tag = "".join(filter(str.isprintable, language))
-    document.styles.element.xpath("w:docDefaults//w:lang")[0].set(
-        qn("w:bidi" if right_to_left else "w:val"), tag
-    )
     return document
 
 
 def new_list(document: Document, level: int, start: int | None) -> int:
     """Define a list, of bullets if it has no `start`. Its own definition makes it count from there."""
     numbering = document.part.numbering_part.element
-    definition = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")))
+    definition = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")), default=0)
     levels = [_list_level(each, start) for each in range(level + 1)]
-    numbering.insert_element_before(element("abstractNum", *levels, abstractNumId=definition), "w:num")
+    numbering.insert_element_before(
+        element("abstractNum", *levels, abstractNumId=definition), "w:num", "w:numIdMacAtCleanup"
+    )
     return int(numbering.add_num(definition).numId)
 
 
@@ -63,17 +66,6 @@ def _list_level(level: int, start: int | None) -> Any:
         element("pPr", element("ind", left=INDENT * (level + 1), hanging=INDENT)),
         ilvl=level,
     )
-
-
-def _drop_template_traces(document: Document) -> None:
-    """The template has an author, dates and a thumbnail, and opens in compatibility mode."""
-    for field in list(document.core_properties._element):
-        field.getparent().remove(field)
-    relationships = document.part.package.rels
-    for key in [key for key, each in relationships.items() if each.reltype == RELATIONSHIP_TYPE.THUMBNAIL]:
-        del relationships[key]
-    for setting in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
-        setting.set(qn("w:val"), "15")
 
 
 def _set_text_styles(document: Document) -> None:
@@ -90,7 +82,8 @@ def _set_text_styles(document: Document) -> None:
     # Letter spacing pulls joined scripts, such as Arabic, apart.
     for ornament in styles["Title"].element.xpath("w:pPr/w:pBdr | w:rPr/w:spacing"):
         ornament.getparent().remove(ornament)
-    styles["Quote"].font.color.rgb = FAINT
+    styles["Quote"].font.color.rgb = styles["Caption"].font.color.rgb = FAINT
+    styles["Caption"].font.bold = styles["Caption"].font.cs_bold = False
     styles["Quote"].paragraph_format.left_indent = Pt(20)
     cell = _paragraph_style(document, "Table Text").paragraph_format
     cell.space_before, cell.space_after, cell.line_spacing = Pt(3), Pt(3), 1

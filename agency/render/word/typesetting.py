@@ -5,150 +5,140 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from docx.document import Document
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.shared import Twips
-from docx.text.paragraph import Paragraph
+from docx.shared import Inches, Twips
+from docx.text.paragraph import Paragraph as WordParagraph
 from docx.text.run import Run
-from markdown_it.tree import SyntaxTreeNode
 
-from agency.render.as_markdown import plain_description, plain_title, to_markdown
-from agency.render.piece import Piece
-from agency.render.syntax import PARSER
-from agency.render.word.spans import CODE, Span, spans_of
-from agency.render.word.styles import DEEPEST_LIST, INDENT, blank_document, element, new_list
+from agency.render.edition import Edition
+from agency.render.paragraphs import Paragraph, paragraphs_of
+from agency.render.pictures import PIXELS_PER_INCH, picture_of
+from agency.render.printing import printed
+from agency.render.spans import CODE, Span
+from agency.render.word.styles import DEEPEST_LIST, INDENT, element, new_list
+from agency.render.word.template import empty_document
+from agents.piece.markdown import piece_markdown, unmarked
 from agents.text.language import is_right_to_left
 
-ALIGNMENTS = {"text-align:center": WD_ALIGN_PARAGRAPH.CENTER, "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT}
+ALIGNMENTS = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
+STYLES = {"text": "Normal", "quote": "Quote", "code": "Code", "rule": "Rule", "caption": "Caption"}
 CORE_PROPERTY_LIMIT = 255
-STAMP_OPENING = "agency:"
+STAMP_OPENING = "agency:3:"
+TALLEST_PICTURE = Inches(6)
 LATIN = re.compile(r"([A-Za-zÀ-ɏ](?:[ -~À-ɏ]*[A-Za-z0-9À-ɏ])?)")
 
 
-def to_docx(piece: Piece) -> bytes:
-    right_to_left = is_right_to_left(piece.language)
-    document = blank_document(piece.language, right_to_left)
-    document.core_properties.title = plain_title(piece)[:CORE_PROPERTY_LIMIT]
-    document.core_properties.comments = plain_description(piece)[:CORE_PROPERTY_LIMIT]
-    printed = as_printed(piece)
-    document.core_properties.identifier = stamp(printed)
-    tree = SyntaxTreeNode(PARSER.parse(to_markdown(printed)))
-    _Typesetter(document, right_to_left, piece.keeps_lines).blocks(tree, _Place())
+def to_docx(edition: Edition) -> bytes:
+    document = empty_document(edition.language, edition.template)
+    properties = document.core_properties
+    properties.title = edition.title[:CORE_PROPERTY_LIMIT]
+    properties.comments = edition.description[:CORE_PROPERTY_LIMIT]
+    properties.identifier = stamp(edition)
+    _Typesetter(document, edition).write(paragraphs_of(edition))
     return _without_clock(document)
 
 
-def as_printed(piece: Piece) -> Piece:
-    """Word has no front matter, and shows all markup as text."""
-    parts = tuple(replace(part, typed=()) for part in piece.parts)
-    return replace(piece, parts=parts, front_matter=False, own_front_matter="")
-
-
-def stamp(printed: Piece) -> str:
+def stamp(edition: Edition) -> str:
     """Names this version of the text, so that a reviewed copy of another is known for one."""
-    return (
-        STAMP_OPENING + hashlib.sha256(to_markdown(replace(printed, draft=False)).encode()).hexdigest()[:16]
-    )
-
-
-@dataclass(frozen=True)
-class _Place:
-    """Where a block stands: how many lists deep, and in what style."""
-
-    depth: int = 0
-    style: str = "Normal"
+    text = piece_markdown(printed(replace(edition, draft=False)), unmarked)
+    return STAMP_OPENING + hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class _Typesetter:
-    def __init__(self, document: Document, right_to_left: bool, keeps_lines: bool) -> None:
-        self._document = document
-        self._right_to_left = right_to_left
-        self._keeps_lines = keeps_lines
+    def __init__(self, document: Document, edition: Edition) -> None:
+        self._document, self._edition = document, edition
+        self._right_to_left = is_right_to_left(edition.language)
+        self._lists: dict[tuple[int, int | None], int] = {}
+        """The list that would go on with an item of this level and number."""
+        # python-docx searches every style each time that it is given a name.
+        self._style_ids = {(style.name or "").lower(): style.style_id for style in document.styles}
 
-    def blocks(self, parent: SyntaxTreeNode, place: _Place) -> None:
-        for node in parent.children:
-            self._block(node, place)
+    def write(self, paragraphs: list[Paragraph]) -> None:
+        for table, group in groupby(paragraphs, lambda each: each.look in ("header", "row") and each.block):
+            if table:
+                self._table(list(group), table["alignments"])
+            else:
+                for paragraph in group:
+                    self._paragraph(paragraph)
 
-    def _block(self, node: SyntaxTreeNode, place: _Place) -> None:
-        match node.type:
-            case "heading":
-                level = int(node.tag[1]) - 1
-                self._inline(node, self._paragraph(f"Heading {level}" if level else "Title"))
-            case "bullet_list" | "ordered_list":
-                self._list(node, place)
-            case "blockquote":
-                self.blocks(node, replace(place, style="Quote"))
-            case "fence" | "code_block":
-                self._paragraph("Code", place.depth).add_run(node.content.rstrip("\n"))
-            case "table":
-                self._table(node)
-            case "hr":
-                self._paragraph("Rule")
-            case _:
-                self._inline(node, self._paragraph(place.style, place.depth))
+    def _paragraph(self, paragraph: Paragraph) -> None:
+        written, level = self._document.add_paragraph(), paragraph.level
+        if paragraph.look == "heading":
+            self._style(written, f"Heading {level - 1}" if level > 1 else "Title")
+        elif paragraph.look == "item":
+            self._style(written, "List Bullet" if paragraph.number is None else "List Number")
+            self._number(written, min(level - 1, DEEPEST_LIST), paragraph.number)
+        else:
+            self._style(written, STYLES[paragraph.look])
+            written.paragraph_format.left_indent = Twips(INDENT * level) if level else None
+        if paragraph.look == "code":
+            written.add_run(paragraph.cells[0][0].text)
+        else:
+            self._inline(paragraph.cells[0], written)
+        if paragraph.block and paragraph.block["kind"] == "figure" and paragraph.block["sentences"][1:]:
+            written.paragraph_format.keep_with_next = paragraph.look != "caption"
 
-    def _paragraph(self, style: str, depth: int = 0) -> Paragraph:
-        paragraph = self._document.add_paragraph(style=style)
-        if depth:
-            paragraph.paragraph_format.left_indent = Twips(INDENT * depth)
-        return self._directed(paragraph) if style != "Code" else paragraph
+    def _style(self, written: WordParagraph, style: str) -> None:
+        written._p.style = self._style_ids[style.lower()]
+        if self._right_to_left and style != "Code":
+            written._p.get_or_add_pPr().append(element("bidi"))
 
-    def _directed(self, paragraph: Paragraph) -> Paragraph:
-        if self._right_to_left:
-            properties = paragraph._p.get_or_add_pPr()
-            properties.insert_element_before(element("bidi"), "w:spacing", "w:ind", "w:jc")
-        return paragraph
+    def _number(self, written: WordParagraph, level: int, number: int | None) -> None:
+        list_id = self._lists.pop((level, number), None) or new_list(self._document, level, number)
+        self._lists[level, None if number is None else number + 1] = list_id
+        numbering = element("numPr", element("ilvl", val=level), element("numId", val=list_id))
+        written._p.get_or_add_pPr().insert_element_before(numbering, "w:bidi")
 
-    def _list(self, node: SyntaxTreeNode, place: _Place) -> None:
-        ordered, level = node.type == "ordered_list", min(place.depth, DEEPEST_LIST)
-        list_id = new_list(self._document, level, int(node.attrs.get("start", 1)) if ordered else None)
-        for item in node.children:
-            paragraph = self._paragraph("List Number" if ordered else "List Bullet")
-            numbering = element("numPr", element("ilvl", val=level), element("numId", val=list_id))
-            paragraph._p.get_or_add_pPr().insert_element_before(numbering, "w:bidi")
-            for index, child in enumerate(item.children):
-                if index == 0 and child.type == "paragraph":
-                    self._inline(child, paragraph)
-                else:
-                    self._block(child, replace(place, depth=level + 1))
-
-    def _table(self, node: SyntaxTreeNode) -> None:
-        rows = [row for group in node.children for row in group.children]
-        table = self._document.add_table(len(rows), len(rows[0].children), style="Table Grid")
+    def _table(self, rows: list[Paragraph], alignments: list[str]) -> None:
+        table = self._document.add_table(len(rows), len(alignments), style="Table Grid")
         table.table_direction = WD_TABLE_DIRECTION.RTL if self._right_to_left else None
         table.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
         for row, table_row in zip(rows, table.rows, strict=True):
-            for cell, table_cell in zip(row.children, table_row.cells, strict=True):
-                paragraph = table_cell.paragraphs[0]
-                paragraph.style = "Table Text"
-                paragraph.alignment = ALIGNMENTS.get(str(cell.attrs.get("style")))
-                self._inline(cell, self._directed(paragraph), *["strong"] * (cell.type == "th"))
+            bold = {"strong"} if row.look == "header" else set()
+            for spans, cell, alignment in zip(row.cells, table_row.cells, alignments, strict=False):
+                written = cell.paragraphs[0]
+                self._style(written, "Table Text")
+                written.alignment = ALIGNMENTS.get(alignment)
+                self._inline([span._replace(styles=span.styles | bold) for span in spans], written)
         # A table has no space of its own below it, and two that touch become one.
-        self._paragraph("Table Text")
+        self._style(self._document.add_paragraph(), "Table Text")
 
-    def _inline(self, parent: SyntaxTreeNode, paragraph: Paragraph, *styles: str) -> None:
-        spans = spans_of(parent, self._keeps_lines, Span("", frozenset(styles)))
+    def _inline(self, spans: list[Span], written: WordParagraph) -> None:
         for url, linked in groupby(spans, lambda span: span.url):
-            runs = [run for span in linked for run in self._runs(span, paragraph)]
+            runs = [run for span in linked for run in self._runs(span, written)]
             if url:
                 link = element("hyperlink", *(run._r for run in runs))
-                link.rId = paragraph.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
-                paragraph._p.append(link)
+                link.rId = written.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+                written._p.append(link)
 
-    def _runs(self, span: Span, paragraph: Paragraph) -> Iterator[Run]:
-        style = "Inline Code" if CODE in span.styles else "Hyperlink" if span.url else None
+    def _runs(self, span: Span, written: WordParagraph) -> Iterator[Run]:
+        if span.source:
+            yield self._picture(span, written.add_run())
+            return
+        style = "Inline Code" if CODE in span.styles else "Hyperlink" if span.url else ""
         # Word reverses the order of Latin words in a run that is marked right to left.
         for stretch in filter(None, LATIN.split(span.text)) if self._right_to_left else [span.text]:
-            run = paragraph.add_run(stretch, style)
+            run = written.add_run(stretch)
+            run._r.style = self._style_ids.get(style.lower())
             run.font.bold = run.font.cs_bold = "strong" in span.styles or None
             run.font.italic = run.font.cs_italic = "em" in span.styles or None
             run.font.strike = "s" in span.styles or None
             run.font.rtl = (self._right_to_left and not LATIN.match(stretch)) or None
             yield run
+
+    def _picture(self, span: Span, run: Run) -> Run:
+        picture = picture_of(self._edition, span.source, span.alt)
+        width, height = (Inches(pixels / PIXELS_PER_INCH) for pixels in picture.size)
+        scale = min(1, self._document._block_width / width, TALLEST_PICTURE / height)
+        shape = run.add_picture(io.BytesIO(picture.data), int(width * scale), int(height * scale))
+        shape._inline.docPr.set("descr", span.alt)
+        return run
 
 
 def _without_clock(document: Document) -> bytes:

@@ -1,74 +1,53 @@
 """The paragraphs and table rows of a Word document, with its tracked changes accepted or rejected."""
 
-import io
 import re
-import zipfile
-import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
-import docx
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.exceptions import OpcError
-from docx.oxml.ns import nsmap, qn
+from docx.oxml.ns import qn
 from lxml import etree
 
 from agency.errors import InputError
-from agency.render.syntax import PARSER, printable
-from agency.render.word.spans import CODE, LIVE_SCHEMES, Span
-
-Kind = Literal["text", "heading", "item", "quote", "code", "header", "row", "rule"]
+from agency.office.package import attribute, is_on
+from agency.office.word_runs import keep_what_shows, run_property, style_chain
+from agency.render.images import cropped
+from agency.render.paragraphs import Look, Paragraph
+from agency.render.spans import CODE, LIVE_SCHEMES, PICTURE, Span
+from agency.render.syntax import PARSER, one_line, printable
+from agency.render.word.package import values
+from agency.render.word.styles import CODE_FONT
 
 INSERTED, DELETED = {qn("w:ins"), qn("w:moveTo")}, {qn("w:del"), qn("w:moveFrom")}
-CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+CHARACTERS = {"tab": "\t", "br": "\n", "noBreakHyphen": "-"}
 NOT_TEXT = {
     "footnoteReference": "footnotes",
     "endnoteReference": "endnotes",
-    **dict.fromkeys(("drawing", "pict", "object", "AlternateContent"), "pictures and text boxes"),
+    **dict.fromkeys(("drawing", "pict", "object", "AlternateContent"), "shapes, charts and text boxes"),
     "oMath": "equations",
+    "sym": "symbols in unknown fonts",
 }
-KINDS: dict[str, Kind] = {"quote": "quote", "code": "code", "rule": "rule"}
-TOGGLES = {"b": "strong", "i": "em", "strike": "s"}
+LOOKS: dict[str, Look] = {"quote": "quote", "code": "code", "rule": "rule", "caption": "caption"}
+TOGGLES = {"b": "strong", "i": "em", "strike": "s", "dstrike": "s"}
 CHARACTER_STYLES = {"strong": "strong", "emphasis": "em", "inline code": CODE}
+SHIFTED = {
+    "superscript": str.maketrans("0123456789+-−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"),
+    "subscript": str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
+}
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"(?:\s+\\l\s+"([^"]+)")?')
 
 
-@dataclass
-class Paragraph:
-    kind: Kind
-    cells: list[list[Span]]
-    """Only a row has more than one."""
-    level: int = 0
-    """A heading's, from 1 for the title, or how deep an item is nested, from 0."""
-    number: int | None = None
-    comments: list[str] = field(default_factory=list)
-    """The ids of those that start in it."""
-
-    @property
-    def text(self) -> str:
-        return " | ".join("".join(span.text for span in cell).strip() for cell in self.cells)
-
-
-def opened(data: bytes) -> Document:
-    try:
-        return docx.Document(io.BytesIO(data))
-    except (zipfile.BadZipFile, zlib.error, OpcError, KeyError, ValueError, etree.XMLSyntaxError) as error:
-        cause = "has a password or is an old .doc" if data[:2] == b"\xd0\xcf" else "is damaged or not a .docx"
-        raise InputError(f"The file {cause}. Save it from Word as a plain .docx.") from error
-
-
-def values(element: Any, path: str) -> list[Any]:
-    """python-docx knows the prefixes only for the elements that it has a class for."""
-    return list(etree._Element.xpath(element, path, namespaces=nsmap))  # type: ignore[arg-type]
-
-
 class Body:
-    def __init__(self, document: Document, *, accept: bool) -> None:
-        self._part, self._gone = document.part, DELETED if accept else INSERTED
-        self._styles = {style.style_id: style for style in document.styles}
+    def __init__(
+        self, document: Document, source_of: Callable[[bytes, str], str], accept: bool = True
+    ) -> None:
+        """`source_of` names a picture, given its bytes and its alt text."""
+        self._part, self._gone, self._source_of = document.part, DELETED if accept else INSERTED, source_of
+        self._styles = {style.style_id: style.element for style in document.styles}
+        keep_what_shows(document.element, self._styles)
         self._counts: Counter[tuple[str, int]] = Counter()
         self._fields: list[str] = []
         self._open: set[str] = set()
@@ -107,19 +86,19 @@ class Body:
                 yield from self._blocks(child)
 
     def _closed(self, paragraph: Paragraph | None) -> Iterator[Paragraph]:
-        if paragraph and (paragraph.text.strip("| ") or paragraph.kind in ("rule", "header")):
+        if paragraph:
             for id_ in self._open:
                 self.anchors[id_] += "\n"
             started, self._started = self._started, []
             yield replace(paragraph, comments=started)
 
     def _rows(self, table: Any) -> Iterator[Paragraph]:
-        kind: Kind = "header"
+        look: Look = "header"
         for row in values(table, "w:tr | w:sdt/w:sdtContent/w:tr"):
             cells = [self._cell(cell) for cell in values(row, "w:tc | w:sdt/w:sdtContent/w:tc")]
             if not self._is_gone(row, "w:trPr/*"):
-                yield from self._closed(Paragraph(kind, cells))
-                kind = "row"
+                yield from self._closed(Paragraph(look, cells))
+                look = "row"
 
     def _cell(self, cell: Any) -> list[Span]:
         spans = [span for p in cell.iter(qn("w:p")) for span in (*self._spans(p, Span("")), Span(" "))]
@@ -129,16 +108,16 @@ class Body:
         return any(mark.tag in self._gone for mark in values(element, path))
 
     def _styled(self, paragraph: Any, spans: list[Span]) -> Paragraph:
-        style = self._styles.get("".join(values(paragraph, "w:pPr/w:pStyle/@w:val")))
-        name = (style.name or "").lower() if style else ""
-        if heading := re.fullmatch(r"title|heading ([1-9])", name):
+        styles = list(style_chain("".join(values(paragraph, "w:pPr/w:pStyle/@w:val")), self._styles))
+        names = [attribute(style.find("{*}name"), "val").lower() for style in styles]
+        if heading := re.fullmatch(r"title|heading ([1-9])", "".join(names[:1])):
             return Paragraph("heading", [spans], min(int(heading[1] or 0) + 1, 6))
-        lists = values(paragraph, "w:pPr/w:numPr") + (values(style.element, "w:pPr/w:numPr") if style else [])
+        lists = [found for each in (paragraph, *styles) for found in values(each, "w:pPr/w:numPr")]
         list_id = "".join(values(lists[0], "w:numId/@w:val")) if lists else ""
         if not list_id.isdecimal() or not int(list_id):
-            return Paragraph(KINDS.get(name, "text"), [spans])
+            return Paragraph(next((LOOKS[name] for name in names if name in LOOKS), "text"), [spans])
         level = int("".join(values(lists[0], "w:ilvl/@w:val")) or 0)
-        return Paragraph("item", [spans], level, self._number(list_id, level) if spans else None)
+        return Paragraph("item", [spans], level + 1, self._number(list_id, level))
 
     def _number(self, list_id: str, level: int) -> int | None:
         defined = f"w:abstractNum[@w:abstractNumId=../w:num[@w:numId={list_id}]/w:abstractNumId/@w:val]"
@@ -155,11 +134,12 @@ class Body:
             if name in ("pPr", "rPr") or self._marks_a_comment(child):
                 continue
             if name in NOT_TEXT:
-                self.left_out.update(() if gone else [NOT_TEXT[name]])
+                yield from () if gone else self._picture(child, NOT_TEXT[name])
             elif name in ("fldChar", "instrText", "delInstrText"):
                 self._follow_field(child)
-            elif name in ("t", "delText") or child.tag in CHARACTERS:
-                text = printable(child.text or CHARACTERS.get(child.tag, ""))
+            elif name in ("t", "delText", *CHARACTERS):
+                shift = attribute(run_property(parent, "vertAlign", self._styles), "val")
+                text = _shifted(printable(child.text or CHARACTERS.get(name, "")).replace(PICTURE, ""), shift)
                 if text and not gone and child.get(qn("w:type")) not in ("page", "column"):
                     for id_ in self._open:
                         self.anchors[id_] += text
@@ -167,12 +147,34 @@ class Body:
             else:
                 yield from self._spans(child, self._inside(child, outer), gone or child.tag in self._gone)
 
+    def _picture(self, element: Any, what: str) -> Iterator[Span]:
+        """Whatever else the element holds is noted as left out."""
+        links = [
+            self._part.rels.get(id_) for id_ in values(element, "*/a:graphic/*/pic:pic//a:blip/@r:embed")
+        ]
+        if not links or links[0] is None or links[0].is_external:
+            # Google Docs draws a rule as a shape.
+            self.left_out.update([] if element.find("{*}rect") is not None else [what])
+            return
+        edges = ("".join(values(element, f".//a:srcRect/@{side}")) or "0" for side in "ltrb")
+        shares = [float(edge[:-1]) / 100 if edge.endswith("%") else int(edge) / 100_000 for edge in edges]
+        alt = one_line("".join(values(element, "*/wp:docPr/@descr")))
+        try:
+            yield Span(
+                PICTURE, source=self._source_of(cropped(links[0].target_part.blob, shares), alt), alt=alt
+            )
+        except InputError as error:
+            self.left_out.add(f"pictures that cannot be read ({error})")
+
     def _inside(self, element: Any, outer: Span) -> Span:
         if element.tag == qn("w:r"):
             style = self._styles.get("".join(values(element, "w:rPr/w:rStyle/@w:val")))
-            on = values(element, "w:rPr/*[not(@w:val='0' or @w:val='false' or @w:val='off')]")
-            styles = {TOGGLES.get(etree.QName(toggle).localname, "") for toggle in on}
-            styles.add(CHARACTER_STYLES.get((style.name or "").lower(), "") if style else "")
+            name = attribute(style.find("{*}name"), "val").lower() if style is not None else ""
+            styles = {
+                TOGGLES.get(etree.QName(e).localname, "") for e in values(element, "w:rPr/*") if is_on(e)
+            }
+            is_code = values(element, "w:rPr/w:rFonts/@w:ascii") == [CODE_FONT]
+            styles.add(CODE if is_code else CHARACTER_STYLES.get(name, ""))
             return outer._replace(styles=frozenset(styles - {""}))
         link = self._part.rels.get(element.get(qn("r:id")))
         if link is not None and link.reltype == RELATIONSHIP_TYPE.HYPERLINK:
@@ -200,6 +202,11 @@ class Body:
         else:
             return False
         return True
+
+
+def _shifted(text: str, shift: str) -> str:
+    """On the line, 10⁶ would read as 106. Letters, as in "1st", and a citation's number can stand there."""
+    return text.translate(SHIFTED[shift]) if shift in SHIFTED and "[" not in text else text
 
 
 def _address(instruction: str) -> str:
