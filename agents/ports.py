@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar, cast
 
 from agents.state import AgencyState, Update
 
@@ -16,6 +16,22 @@ CLOSING = re.compile("<(?=/evidence)", re.I)
 
 def document_name(title: str, source: str) -> str:
     return title or PurePath(source).stem.replace("_", " ")
+
+
+Value = str | float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a query gave, from every row of a table."""
+
+    query: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Value, ...], ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", tuple(self.columns))
+        object.__setattr__(self, "rows", tuple(map(tuple, self.rows)))
 
 
 @dataclass(frozen=True)
@@ -39,10 +55,14 @@ class Passage:
     url: str = ""
     """Where a local file says that it is published."""
     speaker: str = ""
+    result: Result | None = None
+    """Set where code worked the text out from a table, and no source states it."""
 
     def __post_init__(self) -> None:
-        # JSON brings a list back.
+        # JSON brings lists and mappings back.
         object.__setattr__(self, "parents", tuple(self.parents))
+        if isinstance(stored := cast(object, self.result), Mapping):
+            object.__setattr__(self, "result", Result(**stored))
 
     @property
     def name(self) -> str:

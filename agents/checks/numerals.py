@@ -10,7 +10,7 @@ from agents.text.words import plain_words
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}){1,6}(?:[.,]\d{1,24})?(?!\d)|(?:\d|(?<![\w.])\.\d)(?:[.,]?\d){0,40}"
 _LETTER = r"(?:[^\W\d_\u3040-\ud7a3]|[\u0900-\u0963])"
 _GROUPED = re.compile(r"(?!0)\d{1,3}(?:([.,])(?:\d\d,)*\d{3})(?:\1\d{3})*")
-_POINT_LANGUAGES = ("en", "zh", "ja", "ko", "hi", "th", "he", "ar")
+POINT_LANGUAGES = ("en", "zh", "ja", "ko", "hi", "th", "he", "ar")
 _NUMERIC_DATE = re.compile(r"\b\d{4}[-/](\d\d?)\b|\b(\d\d?)[./-](\d\d?)[./-]\d{2,4}\b|(\d\d?) ?[月월]")
 _TWICE = re.compile(r"\b(?:twice(?= as\b| the\b)|doubled|(tripled))\b", re.I)
 _RANGE = re.compile(r" ?(?:[-–~]|to|and|or|bis|und|至|到) ?[$€£]?")
@@ -182,7 +182,7 @@ def _readings(digits: str, language: str) -> tuple[float, ...]:
     decimal = float(f"{re.sub(r'[.,]', '', head)}.{tail}")
     if _GROUPED.fullmatch(bare):
         # In English "1.000" may be a German source's thousand, but "5,000" is never five.
-        return (decimal, whole) if marks == ["." if language in _POINT_LANGUAGES else ","] else (whole,)
+        return (decimal, whole) if marks == ["." if language in POINT_LANGUAGES else ","] else (whole,)
     is_list = marks[-1] == "," and language in ("zh", "ja")
     return (decimal,) if marks.count(marks[-1]) == 1 and not is_list else ()
 
