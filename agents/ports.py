@@ -118,6 +118,8 @@ class Reply:
     text: str
     sent: tuple[str, ...] = ()
     """The ids of the passages that the model really saw."""
+    is_retry: bool = False
+    """An earlier reply to the same request was rejected."""
 
 
 class Rejected(Exception):

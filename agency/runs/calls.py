@@ -143,7 +143,7 @@ class JournalledModel:
             try:
                 if entry is None or entry.rejected is not None:
                     entry = self._call(slot, request, entry.attempt + 1 if entry else 0, spoiled, complaint)
-                return accept(Reply(entry.body["text"], tuple(entry.body["sent"])))
+                return accept(Reply(entry.body["text"], tuple(entry.body["sent"]), entry.attempt > 0))
             except NoUsableReply as error:
                 complaint, spoiled, problem = error.complaint or complaint, spoiled + 1, str(error)
                 patience -= PATIENCE if error.is_final else 2 if error.complaint else 1

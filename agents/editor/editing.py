@@ -14,6 +14,7 @@ from agents.piece.types import Piece
 from agents.piece.walk import cited, label, words_in_sections
 from agents.ports import NoGoodReply, Passage, Ports, Reply, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.retrieval import up_to
 from agents.rewriting import Addition, Fix, Paragraph, paragraphs_of, shown, with_fixes
 from agents.state import AgencyState, Update, after, reported, warned
 from agents.text.words import counted, words_to_tokens
@@ -23,6 +24,7 @@ TOLERANCE = 0.08
 LOOSE_TOLERANCE = 0.2
 """For a chapter whose difference a later one can make up, or that the user did not measure."""
 MOST_FITS = 3
+MOST_UNUSED = 10_000
 EDITS_SHARE = 0.15
 """Of a request, what the changed paragraphs may take. The draft and its notes need the rest."""
 
@@ -45,7 +47,7 @@ def edit(state: AgencyState, ports: Ports) -> Update:
     shape = create_model("Edited", __base__=(Resized, Criticism), **dict.fromkeys(names, (str, "")))  # type: ignore[call-overload]
     where = label(state["piece"], *outline.sections_in_hand(state))
     try:
-        reply, piece = _ask("edit", shape, state, ports, material(state, ports))
+        reply, piece = _ask("edit", shape, state, ports, _most_needed(state, material(state, ports)))
     except (NoGoodReply, TooLarge):
         warnings = warned(state, f"The model gave no usable edits, so {where} stands as it was drafted.")
         update: Update = {"chapters": outline.with_chapter(state, stage="fit"), "warnings": warnings}
@@ -54,6 +56,13 @@ def edit(state: AgencyState, ports: Ports) -> Update:
     chapters = outline.with_chapter(state, stage="fit", sections=outline.sections_now(state, piece))
     changes = counted(len(reply.fixes) + len(reply.additions), "change")
     return reported(f"Edited {where}: {changes}", {"piece": piece, "chapters": chapters})
+
+
+def _most_needed(state: AgencyState, evidence: dict[str, Passage]) -> dict[str, Passage]:
+    """The Editor need not read again all that the Writer chose from: what is cited, and the best of the rest."""
+    used = set(cited(state["piece"]))
+    best = up_to((passage for id_, passage in evidence.items() if id_ not in used), MOST_UNUSED)
+    return {id_: passage for id_, passage in evidence.items() if id_ in used or passage in best}
 
 
 def is_off_length(state: AgencyState) -> bool:
@@ -72,7 +81,7 @@ def fit_length(state: AgencyState, ports: Ports) -> Update:
     evidence = {id_: pool[id_] for id_ in (*material(state, ports), *pool) if id_ in unused}
     evidence = evidence or (material(state, ports) if was > 0 else {})
     try:
-        piece = _ask("resize", Resized, state, ports, evidence)[1]
+        piece = _ask("resize", Resized, state, ports, _most_needed(state, evidence))[1]
     except (NoGoodReply, TooLarge):
         piece = old
     now, ids = _shortfall(state, piece), outline.sections_now(state, piece)

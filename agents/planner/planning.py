@@ -15,12 +15,12 @@ from agents.piece.parse import parse_blocks
 from agents.piece.types import Section, new_section, new_sentence
 from agents.piece.walk import walk
 from agents.ports import Ports, Rejected, Reply, Tier, TooLarge
-from agents.prompts.notation import plain_line
+from agents.prompts.notation import is_a_source_label, plain_line
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.researcher.source_map import SourceMap, draw_map
 from agents.researcher.withholding import withhold
-from agents.retrieval import notes_of, query_languages
-from agents.state import FREE_ROOM, AgencyState, Update, after, reported
+from agents.retrieval import notes_of, query_languages, search
+from agents.state import FREE_ROOM, AgencyState, Update, after, reported, warned
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words, counted, one_line, words_to_tokens
 
@@ -113,11 +113,25 @@ def _outline(state: AgencyState, ports: Ports) -> tuple[Outline, list[Section], 
     elif brief["sections"]:
         wanted = Wanted(brief["sections"], brief["sections"], target)
     reply, sections, update = _plan(Outline, state, ports, _about(state), wanted)
+    if bare := _without_passages(after(state, update), ports, sections):
+        warning = f"No relevant passage was found for {outline.names(bare)}, so that is left out."
+        sections = [section for section in sections if section not in bare]
+        update["warnings"] = warned(after(state, update), warning)
     if len(sections) == 1 and not brief["sections"]:
         sections = [{**sections[0], "heading": new_sentence("")}]
     else:
         sections.insert(0, outline.planned("", "", 0, queries=[state["subject"]]))
     return reply, outline.budgeted(sections, target - count_words(reply.title)), update
+
+
+def _without_passages(state: AgencyState, ports: Ports, sections: Sequence[Section]) -> list[Section]:
+    """Those that the named sources say nothing about, unless that is most of them or the user wants them."""
+    brief = state["brief"]
+    if not state["glance"] or brief["web"] or brief["notes"] or brief["sections"] or state["direction"]:
+        return []
+    plans = ((s, [s["heading"]["text"], s["plan"]["aim"], *s["plan"]["queries"]]) for s in sections)
+    bare = [s for s, about in plans if not s["plan"]["parts"] and not search(state, ports, about, 1)]
+    return bare if 2 * len(bare) <= len(sections) else []
 
 
 def _calendar(state: AgencyState, ports: Ports) -> tuple[Outline, list[Section], Update]:
@@ -226,6 +240,7 @@ def _ask(
         plan = parsed(shape, reply)
         is_whole = shape is Outline and least == len(plan.sections) == 1 and not state["brief"]["sections"]
         plan.sections = [entry for entry in plan.sections if is_whole or plain_line(entry.heading)]
+        plan.sections = [entry for entry in plan.sections if not is_a_source_label(entry.heading)]
         if not plan.sections:
             raise Rejected("It had no sections. Give them, each with a heading.")
         return plan

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from textwrap import dedent
 
-from agents.piece.marks import MARK, as_marks, mask_code
+from agents.piece.marks import as_marks, mask_code, take_marks
 from agents.piece.parse import as_row, cells, parse, split_inline
 from agents.piece.types import Block, Piece, Sentence
 
@@ -21,6 +21,7 @@ _LOOSE_MARK = re.compile(
     re.M,
 )
 """The ways in which models cite: 【E3†L4】, ^[E3], [E3, E4], (E3), [^3] and their like."""
+_NARROW_SPACE = re.compile(r"(?<=\w)\u202f(?=[^\W\d])|(?<=[^\W\d])\u202f(?=\d)")
 _RANGE = re.compile(r"(\d+)(?:[–-]E?(\d+))?")
 _COUNT = r"[(\[（](?:about |approx\. |[~≈] ?)?\d[\d,]{0,6}[ \u202f]?(?:words?|characters|chars|Wörter|mots|palabras|字|語)[)\]）]"
 _LENGTH_NOTE = re.compile(
@@ -32,7 +33,7 @@ _MATHS = re.compile(r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$
 _BREAK = re.compile(r"[ \t]?<br ?/?>[ \t]?(?:[-•] )?", re.I)
 _FENCE = re.compile(r"^([ \t>]*(?:`{3,}|~{3,})[\w+#-]*) *((?:\[E\d+\] ?)*)\.?[ \t]*$")
 _WRAPPED = re.compile(
-    r"(?:\A[^`]{0,200}?\n|\A)(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1(?:\n[^`]{0,200})?\Z", re.S
+    r"(?:\A[^`]{0,200}?\n|\A)(`{3,})(?:markdown|md|text)?[ \t]*\n(.*)\n\1(?:\n[^`]{0,200})?\Z", re.S
 )
 _MARK_IN_CODE = re.compile(r"[ \t]?[ \t]?(?:(?:#|--|//) ?)?[\[【](E\d+)[\]】]")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=\S)([^*\n]+)\1(?![\w*])")
@@ -42,9 +43,11 @@ _LINK = re.compile(r"\[([^\[\]]+)\]\((https?://[^)\s]{1,500})\)")
 def read_markdown(text: str, known: Collection[str]) -> Piece:
     """It may cite only the passages that are `known`."""
     # gpt-oss writes no-break hyphens and narrow spaces, which break commands and links once pasted.
-    text = dedent(text.replace("\r\n", "\n").replace("\u2011", "-").replace("\u202f", " ")).strip()
+    text = dedent(text.replace("\r\n", "\n").replace("\u2011", "-")).strip()
+    text = _NARROW_SPACE.sub(" ", text)
     wrapped = _WRAPPED.match(text)
-    piece = parse(_tidied(wrapped[2] if wrapped else text))
+    is_wrapped = wrapped and (f"{wrapped[1]}m" in text or (text.count("```") == 2 and "[E" in wrapped[2]))
+    piece = parse(_tidied(wrapped[2] if wrapped and is_wrapped else text))
     for section in piece["sections"]:
         section["heading"]["cites"] = []
         section["blocks"] = [block for block in section["blocks"] if block["kind"] != "rule"]
@@ -94,34 +97,41 @@ def tidy_marks(inline: str) -> str:
     return inline
 
 
+def is_a_source_label(line: str) -> bool:
+    """Code builds the source list, so one that a model adds would stand twice."""
+    return take_marks(line)[0].strip("#*_:, ").lower() in ("source", "sources", "references", "bibliography")
+
+
 def _tidied(text: str) -> str:
-    """Each line but those of code. A mark on a fence would keep the block open, so it goes inside."""
+    """Each line but those of code. What stands ahead of the title is the model's own remark."""
     lines: list[str] = []
     is_code = is_a_source_list = False
-    for line in _MATHS.sub(lambda found: found[0] if "```" in text else _plain_maths(found), text).split(
-        "\n"
-    ):
+    for line in (text if "```" in text else _MATHS.sub(_plain_maths, text)).split("\n"):
         if fence := _FENCE.match(line):
+            # A mark on a fence would keep the block open.
             lines += [*filter(None, [fence[2] * is_code]), fence[1]]
             is_code = not is_code
         elif is_code:
             lines.append(line)
-        elif MARK.match(tidy_marks(line).lstrip("-* ")) and (is_a_source_list or _ends_in_a_label(lines)):
+        elif is_a_source_label(line := tidy_marks(_outside_code(line))):
             is_a_source_list = True
-        else:
-            is_a_source_list = is_a_source_list and not line.strip()
-            line = tidy_marks(_outside_code(line))
-            lines.append(f"- {line[2:]}" if line.startswith("• ") else line)
+        elif not (is_a_source_list := is_a_source_list and not line[:1].isalpha() and line[:1] != "#"):
+            is_the_title = line[:2] == "# " and not any(each[:1] == "#" or "[E" in each for each in lines)
+            lines = [] if is_the_title else lines
+            _append(lines, line)
     return "\n".join(lines)
 
 
-def _ends_in_a_label(lines: list[str]) -> bool:
-    """Takes away a word or two that head a model's own list of sources."""
-    last = next((index for index in reversed(range(len(lines))) if lines[index].strip()), None)
-    if last is None or len(lines[last].strip("#*: ").split()) > 2 or lines[last].lstrip().startswith("`"):
-        return False
-    del lines[last:]
-    return True
+def _append(lines: list[str], line: str) -> None:
+    """Marks on a line of their own belong to the paragraph, table or code above."""
+    bare, marks = take_marks(line)
+    above = next((at for at in reversed(range(len(lines))) if lines[at].strip()), None)
+    if not marks or bare.strip(" .|*_") or above is None:
+        lines.append(f"- {line[2:]}" if line.startswith("• ") else line)
+        return
+    above -= bool(_FENCE.match(lines[above]))
+    is_a_row = lines[above].rstrip().endswith("|")
+    lines[above] = f"{lines[above].rstrip(' |')} {as_marks(id_ for _, id_ in marks)}{' |' * is_a_row}"
 
 
 def _outside_code(line: str) -> str:

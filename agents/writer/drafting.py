@@ -36,7 +36,7 @@ def write(state: AgencyState, ports: Ports) -> Update:
         written = read_markdown(
             text, {*reply.sent, *state["shared"], *cited(state["piece"]), *chapter["evidence"]}
         )
-        _require_a_draft(state, written)
+        _require_a_draft(state, written, is_retry=reply.is_retry)
         return written, withheld
 
     reply_tokens = words_to_tokens(chapter["words"], state["brief"]["language"]) + 40
@@ -132,12 +132,13 @@ def _chapter_of(chapter: Chapter, sections: Sequence[Section]) -> Chapter:
     return {**chapter, "sections": [s["id"] for s in sections], "words": outline.words_planned(sections)}
 
 
-def _require_a_draft(state: AgencyState, written: Piece) -> None:
+def _require_a_draft(state: AgencyState, written: Piece, *, is_retry: bool) -> None:
     chapter, language = state["chapters"][0], state["brief"]["language"]
     blocks = blocks_in(written["sections"])
     prose = " ".join(s["text"] for s in sentences_in(block for block in blocks if block["kind"] != "code"))
-    is_a_line = count_words(prose) < min(40, chapter["words"] / 4) and not cited(written)
-    if not blocks or (is_a_line and not state["brief"]["posts"]):
+    # A line or two that cite nothing are most often a refusal. If it comes again, the judge decides.
+    is_a_line = count_words(prose) < min(40, chapter["words"] / 6) and not cited(written)
+    if not blocks or (is_a_line and not is_retry):
         raise Rejected("It was not the piece. Write what the material allows, however little that is.")
     if in_another_language(prose, language):
         raise Rejected(f"It was in the wrong language. Write it in {language_name(language)}.")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from tests.support import standin
 
+PROBE = "Say OK."
 NOTES = "You are a researcher. The writer will see your notes"
 
 
@@ -31,9 +32,11 @@ class Asked:
 class _Handler(standin.Handler):
     def compose(self, request, prompt, room, row):
         schema = request.get("response_format", {}).get("json_schema", {})
-        asked = Asked(
-            schema.get("name", "notes" if prompt.startswith(NOTES) else "prose"), request["model"], prompt
-        )
+        if prompt == PROBE:
+            # It only asks for the plan's limits, so no script or count is about it.
+            return super().compose(request, prompt, room, row)
+        kind = schema.get("name", "notes" if prompt.startswith(NOTES) else "prose")
+        asked = Asked(kind, request["model"], prompt)
         self.server.arrive(asked)
         script = self.server.scripts.get(asked.kind)
         reply = script(asked) if callable(script) else script
