@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from agency.errors import InputError, SourceError
 from agency.sources.addresses import has_secret, shown_address
+from agency.sources.limits import MAX_TEXT_BYTES, megabytes
 
 
 def read_document(path: Path) -> str:
@@ -23,10 +25,9 @@ def read_document(path: Path) -> str:
 
 def read_plain(path: Path) -> str:
     """A text file that the user brought, in whatever encoding."""
-    from agency.encoding import decode
-
     try:
-        return decode(path.read_bytes())
+        with path.open("rb") as file:
+            return _text_in(file)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except SourceError as error:
@@ -58,9 +59,17 @@ def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
 
 
 def read_stdin() -> str:
-    from agency.encoding import decode
-
     try:
-        return decode(sys.stdin.buffer.read())
+        return _text_in(sys.stdin.buffer)
     except SourceError as error:
         raise InputError(f"Cannot read standard input: {error}") from error
+
+
+def _text_in(file: BinaryIO) -> str:
+    from agency.encoding import decode
+
+    if len(data := file.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
+        raise SourceError(
+            f"it is larger than the limit of {megabytes(MAX_TEXT_BYTES)}. Split it into smaller files."
+        )
+    return decode(data)

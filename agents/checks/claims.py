@@ -67,7 +67,7 @@ class Claim:
     def unanswered(self) -> list[Query]:
         """The queries that fail it. A name in code is only reported."""
         left = (query for query in self.lacking if query not in self.proofs and query.kind != "identifier")
-        return [query for query in left if query.is_weighty or not self.is_own]
+        return [query for query in left if not (query.is_slight and self.is_own)]
 
     @property
     def is_explained(self) -> bool:

@@ -19,7 +19,7 @@ def guess(claim: Claim, given: Record) -> Verdict:
         return {"ruling": "supported", "by": "code"}
     is_label = claim.role in ("heading", "code", "picture")
     # A small number may count the piece's own tips or steps.
-    doubted = [q for q in claim.unanswered if q.is_weighty or not q.figure or q.figure.value > 12]
+    doubted = [q for q in claim.unanswered if not (q.figure and q.is_slight)]
     if reason := complaint(doubted):
         return {"ruling": "unsupported", "by": "code", "reason": reason}
     if is_label or claim.is_unsourced:

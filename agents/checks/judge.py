@@ -141,7 +141,8 @@ class Judge:
         )
 
     def _take_in(self, claim: Claim, number: int, judgement: Judgement, seen: dict[str, Record]) -> None:
-        claim.fault, claim.is_own = None, number in judgement.own
+        # Someone else's sentence is held to the passages that have its words.
+        claim.fault, claim.is_own = None, number in judgement.own and not (self.is_strict and claim.backers)
         for each in (each for each in judgement.unsupported if each.number == number):
             claim.fault = each.fault, REASONS.get(each.fault, f"the judge objects: {one_line(each.reason)}")
         named = " ".join(each.passage for each in judgement.cites if each.number == number)

@@ -26,7 +26,7 @@ class Query:
     text: str
     language: str
     is_weighty: bool = False
-    """A statistic, a price, a full name or a long quotation, which even an example must answer for."""
+    """A statistic, a price, a full name or a long quotation."""
     figure: Number | None = None
     name: Name | None = None
     frame: str = ""
@@ -34,6 +34,11 @@ class Query:
 
     def __str__(self) -> str:
         return f'the quotation "{self.text}"' if self.kind == "quotation" else f"the {self.kind} {self.text}"
+
+    @property
+    def is_slight(self) -> bool:
+        """A first name, a small count or a short phrase, which the writer's own sentence may hold freely."""
+        return not self.is_weighty and not (self.figure and self.figure.value > 12)
 
     def is_in(self, records: Sequence[Record]) -> bool:
         if self.figure:

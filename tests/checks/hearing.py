@@ -73,7 +73,11 @@ def state_of(text, *, by="model", given="", language="en", banned=(), unsourced=
     brief = {
         **dict.fromkeys(("audience", "keyword", "call_to_action", "variety"), ""),
         **{name: [] for name in ("facts", "links", "required")},
-        **{"topic": "A topic", "words": 100, "format": form, "language": language, "notes": given},
+        "topic": "A topic",
+        "words": 100,
+        "format": form,
+        "language": language,
+        "notes": given,
         "voice": {**no_voice(), "banned": list(banned)},
     }
     piece = apply(empty_piece(), align(empty_piece(), parse(text)), by=by)

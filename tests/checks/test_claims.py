@@ -30,14 +30,15 @@ EVIDENCE = {
         "A history of the canal",
     ),
 }
+SOURCE = tuple(EVIDENCE.values())
 
 
-def verdict(text, source=tuple(EVIDENCE.values()), by="imported", **options):
+def verdict(text, source=SOURCE, by="imported", **options):
     """With no judge."""
     return Hearing(source, text, judge=False, by=by, **options).verdict
 
 
-def approved(text, source=tuple(EVIDENCE.values()), **options):
+def approved(text, source=SOURCE, **options):
     """Before a judge that approves everything."""
     return Hearing(source, text, **options)
 

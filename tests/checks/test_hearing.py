@@ -149,6 +149,7 @@ def test_a_second_mark_that_adds_nothing_goes():
         "Professor Ada Wren counted 71,204 barges.",
         'One keeper called it "the finest lock that was ever dug by hand".',
         "Tolls fell by 35%.",
+        "The lock opened in 1487.",
     ],
 )
 def test_a_judge_that_calls_everything_the_writer_s_own_passes_no_invention(lie):

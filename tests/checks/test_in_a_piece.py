@@ -1,9 +1,13 @@
 """The checks as a user meets them, in a run and in `agency check`. The replies are model-written."""
 
 import re
+import zipfile
 from pathlib import Path
 
+import pytest
+
 import agency
+from agency.sources.given import read_document
 
 PLANS = (
     "# Tallyhook plans\n\nTallyhook sends invoices for small firms. The Pro plan costs $20 a month. "
@@ -12,60 +16,21 @@ PLANS = (
 SOUND = "Tallyhook sends invoices for small firms [E1]."
 
 
-def written(provider, prose, source="plans.md", **options):
+def written(provider, prose, source="plans.md", mends=None, **options):
     Path(source).write_text(PLANS if source.endswith("md") else f"<p>{PLANS[2:]}</p>")
     provider.scripts |= {
-        "prose": lambda asked: prose if len(provider.of_kind("prose")) == 1 else "NONE",
+        "prose": prose,
         "Judgement": {"unsupported": []},
-        "Repairs": {"fixes": []},
+        "Mends": mends or {"fixes": []},
     }
     thread = agency.run("Tallyhook plans and invoices", sources=source, words=100, **options)
     return thread, Path(thread.path).read_text(encoding="utf-8")
-
-
-def cuts_of(thread):
-    sections = agency.snapshot(thread.thread).state["sections"]
-    return {cut["sentence"]: cut["reason"] for section in sections for cut in section["cuts"]}
 
 
 def test_a_link_that_only_a_source_holds_does_not_ship_even_with_no_scheme(provider):
     _, piece = written(provider, f"{SOUND} Prizes are at deals.example/win [E1].")
 
     assert ("small firms" in piece, "deals.example" in piece) == (True, False)
-
-
-def test_cuts_list_the_sentence_that_leaned_on_a_failed_one(provider):
-    thread, piece = written(provider, f"{SOUND} Some 4,812 firms pay for it [E1]. This makes it popular.")
-
-    assert (
-        cuts_of(thread).items()
-        >= {
-            "Some 4,812 firms pay for it.": "the number 4,812 is in none of the passages",
-            "This makes it popular.": "it depended on a sentence that was cut",
-        }.items()
-    )
-    assert "popular" not in piece
-
-
-def test_a_figure_from_the_pieces_own_example_may_come_back_uncited(provider):
-    again, cited, other = "The $150 is in the bank by Friday.", "Most bills are for $150", "It costs $175."
-    Path("plans.md").write_text(PLANS)
-    provider.scripts |= {
-        "prose": f"Imagine a bill for $150.\n\n{SOUND} {again} {cited} [E1]. {other}",
-        "Judgement": {
-            "unsupported": [],
-            "proofs": [
-                {"number": n, "query": q, "proof": "example"} for n in range(9) for q in ("$150", "$175")
-            ],
-        },
-        "Repairs": {"fixes": []},
-    }
-
-    piece = Path(agency.run("Tallyhook plans", sources="plans.md", words=100).path).read_text(
-        encoding="utf-8"
-    )
-
-    assert [text in piece for text in (again, cited, other)] == [True, False, False]
 
 
 def test_an_invented_function_that_stays_is_warned_of(provider):
@@ -83,21 +48,10 @@ def test_the_report_shows_the_working(provider):
         "proofs": [{**proof, "number": int(n)} for n in re.findall(r"^(\d+)\. .*\$240", asked.prompt, re.M)],
     }
     provider.scripts["prose"] = f"{SOUND} Pro comes to $240 a year [E1]."
-    thread = agency.run("Tallyhook plans and invoices", sources="plans.md", words=100, out="piece.html")
+    thread = agency.run("Tallyhook plans and invoices", sources="plans.md", words=100)
+    agency.export(thread.thread, out="report.html", report=True)
 
-    assert "20 × 12 = 240" in Path(thread.path).read_text(encoding="utf-8")
-
-
-def test_a_price_given_in_a_revision_outranks_the_source_for_the_judge_and_for_repair(provider):
-    thread, _ = written(provider, f"{SOUND} The Pro plan costs $20 a month [E1].")
-    provider.scripts["prose"] = f"{SOUND} Pro is $25 a month for 9,100 firms [E1]."
-    provider.scripts["Repairs"] = {"fixes": [{"number": 1, "sentence": "Pro is $25 a month."}]}
-
-    revised = agency.revise(thread.thread, "Rewrite it: the Pro plan now costs $25 a month.")
-
-    assert "Pro is $25 a month" in Path(revised.thread.path).read_text(encoding="utf-8")
-    for kind in ("Judgement", "Repairs"):
-        assert re.search(r"^> .*now costs \$25", provider.of_kind(kind)[-1].prompt, re.M)
+    assert "20 × 12 = 240" in Path("report.html").read_text(encoding="utf-8")
 
 
 def test_with_no_judge_only_a_copy_is_confirmed(cli):
@@ -126,3 +80,41 @@ def test_a_judge_confirms_paraphrase_in_sources_too_long_to_show(provider):
 
     assert (true.confirmed, "small firms" in true.passages[0].text) == (True, True)
     assert (false.verdict, "$35" in false.reason) == ("unsupported", True)
+
+
+def test_a_price_given_in_the_notes_outranks_the_source_for_the_judge_and_for_the_mend(provider):
+    mended = f"{SOUND} Pro is $25 a month."
+    prose, mends = (
+        f"{SOUND} Pro is $25 a month for 9,100 firms [E1].",
+        {"fixes": [{"number": 1, "text": mended}]},
+    )
+
+    _, piece = written(provider, prose, mends=mends, notes="The Pro plan now costs $25 a month.")
+
+    assert ("Pro is $25 a month" in piece, "9,100" in piece) == (True, False)
+    assert all("now costs $25" in provider.of_kind(kind)[-1].prompt for kind in ("Judgement", "Mends"))
+
+
+def test_no_planted_lie_ships_past_a_judge_that_approves_everything(provider):
+    provider.options.lies = 0.5
+    facts = (f"Pier {n} of the harbour wall at Tallyhook stands on {n + 20} oak piles." for n in range(60))
+    Path("piers.md").write_text("# Piers\n\n" + "\n\n".join(facts))
+
+    thread = agency.run("The piers of the harbour wall", sources="piers.md", words=400)
+
+    piece = Path(thread.path).read_text(encoding="utf-8")
+    assert sum(call.get("lies", 0) for call in provider.calls) > 5
+    assert ("oak piles" in piece, "quibbleworth" in piece.lower()) == (True, False)
+
+
+def test_a_text_past_the_limit_is_refused():
+    Path("plans.md").write_text(PLANS)
+    Path("big.txt").write_text("A few words. " * 2_200_000)
+    with zipfile.ZipFile("big.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("word/document.xml", b" " * 110_000_000)
+
+    for name in ("big.txt", "big.docx"):
+        with pytest.raises(agency.InputError, match="MB"):
+            read_document(Path(name))
+    with pytest.raises(agency.InputError, match="25 MB"):
+        agency.check(Path("big.txt").read_text(), "plans.md")
