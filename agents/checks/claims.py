@@ -14,6 +14,7 @@ from agents.piece.types import Block, Fault, Piece, Section, Sentence
 from agents.piece.walk import cited, paragraphs, preface, sentences_in, walk
 
 Role = Literal["prose", "row", "heading", "field", "code", "picture"]
+MOST_ELSEWHERE = 150
 
 
 @dataclass(eq=False)
@@ -34,7 +35,7 @@ class Claim:
     """The language of code."""
     is_unsourced: bool = False
     elsewhere: list[str] = field(default_factory=list)
-    """The passages that the whole piece cites."""
+    """Passages that other parts of the piece cite."""
 
     backers: list[Record] = field(default_factory=list)
     """The fewest passages that hold its words, figures and quotations."""
@@ -96,7 +97,7 @@ def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[Cla
     for section in piece["sections"]:
         for claim in _claims_of(section, ids, language):
             claim.is_unsourced = section.get("unsourced", False) or section in plans
-            claim.elsewhere = everywhere
+            claim.elsewhere = everywhere[-MOST_ELSEWHERE:]
             yield claim
 
 

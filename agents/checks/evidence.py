@@ -58,7 +58,6 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     """Fill in all that code can tell about a claim."""
     given, marks = evidence.users_words(claim.language), evidence.records(claim.marks)
     pool = _pool(claim, evidence, marks, given)
-    # Any large source has a 5 somewhere, so a small figure's passage must be on the same matter.
     least = min(3, len(claim.terms) / 2)
     related = [
         r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
@@ -70,7 +69,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
         if (r in marks or claim.share(r) > 0.7) and r.has_sentence(text)
     ]
     claim.is_copy = bool(copied) or given.has_sentence(text)
-    claim.backers = copied[:1] or _backers(claim, pool, related, marks, given)
+    claim.backers = copied[:1] or _backers(claim, evidence, pool, related, marks, given)
     claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
     claim.rivals = [
         r for r in claim.nearby[:RESULTS] if claim.share(r) >= 0.5 and _may_overrule(r, claim.backers)
@@ -79,7 +78,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     is_translated = any(record.language != claim.language for record in claim.backers or marks or pool[:1])
     for query in () if claim.is_copy else claim.queries:
         is_free = claim.is_unsourced and (query.name or not query.is_weighty)
-        where = related if _is_small(query) and claim.role != "heading" else pool
+        where = pool if claim.role == "heading" else _places(query, claim, evidence, pool, related)
         if not (is_free or (query.name and is_translated) or query.is_in([*where, given])):
             claim.lacking.append(query)
     for query in claim.lacking:
@@ -119,7 +118,12 @@ def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) 
 
 
 def _backers(
-    claim: Claim, pool: list[Record], related: list[Record], marks: list[Record], given: Record
+    claim: Claim,
+    evidence: Evidence,
+    pool: list[Record],
+    related: list[Record],
+    marks: list[Record],
+    given: Record,
 ) -> list[Record]:
     """Each must add something. One that the paragraph does not cite must add more."""
     chosen: list[Record] = []
@@ -139,7 +143,7 @@ def _backers(
         chosen.append(best)
     for query in (query for query in claim.queries if query.figure or query.kind == "quotation"):
         if not query.is_in([*chosen, given]):
-            where = related if _is_small(query) else pool
+            where = _places(query, claim, evidence, pool, related)
             chosen += _holders(query, sorted(where, key=lambda record: record not in marks))
     return fewest(claim, chosen)
 
@@ -156,8 +160,17 @@ def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
     return kept
 
 
-def _is_small(query: Query) -> bool:
-    return bool(query.figure and query.figure.value < 100 and query.figure.digits < 3 - query.is_weighty)
+def _places(
+    query: Query, claim: Claim, evidence: Evidence, pool: list[Record], related: list[Record]
+) -> list[Record]:
+    """Where it may stand. Any large source has a 5 somewhere, so a figure's passage must be on its matter."""
+    if not (figure := query.figure):
+        return pool
+    if figure.value < 100 and figure.digits < 3 and not query.is_weighty:
+        return related
+    cited = set(evidence.records(claim.elsewhere))
+    others = (r for r in pool if r not in related and (r in cited or len(claim.terms & r.stems) > 1))
+    return [*related, *(r for r in others if figure.currency in {own.currency for own in r.figures})]
 
 
 def _holders(query: Query, records: list[Record]) -> list[Record]:
