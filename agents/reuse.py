@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from agents.brief import Brief
 from agents.checks.numerals import figures
 from agents.piece.markdown import heading_markdown, piece_markdown
-from agents.piece.types import Sentence, confirmed, failed
+from agents.piece.types import Sentence, failed
 from agents.piece.walk import blocks_in, cited, sentences_in
 from agents.ports import Passage
 from agents.state import AgencyState, first_state
@@ -58,4 +58,4 @@ def _is_a_correction(parent: AgencyState, sentence: Sentence, passages: Mapping[
     if sentence["author"] == "user":
         return bool(unsourced) or failed(sentence["verdict"])
     is_given = unsourced & facts(*parent["direction"], *parent["instructions"])
-    return sentence["author"] == "model" and confirmed(sentence["verdict"]) and bool(is_given)
+    return sentence["author"] == "model" and bool(is_given)

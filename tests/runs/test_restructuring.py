@@ -110,10 +110,10 @@ def test_an_export_can_be_edited_twice():
 
 
 def test_a_revision_that_failed_can_be_withdrawn(provider):
-    before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2, strict=True).path).read_text(
+    before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path).read_text(
         encoding="utf-8"
     )
-    provider.scripts["Relevance"] = lambda asked: {"flagged": list(asked.evidence)}
+    provider.scripts["prose"] = "No."
     with pytest.raises(agency.Failed):
         revise(provider, ("add_after", 2, "Zebra taxes"))
 

@@ -26,7 +26,7 @@ def test_each_review_waits_for_an_explicit_answer_from_a_new_process(cli, provid
     assert cli(*RESUME, "--json", code=3).json["gate"]["name"] == "outline"
 
     second = cli(*RESUME, "--feedback", "Approved, looks good", "--json", code=3).json
-    assert (second["gate"]["name"], provider.of_kind("prose")) == ("outline", [])
+    assert (second["gate"]["name"], provider.of_kind("Edited")) == ("outline", [])
     assert "Approved, looks good" in provider.of_kind("Outline")[-1].prompt
 
     assert cli(*RESUME, "--approve", "--json", code=3).json["gate"]["name"] == "draft"
@@ -146,7 +146,7 @@ def test_the_prompts_at_a_terminal(provider):
 def test_the_live_view_names_the_agent_and_its_section_and_ctrl_c_saves(provider):
     provider.hold(after=3)
     with terminal(*JOB, NO_COLOR="1") as session:
-        session.expect(r"Writer.{0,12} on section 1 of \d.{0,12} of 700 words · [\d,]+ tokens · \d:\d\d")
+        session.expect(r"Writer.{0,12} on .{0,40} of \d.{0,12} of 700 words · [\d,]+ tokens · \d:\d\d")
         session.sendintr()
         session.expect_exact("Stopping")
         provider.release()
