@@ -135,7 +135,12 @@ def _written(state: AgencyState, ports: Ports, part: Part, complaints: Sequence[
     text, note = blocks_markdown(part.blocks), "\n".join(each["note"] for each in part.rewrites)
     words = words_in_blocks(part.blocks)
     reply_tokens = words_to_tokens((part.words or words) + SPARE_WORDS, state["brief"]["language"])
-    room = ports.model.room(state["tier"]) - OTHER_TOKENS - estimate_tokens(text + note) - round(1.4 * reply_tokens)
+    room = (
+        ports.model.room(state["tier"])
+        - OTHER_TOKENS
+        - estimate_tokens(text + note)
+        - round(1.4 * reply_tokens)
+    )
     [number] = (n for n, section in numbered(piece).items() if section["id"] == part.section["id"])
     request = prompts.request(
         "rewrite",

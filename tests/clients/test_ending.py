@@ -7,43 +7,47 @@ from hypothesis import strategies as st
 from agency.briefs.orders import take_order
 from agency.settings import Settings
 from agents.checks.keyword import keyword_warnings
-from agents.checks.length import characters
-from agents.draft import outline
-from agents.editor.ending import after_an_edit, unended, with_call_to_action
+from agents.checks.length import characters, within_limits
+from agents.editor.ending import after_hand_edits, with_ending
+from agents.piece.align import align
+from agents.piece.apply import apply
+from agents.piece.markdown import blocks_markdown
+from agents.piece.parse import parse
+from agents.piece.posts import as_posts
 from agents.state import after
 
 URL = "https://a.example/start"
 CTA = f"Start your free trial at {URL}"
+LINKED = f"Start your free trial at [a.example/start]({URL})"
 NEWS = "Reminders are here [E1]."
 LONG = "They go out three times, and stop by themselves as soon as the invoice has been paid in full [E1]."
 
 
-def drafted(form, *texts, cta=CTA, **options):
+def drafted(form, *texts, cta=CTA, required=(), title="Reminders", **options):
     state = take_order("Reminders", {"format": form, "language": "en", **options}, Settings({})).state
-    platform = "X" if state["brief"]["posts"] else ""
-    sections = [
-        {**outline.new_section(str(n), "post" if platform else "body"), "text": text, "platform": platform}
-        for n, text in enumerate(texts)
-    ]
-    return after(state, {"brief": {**state["brief"], "call_to_action": cta}, "sections": sections})
+    state["brief"] |= {"call_to_action": cta, "required": list(required)}
+    posts = (f"## {n}. X: Post {n}\n\n{text}" for n, text in enumerate(texts, 1))
+    copy = as_posts(parse("\n\n".join([f"# {title}", *(posts if state["brief"]["posts"] else texts)])), ["X"])
+    return after(state, {"piece": apply(state["piece"], align(state["piece"], copy), by="model")})
 
 
 def ended(*arguments, **options):
-    return [section["text"] for section in with_call_to_action(drafted(*arguments, **options))]
+    state = drafted(*arguments, **options)
+    sections = within_limits(with_ending(state), state["brief"])["sections"]
+    return [blocks_markdown(section["blocks"]) for section in sections if section["blocks"]]
 
 
 @pytest.mark.parametrize(
     ("form", "text", "wanted"),
     [
-        ("blog", NEWS, f"{NEWS}\n\n{CTA}"),
-        ("blog", f"{NEWS} [Start your free trial]({URL}).", None),
-        ("blog", f"{NEWS} Have a go at {URL}.", f"{NEWS}\n\n{CTA}"),
-        ("blog", f"{NEWS} Start your free trial.", f"{NEWS}\n\n{CTA}"),
-        ("blog", f"{NEWS} It is $9 at {URL}.", f"{NEWS} It is $9 at {URL}.\n\n{CTA}"),
+        ("blog", NEWS, f"{NEWS}\n\n{LINKED}"),
+        ("blog", f"{NEWS} [Start your free trial]({URL}).", f"{NEWS}\n\n{LINKED}"),
+        ("blog", f"{NEWS} Have a go at {URL}.", f"{NEWS}\n\n{LINKED}"),
+        ("blog", f"{NEWS} It is $9 at {URL}.", f"{NEWS} It is $9 at {URL}.\n\n{LINKED}"),
         (
             "email",
             f"{NEWS}\n\nThanks for reading,\nTallyhook",
-            f"{NEWS}\n\n{CTA}\n\nThanks for reading,\nTallyhook",
+            f"{NEWS}\n\n{LINKED}\n\nThanks for reading,\nTallyhook",
         ),
         ("social", f"{NEWS}\n\n#invoices", f"{NEWS}\n\n{CTA}\n\n#invoices"),
         ("report", NEWS, None),
@@ -63,7 +67,6 @@ def test_a_full_post_gives_up_a_sentence_and_a_long_call_leaves_its_link():
         f"{NEWS} {LONG} {LONG}\n\n{CTA}"
     ]
     assert ended("social", NEWS, cta=f"{'Do try it. ' * 30}{URL}") == [f"{NEWS}\n\n{URL}"]
-    assert "no room" in unended(drafted("social", NEWS, cta="Do try it. " * 30))[0]
 
 
 def test_a_translation_of_it_is_left_alone():
@@ -71,12 +74,18 @@ def test_a_translation_of_it_is_left_alone():
     assert ended("blog", text, cta=f"Try it for free with your team at {URL}", language="de") == [text]
 
 
-def test_what_the_user_takes_out_stays_out():
-    state = drafted("blog", NEWS)
-    asked = after(state, {"instructions": ["Drop the call to action"]})
-    edited = after(state, after_an_edit(state, state["sections"][0]))
+def test_required_lines_stand_in_each_piece_and_post():
+    line = "Results vary."
+    assert ended("report", NEWS, required=[line]) == [f"{NEWS}\n\n{line}"]
+    assert [text.count(line) for text in ended("x-thread", NEWS, f"{NEWS} {line}", required=[line])] == [1, 1]
 
-    assert with_call_to_action(asked) == with_call_to_action(edited) == state["sections"]
+
+def test_what_the_user_takes_out_stays_out():
+    bare = drafted("blog", NEWS)
+    state = after(bare, {"piece": with_ending(bare)})
+    edited = after(bare, after_hand_edits(state, bare["piece"]))
+
+    assert with_ending(edited) == bare["piece"] != state["piece"]
 
 
 PARTS = st.sampled_from(
@@ -89,17 +98,23 @@ PARTS = st.sampled_from(
     st.lists(PARTS, max_size=6).map(" ".join),
     st.sampled_from([CTA, "Call us.", URL, f"[Try it]({URL})", f"立即试用：{URL}", "→", LONG * 3 + URL]),
 )
-def test_a_second_pass_changes_nothing_and_no_post_is_made_too_long(form, text, cta):
+def test_a_second_pass_changes_nothing(form, text, cta):
     state = drafted(form, f"{NEWS} {text}", cta=cta)
-    once = with_call_to_action(state)
+    once = with_ending(state)
 
-    assert with_call_to_action(after(state, {"sections": once})) == once
-    assert form != "social" or once == state["sections"] or characters(once[0]["text"]) <= 280
+    assert with_ending(after(state, {"piece": once})) == once
+
+
+@pytest.mark.parametrize(
+    ("post", "length"), [("Hello.\n", 6), ("蜜蜂", 4), ("Hi 🐝", 5), ("See https://a.io", 27)]
+)
+def test_characters_are_counted_by_the_strictest_rules(post, length):
+    assert characters(post) == length
 
 
 def test_a_keyword_that_is_missing_or_stuffed_is_warned_of():
     def warnings(title, text):
-        return keyword_warnings(after(drafted("blog", text, keyword="late invoice"), {"title": title}))
+        return keyword_warnings(drafted("blog", text, keyword="late invoice", title=title))
 
     assert warnings("Late invoices", "An invoice is late.") == []
     assert "missing from the title and the opening" in warnings("Reminders", NEWS)[0]

@@ -21,23 +21,14 @@ def exported(thread):
     return json.loads(Path("piece.json").read_text(encoding="utf-8"))
 
 
-def test_a_blog_gets_its_fields_in_one_call_and_they_reach_the_front_matter(provider):
-    provider.scripts["Fields"] = GOOD | {"search_title": f'"**{GOOD["search_title"]}**."'}
+def test_a_blog_gets_its_fields_from_the_editor_and_they_reach_the_front_matter(provider):
+    provider.scripts["Edited"] = {"fixes": []} | GOOD | {"search_title": f'"**{GOOD["search_title"]}**."'}
     thread = agency.run(TOPIC, sources=BEES, format="blog", words=300, keyword="honeybee", front_matter=True)
 
-    [asked] = provider.of_kind("Fields")
+    [asked] = provider.of_kind("Edited")
     assert "Use “honeybee” once in each" in asked.prompt
     assert exported(thread)["fields"] == GOOD
     assert GOOD["description"] in Path(thread.path).read_text(encoding="utf-8").split("---")[1]
-
-
-def test_the_judge_of_a_field_sees_all_that_it_was_written_from(provider):
-    provider.scripts["Fields"] = GOOD | {"description": "A honeybee relies on the sun as her compass."}
-    agency.run(TOPIC, sources=BEES, format="blog", words=500)
-
-    [digest] = re.findall(r"^\[E0\] (.*)", provider.of_kind("Judgement")[-1].prompt, re.M)
-    assert "…" not in digest
-    assert len(digest.split()) > 100
 
 
 @pytest.mark.parametrize(
@@ -49,7 +40,6 @@ def test_the_judge_of_a_field_sees_all_that_it_was_written_from(provider):
         "A honeybee uses the sun, " + "and the sky, " * 20,
         "A honeybee uses the moon as her compass.",
         "",
-        None,
     ],
 )
 def test_a_field_that_fails_gives_way_to_a_checked_sentence(provider, description):
@@ -57,16 +47,17 @@ def test_a_field_that_fails_gives_way_to_a_checked_sentence(provider, descriptio
         numbers = re.findall(r"^(\d+)\. .*uses the moon", asked.prompt, re.M)
         return {"unsupported": [{"number": int(number), "reason": "It is the sun."} for number in numbers]}
 
-    provider.scripts |= {"Fields": GOOD | {"description": description}, "Judgement": judge}
+    provider.scripts |= {"Edited": {"fixes": []} | GOOD | {"description": description}, "Judgement": judge}
     thread = agency.run(TOPIC, sources=BEES, words=300, voice=ROOT / "data" / "voice.md")
 
     field = exported(thread)["fields"]["description"]
     assert 30 < len(field) <= 160
-    assert field.rstrip(".") in re.sub(r" \[[\d, ]+\]", "", Path(thread.path).read_text(encoding="utf-8"))
+    assert field.rstrip(".…") in re.sub(r" \[[\d, ]+\]", "", Path(thread.path).read_text(encoding="utf-8"))
 
 
 def test_a_revision_keeps_the_fields_that_are_still_true_and_no_others(provider):
-    provider.scripts["Fields"] = {"subject": "The Solo plan", "preview": "Up to 20 invoices a month."}
+    written = {"subject": "The Solo plan", "preview": "Up to 20 invoices a month."}
+    provider.scripts["Edited"] = {"fixes": []} | written
     thread = agency.run("The Solo plan", sources=PRICES, format="email", words=150)
 
     def edit(old, new):
@@ -77,8 +68,8 @@ def test_a_revision_keeps_the_fields_that_are_still_true_and_no_others(provider)
         agency.revise(thread.thread)
         return exported(thread)["fields"]
 
-    assert edit("is for one", "suits one") == provider.scripts["Fields"]
-    assert len(provider.of_kind("Fields")) == 1
+    assert edit("is for one", "suits one") == written
+    assert len(provider.of_kind("Edited")) == 1
 
     fields = edit(", and covers up to 20 invoices a month", "")
     assert fields["subject"] == "The Solo plan"
@@ -93,4 +84,4 @@ def test_posts_are_dated_with_no_call(provider, form, dates):
     thread = agency.run(TOPIC, sources=BEES, format=form, posts=3, start="2027-02-27")
 
     assert [part["fields"]["date"] for part in exported(thread)["sections"] if part["fields"]] == dates
-    assert provider.of_kind("Fields") == []
+    assert provider.of_kind("Edited") == []

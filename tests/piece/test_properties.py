@@ -25,7 +25,9 @@ line = st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=3).map(" ".join
 leaf = st.one_of(
     line,
     line.map(lambda text: f"{text}\nOn its own line"),
-    st.sampled_from(["```py\nx = 1\n\n  y = '[E1]'\n```", "````\n```\n````", '![A bee](bee.png "Up \\"close\\"")', "___"]),
+    st.sampled_from(
+        ["```py\nx = 1\n\n  y = '[E1]'\n```", "````\n```\n````", '![A bee](bee.png "Up \\"close\\"")', "___"]
+    ),
     st.lists(st.sampled_from(["| a [E1] | 1 |", "| b \\| c | 2 |", "| d | |"]), min_size=1, max_size=3).map(
         lambda rows: "\n".join(["| Name | Size |", "|---|---:|", *rows])
     ),

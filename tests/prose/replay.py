@@ -13,7 +13,8 @@ import tomllib
 from pathlib import Path
 
 import agency
-from agents.text.prose import rewrite, sentences
+from agents.piece.parse import parse
+from agents.piece.walk import walk
 from tests.support.command import ROOT
 
 NUMBERED = re.compile(r"^(\d+)\. (.*)$", re.M)
@@ -39,11 +40,11 @@ class Replay:
         self.sent = []
         provider.scripts = {
             **replies["plans"],
-            "Additions": self._add,
+            "Edited": lambda asked: {"fixes": [], "additions": self._more(asked)},
+            "Resized": self._resize,
             "prose": self._write,
             "Judgement": self._judge,
-            "Repairs": self._repair,
-            "Reading": {"problems": []},
+            "Mends": self._mend,
         }
 
     def run(self, **changes):
@@ -57,20 +58,20 @@ class Replay:
 
     @property
     def faithful(self):
-        written = (sentence.text for text in self.sent for sentence in sentences(text))
-        return [text for text in written if not any(error["phrase"] in text for error in self.errors)]
+        written = (each.sentence["text"] for text in self.sent for each in walk(parse(text)))
+        return [
+            " ".join(text.split())
+            for text in written
+            if not any(error["phrase"] in text for error in self.errors)
+        ]
 
     @property
     def lost(self):
         return [sentence for sentence in self.faithful if sentence not in " ".join(self.text.split())]
 
-    def shown(self, kind):
-        """The numbered sentences that the judge, or the Writer in a repair, was shown."""
-        return "\n".join(
-            unmarked(line)
-            for asked in self.provider.of_kind(kind)
-            for _, line in NUMBERED.findall(task_of(asked))
-        )
+    @property
+    def sent_back(self):
+        return unmarked("\n".join(task_of(asked) for asked in self.provider.of_kind("Mends")))
 
     def _take(self, asked, kind, about=""):
         reply = next((r for r in self.unsent if r["kind"] == kind and r.get("of", "") in about), None)
@@ -82,17 +83,21 @@ class Replay:
 
     def _write(self, asked):
         task = task_of(asked) if "</evidence>" in asked.prompt else asked.prompt
-        if "Rewrite the present" in task:
-            return self._take(asked, "rewrite", asked.prompt)
         if not (wanted := re.findall(r"^(## .*) \(\d+ words\)\n(.*)", task, re.M)):
-            return self._take(asked, "opening" if "the opening" in task else "draft", asked.prompt)
-        opening = self._take(asked, "opening") if "the opening" in task else ""
+            return self._take(asked, "draft", asked.prompt)
+        opening = self._take(asked, "opening")
         return "\n\n".join([opening, *(f"{h}\n\n{self._take(asked, 'draft', h + aim)}" for h, aim in wanted)])
 
-    def _add(self, asked):
-        last = int(re.findall(r"\(GAP (\d+)\)", asked.prompt)[-1])
-        text = self._take(asked, "more")
-        return {"additions": [{"gap": last, "text": text}] if text else []}
+    def _more(self, asked):
+        last = int(re.findall(r"^¶(\d+)", asked.prompt, re.M)[-1])
+        text = self._take(asked, "more") if "add about" in asked.prompt else ""
+        return [{"after": last - 1, "text": text}] if text else []
+
+    def _resize(self, asked):
+        """A rewrite is of the last post."""
+        numbers = [int(number) for number in re.findall(r"^¶(\d+) ## ", asked.prompt, re.M)]
+        text = self._take(asked, "rewrite")
+        return {"fixes": [{"first": numbers[-1] + 1, "last": 999, "text": text}] if text else []}
 
     def _judge(self, asked):
         found = [(n, error) for n, error in self._errors_in(asked) if "objection" in error]
@@ -105,9 +110,18 @@ class Replay:
         objections = [{"number": n, "reason": error["objection"]} for n, error in found]
         return {"unsupported": objections, "proofs": proofs}
 
-    def _repair(self, asked):
-        found = [(n, error) for n, error in self._errors_in(asked) if "fix" in error]
-        return {"fixes": [{"number": n, "sentence": self._citing(error["fix"], asked)} for n, error in found]}
+    def _mend(self, asked):
+        """Each paragraph again, with a fix in place of each sentence that has a planted error."""
+        fixes = []
+        for number, text in re.findall(r"^¶(\d+)[^\n]*\n(.*?)\nQuery on", task_of(asked), re.M | re.S):
+            text = unmarked(text)
+            for sentence in [each.sentence["text"] for each in walk(parse(text))]:
+                for error in (
+                    error for error in self.errors if error["phrase"] in sentence and "fix" in error
+                ):
+                    text = text.replace(sentence, self._citing(error["fix"], asked))
+            fixes.append({"number": int(number), "text": text})
+        return {"fixes": fixes}
 
     def _errors_in(self, asked):
         lines = NUMBERED.findall(task_of(asked))
@@ -116,13 +130,10 @@ class Replay:
         ]
 
     def _citing(self, text, asked):
-        """The text with this prompt's ids, less any sentence whose passage the prompt does not hold."""
+        """The text with this prompt's ids."""
 
         def mark(name):
             phrase = self.replies["passages"][name[1]]
-            return next((f"[{id_}]" for id_, passage in asked.evidence.items() if phrase in passage), "[E0]")
+            return next((f"[{id_}]" for id_, passage in asked.evidence.items() if phrase in passage), "")
 
-        text = re.sub(r"\{(\w+)\}", mark, text)
-        return rewrite(
-            text, {i: None for i, sentence in enumerate(sentences(text)) if "E0" in sentence.cites}
-        )
+        return re.sub(r"\{(\w+)\}", mark, text).replace(" .", ".")

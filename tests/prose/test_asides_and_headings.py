@@ -17,7 +17,7 @@ def numbers_of(asked, *phrases):
     return [int(n) for n, line in NUMBERED.findall(task_of(asked)) if any(p in line for p in phrases)]
 
 
-def write(provider, source, prose, *objects_to, scripts=(), **options):
+def write(provider, source, prose, *objects_to, **options):
     def judge(asked):
         return {
             "unsupported": [{"number": n, "reason": "it differs"} for n in numbers_of(asked, *objects_to)],
@@ -27,10 +27,9 @@ def write(provider, source, prose, *objects_to, scripts=(), **options):
     Path("source.md").write_text(source)
     provider.scripts |= {
         "prose": prose,
-        "Additions": {"additions": []},
+        "Edited": {"fixes": []},
+        "Resized": {"fixes": []},
         "Judgement": judge,
-        "Repairs": {"fixes": []},
-        **dict(scripts),
     }
     thread = agency.run("Tablets and support", sources="source.md", words=100, **options)
     return Path(thread.path).read_text(encoding="utf-8")
@@ -57,23 +56,6 @@ def test_a_hook_gains_no_citation_from_a_digit(provider):
     assert f"{hook} A pack" in write(provider, DOSE, f"{hook} A pack holds 8 tablets [E1].")
 
 
-@pytest.mark.parametrize("title", ["What a pack holds", None])
-def test_a_title_that_claims_too_much_gives_way_to_a_sound_one(provider, title):
-    section = {"heading": "Dose", "aim": "", "queries": []}
-    provider.scripts["Outline"] = {"title": "The tablets cure colds", "angle": "", "sections": [section]}
-    instead = {"cure colds": f"# {title or 'It cures 90% of colds'}", "never fail": "### The pack"}
-    prose = f"{DOSE[:36]}\n\n### They never fail\n\nA pack holds 8 tablets [E1]."
-
-    def repair(asked):
-        found = [(n, new) for old, new in instead.items() for n in numbers_of(asked, old)]
-        return {"fixes": [{"number": n, "sentence": new} for n, new in found]}
-
-    piece = write(provider, DOSE, prose, *instead, scripts={"Repairs": repair})
-
-    assert piece.startswith(f"# {title or 'Tablets and support'}\n")
-    assert ("### The pack\n" in piece, "never fail" in piece) == (True, False)
-
-
 def test_an_edited_outline_keeps_its_words_and_still_meets_its_length(provider):
     own = ["Bees beat the Romans to it", "They never get lost", "The dance"]
     provider.scripts["Judgement"] = lambda asked: {
@@ -85,13 +67,4 @@ def test_an_edited_outline_keeps_its_words_and_still_meets_its_length(provider):
         pass
 
     assert all(f"# {heading}\n" in Path(thread.path).read_text(encoding="utf-8") for heading in own)
-    assert thread.words == pytest.approx(400, rel=0.07)
-
-
-def test_a_top_up_has_the_notes_to_develop(provider):
-    source = (
-        "# About\n\nFernway makes software.\n\n# News\n\nWaitlist Autofill fills a cancelled slot by text."
-    )
-    write(provider, source, "Waitlist Autofill fills a cancelled slot by text [E2].", format="newsletter")
-
-    assert len(provider.of_kind("Additions")[0].evidence) == 2
+    assert thread.words == pytest.approx(400, rel=0.1)

@@ -20,20 +20,10 @@ def test_every_model_sees_the_heading_that_a_passage_stands_under(provider, tmp_
         assert "Under “Starter”\n[E1] It costs $12" in provider.of_kind(kind)[0].prompt
 
 
-def test_a_wish_in_the_notes_is_no_fact_to_work_in(provider):
-    notes = "Pro costs $12 a month. Do not mention the old $29 price. Our readers are aged 25 to 45."
-    provider.scripts["prose"] = "Pro costs $12 a month [E1]."
-
-    thread = agency.run("Our new price", format="announcement", notes=notes, words=100)
-
-    assert not any("must carry these facts" in asked.prompt for asked in provider.asked)
-    assert not any("leaves out" in warning for warning in thread.warnings)
-
-
 def one_post(provider, heading, text):
-    post = {"heading": heading, "points": ["Tell the news."], "queries": []}
+    post = {"heading": heading, "questions": ["Tell the news."], "queries": []}
     plan = {"title": "News", "audience_heading": "", "audience": "", "themes_heading": "", "themes": []}
-    provider.scripts = {"Calendar": {**plan, "sections": [post]}, "prose": text, "Repairs": {"fixes": []}}
+    provider.scripts = {"Calendar": {**plan, "sections": [post]}, "prose": text, "Resized": {"fixes": []}}
     thread = agency.run("Reminders", notes="Reminders go out after 3 days.", platforms=["x"], posts=1)
     return thread, Path(thread.path).read_text(encoding="utf-8")
 

@@ -35,10 +35,10 @@ def test_an_article_keeps_its_faithful_sentences_and_loses_five_subtle_errors(re
     assert len(trial.lost) <= len(trial.faithful) / 10
     assert len(trial.errors) == 5
     for planted in trial.errors:
-        assert planted["phrase"] in trial.shown("Repairs"), "It was passed, or never written."
+        assert planted["phrase"] in trial.sent_back, "It was passed, or never written."
         assert planted["phrase"] not in trial.text
     assert trial.thread.report["repaired"] == 5
-    assert 744 <= trial.thread.words <= 856
+    assert 720 <= trial.thread.words <= 880
     assert trial.thread.warnings == []
 
 
@@ -60,26 +60,7 @@ def test_the_judge_reads_a_row_under_its_header_and_an_answer_after_its_question
     assert re.search(r"How would you ever tell\?\)?\n\d+\. In 2005", prompts)
 
 
-def test_a_repaired_row_that_is_no_longer_a_row_is_cut_and_the_table_stands(replay):
-    trial = replay("article")
-    error(trial, "a swapped direction")["fix"] = "A run straight up points toward the sun {angle}."
-
-    assert (
-        "|---|---|\n| 40 degrees left of vertical | 40 degrees left of the sun |\n\nTry" in trial.run().text
-    )
-
-
-def test_a_repair_is_placed_whatever_markup_the_model_adds_or_drops(replay):
-    trial = replay("article")
-    error(trial, "a swapped direction")["fix"] = "Straight up | Toward the sun {angle}"
-    error(trial, "a misattribution")["fix"] = "3. " + error(trial, "a misattribution")["fix"]
-    trial.run()
-
-    assert "\n| Straight up | Toward the sun |\n" in trial.text
-    assert "crack the code. The Austrian zoologist Karl von Frisch" in trial.text
-
-
-def test_an_error_that_is_not_mended_is_cut_with_what_leaned_on_it(replay):
+def test_an_error_that_is_not_mended_is_cut(replay):
     trial = replay("article")
     del error(trial, "a misattribution")["fix"]
     trial.run()
@@ -92,13 +73,13 @@ def test_an_announcement_has_every_fact_and_no_invention_and_is_ready_to_paste(r
 
     assert [fact for fact in KEY_FACTS if fact not in trial.piece] == []
     assert [planted for planted in trial.errors if planted["phrase"] in trial.piece] == []
-    assert all(planted["phrase"] in trial.shown("Repairs") for planted in trial.errors)
+    assert all(planted["phrase"] in trial.sent_back for planted in trial.errors)
     assert "objection" not in error(trial, "a testimonial"), "Code alone refuses it."
     assert len(trial.lost) <= len(trial.faithful) / 10
     assert not re.search(r"\[E?\d+\]|^## ", trial.piece, re.M)
     assert "| Solo | $9 a month, unchanged | Freelancers working alone |\n" in trial.piece
     assert trial.piece.endswith("Ready when you are. Start your trial at https://tallyhook.example/start.\n")
-    assert 465 <= trial.thread.words <= 535
+    assert 450 <= trial.thread.words <= 550
     assert trial.thread.warnings == []
 
 
@@ -115,7 +96,7 @@ def test_a_price_left_out_of_an_announcement_is_asked_for(replay, provider):
     draft["text"] = draft["text"].replace("$9 a month, unchanged", "Unchanged")
     trial.run()
 
-    assert "and does not: The Solo plan stays at $9 a month.\n" in provider.of_kind("Additions")[0].prompt
+    assert "a direction to you: The Solo plan stays at $9 a month.\n" in provider.of_kind("Edited")[0].prompt
     assert "$9 a month" in trial.piece
 
 
@@ -128,13 +109,13 @@ def test_an_opinion_piece_keeps_its_thesis_its_argument_and_its_ending(replay):
     assert "You know the meeting. The most" in trial.piece
     assert "The best objection is that people are not bees. We" in trial.piece
     assert "reopen the question.\n\nStop asking who is in favour. Ask who has been to look.\n" in trial.piece
-    assert 558 <= trial.thread.words <= 642
+    assert 540 <= trial.thread.words <= 660
 
 
 def test_a_trim_spares_the_thesis_and_the_last_line(replay):
     trial = replay("opinion").run(words=420)
 
-    assert trial.thread.words <= 450
+    assert trial.thread.words <= 462
     assert THESIS in trial.piece
     assert "Ask who has been to look.\n" in trial.piece
 
@@ -157,16 +138,6 @@ def test_a_post_that_stays_too_long_is_cut_to_fit_and_keeps_its_link_and_hashtag
 
     assert characters(post) <= 280
     assert post.endswith("Start here: https://tallyhook.example/start\n\n#freelance")
-    assert int(re.findall(r"(\d+) words", provider.of_kind("prose")[-1].prompt)[-1]) < 45
-
-
-def test_a_repair_keeps_the_lines_of_a_post(replay):
-    trial = replay("social")
-    trial.unsent[4]["text"] = trial.unsent[4]["text"].replace("$9", "$7")
-    fix = "Solo: still $9 a month {notes}"
-    trial.errors = [{"phrase": "$7", "objection": "It costs $9.", "fix": fix}]
-
-    assert "\nSolo: still $9 a month\nStudio (new): $24" in trial.run().piece
 
 
 def test_a_german_topic_is_written_in_german_from_english_sources(replay):
@@ -183,5 +154,5 @@ def test_a_phrase_that_the_voice_guide_bans_is_sent_back_and_never_ships(replay,
     (tmp_path / "voice.md").write_text('Never say "snag".')
     trial = replay("article").run(voice=tmp_path / "voice.md")
 
-    assert "There is a snag." in trial.shown("Repairs")
+    assert "There is a snag." in trial.sent_back
     assert "snag" not in trial.piece

@@ -91,7 +91,8 @@ def test_it_opens_whole(provider, release):
     assert [finding for finding in agency.doctor() if finding.status == "problem"] == []
     for thread in statuses:
         steps = agency.history(thread)
-        assert [agency.snapshot(thread, step.step).summary for step in steps] == [s.summary for s in steps]
+        summaries = [agency.snapshot(thread, step.step).summary for step in steps]
+        assert [text.replace(str(FOLDER), str(release)) for text in summaries] == [s.summary for s in steps]
     then = (release / "finished.md").read_text(encoding="utf-8")
     assert all(s["text"].rstrip(".") in then and s["verdict"] for s in sentences("finished"))
     assert agency.snapshot("finished").words == agency.show("finished").words
@@ -104,8 +105,7 @@ def test_the_unfinished_threads_resume(provider, release):
     written = [sentence["text"] for sentence in sentences("stopped")]
 
     assert agency.resume("stopped").status == "done"
-    assert written
-    assert [sentence["text"] for sentence in sentences("stopped")][:3] == written[:3]
+    assert {*written[:3]} < {sentence["text"] for sentence in sentences("stopped")} and written
     assert agency.resume("waiting", approve=True).gate["name"] == "draft"
     assert agency.resume("waiting", approve=True).status == "done"
     assert provider.of_kind("Outline") == []

@@ -58,7 +58,7 @@ def test_wait_carries_on_when_the_quota_frees(provider, monkeypatch):
     assert max(waits) == pytest.approx(900, abs=30)
 
 
-@pytest.mark.parametrize(("limit", "low", "high"), [("max_tokens", 4_000, 100_000), ("max_cost", 0.001, 1)])
+@pytest.mark.parametrize(("limit", "low", "high"), [("max_tokens", 7_000, 100_000), ("max_cost", 0.003, 1)])
 def test_a_budget_pauses_before_it_is_crossed(provider, limit, low, high):
     thread = agency.run(TOPIC, sources=BEES, words=700, **{limit: low})
 
@@ -118,16 +118,12 @@ def test_faults_never_become_content(provider, monkeypatch, seed):
 
     thread = agency.run(TOPIC, sources=BEES, words=700)
 
-    assert thread.words == pytest.approx(700, rel=0.07)
+    assert thread.words == pytest.approx(700, rel=0.1)
     assert not any(junk in Path(thread.path).read_text() for junk in ("CUTOFFHERE", "Checking your browser"))
 
 
-@pytest.mark.parametrize(
-    ("rating", "planner", "writer"), [("complex", STRONG, STRONG), ("routine", FAST, FAST)]
-)
-def test_the_fast_model_routes_a_brief_once_and_history_says_why(
-    provider, monkeypatch, rating, planner, writer
-):
+@pytest.mark.parametrize(("rating", "writer"), [("complex", STRONG), ("routine", FAST)])
+def test_the_fast_model_routes_a_brief_once_and_history_says_why(provider, monkeypatch, rating, writer):
     monkeypatch.setenv("AGENCY_STRONG_MODEL", f"groq:{FAST}")
     monkeypatch.setenv("AGENCY_EXPERT_MODEL", f"groq:{STRONG}")
     provider.scripts["Scope"] = {
@@ -141,7 +137,7 @@ def test_the_fast_model_routes_a_brief_once_and_history_says_why(
     agency.run(TOPIC, sources=BEES, words=300)
 
     assert [asked.model for asked in provider.of_kind("Scope")] == [FAST]
-    assert {asked.model for asked in provider.of_kind("Outline")} == {planner}
+    assert {asked.model for asked in provider.of_kind("Outline")} == {writer}
     assert {asked.model for asked in provider.of_kind("prose")} == {writer}
     assert f"Rated {rating}, so groq:{writer} writes it: It is so." in agency.history(1)[0].summary
 

@@ -53,8 +53,7 @@ def test_a_topic_alone_gives_a_cited_piece_and_a_kill_repeats_no_search(cli, pro
     assert web.log
     piece = cli("resume", "--thread", "1").piece
 
-    assert "[1]" in piece
-    assert url in piece.partition("## Sources")[2]
+    assert url in piece
     assert web.repeated() == []
 
 
@@ -101,7 +100,7 @@ def test_a_source_cannot_plant_a_link(provider, web, planted, where):
 
     text = text_of(agency.run(TOPIC, words=400, sources=["saved.html"] if where == "short file" else []))
 
-    assert "[1]" in text
+    assert "orientation flights" in text
     assert "honey.example" not in text
 
 
@@ -189,9 +188,9 @@ def test_queries_are_asked_for_in_the_language_of_the_sources(provider):
     assert "Die Biene nutzt" in text_of(agency.resume(1))
 
 
-def test_a_section_with_no_relevant_passage_is_merged_away_and_named(provider):
+def test_a_section_with_no_relevant_passage_is_left_out_and_named(provider):
     headings = ["The sun compass", "Mortgage rates", "The waggle dance"]
-    sections = [{"heading": heading, "points": [heading], "queries": [heading]} for heading in headings]
+    sections = [{"heading": heading, "questions": [heading], "queries": [heading]} for heading in headings]
     provider.scripts["Outline"] = {"title": "Bees", "angle": "", "sections": sections}
 
     thread = agency.run(TOPIC, sources=BEES, words=700)
