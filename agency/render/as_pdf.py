@@ -4,6 +4,8 @@ import json
 import re
 from importlib.resources import files
 from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
@@ -32,24 +34,32 @@ def to_pdf(edition: Edition) -> bytes:
     subtags = edition.language.lower().replace("_", "-").split("-")
     page = {
         "title": edition.title,
-        "language": subtags[0] if subtags[0].isascii() and len(subtags[0]) in (2, 3) else "en",
+        "language": subtags[0] if re.fullmatch("[a-z]{2,3}", subtags[0]) else "en",
         "fonts": next((HAN_FONTS[tag] for tag in reversed(subtags) if tag in HAN_FONTS), ()),
         "right_to_left": is_right_to_left(edition.language),
         "size": page_size(edition.language),
         "parts": _parts(paragraphs_of(edition), edition, inputs),
     }
     inputs["page.json"] = json.dumps(page).encode()
+    with TemporaryDirectory() as folder:
+        for name, data in inputs.items():
+            Path(folder, name).write_bytes(data)
+        return _compiled(Path(folder, "main.typ"))
+
+
+def _compiled(main: Path) -> bytes:
     try:
         # Only for an archival PDF does Typst refuse to draw an empty box. That kind must hold a date.
-        typst.compile(inputs, sys_inputs={"dated": ""}, pdf_standards="a-2b")
+        typst.compile(main, sys_inputs={"dated": ""}, pdf_standards="a-2b")
     except typst.TypstError as error:
-        if missing := NO_GLYPH.search(str(error)):
+        # Its other rules do not bind an ordinary PDF.
+        if missing := NO_GLYPH.search(error.diagnostic):
             raise AgencyError(
                 f"No font on this computer has “{missing[1]}”, so the PDF would show an empty box. Install a "
                 "font for it, such as Noto, and try again. Or choose a .docx or .html file.",
                 needs="--out FILE",
             ) from error
-    return typst.compile(inputs)
+    return typst.compile(main)
 
 
 def _parts(paragraphs: list[Paragraph], edition: Edition, inputs: dict[str, bytes]) -> list[dict[str, Any]]:

@@ -40,9 +40,7 @@ def test_lists_nest_and_each_counts_from_its_own_start():
 
 
 def test_tables_emphasis_and_links_survive_and_markup_stays_text():
-    text = (
-        "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>\n\n|g|h|\n|-|-|\n|i [E1]|j|"
-    )
+    text = "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>\n\n|g|h|\n|-|-|\n|i [E1][E5]|j|"
     document = opened(edition(text))
     paragraph = document.paragraphs[1]
     assert paragraph.text == "a b c d e [f](javascript:x) <b>"
@@ -50,7 +48,7 @@ def test_tables_emphasis_and_links_survive_and_markup_stays_text():
     assert [(link.text, link.url) for link in paragraph.hyperlinks] == [("d", "https://example.org")]
     assert [[cell.text for cell in row.cells] for row in document.tables[0].rows] == [
         ["g", "h"],
-        ["i [1]", "j"],
+        ["i [1][2]", "j"],
     ]
 
 

@@ -20,7 +20,7 @@ def export(
         bool | None,
         Option(
             "--report/--no-report",
-            help="Make an internal page, with the Editor's report and your files quoted; or quote nothing.",
+            help="Make an internal page, with the Editor's report and your files; or quote nothing.",
         ),
     ] = None,
     template: Annotated[

@@ -17,6 +17,15 @@
   lang: data.language,
   dir: if data.right_to_left { rtl } else { ltr },
 )
+// Typst would fall back on its maths font, which has these letters but does not join them.
+// Libertinus lacks them. It comes last so that a missing font is an error, and not a blank.
+#show regex("\p{Devanagari}[\p{Devanagari}\u{200c}\u{200d}]*"): set text(fallback: false, font: (
+  "Noto Serif Devanagari", "Noto Sans Devanagari", "Kohinoor Devanagari", "Nirmala UI", "Mangal", "Lohit Devanagari",
+  "Libertinus Serif",
+))
+#show regex("\p{Arabic}[\p{Arabic}\p{Mn}\u{640}\u{200c}\u{200d}]*"): set text(fallback: false, font: (
+  "Noto Naskh Arabic", "Noto Sans Arabic", "Geeza Pro", "Segoe UI", "Arial", "DejaVu Sans", "Libertinus Serif",
+))
 #set par(leading: 0.7em, spacing: 1.25em)
 #show heading: set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 1): set text(24pt)
@@ -30,8 +39,8 @@
   image(run.file, alt: run.alt, width: width * calc.min(1, room.width / width, 6in / height))
 })
 
-// A long word, such as an address, may break anywhere instead of running off the page.
-#show regex("[!-~]{40,}"): word => word.text.clusters().map(box).join()
+// A very long word may break anywhere instead of running off the page.
+#show regex("[A-Za-z0-9_]{60,}"): word => word.text.clusters().join(sym.zws)
 
 #let inline(runs) = for run in runs {
   if "file" in run { box(picture(run)); continue }

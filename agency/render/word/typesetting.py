@@ -137,6 +137,7 @@ class _Typesetter:
         width, height = (Inches(pixels / PIXELS_PER_INCH) for pixels in picture.size)
         scale = min(1, self._document._block_width / width, TALLEST_PICTURE / height)
         shape = run.add_picture(io.BytesIO(picture.data), int(width * scale), int(height * scale))
+        shape._inline.attrib.update({"distL": "0", "distR": "0"})
         shape._inline.docPr.set("descr", span.alt)
         return run
 
