@@ -17,14 +17,14 @@ from agency.render.citing.citations import Bibliography, Marks
 from agency.render.citing.origins import origin
 from agency.render.edition import Edition
 from agency.render.images import Picture
-from agency.render.pictures import picture_of
+from agency.render.pictures import has_picture, picture_of
 from agency.render.printing import SOURCES, printed, role
 from agency.render.report import claim_of
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording
 from agency.sources.addresses import without_secrets
 from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
-from agents.piece.types import CHART, Block
+from agents.piece.types import Block
 from agents.piece.walk import sentences_in
 from agents.text.language import is_right_to_left
 from agents.text.words import WIDE
@@ -142,7 +142,7 @@ class _Page(RendererHTML):
     def _address(self, typed: str, alt: str) -> str:
         """A page is one file, and fetches nothing."""
         source = unquote(typed)
-        if source not in self._edition.pictures and not source.startswith(CHART):
+        if not has_picture(self._edition, source):
             return typed if self._upload and typed.startswith(("https://", "http://")) else ""
         picture = picture_of(self._edition, source, alt, vector=not self._upload)
         if self._upload:

@@ -68,7 +68,7 @@ def _parts(paragraphs: list[Paragraph], edition: Edition, inputs: dict[str, byte
     def run(span: Span) -> dict[str, Any]:
         if not span.source:
             return {"text": span.text, "styles": sorted(span.styles), "url": span.url}
-        picture = picture_of(edition, span.source, span.alt)
+        picture = picture_of(edition, span.source, span.alt, vector=True)
         inputs[name := f"{len(inputs)}{picture.suffix}"] = picture.data
         return {"file": name, "alt": span.alt, "inches": [side / PIXELS_PER_INCH for side in picture.size]}
 

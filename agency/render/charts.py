@@ -67,6 +67,10 @@ def draw(
     return canvas.finished()
 
 
+def size_of(svg: str) -> tuple[int, int]:
+    return WIDTH, int(etree.fromstring(svg).attrib["height"])
+
+
 def as_png(svg: str) -> bytes:
     """At twice the size, so that it prints sharply."""
     import resvg_py

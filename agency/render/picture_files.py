@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from agency.errors import InputError
 from agency.render import images
 from agency.render.edition import Edition
-from agency.render.pictures import picture_of, pictures_in
+from agency.render.pictures import has_picture, picture_of, pictures_in
 from agency.render.syntax import plain_text
 from agents.piece.types import CHART
 
@@ -57,7 +57,7 @@ def files_beside(edition: Edition, folder: Path) -> tuple[dict[Path, bytes], set
         if source in edition.pictures and not _fits(folder, source, edition.pictures[source]):
             renamed.add(source)
         path = folder / _name(edition, source, alt, renamed)
-        if (source in edition.pictures or source.startswith(CHART)) and not path.exists():
+        if has_picture(edition, source) and not path.exists():
             files[path] = picture_of(edition, source, alt, vector=True).data
     return files, renamed
 

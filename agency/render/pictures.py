@@ -8,6 +8,7 @@ from agency.render.edition import Edition
 from agency.render.images import Picture
 from agency.render.spans import Span, spans_of
 from agency.render.syntax import plain_text
+from agents.data.plots import Undrawable, plot_of
 from agents.piece.types import CHART, Author, Piece
 from agents.piece.walk import walk
 
@@ -30,13 +31,30 @@ def picture_of(edition: Edition, source: str, alt: str, *, vector: bool = False)
     """A crossed box if there is none. With `vector`, a chart is an SVG."""
     if data := edition.pictures.get(source) or edition.pictures.get(unquote(source)):
         return images.as_picture(data)
-    kind, _, id_ = source.removeprefix(CHART).partition(":")
-    if not source.startswith(CHART) or id_ not in edition.passages:
+    if not is_drawable(edition, source):
         return images.gap()
     from agency.render import charts
 
+    kind, _, id_ = source.removeprefix(CHART).partition(":")
     svg = charts.draw(kind, edition.passages[id_], alt, edition.language)
-    return Picture(svg.encode(), ".svg", (0, 0)) if vector else images.as_picture(charts.as_png(svg))
+    return (
+        Picture(svg.encode(), ".svg", charts.size_of(svg))
+        if vector
+        else images.as_picture(charts.as_png(svg))
+    )
+
+
+def is_drawable(edition: Edition, source: str) -> bool:
+    """A draft's chart may be unchecked, and the user may have typed one."""
+    kind, _, id_ = source.removeprefix(CHART).partition(":")
+    try:
+        return source.startswith(CHART) and bool(plot_of(kind, edition.passages.get(id_)))
+    except Undrawable:
+        return False
+
+
+def has_picture(edition: Edition, source: str) -> bool:
+    return source in edition.pictures or is_drawable(edition, source)
 
 
 class Recogniser:

@@ -1,6 +1,9 @@
 """Editions for the tests, about a town library that does not exist."""
 
+import io
 from dataclasses import replace
+
+from PIL import Image
 
 from agency.render.as_markdown import to_markdown
 from agency.render.edition import Edition
@@ -66,3 +69,8 @@ def marked(original):
 
 def users(original):
     return [each.sentence["text"] for each in walk(original.piece) if each.sentence["author"] == "user"]
+
+
+def photo(colour, kind="PNG", size=(60, 40), **options):
+    Image.new("RGB", size, colour).save(saved := io.BytesIO(), kind, **options)
+    return saved.getvalue()

@@ -6,9 +6,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from agency.errors import SourceError
+from agency.office import package
 from agency.sources.files import read_contents
 from agency.sources.index.searching import Index
-from agency.sources.readers.office import package
 from tests.sources.samples import BEES, TIDES, Recorder, column, document, pdf, saved, texts, zipped
 
 PACKED = ("xlsx", "pptx", "odt", "ods", "epub")
@@ -212,6 +212,6 @@ def test_a_year_a_date_or_a_scale_may_name_a_column(tmp_path, table, row):
 
 @pytest.mark.parametrize("kind", PACKED)
 def test_every_packed_type_has_the_limit_on_its_unpacked_size(kind, monkeypatch):
-    monkeypatch.setattr(package, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(package, "MAX_UNPACKED_MEGABYTES", 0.001)
     with pytest.raises(SourceError, match="unpacks to more than"):
         read_contents(zipped({"picture.png": bytes(2000)}), kind)

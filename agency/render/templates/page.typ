@@ -36,7 +36,7 @@
 
 #let picture(run) = layout(room => {
   let (width, height) = run.inches.map(side => side * 1in)
-  image(run.file, alt: run.alt, width: width * calc.min(1, room.width / width, 6in / height))
+  image(run.file, alt: run.alt, width: width * calc.min(1, room.width / width, 8in / height))
 })
 
 // A very long word may break anywhere instead of running off the page.

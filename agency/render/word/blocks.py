@@ -32,6 +32,9 @@ def paired(sent: list[Paragraph], paragraphs: list[Paragraph]) -> list[Pair]:
         if old and old.look in OWN_STYLES and new.look == "text":
             is_lost = old.look not in looks and likeness(old.text, new.text) >= SAME_PARAGRAPH
             new = replace(new, look=old.look) if is_lost or old.text == new.text else new
+        if old and old.text == PICTURE and new.text and new.text == old.cells[0][0].alt:
+            # Earlier releases showed the alt text in place of a picture.
+            new = replace(new, cells=old.cells)
         if new.text.strip("| ") or new.look in ("rule", "header") or new.comments:
             pairs.append((new, old))
     return pairs

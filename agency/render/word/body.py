@@ -34,8 +34,8 @@ LOOKS: dict[str, Look] = {"quote": "quote", "code": "code", "rule": "rule", "cap
 TOGGLES = {"b": "strong", "i": "em", "strike": "s", "dstrike": "s"}
 CHARACTER_STYLES = {"strong": "strong", "emphasis": "em", "inline code": CODE}
 SHIFTED = {
-    "superscript": str.maketrans("0123456789+-−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"),
-    "subscript": str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
+    "superscript": str.maketrans("0123456789+-−=()abeikmnotxy", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᵉⁱᵏᵐⁿᵒᵗˣʸ"),
+    "subscript": str.maketrans("0123456789+-−=()aeikmnotx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑᵢₖₘₙₒₜₓ"),
 }
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"(?:\s+\\l\s+"([^"]+)")?')
 
@@ -205,8 +205,9 @@ class Body:
 
 
 def _shifted(text: str, shift: str) -> str:
-    """On the line, 10⁶ would read as 106. Letters, as in "1st", and a citation's number can stand there."""
-    return text.translate(SHIFTED[shift]) if shift in SHIFTED and "[" not in text else text
+    """On the line, 10⁶ would read as 106. The ending of "1st", and a citation, can stand there."""
+    can_stand = "[" in text or (len(text) > 1 and text.isalpha())
+    return text if can_stand or shift not in SHIFTED else text.translate(SHIFTED[shift])
 
 
 def _address(instruction: str) -> str:

@@ -30,7 +30,7 @@ ALIGNMENTS = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.R
 STYLES = {"text": "Normal", "quote": "Quote", "code": "Code", "rule": "Rule", "caption": "Caption"}
 CORE_PROPERTY_LIMIT = 255
 STAMP_OPENING = "agency:3:"
-TALLEST_PICTURE = Inches(6)
+TALLEST_PICTURE = Inches(8)
 LATIN = re.compile(r"([A-Za-zÀ-ɏ](?:[ -~À-ɏ]*[A-Za-z0-9À-ɏ])?)")
 
 

@@ -6,10 +6,11 @@ from urllib.parse import unquote
 
 from agency.encoding import decode
 from agency.errors import SourceError
+from agency.office.package import open_package, part_of
 from agency.sources.blocks import Block, Contents
 from agency.sources.readers.hidden_text import parse, seen
 from agency.sources.readers.markup import flat, read_blocks
-from agency.sources.readers.office.package import open_package, part_of, title_and_date
+from agency.sources.readers.office.properties import title_and_date
 
 ENCRYPTION = "META-INF/encryption.xml"
 # Chapters are XHTML. To an HTML parser, <title/> would open a title that holds the whole chapter.

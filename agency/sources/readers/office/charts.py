@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from agency.office.package import attribute, is_on
 from agency.sources.blocks import Block, Element, clean
 from agency.sources.readers.equations import local_name
 from agency.sources.readers.office.number_formats import as_shown
-from agency.sources.readers.office.package import attribute, is_on
 
 LAST_DIGIT = re.compile(r"(?<![.\d])(0+)(?:\.(0*))?(?![\d.,#\]])")
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from agency.office.package import attribute
 from agency.sources.blocks import Element
-from agency.sources.readers.office.package import attribute
 
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 

@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agency.office.package import attribute, open_package, part_of
 from agency.sources.blocks import Contents, Element, opening_heading
 from agency.sources.cells import WIDEST_SPAN, Cell
 from agency.sources.dates import dateline
@@ -11,7 +12,7 @@ from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.hidden_text import FOOTNOTE, parse, seen
 from agency.sources.readers.markup import flat, read_markup
 from agency.sources.readers.office.numbering import spell_number
-from agency.sources.readers.office.package import attribute, open_package, part_of, title_and_date
+from agency.sources.readers.office.properties import title_and_date
 from agency.sources.readers.spreadsheet import Cells, Sheet, read_sheets
 
 TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr"}

@@ -7,6 +7,7 @@ from typing import Any
 import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
 
+from agency.office.package import as_transitional, attribute, open_package
 from agency.sources.blocks import Block, Contents, Element, as_raised, clean
 from agency.sources.cells import Cell, spread
 from agency.sources.coverage import numbered
@@ -14,7 +15,7 @@ from agency.sources.grid import table_blocks
 from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.office.charts import chart_blocks
 from agency.sources.readers.office.numbering import spell_number
-from agency.sources.readers.office.package import as_transitional, attribute, open_package, title_and_date
+from agency.sources.readers.office.properties import title_and_date
 
 MARGIN_SHAPES = (
     PP_PLACEHOLDER.SLIDE_NUMBER,

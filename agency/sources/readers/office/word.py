@@ -14,8 +14,9 @@ from zipfile import ZipFile
 import lxml.etree
 import lxml.html
 import mammoth
-from mammoth.docx.dingbats import dingbats
 
+from agency.office.package import attribute, open_package, part_of
+from agency.office.word_runs import keep_what_shows, runs_with, style_chain
 from agency.sources.blocks import (
     MARGINS,
     Block,
@@ -31,14 +32,7 @@ from agency.sources.readers.equations import linear, local_name
 from agency.sources.readers.hidden_text import parse, remove, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.office.numbering import Numbering
-from agency.sources.readers.office.package import (
-    PROPERTIES,
-    attribute,
-    is_on,
-    open_package,
-    part_of,
-    title_and_date,
-)
+from agency.sources.readers.office.properties import PROPERTIES, title_and_date
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import typed_table
 
@@ -80,7 +74,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     names = package.namelist()
     styles = part_of(package, "word/styles.xml").iter("{*}style") if "word/styles.xml" in names else ()
     by_id = {attribute(style, "styleId"): style for style in styles}
-    roles = {name: _role(style, by_id) for name, style in by_id.items()}
+    roles = {name: _role(name, by_id) for name in by_id}
     plain: list[str] = []
     is_own = PROPERTIES in names and OWN_STAMP in package.read(PROPERTIES)
     with ZipFile(rewritten, "w") as copy:
@@ -141,16 +135,8 @@ def _margin_lines(part: Element, by_id: dict[str, Element], roles: dict[str, str
     return [line for line in _paragraphs(part) if not PAGE_NUMBER.fullmatch(line)]
 
 
-def _style_chain(style: Element, by_id: dict[str, Element]) -> Iterator[Element]:
-    """House styles are built on the standard ones."""
-    for _ in range(5):
-        if style is not None:
-            yield style
-            style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
-
-
-def _role(style: Element, by_id: dict[str, Element]) -> str | None:
-    for each in _style_chain(style, by_id):
+def _role(style_id: str, by_id: dict[str, Element]) -> str | None:
+    for each in style_chain(style_id, by_id):
         name, outline = (attribute(each.find(path), "val") for path in ("{*}name", "{*}pPr/{*}outlineLvl"))
         if CODE_STYLE.search(name):
             return "code"
@@ -170,12 +156,12 @@ def _rewrite(part: Element, by_id: dict[str, Element], roles: dict[str, str | No
         inner.text = text
         return top
 
-    for element in list(_unseen(part, by_id, roles)):
+    keep_what_shows(part, by_id)
+    for element in list(_unsaid(part, by_id, roles)):
         element.clear()
     for formula in list(part.iter("{*}oMathPara", "{*}oMath")):
         if formula.getparent() is not None and local_name(formula.getparent()) != "oMathPara":
             formula.getparent().replace(formula, new("r", "t", text=linear(formula)))
-    _spell_symbols(part)
     _simplify(part, space)
     for late in list(part.iter("{*}gridBefore")):
         blanks = [new("tc", "p") for _ in range(min(int(attribute(late, "val") or 0), WIDEST_SPAN))]
@@ -191,48 +177,26 @@ def _number(part: Element, numbering: Numbering, by_id: dict[str, Element]) -> N
     """Other text refers to a clause by its number."""
     for paragraph in part.iterfind(".//{*}p"):
         if not paragraph.xpath("*/*/*[local-name()='del'] | ancestor::*[local-name()='Choice']"):
-            styles = _style_chain(by_id.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")), by_id)
+            styles = style_chain(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), by_id)
             label, first = numbering.label([paragraph, *styles]), paragraph.find(".//{*}t")
             if label and first is not None:
                 first.text = f"{label} {first.text or ''}"
 
 
 def _simplify(part: Element, space: str) -> None:
-    """mammoth drops what these tags hold, and closes up the words around these breaks."""
-    lxml.etree.strip_elements(part, f"{space}rt", with_tail=False)
-    lxml.etree.strip_tags(part, *(space + name for name in ("fldSimple", "dir", "bdo", "ruby", "rubyBase")))
-    for gap in part.iter(f"{space}cr", f"{space}ptab", f"{space}br"):
-        gap.tag = f"{space}tab" if local_name(gap) == "ptab" else f"{space}br"
+    """mammoth drops what a field holds, and closes up the words around a page break."""
+    lxml.etree.strip_tags(part, f"{space}fldSimple")
+    for gap in part.iter(f"{space}br"):
         gap.attrib.clear()
 
 
-def _spell_symbols(part: Element) -> None:
-    """In the Symbol font, an "m" is a µ."""
-    for fonts in part.iterfind(".//{*}r/{*}rPr/{*}rFonts"):
-        if (font := attribute(fonts, "ascii"), ord("A")) in dingbats:
-            for text in fonts.getparent().itersiblings("{*}t"):
-                text.text = "".join(
-                    chr(dingbats.get((font, ord(c) & ~0xF000), ord(c))) for c in text.text or ""
-                )
-
-
-def _unseen(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> Iterator[Element]:
-    """Hidden and struck runs, tables of contents, and the prompts in empty form fields."""
-
-    def is_hidden(holder: Element) -> bool:
-        return any(is_on(holder.find(f"{{*}}rPr/{{*}}{flag}")) for flag in ("vanish", "strike", "dstrike"))
-
-    hiding = {name for name, style in by_id.items() if roles[name] == "skip" or is_hidden(style)}
-    for run in part.iter("{*}r"):
-        paragraph = next(run.iterancestors("{*}p"), run)
-        styles = (run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle"))
-        if is_hidden(run) or any(attribute(style, "val") in hiding for style in styles):
-            yield run
-    for shape in part.iter("{*}docPr", "{*}shape"):
-        if shape.get("hidden") in ("1", "true") or "visibility:hidden" in shape.get("style", ""):
-            yield next(shape.iterancestors("{*}r"), shape)
-    for prompt in filter(is_on, part.iter("{*}showingPlcHdr")):
-        yield from prompt.getparent().getparent().iter("{*}t")
+def _unsaid(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> Iterator[Element]:
+    """Struck runs, and tables of contents."""
+    for name in ("strike", "dstrike"):
+        yield from runs_with(part, name, by_id)
+    for style in part.iter("{*}pStyle"):
+        if roles.get(attribute(style, "val")) == "skip":
+            yield from style.getparent().getparent().iter("{*}r")
 
 
 def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
@@ -242,7 +206,7 @@ def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
     if len(rows) > 1 and all(fills[0]) and not set(fills[0]) & {"auto", *fills[1], *fills[-1]}:
         return True
     is_used = attribute(look, "firstRow") in ("1", "true") or int(attribute(look, "val") or "0", 16) & 0x20
-    styles = _style_chain(by_id.get(attribute(table.find("{*}tblPr/{*}tblStyle"), "val")), by_id)
+    styles = style_chain(attribute(table.find("{*}tblPr/{*}tblStyle"), "val"), by_id)
     kinds = (attribute(each, "type") for style in styles for each in style.iterfind("{*}tblStylePr"))
     return bool(rows and is_used) and "firstRow" in kinds
 

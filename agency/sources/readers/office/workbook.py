@@ -21,19 +21,13 @@ from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from agency.errors import SourceError
+from agency.office.package import LOCKED, attribute, is_on, open_package, part_of
 from agency.sources.blocks import Contents, Element, as_raised
 from agency.sources.cells import Cell
 from agency.sources.files import read_contents
 from agency.sources.readers.equations import local_name
 from agency.sources.readers.office.number_formats import as_shown
-from agency.sources.readers.office.package import (
-    LOCKED,
-    attribute,
-    is_on,
-    open_package,
-    part_of,
-    title_and_date,
-)
+from agency.sources.readers.office.properties import title_and_date
 from agency.sources.readers.spreadsheet import Cells, Sheet, cell_text, read_sheets
 
 DAYS_TO_1904 = 1462
