@@ -1,7 +1,7 @@
 """What the user asked for. It is part of the state, and plain JSON."""
 
 from dataclasses import dataclass
-from typing import Literal, NotRequired
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -29,7 +29,7 @@ class Format(TypedDict):
     """Audience and Themes stand ahead of its posts."""
     titled: bool
     """Its title is printed."""
-    own_voice: NotRequired[bool]
+    own_voice: bool
     """The client is speaking, so their own files are not cited."""
 
 
@@ -124,8 +124,7 @@ def traits(form: Format) -> Traits:
 
 
 def speaks_for_the_client(form: Format) -> bool:
-    """Formats that were stored before the key existed go by their kind and name."""
-    return form.get("own_voice", traits(form).selling or form["name"] == "blog")
+    return form["own_voice"] or traits(form).selling
 
 
 def no_voice() -> Voice:

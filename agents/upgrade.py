@@ -71,6 +71,7 @@ def upgraded_answer(state: AgencyState, stored: Stored) -> dict[str, Any]:
 def _brief(stored: Stored) -> Brief:
     """With what its release meant by each key that it lacks."""
     form, voice = ADDED_TO_FORMAT | stored["format"], no_voice() | stored["voice"]
+    form.setdefault("own_voice", form["name"] == "blog")
     return cast(Brief, {**ADDED_TO_BRIEF, **stored, "format": form, "voice": voice})
 
 

@@ -15,7 +15,7 @@ def load_format(name: str) -> Format:
     names = sorted(path.stem for path in BUILT_IN.glob("*.toml"))
     if name.lower() in names:
         usual = {"name": name.lower(), "fields": [], "call_to_action": False, "plan": True, "titled": True}
-        return _checked({**usual, **read_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
+        return _checked({**usual, "own_voice": False, **read_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
     path = Path(name).expanduser()
     if not path.is_file():
         raise InputError(

@@ -59,10 +59,10 @@ def within_limits(piece: Piece, brief: Brief) -> Piece:
 
 
 def _can_go(sentence: Sentence) -> bool:
-    text = sentence["text"]
-    return (
-        sentence["author"] == "model" and not addresses(text) and not text.rstrip("*_").endswith((":", "："))
-    )
+    """Not a link, a line of hashtags, or what leads to a list."""
+    text = sentence["text"].rstrip("*_")
+    is_needed = addresses(text) or text.startswith("#") or text.endswith((":", "："))
+    return sentence["author"] == "model" and not is_needed
 
 
 def limit_of(post: Section, brief: Brief) -> int:

@@ -57,7 +57,8 @@ def test_a_field_that_fails_gives_way_to_a_checked_sentence(provider, descriptio
 
 def test_a_revision_keeps_the_fields_that_are_still_true_and_no_others(provider):
     written = {"subject": "The Solo plan", "preview": "Up to 20 invoices a month."}
-    provider.scripts["Edited"] = {"fixes": []} | written
+    provider.scripts |= {"Edited": {"fixes": []} | written, "Resized": {"fixes": []}}
+    provider.scripts["prose"] = "Solo is for one person, and covers up to 20 invoices a month [E1]."
     thread = agency.run("The Solo plan", sources=PRICES, format="email", words=150)
 
     def edit(old, new):

@@ -29,7 +29,7 @@ def one_post(provider, heading, text):
 
 
 def test_a_post_loses_only_its_invented_line_and_heading_and_keeps_its_lines_when_set(provider):
-    text = "Late again?\n✅ Reminders go out after 3 days\n✅ Get paid 85% faster\n✅ Sign up at [Your Link]"
+    text = "Late again?\n✅ Reminders go out after 3 days\n✅ Get paid 85% faster"
     thread, piece = one_post(provider, "Get paid 85% faster", text)
 
     assert piece == "Late again?\n✅ Reminders go out after 3 days\n"

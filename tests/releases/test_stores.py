@@ -133,7 +133,7 @@ def test_the_finished_thread_can_be_revised_and_forked(provider, release):
 @with_a_client
 def test_the_half_refreshed_thread_gets_its_new_price(provider, release):
     line = "The Solo plan costs $12 a month for one person."
-    provider.scripts.update(PRICE_CHANGE(line))
+    provider.scripts.update(new_price(line))
 
     agency.refresh(client="tallyhook")
 

@@ -97,7 +97,8 @@ def test_an_editor_that_gives_no_usable_reply_leaves_the_draft(provider):
 
 @pytest.mark.parametrize("share", [0.7, 1.3])
 def test_a_model_that_misses_the_length_is_asked_for_the_difference(provider, share):
-    provider.scripts |= {"prose": paragraphs("iron", round(700 * share / 72)), "Edited": {"fixes": []}}
+    written = [text for metal in METALS for text in paragraphs(metal, 4).split("\n\n")]
+    provider.scripts |= {"prose": "\n\n".join(written[: round(700 * share / 72)]), "Edited": {"fixes": []}}
 
     thread = agency.run("The pumps of the mill", sources=manual(), words=700)
 

@@ -42,6 +42,9 @@ FAULTS = ("503", "498", "html", "empty", "cut", "drop", "bad_json")
 MARKER = re.compile(r"\[([A-Za-z]{0,3}\d{1,4})\]")
 SECTION = re.compile(r"^(#{2,3} .+?) \((\d[\d,]*) words\)$", re.M)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n")
+OBJECTION = re.compile(
+    r"issue|problem|unsupported|gap|missing|flag|error|fix|private|withh|drop|omit|remove|contradict|stale"
+)
 OTHER_WORDS = [
     "broadly",
     "simply",
@@ -156,7 +159,7 @@ class Reply:
                 usual = 250 if "word" in name else index + 1
                 return min(max(usual, schema.get("minimum", 0)), schema.get("maximum", math.inf))
             case "boolean":
-                return True
+                return not OBJECTION.search(name)
             case "null":
                 return None
         return self.string(schema, name)
@@ -168,8 +171,7 @@ class Reply:
         return " ".join(sentence.rstrip(".").split()[:7])[: schema.get("maxLength", 200)]
 
     def items(self, schema, root, name):
-        complaints = re.search(r"issue|problem|unsupported|gap|missing|flag|error|fix", name)
-        usual = 0 if complaints else 5 if re.search(r"section|outline|chapter", name) else 2
+        usual = 0 if OBJECTION.search(name) else 5 if re.search(r"section|outline|chapter", name) else 2
         count = min(max(usual, schema.get("minItems", 0)), schema.get("maxItems", math.inf))
         return [self.fill(schema.get("items", {"type": "string"}), root, name, i) for i in range(count)]
 
