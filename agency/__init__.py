@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from agency.api.audit import audit
     from agency.api.batch import Result, batch
     from agency.api.check import Claim, check
     from agency.api.client import add_client, client, list_clients, remove_client
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from agency.api.export import export
     from agency.api.fork import fork
     from agency.api.graph import graph
+    from agency.api.import_post import import_post
     from agency.api.kill import kill
     from agency.api.publish import Published, publish
     from agency.api.repurpose import repurpose
@@ -25,13 +27,15 @@ if TYPE_CHECKING:
     from agency.api.show import Step, history, show
     from agency.api.show import list_threads as list
     from agency.api.snapshot import Snapshot, diff, snapshot
-    from agency.api.stale import Staleness, StaleSentence, Unreachable, refresh, stale
+    from agency.api.stale import refresh, stale
     from agency.api.worker import worker
+    from agency.audits.findings import Audit, ChangedFact, Mention
     from agency.briefs.client_file import Client
     from agency.errors import AgencyError, InputError
     from agency.render.edits.differences import Difference
     from agency.reporter import Reporter
     from agency.revisions.outcomes import Response, Turn
+    from agency.revisions.staleness import Staleness, StaleSentence, Unreachable
     from agency.runs.views import Failed, Spending, Thread, Usage
     from agency.runs.watching import Activity, Stop, Watcher
     from agents.ports import Passage
@@ -40,12 +44,15 @@ __version__ = "0.2.0"
 __all__ = [
     "Activity",
     "AgencyError",
+    "Audit",
+    "ChangedFact",
     "Claim",
     "Client",
     "Difference",
     "Failed",
     "Finding",
     "InputError",
+    "Mention",
     "Passage",
     "Published",
     "Reporter",
@@ -64,6 +71,7 @@ __all__ = [
     "Usage",
     "Watcher",
     "add_client",
+    "audit",
     "batch",
     "chat",
     "check",
@@ -77,6 +85,7 @@ __all__ = [
     "fork",
     "graph",
     "history",
+    "import_post",
     "kill",
     "list",
     "list_clients",
@@ -95,6 +104,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "agency.api.audit": ("audit",),
     "agency.api.batch": ("Result", "batch"),
     "agency.api.check": ("Claim", "check"),
     "agency.api.client": ("add_client", "client", "list_clients", "remove_client"),
@@ -103,6 +113,7 @@ _MODULES = {
     "agency.api.export": ("export",),
     "agency.api.fork": ("fork",),
     "agency.api.graph": ("graph",),
+    "agency.api.import_post": ("import_post",),
     "agency.api.kill": ("kill",),
     "agency.api.publish": ("Published", "publish"),
     "agency.api.repurpose": ("repurpose",),
@@ -112,13 +123,15 @@ _MODULES = {
     "agency.api.search": ("search",),
     "agency.api.show": ("Step", "history", "list", "show"),
     "agency.api.snapshot": ("Snapshot", "diff", "snapshot"),
-    "agency.api.stale": ("StaleSentence", "Staleness", "Unreachable", "refresh", "stale"),
+    "agency.api.stale": ("refresh", "stale"),
     "agency.api.worker": ("worker",),
+    "agency.audits.findings": ("Audit", "ChangedFact", "Mention"),
     "agency.briefs.client_file": ("Client",),
     "agency.errors": ("AgencyError", "InputError"),
     "agency.render.edits.differences": ("Difference",),
     "agency.reporter": ("Reporter",),
     "agency.revisions.outcomes": ("Response", "Turn"),
+    "agency.revisions.staleness": ("StaleSentence", "Staleness", "Unreachable"),
     "agency.runs.views": ("Failed", "Spending", "Thread", "Usage"),
     "agency.runs.watching": ("Activity", "Stop", "Watcher"),
     "agents.ports": ("Passage",),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from agency.errors import AgencyError, InputError
 from agency.reporter import Reporter
 from agency.revisions.outcomes import Turn, finished
-from agency.revisions.rereading import Rereader
+from agency.revisions.rereading import Rereader, note_baseline
 from agency.revisions.staleness import Staleness, staleness
 from agency.runs.job import Job
 from agency.runs.library import kept_entries, open_index
@@ -122,7 +122,9 @@ def _refreshed(session: Session, record: Record, manner: "Manner", reader: Rerea
     if turn.thread.status == "done" and not any(each.own for each in found.sentences):
         brief = session.store.ledger.threads.last_input(record.id, at_a_gate=False)["brief"]
         held = {entry.source: entry.digest for entry, _ in reversed(kept_entries(session.store, record.id))}
-        reader.note_baseline(record.id, {"documents": held.values(), "lines": client_lines(brief)})
+        note_baseline(
+            session.store.ledger, record.id, {"documents": [*held.values()], "lines": client_lines(brief)}
+        )
     return [*turns, turn]
 
 

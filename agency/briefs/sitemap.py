@@ -30,25 +30,14 @@ SITE_NAME = re.compile(r" [|·–—-] [^|·–—]{1,40}$")
 
 
 class Site:
-    def __init__(self, url: str, web: Web, reporter: Reporter) -> None:
+    def __init__(self, url: str, web: Web, reporter: Reporter, most_sitemaps: int = MOST_SITEMAPS) -> None:
+        self._most_sitemaps = most_sitemaps
         self._url, self._web, self._reporter = url, web, reporter
         self._hosts = {_host(url)}
 
     def pages(self) -> dict[str, str]:
         """Titles by address, the newest first where the sitemap says."""
-        try:
-            address, body = self._get(self._url)
-            self._hosts.add(_host(address))
-            listed = (
-                self._mapped([address], body)
-                or self._mapped(self._sitemaps(address))
-                or _linked(address, body)
-            )
-        except SourceError as error:
-            raise InputError(str(error)) from error
-        urls = [
-            *filter(self._is_a_page, dict.fromkeys(urldefrag(url).url for url in listed if self._is_own(url)))
-        ]
+        urls = self.addresses()
         if len(urls) > MOST_PAGES:
             self._reporter.warn(
                 f"The site has {len(urls):,} pages or more, and {MOST_PAGES} are listed. "
@@ -61,6 +50,21 @@ class Site:
         endings = Counter(found[0] for title in titles.values() if (found := SITE_NAME.search(title)))
         shared = next((ending for ending, count in endings.most_common(1) if count > 1), "")
         return {url: title.removesuffix(shared) for url, title in titles.items()}
+
+    def addresses(self) -> list[str]:
+        try:
+            address, body = self._get(self._url)
+            self._hosts.add(_host(address))
+            listed = (
+                self._mapped([address], body)
+                or self._mapped(self._sitemaps(address))
+                or _linked(address, body)
+            )
+        except SourceError as error:
+            raise InputError(str(error)) from error
+        return [
+            *filter(self._is_a_page, dict.fromkeys(urldefrag(url).url for url in listed if self._is_own(url)))
+        ]
 
     def _get(self, url: str) -> tuple[str, bytes]:
         response = self._web.download(url, self._url)
@@ -93,8 +97,8 @@ class Site:
         dated: list[tuple[str, str]] = []
         # An index adds to the list as it is walked.
         for count, url in enumerate(sitemaps):
-            if count == MOST_SITEMAPS:
-                self._reporter.warn(f"Only {MOST_SITEMAPS} of the site's {len(sitemaps)} sitemaps are read.")
+            if count == self._most_sitemaps:
+                self._reporter.warn(f"Only {count} of the site's {len(sitemaps)} sitemaps are read.")
                 break
             try:
                 body = first if first is not None and count == 0 else self._get(url)[1]

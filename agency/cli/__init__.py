@@ -10,6 +10,7 @@ import typer
 
 import agency
 from agency.cli.commands import (
+    audit,
     batch,
     check,
     client,
@@ -52,6 +53,7 @@ for module in (
     client,
     repurpose,
     stale,
+    audit,
     publish,
     check,
     delete,

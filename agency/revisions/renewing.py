@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agency.revisions.rechecking import Rechecker
-from agency.revisions.rereading import Rereader
+from agency.revisions.rereading import Rereader, note_baseline
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids, some
 from agency.runs.session import Session
@@ -46,7 +46,7 @@ def renewed(
         (judge := Rechecker(session, thread, job.models, suspects, since=True)).ask()
         ask = {**ask, "stale": [stale_line(*fault, library) for fault in judge.faults()]}
     # The rest of the piece has yet to be held against the new versions, so `stale` must know the old ones.
-    reader.note_baseline(thread, found.baseline)
+    note_baseline(session.store.ledger, thread, found.baseline)
     named = {e.source for each in job.sources if urls or not is_url(each) for e in reader.read(each, job)[0]}
     now = found.now.values()
     changed, gone = library.renew(

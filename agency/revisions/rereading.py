@@ -1,6 +1,6 @@
 """A thread's sources and its client's file as they are now, beside what its piece was checked against."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from agency.runs.session import Session
 from agency.sources.documents import Document, Entry
 from agency.sources.given import is_url
 from agency.sources.index.searching import Index
+from agency.store.ledger import Ledger
 from agency.store.threads import Record
 from agents.brief import Brief
 from agents.piece.types import Span
@@ -128,7 +129,9 @@ class Rereader:
             if entry.digest not in checked or any(p.source == source for p in result.left):
                 is_known = source in earlier and earlier[source] != entry
                 then = self._identities(earlier[source]) if is_known else set()
-                then = then or changes.identities(passages.values())
+                if source in earlier and not then:
+                    # Of the version that the piece was written from, only these are known.
+                    then = changes.identities(passages.values())
                 result.came += [p for p in self._passages(entry) if not changes.stands(p, then)]
         return result
 
@@ -169,11 +172,6 @@ class Rereader:
 
         came = changes.without_withheld(found.came, self.withheld_now(found, withheld))
         return changes.changes_between(found.left, defused(came))
-
-    def note_baseline(self, thread: str, baseline: Mapping[str, Iterable[str]]) -> None:
-        noted, body = self._ledger.journal.latest(thread, BASELINE), {k: [*v] for k, v in baseline.items()}
-        if not noted or noted.body != body:
-            self._ledger.journal.add(thread, BASELINE, noted.attempt + 1 if noted else 0, 0, body)
 
     def _read_used(self, result: Comparison, source: str, address: str, job: Job, language: str) -> None:
         """Fills in today's version of a source that the piece draws on, or why there is none."""
@@ -218,6 +216,12 @@ class Rereader:
             skip_sites=job.skip_sites,
             guard_urls=job.guard_urls,
         )
+
+
+def note_baseline(ledger: Ledger, thread: str, baseline: dict[str, list[str]]) -> None:
+    noted = ledger.journal.latest(thread, BASELINE)
+    if not noted or noted.body != baseline:
+        ledger.journal.add(thread, BASELINE, noted.attempt + 1 if noted else 0, 0, baseline)
 
 
 def changes_since(session: Session, record: Record, passages: Mapping[str, Passage]) -> list[str]:

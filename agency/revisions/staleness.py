@@ -109,17 +109,19 @@ def _sentences(
 
 
 def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSentence:
+    from agents.stale.rulings import by_code
     from agents.stale.suspects import most_like, statements
 
     assert standing.ruling != "holds"
     text, new, older = suspect.sentence["text"], standing.passage, standing.older
+    author = suspect.sentence["author"]
     return StaleSentence(
         text,
         _place(piece, suspect.located),
         (new or [*suspect.gone, *suspect.news][0]).source,
         most_like(text, statements(older)) if older else suspect.was,
         standing.now,
-        suspect.sentence["author"] == "user",
+        author == "user" or (author == "client" and not by_code(suspect)),
         standing.ruling,
         date_of(new) if new else "",
         older.source if older else "",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agents import prompts
 from agents.asks import StaleLine, Superseded, current_ids
+from agents.instructions import required_sentences
 from agents.piece.apply import apply, same_words
 from agents.piece.edits import Edit, Remove, Replace, SetField, SetVerdict
 from agents.piece.markdown import block_markdown, unmarked
@@ -58,15 +59,20 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     edits = [_edit(at, line, new) for (at, line), new in zip(ours, wordings, strict=False)]
     mended = apply(piece, [*_cited_anew(piece, found, superseded), *edits], by="model", unlocked=places)
     # The step that finishes a piece puts the client's new lines in.
-    withdrawn = [Remove(line["sentence"]) for at, line in stale if at.sentence["author"] == "client"]
+    wanted = [*required_sentences(state), state["brief"]["call_to_action"]]
+    theirs = [at.sentence for at, _ in stale if at.sentence["author"] == "client"]
+    withdrawn = [Remove(each["id"]) for each in theirs if not changes.is_among(each["text"], wanted)]
     mended = apply(mended, withdrawn, by="client")
     update = _as_said_today(state, ports, [*zip(said, wordings[len(lines) :], strict=True)], mended)
     caveats = [*state["caveats"], *_caveats(stale, mended)]
     if any(figure in piece["front_matter"] for line in found for figure in line["lost"]):
         caveats.append("Your own front matter is kept, but it may hold something that has changed.")
+    # Finishing adds fields and the client's lines, which is not wanted in a post that we did not write.
+    if all(each.sentence["author"] != "imported" for each in places.values()):
+        update["stage"] = "drafting"
     return reported(
         f"Brought {counted(len(edits) + len(withdrawn), 'line')} up to date",
-        update | {"ask": None, "stage": "drafting", "caveats": caveats},
+        update | {"ask": None, "caveats": caveats},
     )
 
 
@@ -221,7 +227,7 @@ def _caveats(stale: Sequence[tuple[Located, StaleLine]], mended: Piece) -> Itera
     for at, line in stale:
         text, author = at.sentence["text"], at.sentence["author"]
         news = f"the source now says “{line['now']}”" if line["now"] else "its source no longer says that."
-        if author == "user":
+        if author == "user" or (author == "client" and line["sentence"] in left):
             yield f"Your own “{text}” is kept, but {news}"
         elif at.block and author != "client" and line["sentence"] not in left:
             yield f"Cut “{text}”: {news}"

@@ -10,6 +10,7 @@ from agents.excerpts import trail_of
 from agents.piece.types import Span
 from agents.ports import Passage
 from agents.stale.nearness import Nearness
+from agents.text.words import plain_words
 
 CLIENT_TITLE = "The client's own facts"
 Identity = tuple[str, ...]
@@ -71,6 +72,12 @@ def changes_between(left: Iterable[Passage], came: Iterable[Passage]) -> SourceC
 def client_lines(brief: Brief) -> list[str]:
     links = [f"{link['title']} {link['url']}".strip() for link in brief["links"]]
     return [line for line in (*brief["facts"], brief["call_to_action"], *brief["required"], *links) if line]
+
+
+def is_among(text: str, lines: Iterable[str]) -> bool:
+    """Whether a sentence is part of one of these lines, though its address may have been made a link."""
+    words = set(plain_words(text)) - {"https", "mailto"}
+    return any(words <= set(plain_words(line)) for line in lines)
 
 
 def client_passages(lines: Iterable[str], source: str, language: str) -> list[Passage]:

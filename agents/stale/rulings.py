@@ -10,6 +10,7 @@ from agents.piece.marks import take_marks
 from agents.ports import Library, Model, NoGoodReply, Passage, Reply, Request, TooLarge
 from agents.prompts.notation import tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.stale.changes import CLIENT_TITLE, is_among
 from agents.stale.suspects import Suspect, most_like, statements
 from agents.text.likeness import share_in
 from agents.text.words import count_words, estimate_tokens
@@ -57,10 +58,10 @@ def unsure(suspect: Suspect) -> Standing:
 
 def by_code(suspect: Suspect) -> Standing | None:
     """The client's own lines are placed word for word, so no judge is needed to see that one has gone."""
-    text = suspect.sentence["text"]
-    if suspect.sentence["author"] != "client" or not any(text in old.text for old in suspect.gone):
+    text, gone = suspect.sentence["text"], [old.text for old in suspect.gone if old.title == CLIENT_TITLE]
+    if suspect.sentence["author"] != "client" or not is_among(text, gone):
         return None
-    if any(text in new.text for new in suspect.news):
+    if is_among(text, [new.text for new in suspect.news]):
         return Standing("holds")
     nearest = unsure(suspect)
     return Standing("contradicted" if nearest.now else "gone", nearest.passage, nearest.now)

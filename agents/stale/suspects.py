@@ -7,7 +7,7 @@ from itertools import groupby
 from agents.checks.addresses import addresses, without_addresses
 from agents.checks.numerals import numbers
 from agents.excerpts import trail_of
-from agents.piece.types import Piece, Sentence
+from agents.piece.types import Piece, Sentence, confirmed
 from agents.piece.walk import Located, walk
 from agents.ports import Passage
 from agents.stale.changes import SourceChanges
@@ -129,7 +129,8 @@ class _Search:
         # A piece in another language than its sources shares its words only with the passages it cites.
         context = [suspect.page, suspect.heading, *suspect.before[-1:], *(p.text for p in standing)]
         nearest = self._changes.among_new.nearest(sentence["text"], " ".join(context))
-        news = [new for new in dict.fromkeys([*successors, *_within_budget(nearest)]) if new not in own]
+        seen = own if confirmed(sentence["verdict"]) else []
+        news = [new for new in dict.fromkeys([*successors, *_within_budget(nearest)]) if new not in seen]
         return replace(
             suspect,
             evidence=tuple(dict.fromkeys([*news, *standing]))[:MOST_EVIDENCE],

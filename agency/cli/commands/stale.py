@@ -11,17 +11,28 @@ from agency.cli.closing import close, worst
 from agency.cli.commands.diff import print_changes
 from agency.cli.commands.run import finish
 from agency.cli.terminal import complain, print_text, printable, say, warn
+from agency.reporter import Reporter
 
 if TYPE_CHECKING:
-    from agency.api.stale import Staleness
+    from agency.revisions.staleness import Staleness
 
 OneThread = Annotated[str | None, Option("--thread", metavar="ID", help="One piece.")]
 OfAClient = Annotated[str | None, Option("--client", metavar="NAME", help="All of a client's pieces.")]
 
 
-def stale(thread: OneThread = None, client: OfAClient = None, as_json: flags.AsJson = False) -> None:
-    """List the sentences whose sources have changed. It calls no model, and exits 1 if there are any."""
-    pieces = agency.stale(thread, client=client)
+class _Warnings(Reporter):
+    def warn(self, message: str) -> None:
+        warn(message)
+
+
+def stale(
+    thread: OneThread = None,
+    client: OfAClient = None,
+    model: flags.Model = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """List the sentences that their sources no longer support, and exit 1 if there are any."""
+    pieces = agency.stale(thread, client=client, model=model, reporter=_Warnings())
     behind = [piece for piece in pieces if piece.sentences]
     for piece in [] if as_json else behind:
         print_text(printable(_listed(piece)))
@@ -29,6 +40,13 @@ def stale(thread: OneThread = None, client: OfAClient = None, as_json: flags.AsJ
     for source, reason in unreachable.items():
         ids = ", ".join(p.thread for p in pieces if any(each.source == source for each in p.unreachable))
         warn(f"Unreachable, so not compared for thread {ids}. {reason}")
+    unfinished = [piece for piece in pieces if piece.unfinished]
+    for piece in unfinished:
+        warn(
+            f"Thread {piece.thread} was left half way, so its file may be stale. Finish it: {piece.unfinished}"
+        )
+    if any(each.ruling == "unsure" for piece in behind for each in piece.sentences):
+        say("What may be stale lies near a change, and no model has ruled on it. --model names one that can.")
     if behind:
         scope = (
             f"--thread {behind[0].thread}"
@@ -38,21 +56,28 @@ def stale(thread: OneThread = None, client: OfAClient = None, as_json: flags.AsJ
             else "--all"
         )
         say(f"Stale pieces: {len(behind)} of {len(pieces)}. Mend them with: agency refresh {scope}")
-    else:
+    elif not unfinished:
         say(f"Nothing {'that could be read ' * bool(unreachable)}is stale. Pieces compared: {len(pieces)}.")
-    finish(pieces, 1 if behind else 0, as_json=as_json)
+    finish(pieces, 1 if behind or unfinished else 0, as_json=as_json)
 
 
 def _listed(piece: "Staleness") -> str:
     lines = [f"Thread {piece.thread}: {piece.topic}" + (f" ({piece.path})" if piece.path else "")]
     for each in piece.sentences:
+        remarks = ", your own words" * each.own + ", may be stale" * (each.ruling == "unsure")
         lines += [
-            f"  In {each.place}{', your own words' * each.own}: {each.text}",
-            f"    Source: {each.source}",
-            f"    Was: {each.old}",
-            f"    Now: {each.new or '(gone)'}",
+            f"  In {each.place}{remarks}: {each.text}",
+            f"    Source: {dated(each.source, each.new_date)}",
         ]
+        lines += [f"    Was: {each.old}"] if each.old and not each.old_source else []
+        lines += [f"    Now: {each.new or '(gone)'}"] if each.new or each.ruling != "unsure" else []
+        if each.old_source:
+            lines.append(f"    But {dated(each.old_source, each.old_date)} still says: {each.old}")
     return "\n".join(lines) + "\n\n"
+
+
+def dated(source: str, date: str) -> str:
+    return source + (date and f" ({date})")
 
 
 def refresh(

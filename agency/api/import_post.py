@@ -1,0 +1,119 @@
+"""Making an existing post a finished thread."""
+
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from agency.api.search import Sources
+from agency.audits.pages import Page, page_at, page_in, page_of_html, sites_of
+from agency.briefs.client_file import Client, load_client
+from agency.briefs.orders import MOST_TOPIC_CHARACTERS, take_order
+from agency.errors import InputError, SourceError
+from agency.models.lineup import require_ready
+from agency.options import Options
+from agency.render.syntax import plain_text
+from agency.revisions.rereading import note_baseline
+from agency.runs.background import in_background, require_detachable
+from agency.runs.creation import create, discard, require_new_id, require_somewhere_to_write
+from agency.runs.delivery import digest_of
+from agency.runs.driver import drive
+from agency.runs.library import NoUsableSource
+from agency.runs.session import ThreadId, open_session
+from agency.runs.views import Thread
+from agency.runs.watching import Stop, Watcher
+from agency.settings import Settings
+from agency.sources.given import StrPath, is_url, located
+from agency.sources.web import Web
+from agents.piece.markdown import piece_markdown
+from agents.piece.walk import is_written, length
+from agents.state import AgencyState
+from agents.text.language import detect_language
+
+MOST_WORDS = 20_000
+
+
+def import_post(
+    post: StrPath,
+    *,
+    client: StrPath | None = None,
+    sources: Sources | None = None,
+    thread: ThreadId | None = None,
+    out: StrPath | None = None,
+    model: str | None = None,
+    wait: bool = False,
+    detach: bool = False,
+    force: bool = False,
+    watcher: Watcher | None = None,
+    stop: Stop | None = None,
+) -> Thread:
+    """A file or an address becomes a finished thread. Its sentences are checked, and none is changed."""
+    with open_session(watcher, stop) as session:
+        settings, ledger = session.settings, session.store.ledger
+        require_new_id(session, None if thread is None else str(thread))
+        page = _read(located(post)[0], load_client(client, settings) if client else Client(), settings)
+        options = Options(client=client, sources=sources, out=out, model=model, force=force, web=False)
+        topic = plain_text(page.title)[:MOST_TOPIC_CHARACTERS] or "An imported post"
+        order = take_order(topic, options | Options(format="blog", citations="none"), settings)
+        job = replace(order.job, notices=[], front_matter=bool(page.piece["front_matter"]))
+        require_ready(job.models, settings)
+        require_somewhere_to_write(session, job)
+        if detach:
+            require_detachable(session, job)
+        with ledger.transaction():
+            id_ = create(session, replace(order, state=_finished(order.state, page), job=job), thread)
+            # It has never been held against any source, so to `stale` they are all new.
+            note_baseline(ledger, id_, {"documents": [], "lines": []})
+            if url := page.source if is_url(page.source) else page.url:
+                published = {url: {"imported": "0"}}
+                ledger.threads.update(id_, job={**session.record(id_).job, "published": published})
+            if any(map(Path(page.source).is_relative_to, job.sources)) and not is_url(page.source):
+                # A file that counts as the thread's own is no evidence for it.
+                ledger.holdings.add_file(id_, page.source, digest_of(Path(page.source).read_bytes()))
+        session.watcher.started(id_)
+        try:
+            return (in_background if detach else drive)(session, id_, wait=wait)
+        except NoUsableSource:
+            discard(session, id_)
+            raise
+
+
+def _read(post: str, client: Client, settings: Settings) -> Page:
+    if not (is_url(post) or Path(post).is_file()):
+        raise InputError("Name one post to import: a file or an address.")
+    try:
+        page = _fetched(post, client, settings) if is_url(post) else page_in(Path(post))
+    except SourceError as error:
+        raise InputError(str(error)) from error
+    if not is_written(page.piece):
+        raise InputError(
+            f"{page.source} has no text to import. If it needs JavaScript, save it from a browser."
+        )
+    if length(page.piece) > MOST_WORDS:
+        raise InputError(f"{page.source} is over {MOST_WORDS:,} words. Import it in parts.")
+    return page
+
+
+def _fetched(url: str, client: Client, settings: Settings) -> Page:
+    """A site's API gives the post alone, with none of the page around it."""
+    for site in sites_of(client, settings):
+        hosts = {urlsplit(each).netloc.lower().removeprefix("www.") for each in (url, site.address)}
+        if len(hosts) == 1 and (post := site.post_at(url)):
+            return page_of_html(post.url, post.title, post.html)
+    return page_at(url, Web(settings, lambda _kind, _key, do: do()), url)
+
+
+def _finished(state: AgencyState, page: Page) -> AgencyState:
+    brief, words = state["brief"], length(page.piece)
+    return {
+        **state,
+        "brief": {
+            **brief,
+            "words": words,
+            "language": detect_language(piece_markdown(page.piece), brief["language"] or "en"),
+            "format": {**brief["format"], "fields": [], "call_to_action": False},
+        },
+        "stage": "final",
+        "target": words,
+        "piece": page.piece,
+        "next_action": "planner" if brief["voice"]["unread"] else "editor",
+    }
