@@ -10,7 +10,7 @@ from agency.runs.session import Session
 from agency.sources.documents import Entry
 from agency.sources.given import is_url
 from agents.asks import Ask, Superseded, current_ids
-from agents.stale.changes import without_withheld
+from agents.stale.changes import is_citable, without_withheld
 from agents.stale.rulings import stale_line
 from agents.stale.suspects import suspects_in
 from agents.state import AgencyState
@@ -60,7 +60,7 @@ def renewed(
             f"See what else is out of date with: agency stale --thread {thread}"
         )
     superseded = [
-        Superseded(passage=id_, successors=library.keep(changes.successors(passage)))
+        Superseded(passage=id_, successors=library.keep([*filter(is_citable, changes.successors(passage))]))
         for id_, passage in held.items()
         if passage in changes.moved or passage in changes.gone
     ]

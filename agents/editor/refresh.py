@@ -16,6 +16,7 @@ from agents.piece.walk import Located, cited, walk
 from agents.ports import NoGoodReply, Ports, TooLarge
 from agents.prompts.notation import plain_line, tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.retrieval import notes_of, usable
 from agents.stale import changes
 from agents.stale.rulings import by_code, in_batches, rule_on, stale_line, unsure
 from agents.stale.suspects import figures_in, suspects_in
@@ -57,13 +58,15 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     lines, said = [_line(at, line) for at, line in ours], _said_before(state, found)
     wordings = _ask_wordings(state, ports, [*lines, *said])
     edits = [_edit(at, line, new) for (at, line), new in zip(ours, wordings, strict=False)]
-    mended = apply(piece, [*_cited_anew(piece, found, superseded), *edits], by="model", unlocked=places)
+    update, notes = _as_said_today(state, ports, [*zip(said, wordings[len(lines) :], strict=True)])
+    mended = apply(
+        piece, [*_cited_anew(piece, found, [*superseded, *notes]), *edits], by="model", unlocked=places
+    )
     # The step that finishes a piece puts the client's new lines in.
     wanted = [*required_sentences(state), state["brief"]["call_to_action"]]
     theirs = [at.sentence for at, _ in stale if at.sentence["author"] == "client"]
     withdrawn = [Remove(each["id"]) for each in theirs if not changes.is_among(each["text"], wanted)]
     mended = apply(mended, withdrawn, by="client")
-    update = _as_said_today(state, ports, [*zip(said, wordings[len(lines) :], strict=True)], mended)
     caveats = [*state["caveats"], *_caveats(stale, mended)]
     if any(figure in piece["front_matter"] for line in found for figure in line["lost"]):
         caveats.append("Your own front matter is kept, but it may hold something that has changed.")
@@ -72,7 +75,7 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
         update["stage"] = "drafting"
     return reported(
         f"Brought {counted(len(edits) + len(withdrawn), 'line')} up to date",
-        update | {"ask": None, "caveats": caveats},
+        update | {"piece": mended, "ask": None, "caveats": caveats},
     )
 
 
@@ -86,7 +89,7 @@ def _look_afresh(state: AgencyState, ports: Ports) -> tuple[list[StaleLine], lis
     standing = changes.identities(now)
     gone = {id_: p for id_, p in held.items() if p.source in sources and not changes.stands(p, standing)}
     own = changes.client_passages(changes.client_lines(brief), "client", brief["language"])
-    news = changes.SourceChanges([*changes.without_withheld(now, state["withheld"]), *own], [*gone.values()])
+    news = changes.SourceChanges([*usable(state, now), *own], [*gone.values()])
     suspects = suspects_in(state["piece"], held, news, brief["language"])
     found = []
     for batch in in_batches(each for each in suspects if ports.has_judge or each.is_queried):
@@ -95,7 +98,8 @@ def _look_afresh(state: AgencyState, ports: Ports) -> tuple[list[StaleLine], lis
             if (result := by_code(suspect) or ruled or unsure(suspect)).ruling != "holds":
                 found.append(stale_line(suspect, result, library))
     return found, [
-        {"passage": id_, "successors": library.keep(news.successors(p))} for id_, p in gone.items()
+        {"passage": id_, "successors": library.keep([*filter(changes.is_citable, news.successors(p))])}
+        for id_, p in gone.items()
     ]
 
 
@@ -190,36 +194,40 @@ def _cited_anew(piece: Piece, found: Sequence[StaleLine], superseded: Sequence[S
 
 
 def _as_said_today(
-    state: AgencyState, ports: Ports, wordings: Sequence[tuple[_Line, str | None]], piece: Piece
-) -> Update:
-    """What the user said, with the facts as they are now. A sentence that keeps a lost figure is dropped."""
-    brief = state["brief"]
+    state: AgencyState, ports: Ports, wordings: Sequence[tuple[_Line, str | None]]
+) -> tuple[Update, list[Superseded]]:
+    """What the user said, with the facts as they are now, and what became of the passages of their notes."""
+    brief, library, language = state["brief"], ports.library, state["brief"]["language"]
     lost = {
-        v for line, _ in wordings for text in line.stale["lost"] for v in figures_in(text, brief["language"])
+        value for line, _ in wordings for text in line.stale["lost"] for value in figures_in(text, language)
     }
-    today = {}
-    for line, wording in wordings:
-        text = line.text if wording is None else one_line(wording)
-        today[line.text] = "" if lost & figures_in(text, brief["language"]).keys() else text
+
+    def is_old(text: str) -> bool:
+        return not lost.isdisjoint(figures_in(text, language))
+
+    # Where the model has not answered, a sentence with a figure that is gone is dropped.
+    today = {
+        line.text: line.text * (not is_old(line.text)) if wording is None else one_line(wording)
+        for line, wording in wordings
+    }
 
     def renewed(text: str) -> str:
         for sentence in _sentences([text]):
             text = text.replace(sentence, today.get(sentence, sentence))
         return text.strip()
 
-    notes, shared = renewed(brief["notes"]), state["shared"]
+    notes, superseded = renewed(brief["notes"]), list[Superseded]()
     if notes != brief["notes"].strip():
-        others = [id_ for id_, p in ports.library.passages(shared).items() if p.source != "notes"]
-        shared = [*ports.library.keep(ports.library.notes(notes)), *others]
-    topic = renewed(brief["topic"]) or piece["title"]["text"]
+        now = library.keep(library.notes(notes))
+        superseded = [{"passage": id_, "successors": now} for id_ in notes_of(state, ports)]
+    topic = renewed(brief["topic"]) or " ".join(word for word in brief["topic"].split() if not is_old(word))
     return {
-        "piece": piece,
         "brief": {**brief, "topic": topic, "notes": notes, "keyword": renewed(brief["keyword"])},
-        "shared": shared,
+        "shared": current_ids(state["shared"], superseded),
         "angle": renewed(state["angle"]),
         "direction": [*filter(None, map(renewed, state["direction"]))],
         "instructions": [*filter(None, map(renewed, state["instructions"]))],
-    }
+    }, superseded
 
 
 def _caveats(stale: Sequence[tuple[Located, StaleLine]], mended: Piece) -> Iterator[str]:

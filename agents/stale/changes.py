@@ -80,6 +80,11 @@ def is_among(text: str, lines: Iterable[str]) -> bool:
     return any(words <= set(plain_words(line)) for line in lines)
 
 
+def is_citable(passage: Passage) -> bool:
+    """The client's lines and the notes reach the checks as the user's words, in their latest form."""
+    return passage.title != CLIENT_TITLE and passage.source != "notes"
+
+
 def client_passages(lines: Iterable[str], source: str, language: str) -> list[Passage]:
     return [Passage(line, source, CLIENT_TITLE, language=language or "en") for line in lines]
 

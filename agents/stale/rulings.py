@@ -10,7 +10,7 @@ from agents.piece.marks import take_marks
 from agents.ports import Library, Model, NoGoodReply, Passage, Reply, Request, TooLarge
 from agents.prompts.notation import tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.stale.changes import CLIENT_TITLE, is_among
+from agents.stale.changes import CLIENT_TITLE, is_among, is_citable
 from agents.stale.suspects import Suspect, most_like, statements
 from agents.text.likeness import share_in
 from agents.text.words import count_words, estimate_tokens
@@ -123,7 +123,9 @@ def rule_on(model: Model, batch: Sequence[Suspect], *, since: bool) -> list[Stan
 
 def stale_line(suspect: Suspect, standing: Standing, library: Library) -> StaleLine:
     assert standing.ruling != "holds"
-    passages = [p for p in (standing.passage, *suspect.evidence) if p and p != standing.older]
+    passages = [
+        p for p in (standing.passage, *suspect.evidence) if p and p != standing.older and is_citable(p)
+    ]
     return {
         "sentence": suspect.sentence["id"],
         "ruling": standing.ruling,

@@ -10,7 +10,7 @@ from agents.excerpts import trail_of
 from agents.piece.types import Piece, Sentence, confirmed
 from agents.piece.walk import Located, walk
 from agents.ports import Passage
-from agents.stale.changes import SourceChanges
+from agents.stale.changes import SourceChanges, is_citable
 from agents.stale.nearness import Nearness
 from agents.text.likeness import likeness
 from agents.text.sentences import split_sentences
@@ -117,7 +117,7 @@ class _Search:
         standing = [passage for passage in own if passage not in self._gone]
         working = " ".join(sentence["verdict"].get("working", [])) if sentence["verdict"] else ""
         figures = figures_in(f"{sentence['text']} ; {working}", self._language)
-        unbacked = figures.keys() - self._figures(standing) if figures else set()
+        unbacked = figures.keys() - self._figures(filter(is_citable, standing)) if figures else set()
         gone = [passage for passage in own if passage in self._gone]
         if not gone and sentence["author"] != "imported":
             gone = [old for old, (given, _) in self._gone.items() if unbacked & given][:2]

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import agency
 from agency.cli import flags
+from agency.cli.closing import EXIT
 from agency.cli.commands.run import finish, see_through
 from agency.cli.commands.stale import dated
 from agency.cli.terminal import place_of, print_text, printable, say, warn
@@ -13,8 +14,6 @@ from agents.text.words import counted
 
 if TYPE_CHECKING:
     from agency.audits.findings import ChangedFact
-
-UNFINISHED = 3
 
 
 def audit(
@@ -52,7 +51,7 @@ def audit(
         warn(f"{result.reason}\nNot yet covered: {left}. Run the same command to carry on.")
     if result.path:
         say(f"Wrote {result.path}")
-    finish(result, 1 if result.facts else UNFINISHED if result.reason else 0, as_json=as_json)
+    finish(result, 1 if result.facts else EXIT["paused"] if result.reason else 0, as_json=as_json)
 
 
 def _listed(fact: "ChangedFact") -> str:

@@ -42,9 +42,7 @@ def stale(
         warn(f"Unreachable, so not compared for thread {ids}. {reason}")
     unfinished = [piece for piece in pieces if piece.unfinished]
     for piece in unfinished:
-        warn(
-            f"Thread {piece.thread} was left half way, so its file may be stale. Finish it: {piece.unfinished}"
-        )
+        warn(f"Thread {piece.thread} was left half way, and may be stale. Finish it: {piece.unfinished}")
     if any(each.ruling == "unsure" for piece in behind for each in piece.sentences):
         say("What may be stale lies near a change, and no model has ruled on it. --model names one that can.")
     if behind:

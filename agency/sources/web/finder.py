@@ -14,6 +14,7 @@ from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
+from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.web.client import Client, Response, parse_url
 from agency.sources.web.guard import Guard, Resolver, resolve
@@ -83,6 +84,13 @@ class Web:
         """A URL that the user named. It may be private, though a redirect to another host may not."""
         try:
             return self._pages.read(parse_url(url.strip()), named=True)
+        except SourceError as error:
+            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
+
+    def contents(self, url: str, site: str) -> Contents:
+        """A page of `site` as blocks. Only that site's host may be private."""
+        try:
+            return self._pages.contents(parse_url(url.strip()), parse_url(site.strip()))
         except SourceError as error:
             raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 

@@ -12,6 +12,7 @@ from protego import Protego
 
 from agency.errors import SourceError
 from agency.sources.addresses import forbids_indexing, has_secret, private_name, without_secrets
+from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
@@ -49,9 +50,18 @@ class Pages:
 
         def fetch() -> Document:
             response = self.get(url, url if named else None, "" if named else language)
-            return _document(url, response, title, language, is_private=named and response.is_private)
+            contents = read_contents(response.body, _type(response))
+            return _document(
+                url, response, contents, title, language, is_private=named and response.is_private
+            )
 
         return remembered_document(self._remember, str(url), fetch)
+
+    def contents(self, url: httpx.URL, named: httpx.URL) -> Contents:
+        response = self.get(url, named)
+        contents = read_contents(response.body, _type(response))
+        _document(url, response, contents, "", "en", is_private=False)
+        return contents
 
     def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Response:
         trusted = named.host if named and self._trusts_named else None
@@ -108,12 +118,11 @@ def _check_status(response: Response) -> None:
         raise SourceError(f"the site gave no page (HTTP {status}). {SAVE_IT}")
 
 
-def _document(url: httpx.URL, response: Response, title: str, language: str, *, is_private: bool) -> Document:
-    header = Message()
-    header["content-type"] = response.headers.get("content-type", "application/octet-stream")
+def _document(
+    url: httpx.URL, response: Response, contents: Contents, title: str, language: str, *, is_private: bool
+) -> Document:
+    """Refuses a sign-in page, and one with no text."""
     path = PurePosixPath(response.url.path)
-    type_ = _type(header.get_content_type(), path, response.body)
-    contents = read_contents(response.body, type_)
     # A public address may redirect to a signed one, which only lasts a while.
     source = address = str(url if has_secret(str(response.url)) else response.url)
     noindex = contents.noindex or forbids_indexing(response.headers.get("x-robots-tag", ""))
@@ -122,7 +131,7 @@ def _document(url: httpx.URL, response: Response, title: str, language: str, *, 
     title = (contents.title or title)[:MAX_TITLE]
     title = "" if title in (str(url), public_form(url), path.name) else without_secrets(title)
     document = from_contents(contents, source=source, title=title, language=language, address=address)
-    if type_ == "html" and _is_a_gate(document, response.body):
+    if _type(response) == "html" and _is_a_gate(document, response.body):
         raise Blocked(f"blocked: the site shows a sign-in page or a check for robots. {SAVE_IT}")
     if not document.passages:
         raise SourceError(f"it has no prose to quote; it may need JavaScript. {SAVE_IT}")
@@ -135,7 +144,10 @@ def _is_a_gate(document: Document, body: bytes) -> bool:
     return document.entry.words < GATE_WORDS and bool(is_sign_in or ROBOT_CHECK.search(text))
 
 
-def _type(media_type: str, path: PurePosixPath, body: bytes) -> str:
+def _type(response: Response) -> str:
+    header = Message()
+    header["content-type"] = response.headers.get("content-type", "application/octet-stream")
+    media_type, path, body = header.get_content_type(), PurePosixPath(response.url.path), response.body
     if body.startswith(b"%PDF-"):
         return "pdf"
     # Windows servers call a CSV file a workbook.
