@@ -1,7 +1,7 @@
 """An audit of a made-up pottery studio: 30 posts, and documents with ten planted changes.
 
 python benchmarks/audit.py --judge     # what the fast model of your settings finds
-python benchmarks/audit.py [--pages 200]   # with the stand-in: the time for so many pages, and ten times as many
+python benchmarks/audit.py [--pages 200]   # the time for so many pages, and for ten times as many
 """
 
 import argparse
@@ -18,7 +18,8 @@ import agency
 from tests.support.scripted import Scripted
 
 DOCUMENTS = {
-    "prices.csv": "Item,Size,Price\nGlass teapot,Small,£8\nWheel course,Six weeks,£260\nTaster,Two hours,£45\n"
+    "prices.csv": "Item,Size,Price\n"
+    "Glass teapot,Small,£8\nWheel course,Six weeks,£260\nTaster,Two hours,£45\n"
     "Stoneware clay,10 kg,£14\nMembership,Monthly,£75\nGift voucher,Any,From £20\n",
     "handbook.md": """---
 date: 2025-02-01
@@ -140,7 +141,7 @@ def main() -> None:
         if options.judge:
             return score(Path(scratch))
         os.environ.update(provider.settings)
-        provider.set_tier("developer", rpm=10**6, tpm=10**9)
+        provider.set_tier("developer", RPM=10**6, TPM=10**9)
         times = []
         for pages in (1, options.pages, 10 * options.pages):
             os.environ["AGENCY_HOME"] = f"{scratch}/{pages}/home"

@@ -1,7 +1,7 @@
 """Finding the sentences whose sources have changed, and bringing them up to date."""
 
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
 from agency.store.threads import Record
 from agents.asks import new_ask
+from agents.piece.walk import walk
 from agents.stale.changes import client_lines
 
 if TYPE_CHECKING:
@@ -119,18 +120,26 @@ def _refreshed(session: Session, record: Record, manner: "Manner", reader: Rerea
             session.watcher.warn(each.reason)
         return turns
     turn = take_a_turn(session, session.own(record.id), new_ask("refresh"), manner, reader=reader)
-    if turn.thread.status == "done" and not any(each.own for each in found.sentences):
-        brief = session.store.ledger.threads.last_input(record.id, at_a_gate=False)["brief"]
-        held = {entry.source: entry.digest for entry, _ in reversed(kept_entries(session.store, record.id))}
-        note_baseline(
-            session.store.ledger, record.id, {"documents": [*held.values()], "lines": client_lines(brief)}
-        )
+    if turn.thread.status == "done":
+        _note_as_checked(session, record)
     return [*turns, turn]
 
 
-def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
-    from dataclasses import asdict
+def _note_as_checked(session: Session, record: Record) -> None:
+    """Today's sources are no longer news to the piece, unless it keeps a stale sentence of the user's."""
+    from agency.runs.snapshots import state_at
 
+    ledger, state = session.store.ledger, state_at(session, record)
+    ask = ledger.threads.last_input(record.id, at_a_gate=False)["ask"]
+    theirs = {s["id"] for s, *_ in walk(state["piece"]) if s["author"] in ("user", "client")}
+    if theirs.isdisjoint(line["sentence"] for line in ask["stale"]):
+        held = {entry.source: entry.digest for entry, _ in reversed(kept_entries(session.store, record.id))}
+        note_baseline(
+            ledger, record.id, {"documents": [*held.values()], "lines": client_lines(state["brief"])}
+        )
+
+
+def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
     from agency.render.edits.differences import compare
     from agency.runs.background import in_background
     from agency.runs.driver import drive

@@ -7,11 +7,11 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
-
 from agency.revisions.comparing import Text, fate_of
-from agency.revisions.rereading import Comparison
 from agents.draft import outline
 from agents.draft.outdated import Outdated
+
+from agency.revisions.rereading import Comparison
 from tests.sources.samples import document, pdf
 
 HEADER = ["Plan", "Monthly price", "Users", "Support"]
