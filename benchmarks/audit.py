@@ -114,9 +114,8 @@ def score(folder: Path) -> None:
     mentions = [(POSTS[int(Path(m.page).stem)], m) for fact in result.facts for m in fact.mentions]
     found = {kind for (kind, _), m in mentions if kind and (kind != "a sum" or "£960" in m.sentence)}
     false = [m.sentence for (kind, text), m in mentions if not kind or m.sentence not in text]
-    print(
-        f"Found {len(found)} of {len(PLANTED)}, as {len(result.facts)} facts. Missed: {[*PLANTED.keys() - found]}"
-    )
+    print(f"Found {len(found)} of {len(PLANTED)}, as {len(result.facts)} facts")
+    print(f"Missed: {sorted(PLANTED.keys() - found)}")
     print(f"False findings: {len(false)} {false}")
 
 

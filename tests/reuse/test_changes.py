@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-from agents.draft.paragraphs import paragraphs
 
 import agency
 from tests.reuse.shop import citing

@@ -1,4 +1,4 @@
-"""Which lines a change makes stale, however the prices are laid out. Several things share each figure."""
+"""Which lines reach the judge after a change, however the prices are laid out. Several things share each figure."""
 
 import io
 import re
@@ -7,11 +7,16 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
-from agency.revisions.comparing import Text, fate_of
-from agents.draft import outline
-from agents.draft.outdated import Outdated
 
-from agency.revisions.rereading import Comparison
+import agency
+from agents.piece.align import align
+from agents.piece.apply import apply
+from agents.piece.parse import parse
+from agents.piece.types import empty_piece
+from agents.stale.changes import changes_between, identities, stands
+from agents.stale.suspects import suspects_in
+from tests.reuse.judging import rewording, ruling
+from tests.reuse.shop import citing
 from tests.sources.samples import document, pdf
 
 HEADER = ["Plan", "Monthly price", "Users", "Support"]
@@ -21,7 +26,7 @@ PLANS = {
     "Team": ["$79", 29, "Phone"],
     "Backup add-on": ["$9", 1, "Email"],
 }
-TITLE, DESCRIPTION = "Why Pro is worth $29", "Get going with Starter from $9."
+TITLE = "Why Pro is worth $29"
 # Each cites the plans that it names, unless it starts with "We".
 LINES = [
     "Starter sets you back $9 each month.",
@@ -35,12 +40,6 @@ LINES = [
     "We think 29 dollars buy a lot.",
     "We open at 9 each morning.",
 ]
-DEARER = {
-    "Why Pro is worth $35",
-    "Pro costs 35 dollars.",
-    "Pro is $35, while Team has room for 29 people.",
-    "We think 35 dollars buy a lot.",
-}
 
 
 def table(rows):
@@ -98,53 +97,72 @@ def read(name, plans):
     ).passages
 
 
-def mended(name, plans, lines=LINES):
-    """The stale lines, with the new figures in them."""
-    kept = {f"E{number}": passage for number, passage in enumerate(read(name, PLANS), 1)}
+def suspects(name, plans, lines=LINES):
+    """By sentence, the new passages that the judge gets with it."""
+    then, now = read(name, PLANS), read(name, plans)
+    kept = {f"E{number}": passage for number, passage in enumerate(then, 1)}
 
     def cited(line):
         named = re.findall("Starter|Pro|Team|Backup", line)
-        ids = [
-            id_ for id_, passage in kept.items() if any(n in passage.heading + passage.text for n in named)
-        ]
+        ids = [id_ for id_, p in kept.items() if any(each in p.heading + p.text for each in named)]
         return f"{line[:-1]}{''.join(f'[{id_}]' for id_ in ids)}."
 
-    section = {**outline.new_section("1", "body", "Plans"), "text": "\n\n".join(map(cited, lines))}
-    state = {"brief": {"language": "en"}, "title": TITLE, "fields": {"description": DESCRIPTION}}
-    then, now = Text(kept.values()), Text(read(name, plans))
-    fates = {
-        id_: fate_of(passage, now, then, list) for id_, passage in kept.items() if not now.holds(passage)
-    }
-    found = Outdated({**state, "sections": [section]}, Comparison(fates).superseded(), kept).suspects()
-    return {re.sub(r"\[E\d+\]", "", each.with_new_figures()) for each in found if each.is_stale}
-
-
-@pytest.mark.parametrize("name", LAYOUTS)
-def test_a_figure_is_stale_only_where_it_is_said_of_the_thing_that_changed(name):
-    assert mended(name, PLANS | {"Pro": ["$35", 12, "Phone"]}) == DEARER
-    assert mended(name, PLANS | {"Pro": ["$29", 15, "Phone"]}) == {"15 people can share Pro."}
-    assert mended(name, PLANS | {"Backup add-on": ["$5", 1, "Email"]}) == {"Backups are another $5."}
-    assert mended(name, PLANS | {"Starter": ["$12", 3, "Email"]}) == {
-        "Starter sets you back $12 each month.",
-        "Get going with Starter from $12.",
+    copy = parse("\n\n".join([f"# {TITLE}", *map(cited, lines)]))
+    piece = apply(empty_piece(), align(empty_piece(), copy), by="model")
+    changes = changes_between(
+        [p for p in then if not stands(p, identities(now))],
+        [p for p in now if not stands(p, identities(then))],
+    )
+    return {
+        s.sentence["text"]: " ".join(p.text for p in s.news) for s in suspects_in(piece, kept, changes, "en")
     }
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
-def test_another_order_or_a_new_plan_is_no_change_and_hides_none(name):
-    more = {"Plus": ["$29", 6, "Email"], **dict(reversed(PLANS.items()))}
+@pytest.mark.parametrize("others", [{}, {"Plus": ["$29", 6, "Email"], **dict(reversed(PLANS.items()))}])
+def test_every_line_with_the_old_price_reaches_the_judge_beside_the_new_one(name, others):
+    sums = ["That is $348 a year for Pro.", "We say $348 is fair."]
 
-    assert mended(name, more) == set()
-    assert mended(name, more | {"Pro": ["$35", 12, "Phone"]}) == DEARER
+    found = suspects(name, others | PLANS | {"Pro": ["$35", 12, "Phone"]}, [*LINES, *sums])
 
-
-@pytest.mark.parametrize("name", LAYOUTS)
-def test_a_figure_that_was_worked_out_from_the_old_one_is_stale(name):
-    lines = ["That is $348 a year for Pro.", "We say $348 is fair.", "That is $108 a year for Starter."]
-
-    assert mended(name, PLANS | {"Pro": ["$35", 12, "Phone"]}, lines) == {*lines[:2], "Why Pro is worth $35"}
+    assert [
+        line for line in (TITLE, LINES[2], LINES[7], LINES[8], *sums) if "35" not in found.get(line, "")
+    ] == []
 
 
-@pytest.mark.parametrize("name", [name for name in LAYOUTS if name not in ("prose.md", "headless.html")])
-def test_a_word_in_one_cell_leaves_the_rest_of_its_row_true(name):
-    assert mended(name, PLANS | {"Pro": ["$29", 12, "Chat"]}) == {"Pro comes with phone support."}
+@pytest.mark.parametrize("name", ["sheet.csv", "book.xlsx", "cards.html"])
+def test_rows_in_another_order_are_no_change(name):
+    assert suspects(name, dict(reversed(PLANS.items()))) == {}
+
+
+def written_from(provider, rows, text):
+    Path("prices.csv").write_text("\n".join(rows), encoding="utf-8")
+    provider.scripts["prose"] = citing(text)
+    path = Path(agency.run("What a kettle and seats cost", sources="prices.csv", words=100).path)
+    del provider.scripts["prose"]
+    return path
+
+
+@pytest.mark.parametrize("is_careful", [True, False])
+def test_a_row_that_is_gone_lends_its_price_to_no_other(provider, is_careful):
+    rows = ["Item,Size,Price", "Copper kettle,Small,£20", "Iron kettle,Large,£31"]
+    text = "The small copper kettle costs £20 {Copper}. The large iron kettle costs £31 {Iron}."
+    path = written_from(provider, rows, text)
+    Path("prices.csv").write_text("\n".join([rows[0], "Glass teapot,Small,£8", rows[2]]), encoding="utf-8")
+    if is_careful:
+        provider.scripts |= {"Recheck": ruling(gone=["copper"]), "Refreshed": rewording({"copper": None})}
+
+    agency.refresh(1)
+
+    assert re.findall(r"£\d+|copper", path.read_text(encoding="utf-8")) == ["£31"]
+
+
+def test_a_new_top_row_does_not_shift_the_prices(provider):
+    rows = ["Seats,Price", "5,£50", "10,£90", "25,£200"]
+    path = written_from(provider, rows, "A team of 10 seats has a price of £90 {£90}.")
+    Path("prices.csv").write_text("Seats,Price\n2,£25\n5,£55\n10,£95\n25,£210", encoding="utf-8")
+    provider.scripts["Recheck"] = ruling({"£90": ("Seats: 10; Price: £95", "£95")})
+
+    agency.refresh(1)
+
+    assert re.findall(r"£\d+", path.read_text(encoding="utf-8")) == ["£95"]

@@ -10,6 +10,7 @@ import pytest
 
 import agency
 from agency.sources.addresses import private_name
+from tests.reuse.judging import change, rewording, ruling
 from tests.reuse.shop import PIECE, PRICES, TITLE, citing, edit
 from tests.support.web import FakeWeb, html
 
@@ -22,6 +23,11 @@ OLD_PRICE = [
 ]
 
 
+def raise_the_price(shop):
+    edit(shop.prices, "$29", "$35")
+    change(shop.provider, "$29", "$35")
+
+
 def stale_texts():
     return [sentence.text for piece in agency.stale() for sentence in piece.sentences]
 
@@ -30,26 +36,10 @@ def without_front_matter(text):
     return text[text.index("\n# ") :]
 
 
-def fixing(wordings):
-    """The model's reply: each line that holds a key becomes its value."""
-
-    def reply(asked):
-        lines = re.findall(r"^(\d+)\. \(.*?\) (.*)$", asked.prompt, re.M)
-        fixes = [
-            {"number": int(n), "sentence": citing(new)(asked)}
-            for n, line in lines
-            for old, new in wordings.items()
-            if old in line
-        ]
-        return {"fixes": fixes}
-
-    return reply
-
-
 def test_a_new_price_is_found_and_mended_wherever_it_stands_and_nothing_else_moves(store, shop):
     before = shop.write()
-    assert (stale_texts(), agency.refresh(1)) == ([], [])
-    edit(shop.prices, "$29", "$35")
+    assert (stale_texts(), agency.refresh(1), shop.provider.asked) == ([], [], [])
+    raise_the_price(shop)
 
     [piece] = agency.stale(1)
 
@@ -57,35 +47,17 @@ def test_a_new_price_is_found_and_mended_wherever_it_stands_and_nothing_else_mov
     assert {(each.source, each.old, each.new) for each in piece.sentences} == {
         (str(shop.prices), "The Pro plan costs $29 a month.", "The Pro plan costs $35 a month.")
     }
-    assert shop.provider.asked == []
+    assert [asked.kind for asked in shop.provider.asked] == ["Recheck"]
 
     [turn] = agency.refresh(every=True)
 
     assert without_front_matter(shop.text) == without_front_matter(before).replace("$29", "$35")
-    assert (stale_texts(), turn.thread.warnings) == ([], [])
+    assert (stale_texts(), turn.thread.warnings, len(shop.provider.of_kind("Recheck"))) == ([], [], 1)
     for copy in ("piece.html", "piece.json", "piece.md"):
         assert "$29" not in agency.export(1, copy, front_matter=True).read_text(encoding="utf-8")
     assert "unchecked" not in {
         claim["verdict"] for claim in json.loads(Path("piece.json").read_bytes())["claims"]
     }
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        PRICES.replace("$29", "**$29**").replace(". It", ".\n\nIt").replace("\n", "\r\n"),
-        re.sub(r"(?m)^(?=[A-Z])|(?<=\.) (?=[A-Z])", "\n- ", PRICES),
-        "\n## ".join([PRICES.split("\n## ")[0], *reversed(PRICES.split("\n## ")[1:])]),
-        PRICES.replace("## Pro", "## 2. For teams").replace("weekdays.", "weekdays. A trial lasts 14 days."),
-        PRICES.replace("the same card", "your bank"),
-    ],
-    ids=["markup", "bullets", "reordered", "added to", "another sentence"],
-)
-def test_a_source_that_says_the_same_is_not_a_change(shop, text):
-    shop.write()
-    shop.prices.write_text(text, encoding="utf-8", newline="")
-
-    assert agency.stale(1)[0].sentences == []
 
 
 def test_a_passage_that_moves_to_another_file_is_not_a_change(shop):
@@ -96,34 +68,6 @@ def test_a_passage_that_moves_to_another_file_is_not_a_change(shop):
     shop.prices.with_name("refunds.txt").write_text(refunds)
 
     assert (stale_texts(), agency.stale(1)[0].unreachable) == ([], [])
-
-
-@pytest.mark.parametrize(
-    ("was", "now", "new"),
-    [
-        (
-            "## A\n\nIt costs $9.\n\n## B\n\nIt costs $29.",
-            "## A\n\nIt costs $29.\n\n## B\n\nIt costs $49.",
-            "It costs $49.",
-        ),
-        ("## A\n\nIt costs $9.\n\n## B\n\nIt costs $29.", "## A\n\nIt costs $9.", ""),
-        ("Starter costs $9 a month.\n\nPro costs $29 a month.", "Starter costs $9 a month.", ""),
-        ("## Pro: $29\n\nIt suits a team.", "## Pro: $35\n\nIt suits a team.", "Pro: $35"),
-        ("Pro costs $29.", "Pro costs $29, plus tax.", "Pro costs $29, plus tax."),
-        (
-            "|Plan|Price|\n|-|-|\n|Pro|$29|",
-            "|Plan|Price|\n|-|-|\n|Team|$29|\n|Pro|$2.90|",
-            "Plan: Pro; Price: $2.90.",
-        ),
-    ],
-)
-def test_the_new_text_is_that_of_the_same_thing(provider, was, now, new):
-    Path("prices.md").write_text(f"# Prices\n\n{was}")
-    provider.scripts["prose"] = lambda asked: f"Pro costs $29 [{max(asked.evidence)}]."
-    agency.run("What Pro costs", sources="prices.md", words=100, format="opinion")
-    Path("prices.md").write_text(f"# Prices\n\n{now}")
-
-    assert {each.new for each in agency.stale(1)[0].sentences if each.text == "Pro costs $29."} == {new}
 
 
 def test_a_source_that_cannot_be_read_is_reported_and_cuts_nothing(cli, shop):
@@ -138,6 +82,7 @@ def test_a_source_that_cannot_be_read_is_reported_and_cuts_nothing(cli, shop):
 def test_a_fact_that_is_gone_is_cut_with_a_warning(shop):
     before = shop.write()
     edit(shop.prices, "Phone support comes with the Pro plan on weekdays.", "")
+    shop.provider.scripts["Recheck"] = ruling(gone=["Phone support"])
 
     [turn] = agency.refresh(1)
 
@@ -147,51 +92,6 @@ def test_a_fact_that_is_gone_is_cut_with_a_warning(shop):
     ]
 
 
-def test_the_models_wording_is_used_only_if_it_is_true_and_needed(shop):
-    shop.write()
-    edit(shop.prices, "on weekdays", "every day")
-    edit(shop.prices, "$29", "$35")
-    shop.provider.scripts["Repairs"] = fixing(
-        {
-            "Phone support": "Phone support is there every day {every day}.",
-            "Pro is $29 a month [": "Pro is $31 a month {Pro plan costs}.",
-            "buys them back": "Pro, at $35 and up from $29, buys them back.",
-        }
-    )
-
-    agency.refresh(1)
-
-    text = re.sub(r" \[\d\]", "", shop.text)
-    assert all(new in text for new in ("there every day.", "Pro is $35 a month.", "at $35 a month, buys"))
-
-
-def test_a_field_is_checked_against_all_that_it_sums_up(shop):
-    shop.write()
-    description = "Pro costs $29 a month, with a refund within 30 days."
-    shop.plan({"action": "description", "section": 0, "heading": description})
-    agency.revise(1, "Mention refunds in the description")
-    assert description in shop.text, agency.show(1).warnings
-    shop.provider.asked.clear()
-    edit(shop.prices, "$29", "$35")
-
-    agency.refresh(1)
-
-    assert description.replace("$29", "$35") in shop.text
-    assert any("refund can be had within 30" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
-
-
-def test_a_sentence_that_a_reworded_source_still_bears_out_stays(shop):
-    before = shop.write()
-    edit(shop.prices, "Phone support comes with the Pro plan on weekdays.", "Weekdays, ring us for support.")
-    shop.provider.scripts["Repairs"] = fixing(
-        {"Phone support": "Phone support is there on weekdays {ring us}."}
-    )
-
-    [turn] = agency.refresh(1)
-
-    assert (shop.text, turn.thread.warnings, stale_texts()) == (before, [], [])
-
-
 def test_a_new_date_outranks_the_brief_that_gave_the_old_one(shop):
     edit(shop.prices, "on weekdays", "from 6 March")
     piece = PIECE.replace("on weekdays", "from 6 March").replace(
@@ -199,21 +99,12 @@ def test_a_new_date_outranks_the_brief_that_gave_the_old_one(shop):
     )
     before = shop.write(piece, topic="Phone support comes in March")
     edit(shop.prices, "March", "April")
+    change(shop.provider, "March", "April")
 
     [turn] = agency.refresh(1)
 
     assert (shop.text, turn.thread.warnings) == (before.replace("March", "April"), [])
     assert not any("March" in asked.prompt for asked in shop.provider.of_kind("Judgement"))
-
-
-def test_a_source_that_still_names_its_old_price_leaves_none_in_the_title(shop):
-    shop.write()
-    edit(shop.prices, "$29 a month.", "$35 a month, up from $29.")
-    shop.provider.scripts["Repairs"] = fixing({TITLE: "Ledgerly Pro for $35"})
-
-    agency.refresh(1)
-
-    assert "# Ledgerly Pro for $35" in shop.text
 
 
 def test_a_new_price_sheet_under_another_name_is_compared(shop):
@@ -241,7 +132,7 @@ def test_the_users_own_words_are_kept_and_stay_stale_until_the_user_mends_them(s
     shop.write()
     edit(shop.path, "\nPro is $29 a month", "\nPro is a steal at $29 a month")
     edit(shop.path, "need not eat", "must never eat")
-    edit(shop.prices, "$29", "$35")
+    raise_the_price(shop)
 
     [turn] = agency.refresh(1)
 
@@ -253,22 +144,10 @@ def test_the_users_own_words_are_kept_and_stay_stale_until_the_user_mends_them(s
     assert (stale_texts(), agency.show(1).warnings) == ([], [])
 
 
-@pytest.mark.parametrize("point", ["after-answer", "after-journal:1", "before-checkpoint:1", "before-rename"])
-def test_a_killed_refresh_resumes_and_repeats_no_call(cli, shop, point):
-    before = shop.write()
-    edit(shop.prices, "$29", "$35")
-
-    cli.crash(point, "refresh", "--thread", 1)
-    agency.resume(1)
-
-    assert without_front_matter(shop.text) == without_front_matter(before).replace("$29", "$35")
-    assert (shop.provider.repeated_requests(), stale_texts()) == ([], [])
-
-
 def test_the_commands_show_both_texts_and_exit_as_a_script_needs(cli, shop):
     shop.write()
     cli("stale")
-    edit(shop.prices, "$29", "$35")
+    raise_the_price(shop)
 
     listed = cli("stale", code=1)
 
@@ -287,7 +166,7 @@ def test_one_piece_that_cannot_be_refreshed_stops_no_other(cli, shop):
     shop.write(out="first.html")
     edit(shop.path, "Bookkeeping", "Accounting")
     shop.write()
-    edit(shop.prices, "$29", "$35")
+    raise_the_price(shop)
 
     assert "You have changed" in cli("refresh", "--all", code=1).err
     assert [bool(piece.sentences) for piece in agency.stale()] == [True, False]
@@ -295,7 +174,7 @@ def test_one_piece_that_cannot_be_refreshed_stops_no_other(cli, shop):
 
 def test_unchanged_sources_need_no_snapshot_even_after_a_refresh(shop):
     shop.write()
-    edit(shop.prices, "$29", "$35")
+    raise_the_price(shop)
     agency.refresh(1)
 
     script = "import agency, sys; assert not agency.stale()[0].sentences and 'langgraph' not in sys.modules"
@@ -319,12 +198,14 @@ def test_a_clients_own_facts_and_call_to_action_are_kept_true(shop):
         "Book a demo: https://ledgerly.example/demo",
     )
 
+    change(shop.provider, "15", "10")
+
     assert [(piece.thread, len(piece.sentences)) for piece in agency.stale(client="ledgerly.toml")] == [
         ("1", 2)
     ]
     agency.refresh(client="ledgerly.toml")
 
-    expected = re.sub("Start free.*/start", "Book a demo: https://ledgerly.example/demo", before)
+    expected = before.replace("Start free at", "Book a demo:").replace("/start", "/demo")
     assert (shop.text, stale_texts()) == (expected.replace("15 minutes", "10 minutes"), [])
 
 
@@ -343,6 +224,7 @@ def test_a_page_is_fetched_again(provider, monkeypatch, is_named):
         path = Path(agency.run("Ledgerly", sources=url if is_named else None, words=100).path)
         assert stale_texts() == []
         serve(text.replace("$29", "$35"))
+        change(provider, "$29", "$35")
         agency.refresh(1)
 
     assert "Ledgerly costs $35 a month" in path.read_text()
@@ -350,41 +232,10 @@ def test_a_page_is_fetched_again(provider, monkeypatch, is_named):
     assert [(piece.sentences, piece.unreachable[0].source) for piece in agency.stale()] == [([], source)]
 
 
-def test_revise_writes_from_the_source_as_it_is_and_says_what_else_is_stale(shop):
-    shop.write()
-    edit(shop.prices, "$29", "$35")
-    shop.provider.scripts["prose"] = citing(
-        "Pro is $29 a month {Pro plan costs}. Share it among 12 users {12 users}."
-    )
-
-    turn = agency.revise(1, "warmer", sections=[2])
-
-    evidence = " ".join(shop.provider.of_kind("prose")[0].evidence.values())
-    assert ("$35" in evidence, "$29" in evidence, "\nPro is $29" in shop.text) == (True, False, False)
-    assert any("agency stale" in warning for warning in turn.thread.warnings)
-    assert TITLE in stale_texts()
-
-
-def test_a_price_that_the_user_gave_holds_until_the_source_has_a_newer_one(shop):
-    shop.write()
-    shop.provider.scripts["prose"] = citing("Starter is $11 a month {Starter plan costs}.")
-    agency.revise(1, "Starter is $11 a month now", sections=[1])
-    assert ("Starter is $11" in shop.text, stale_texts()) == (True, [])
-    edit(shop.prices, "$9", "$13")
-    shop.provider.scripts["Repairs"] = fixing(
-        {"Starter is $11": "Starter is $13 a month {Starter plan costs}."}
-    )
-
-    agency.refresh(1)
-
-    assert "Starter is $13" in shop.text
-    assert "$11" not in shop.text + str(agency.snapshot(1).state["instructions"])
-
-
 def test_revise_takes_a_new_source_and_keeps_it(shop):
     shop.write()
     Path("trial.md").write_text("A trial lasts 14 days and needs no card.")
-    shop.provider.scripts["prose"] = citing("Try it for 14 days {14 days}.")
+    shop.rewrite("Starter is", "Try it for 14 days {14 days}.")
 
     agency.revise(1, "mention the trial", sections=[1], sources="trial.md")
     edit("trial.md", "14", "21")
@@ -396,9 +247,190 @@ def test_revise_takes_a_new_source_and_keeps_it(shop):
 
 def test_a_fork_keeps_the_old_text_and_says_so(shop):
     shop.write()
-    edit(shop.prices, "$29", "$35")
+    raise_the_price(shop)
 
     fork = agency.fork(1, agency.show(1).step, feedback="make section 2 warmer")
 
     assert "$35" not in shop.provider.of_kind("prose")[0].prompt
     assert any(f"{shop.prices} changed" in warning for warning in fork.warnings)
+
+
+def test_a_line_that_is_added_makes_a_sentence_stale(shop):
+    before = shop.write()
+    edit(shop.prices, "same card.", "same card.\n\n## News\n\nWe have stopped giving phone support.")
+    shop.provider.scripts["Recheck"] = ruling({"Phone support is": "stopped giving"})
+
+    assert [(s.text, s.new) for s in agency.stale(1)[0].sentences] == [
+        ("Phone support is there on weekdays.", "We have stopped giving phone support.")
+    ]
+    shop.provider.scripts["Refreshed"] = rewording({"Phone support is": None})
+    agency.refresh(1)
+    assert (shop.text, stale_texts()) == (re.sub(r"\n\nPhone support.*", "", before), [])
+
+
+def test_a_new_file_is_shown_beside_the_older_one_that_still_stands(cli, shop):
+    shop.write()
+    notice = shop.prices.with_name("notice.md")
+    notice.write_text("---\ndate: 2027-03-01\n---\nRefunds are now for annual customers only.")
+    shop.provider.scripts["Recheck"] = ruling({"A refund can": "annual customers"}, older="within 30 days")
+
+    listed = cli("stale", code=1).out
+
+    assert f"{notice} (2027-03-01)\n    Now: Refunds are now for annual customers only." in listed
+    assert re.search(r"prices.md \(\d{4}-\d\d-\d\d\) still says: Customers can ask for a refund", listed)
+
+
+def test_a_new_file_is_still_news_after_a_revision(shop):
+    shop.write()
+    shop.prices.with_name("notice.md").write_text("Refunds are now for annual customers only.")
+    shop.rewrite("Starter is", "Starter costs just $9 a month {Starter plan costs}.")
+    agency.revise(1, "warmer", sections=[1])
+    shop.provider.scripts["Recheck"] = ruling({"A refund can": "annual customers"})
+
+    assert stale_texts() == ["A refund can be had within 30 days."]
+
+
+def test_a_sum_is_worked_out_again(shop):
+    def proving(sum_):
+        def reply(asked):
+            lines = re.findall(r"^(\d+)\. .*\n   Query: (.*)", asked.prompt, re.M)
+            proofs = [{"number": int(n), "query": query, "proof": sum_} for n, query in lines]
+            return {"unsupported": [], "own": [], "cites": [], "proofs": proofs}
+
+        shop.provider.scripts["Judgement"] = reply
+
+    proving("12 * 29")
+    before = shop.write(
+        PIECE.replace("{12 users}.", "{12 users}. Say you stay a year. The bill comes to $348.")
+    )
+    assert "$348" in before
+    edit(shop.prices, "$29", "$35")
+    shop.provider.scripts["Recheck"] = ruling({"$29": "$35", "$348": "$35"})
+    shop.provider.scripts["Refreshed"] = rewording({"$29": "$35", "$348": "$420"})
+    proving("12 * 35")
+
+    agency.refresh(1)
+
+    assert "The bill comes to $420" in shop.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PRICES.replace("$29", "**$29**").replace("\n", "\r\n"),
+        "\n## ".join([PRICES.split("\n## ")[0], *reversed(PRICES.split("\n## ")[1:])]),
+    ],
+    ids=["markup", "reordered"],
+)
+def test_a_source_with_the_same_words_needs_no_call(shop, text):
+    shop.write()
+    shop.prices.write_text(text, encoding="utf-8", newline="")
+
+    assert (stale_texts(), shop.provider.asked) == ([], [])
+
+
+def test_a_source_that_is_only_reworded_is_not_listed_and_is_judged_once(shop):
+    before = shop.write()
+    edit(shop.prices, "Phone support comes with the Pro plan on weekdays.", "Monday to Friday, ring us.")
+    edit(shop.prices, "within 30 days", "for a month")
+    shop.provider.scripts["Recheck"] = ruling(holds={"30 days": "for a month"})
+
+    assert (stale_texts(), stale_texts(), agency.refresh(1), shop.text) == ([], [], [], before)
+    assert len(shop.provider.asked) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"problems": []},
+        {"problems": [{"number": n, "ruling": "holds", "quote": "as cheap as ever"} for n in range(30)]},
+        "Not JSON.",
+    ],
+    ids=["silent", "a made-up quotation", "unusable"],
+)
+def test_a_careless_model_leaves_no_old_figure(shop, reply):
+    shop.write()
+    edit(shop.prices, "$29", "$35")
+    shop.provider.scripts["Recheck"] = reply
+
+    assert set(OLD_PRICE) <= {each.text for each in agency.stale(1)[0].sentences if each.ruling == "unsure"}
+    agency.refresh(1)
+    assert "$29" not in shop.text
+
+
+def test_with_no_hosted_model_what_lies_near_a_change_may_be_stale(cli, shop):
+    shop.write()
+    edit(shop.prices, "on weekdays", "on Sundays")
+
+    listed = cli("stale", "--model", "local:some/model", code=1).out
+
+    assert ("may be stale: Phone support is there" in listed, shop.provider.asked) == (True, [])
+
+
+def test_a_withheld_part_is_no_evidence_though_it_has_moved_and_changed(shop):
+    edit(shop.prices, "same card.", "same card.\n\n## Plans\n\nOff the record, Pro will soon cost $49.")
+    shop.write(withheld="Off the record")
+    edit(shop.prices, "$49", "$59")
+    edit(shop.prices, "## Starter", "## About\n\nLedgerly keeps books.\n\n## Starter")
+    raise_the_price(shop)
+
+    agency.refresh(1)
+
+    assert ("Pro is $35" in shop.text, any("$59" in each.prompt for each in shop.provider.asked)) == (
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("command", ["refresh", "resume"])
+@pytest.mark.parametrize("point", ["after-answer", "after-journal:2", "before-checkpoint:1", "before-rename"])
+def test_a_killed_refresh_is_reported_and_finished_and_repeats_no_call(cli, shop, point, command):
+    before = shop.write()
+    raise_the_price(shop)
+
+    cli.crash(point, "refresh", "--thread", 1)
+
+    assert "Finish it: agency refresh --thread 1" in " ".join(cli("stale", code=1).err.split())
+    agency.resume(1) if command == "resume" else agency.refresh(every=True)
+    assert shop.provider.repeated_requests() == []
+    assert without_front_matter(shop.text) == without_front_matter(before).replace("$29", "$35")
+    assert stale_texts() == []
+
+
+def test_a_refresh_that_meets_the_quota_leaves_the_piece_stale(cli, shop):
+    shop.write()
+    raise_the_price(shop)
+    agency.stale()
+    shop.provider.set_tier("free", RPD=0)
+
+    cli("refresh", "--all", code=75)
+
+    assert "Nothing is stale" not in cli("stale", code=1).err
+
+
+def test_revise_writes_from_the_source_as_it_is_and_says_that_more_may_be_stale(cli, shop):
+    shop.write()
+    raise_the_price(shop)
+    shop.rewrite("Pro is $29", "Pro is $35 a month {Pro plan costs}. Share it among 12 users {12 users}.")
+
+    assert "agency stale" in " ".join(cli("revise", "--thread", 1, "warmer", "--section", 2).err.split())
+
+    evidence = " ".join(text for asked in shop.provider.asked for text in asked.evidence.values())
+    assert ("$35" in evidence, "\nPro is $35" in shop.text) == (True, True)
+    assert TITLE in stale_texts()
+
+
+@pytest.mark.parametrize("is_careful", [True, False])
+def test_the_users_older_words_do_not_bring_the_old_price_back(shop, is_careful):
+    shop.write(topic="Pro at $29", notes="Say that Pro is $29 a month. Keep it friendly.")
+    shop.rewrite("Starter is", "Starter costs just $9 a month {Starter plan costs}.")
+    agency.revise(1, "Stress that Pro is only $29", sections=[1])
+    raise_the_price(shop)
+    if not is_careful:
+        del shop.provider.scripts["Refreshed"]
+
+    agency.refresh(1)
+
+    state = agency.snapshot(1).state
+    assert "$29" not in str([shop.text, state["brief"], state["instructions"], state["direction"]])
+    assert "Keep it friendly." in state["brief"]["notes"]

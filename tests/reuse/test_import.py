@@ -1,0 +1,131 @@
+"""An existing post becomes a thread, and its changed sentences go back to it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import agency
+from tests.reuse.judging import change, ruling
+from tests.reuse.shop import edit
+from tests.sites.conftest import ghost, wordpress, wordpress_server  # noqa: F401
+
+POST = """---
+title: Learn to throw
+tags: [clay]
+---
+
+Our [wheel course](https://studio.example/wheel) costs £240. Biscuit the cat is **free**.
+
+## What to bring
+
+- An apron
+- Short nails
+
+![A bowl](bowl.png)
+"""
+BLOCKS = (
+    '<!-- wp:paragraph -->\n<p>It\'s cold. Our <a href="/240">wheel course</a> costs <b>£240</b>.</p>\n'
+    '<!-- /wp:paragraph -->\n\n<!-- wp:image {"id":240} -->\n<figure class="wp-block-image">'
+    '<img src="/bowl-240.png" alt="A bowl"/></figure>\n<!-- /wp:image -->\n\n[gallery ids="240"]\n\n'
+    "<table><tr><th>Item</th><th>Price</th></tr><tr><td>Wheel course</td><td>£240</td></tr></table>"
+)
+
+
+@pytest.fixture
+def prices(provider):
+    Path("docs").mkdir()
+    Path("docs/prices.md").write_text("The wheel course costs £240.", encoding="utf-8")
+
+    def raised(old, new):
+        edit("docs/prices.md", old, new)
+        change(provider, old, new)
+
+    return raised
+
+
+def test_refresh_changes_only_what_the_sources_already_contradict(cli, prices):
+    Path("docs/post.md").write_text(POST, encoding="utf-8")
+    prices("£240", "£260")
+
+    path = Path(cli("import", "docs/post.md", "--source", "docs", "--json").json["path"])
+    before = path.read_text(encoding="utf-8")
+
+    assert all(line in before for line in POST.splitlines())
+    assert [each.ruling for each in agency.stale(1)[0].sentences] == ["contradicted"]
+    agency.refresh(1)
+    assert path.read_text(encoding="utf-8") == before.replace("£240", "£260")
+    assert (Path("docs/post.md").read_text(encoding="utf-8"), agency.stale(1)[0].sentences) == (POST, [])
+
+
+def test_a_post_with_no_sources_can_be_repurposed(provider):
+    Path("post.md").write_text(POST, encoding="utf-8")
+    agency.import_post("post.md")
+    provider.scripts["prose"] = "Our wheel course costs £240."
+
+    [letter] = agency.repurpose(1, "newsletter")
+
+    assert "costs £240" in Path(letter.path).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "cure"), [("missing.md", "does not exist"), (".", "one post"), ("e.md", "empty")]
+)
+def test_what_is_no_post_is_refused(provider, name, cure):
+    Path("e.md").touch()
+
+    with pytest.raises(agency.InputError, match=cure):
+        agency.import_post(name)
+    assert agency.list() == []
+
+
+@pytest.mark.slow
+def test_a_live_wordpress_post_gets_a_staged_change_of_that_sentence_alone(wordpress, prices, monkeypatch):  # noqa: F811
+    for name, value in wordpress.settings("editor").items():
+        monkeypatch.setenv(name, value)
+    id_, url = wordpress.add("Learn to throw", BLOCKS)
+    [live] = wordpress.posts()
+    agency.import_post(url, sources="docs")
+
+    for old, new in (("£240", "£260"), ("£260", "£280")):
+        prices(old, new)
+        agency.refresh(1)
+        assert agency.publish(1, "wordpress").staged
+        assert [each["content"]["raw"] for each in wordpress.autosaves(id_)] == [BLOCKS.replace("£240", new)]
+        assert wordpress.posts()[0]["content"] == live["content"]
+
+    agency.publish(1, "wordpress", force=True)
+    prices("£280", "£300")
+    agency.refresh(1)
+    agency.publish(1, "wordpress", force=True)
+    [post] = wordpress.posts()
+    assert (post["content"]["raw"], post["slug"]) == (BLOCKS.replace("£240", "£300"), live["slug"])
+
+
+def on_ghost(server):
+    words = [{"type": "extended-text", "text": "It is cold. Our wheel course costs £240."}]
+    return server.add(
+        "Learn", json.dumps({"root": {"children": [{"type": "paragraph", "children": words}]}})
+    )[1]
+
+
+def test_hand_edits_go_back_but_a_new_paragraph_is_refused(ghost, prices):  # noqa: F811
+    path = agency.import_post(on_ghost(ghost), sources="docs").path
+    edit(path, "It is cold.", "It is warm. Come in.")
+
+    agency.publish(1, "ghost")
+
+    live, copy = (json.dumps(post) for post in ghost.posts())
+    assert ("It is cold. Our" in live, "It is warm. Come in. Our" in copy) == (True, True)
+    edit(path, "£240.", "£240.\n\nBring an apron.")
+    with pytest.raises(agency.AgencyError, match=r"no new paragraph.*Bring an apron"):
+        agency.publish(1, "ghost")
+
+
+def test_a_site_is_audited_through_its_api(ghost, provider):  # noqa: F811
+    url = on_ghost(ghost)
+    names = '[publish]\nghost_url = "GHOST_URL"\nghost_admin_key = "GHOST_ADMIN_KEY"'
+    Path("studio.toml").write_text(f'facts = ["The wheel course costs £260."]\n{names}', encoding="utf-8")
+    provider.scripts["Recheck"] = ruling({"£240": "£260"})
+
+    assert [each.page for each in agency.audit(client="studio.toml").facts[0].mentions] == [url]
