@@ -63,7 +63,7 @@ class Shop:
         self.prices.parent.mkdir()
         self.prices.write_text(PRICES, encoding="utf-8")
 
-    def write(self, piece=PIECE, topic="What Ledgerly costs", **options):
+    def write(self, piece=PIECE, topic="What Ledgerly costs", scripts=None, **options):
         sections = [{"heading": heading, "queries": ["plan refund support"]} for heading in HEADINGS]
         scripts = {
             "Outline": {"title": TITLE, "angle": "", "sections": sections},
@@ -74,6 +74,7 @@ class Shop:
                 "description": "Pro is $29 a month, and Starter $9.",
             },
             "Resized": {"fixes": []},
+            **(scripts or {}),
         }
         self.provider.scripts |= scripts
         options = {

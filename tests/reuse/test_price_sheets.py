@@ -1,4 +1,4 @@
-"""Which lines reach the judge after a change, however the prices are laid out. Several things share each figure."""
+"""Which lines reach the judge after a change, however the prices are laid out. Figures repeat."""
 
 import io
 import re

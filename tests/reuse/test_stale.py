@@ -11,7 +11,7 @@ import pytest
 import agency
 from agency.sources.addresses import private_name
 from tests.reuse.judging import change, rewording, ruling
-from tests.reuse.shop import PIECE, PRICES, TITLE, citing, edit
+from tests.reuse.shop import HEADINGS, PIECE, PRICES, TITLE, citing, edit
 from tests.support.web import FakeWeb, html
 
 OLD_PRICE = [
@@ -235,7 +235,7 @@ def test_a_page_is_fetched_again(provider, monkeypatch, is_named):
 def test_revise_takes_a_new_source_and_keeps_it(shop):
     shop.write()
     Path("trial.md").write_text("A trial lasts 14 days and needs no card.")
-    shop.rewrite("Starter is", "Try it for 14 days {14 days}.")
+    shop.provider.scripts["prose"] = citing("Try it for 14 days {14 days}.")
 
     agency.revise(1, "mention the trial", sections=[1], sources="trial.md")
     edit("trial.md", "14", "21")
@@ -283,7 +283,7 @@ def test_a_new_file_is_shown_beside_the_older_one_that_still_stands(cli, shop):
 def test_a_new_file_is_still_news_after_a_revision(shop):
     shop.write()
     shop.prices.with_name("notice.md").write_text("Refunds are now for annual customers only.")
-    shop.rewrite("Starter is", "Starter costs just $9 a month {Starter plan costs}.")
+    shop.provider.scripts["prose"] = citing("Starter costs just $9 a month {Starter plan costs}.")
     agency.revise(1, "warmer", sections=[1])
     shop.provider.scripts["Recheck"] = ruling({"A refund can": "annual customers"})
 
@@ -369,7 +369,13 @@ def test_with_no_hosted_model_what_lies_near_a_change_may_be_stale(cli, shop):
 
 def test_a_withheld_part_is_no_evidence_though_it_has_moved_and_changed(shop):
     edit(shop.prices, "same card.", "same card.\n\n## Plans\n\nOff the record, Pro will soon cost $49.")
-    shop.write(withheld="Off the record")
+
+    def outline(asked):
+        sections = [{"heading": heading, "queries": ["plan refund support"]} for heading in HEADINGS]
+        return {"title": TITLE, "sections": sections, "private": re.findall(r"(?m)^\W*(\d+).*Plans", asked.prompt)}
+
+    shop.write(scripts={"Outline": outline})
+    assert agency.snapshot(1).state["withheld"]
     edit(shop.prices, "$49", "$59")
     edit(shop.prices, "## Starter", "## About\n\nLedgerly keeps books.\n\n## Starter")
     raise_the_price(shop)
@@ -411,7 +417,7 @@ def test_a_refresh_that_meets_the_quota_leaves_the_piece_stale(cli, shop):
 def test_revise_writes_from_the_source_as_it_is_and_says_that_more_may_be_stale(cli, shop):
     shop.write()
     raise_the_price(shop)
-    shop.rewrite("Pro is $29", "Pro is $35 a month {Pro plan costs}. Share it among 12 users {12 users}.")
+    shop.provider.scripts["prose"] = citing("Pro is $35 a month {Pro plan costs}. Share it among 12 users {12 users}.")
 
     assert "agency stale" in " ".join(cli("revise", "--thread", 1, "warmer", "--section", 2).err.split())
 
@@ -423,7 +429,7 @@ def test_revise_writes_from_the_source_as_it_is_and_says_that_more_may_be_stale(
 @pytest.mark.parametrize("is_careful", [True, False])
 def test_the_users_older_words_do_not_bring_the_old_price_back(shop, is_careful):
     shop.write(topic="Pro at $29", notes="Say that Pro is $29 a month. Keep it friendly.")
-    shop.rewrite("Starter is", "Starter costs just $9 a month {Starter plan costs}.")
+    shop.provider.scripts["prose"] = citing("Starter costs just $9 a month {Starter plan costs}.")
     agency.revise(1, "Stress that Pro is only $29", sections=[1])
     raise_the_price(shop)
     if not is_careful:
