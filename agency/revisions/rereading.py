@@ -26,6 +26,7 @@ from agents.text.likeness import likeness
 if TYPE_CHECKING:
     from agency.sources.web import Web
 
+MOST_OTHERS = 200
 NOTICE_WORDS = 100
 NOTICE_LIKENESS = 0.3
 BASELINE = "checked against"
@@ -41,7 +42,10 @@ class Comparison:
     now: dict[str, Entry] = field(default_factory=dict)
     """The versions that could be read just now."""
     left: list[Passage] = field(default_factory=list)
+    """Of the passages that the piece was written from."""
     came: list[Passage] = field(default_factory=list)
+    others_left: list[Passage] = field(default_factory=list)
+    """A title, or advice, may rest on one of these without citing it."""
     brief: Brief | None = None
     """With the client's file as it is now."""
     unreachable: dict[str, str] = field(default_factory=dict)
@@ -123,17 +127,22 @@ class Rereader:
             if p.source in retired
             or (p.source in result.now and not changes.stands(p, self._identities(result.now[p.source])))
         ]
+        self._find_news(result, [entry for entry, _ in kept], list(passages.values()))
+        return result
+
+    def _find_news(self, result: Comparison, kept: Sequence[Entry], used: Sequence[Passage]) -> None:
         checked = set(result.baseline["documents"])
-        earlier = {entry.source: entry for entry, _ in reversed(kept) if entry.digest in checked}
+        earlier = {entry.source: entry for entry in reversed(kept) if entry.digest in checked}
         for source, entry in result.now.items():
             if entry.digest not in checked or any(p.source == source for p in result.left):
                 is_known = source in earlier and earlier[source] != entry
                 then = self._identities(earlier[source]) if is_known else set()
                 if source in earlier and not then:
                     # Of the version that the piece was written from, only these are known.
-                    then = changes.identities(passages.values())
+                    then = changes.identities(used)
                 result.came += [p for p in self._passages(entry) if not changes.stands(p, then)]
-        return result
+                old = self._passages(earlier[source]) if is_known else ()
+                result.others_left += [p for p in old if not changes.stands(p, self._identities(entry))]
 
     def compare_client(self, job: Job, brief: Brief, result: Comparison) -> None:
         from agency.briefs.client_file import load_client
@@ -171,7 +180,9 @@ class Rereader:
         from agents.retrieval import defused
 
         came = changes.without_withheld(found.came, self.withheld_now(found, withheld))
-        return changes.changes_between(found.left, defused(came))
+        guarded = {span["source"] for span in withheld}
+        others = [p for p in found.others_left[:MOST_OTHERS] if p.source not in guarded]
+        return changes.changes_between([*found.left, *defused(others)], defused(came))
 
     def _read_used(self, result: Comparison, source: str, address: str, job: Job, language: str) -> None:
         """Fills in today's version of a source that the piece draws on, or why there is none."""

@@ -137,7 +137,7 @@ def test_rows_in_another_order_are_no_change(name):
 
 def written_from(provider, rows, text):
     Path("prices.csv").write_text("\n".join(rows), encoding="utf-8")
-    provider.scripts["prose"] = citing(text)
+    provider.scripts |= {"prose": citing(text), "Resized": {"fixes": []}}
     path = Path(agency.run("What a kettle and seats cost", sources="prices.csv", words=100).path)
     del provider.scripts["prose"]
     return path
@@ -154,7 +154,8 @@ def test_a_row_that_is_gone_lends_its_price_to_no_other(provider, is_careful):
 
     agency.refresh(1)
 
-    assert re.findall(r"£\d+|copper", path.read_text(encoding="utf-8")) == ["£31"]
+    now = path.read_text(encoding="utf-8")
+    assert ("copper" in now.lower(), "iron kettle costs £31" in now) == (False, True)
 
 
 def test_a_new_top_row_does_not_shift_the_prices(provider):

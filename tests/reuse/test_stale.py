@@ -283,8 +283,8 @@ def test_a_new_file_is_shown_beside_the_older_one_that_still_stands(cli, shop):
 def test_a_new_file_is_still_news_after_a_revision(shop):
     shop.write()
     shop.prices.with_name("notice.md").write_text("Refunds are now for annual customers only.")
-    shop.provider.scripts["prose"] = citing("Starter costs just $9 a month {Starter plan costs}.")
-    agency.revise(1, "warmer", sections=[1])
+    shop.provider.scripts["prose"] = citing("Pro costs just $29 a month {Pro plan costs}.")
+    agency.revise(1, "warmer", sections=[2])
     shop.provider.scripts["Recheck"] = ruling({"A refund can": "annual customers"})
 
     assert stale_texts() == ["A refund can be had within 30 days."]
@@ -372,7 +372,11 @@ def test_a_withheld_part_is_no_evidence_though_it_has_moved_and_changed(shop):
 
     def outline(asked):
         sections = [{"heading": heading, "queries": ["plan refund support"]} for heading in HEADINGS]
-        return {"title": TITLE, "sections": sections, "private": re.findall(r"(?m)^\W*(\d+).*Plans", asked.prompt)}
+        return {
+            "title": TITLE,
+            "sections": sections,
+            "private": re.findall(r"(?m)^\W*(\d+).*Plans", asked.prompt),
+        }
 
     shop.write(scripts={"Outline": outline})
     assert agency.snapshot(1).state["withheld"]
@@ -406,8 +410,7 @@ def test_a_killed_refresh_is_reported_and_finished_and_repeats_no_call(cli, shop
 def test_a_refresh_that_meets_the_quota_leaves_the_piece_stale(cli, shop):
     shop.write()
     raise_the_price(shop)
-    agency.stale()
-    shop.provider.set_tier("free", RPD=0)
+    shop.provider.set_tier("developer", RPD=1)
 
     cli("refresh", "--all", code=75)
 
@@ -417,7 +420,9 @@ def test_a_refresh_that_meets_the_quota_leaves_the_piece_stale(cli, shop):
 def test_revise_writes_from_the_source_as_it_is_and_says_that_more_may_be_stale(cli, shop):
     shop.write()
     raise_the_price(shop)
-    shop.provider.scripts["prose"] = citing("Pro is $35 a month {Pro plan costs}. Share it among 12 users {12 users}.")
+    shop.provider.scripts["prose"] = citing(
+        "Pro is $35 a month {Pro plan costs}. Share it among 12 users {12 users}."
+    )
 
     assert "agency stale" in " ".join(cli("revise", "--thread", 1, "warmer", "--section", 2).err.split())
 
