@@ -141,7 +141,8 @@ class Rereader:
                     # Of the version that the piece was written from, only these are known.
                     then = changes.identities(used)
                 result.came += [p for p in self._passages(entry) if not changes.stands(p, then)]
-                old = self._passages(earlier[source]) if is_known else ()
+                last = earlier[source] if is_known else result.held.get(source, entry)
+                old = self._passages(last) if last != entry else ()
                 result.others_left += [p for p in old if not changes.stands(p, self._identities(entry))]
 
     def compare_client(self, job: Job, brief: Brief, result: Comparison) -> None:

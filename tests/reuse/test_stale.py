@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.runs.session import open_session
 from agency.sources.addresses import private_name
+from agents.asks import new_ask
 from tests.reuse.judging import change, rewording, ruling
 from tests.reuse.shop import HEADINGS, PIECE, PRICES, TITLE, citing, edit
 from tests.support.web import FakeWeb, html
@@ -445,3 +447,16 @@ def test_the_users_older_words_do_not_bring_the_old_price_back(shop, is_careful)
     state = agency.snapshot(1).state
     assert "$29" not in str([shop.text, state["brief"], state["instructions"], state["direction"]])
     assert "Keep it friendly." in state["brief"]["notes"]
+
+
+def test_a_refresh_with_no_record_of_what_changed_looks_for_itself(cli, shop):
+    before = shop.write()
+    raise_the_price(shop)
+    cli.crash("after-answer", "refresh", "--thread", 1)
+    with open_session() as session:
+        state = session.store.ledger.threads.last_input("1", at_a_gate=False)
+        session.store.ledger.threads.tell("1", state["step"], "", {**state, "ask": new_ask("refresh")})
+
+    agency.resume(1)
+
+    assert without_front_matter(shop.text) == without_front_matter(before).replace("$29", "$35")
