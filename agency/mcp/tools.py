@@ -27,6 +27,9 @@ DESCRIPTIONS = {
     "repurpose": f"Make pieces in other formats from a finished one, each as a new thread. {LATER}",
     "stale": "The sentences of finished pieces that their sources no longer support.",
     "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
+    "audit": "What the sources contradict in existing posts: files, folders, URLs, or else the client's whole "
+    "site. While `pages_left` is over 0, call it again to carry on.",
+    "import_post": f"Make an existing post, a file or a URL, a thread that can be refreshed. {LATER}",
     "check": "Hold each sentence of a text against sources.",
     "search": "The passages of some sources that best match a query.",
     "list_clients": "The saved clients, whose names other tools take as `client`.",
@@ -34,11 +37,14 @@ DESCRIPTIONS = {
 READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check", "search", "list_clients"}
 USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
 # `force` would destroy a file that the thread did not write.
-WITHHELD = {"watcher", "reporter", "stop", "detach", "force"}
+WITHHELD = {"watcher", "reporter", "stop", "detach", "force", "seconds"}
+AUDIT_SECONDS = 45
 PATH_HELP = {
     "sources": "Files, folders or URLs.",
     "template": "A Word file whose styles, header and footer a .docx takes.",
-    "out": "A .md, .html, .docx, .pdf or .json file. export takes .csv for posts.",
+    "pages": "Files, folders, URLs or a sitemap.",
+    "post": "A file or a URL.",
+    "out": "A .md, .html, .docx, .pdf or .json file. export takes .csv for posts, and audit .html or .csv.",
 }
 
 
@@ -90,9 +96,9 @@ class Tool:
                 self.fence.reading(named_in(value).values())
         if self.name in USE_A_THREADS_FILES:
             if arguments["thread"] is None:
-                return self._stale_within_reach(arguments["client"], watcher)
+                return self._stale_within_reach(arguments["client"], arguments.get("model"), watcher)
             self.fence.thread(arguments["thread"], moved=bool(arguments.get("out")))
-        ours = {"watcher": watcher, "reporter": watcher, "detach": True}
+        ours = {"watcher": watcher, "reporter": watcher, "detach": True, "seconds": AUDIT_SECONDS}
         result = self._function(**arguments, **{name: ours[name] for name in ours if name in parameters})
         if self.name == "snapshot":
             return {name: value for name, value in vars(result).items() if name != "state"}
@@ -110,14 +116,14 @@ class Tool:
                 case "client":
                     self.fence.client(value)
                 case _:
-                    self.fence.reading([value], urls=name == "sources")
+                    self.fence.reading([value], urls=name in ("sources", "pages", "post"))
 
-    def _stale_within_reach(self, client: str | None, watcher: Watcher) -> list[object]:
+    def _stale_within_reach(self, client: str | None, model: str | None, watcher: Watcher) -> list[object]:
         found: list[Any] = []
-        for thread in [thread for thread in agency.list(client=client) if thread.status == "done"]:
+        for thread in [each for each in agency.list(client=client) if each.status == "done" or each.path]:
             try:
                 self.fence.thread(thread.thread)
-                found += agency.stale(thread.thread, reporter=watcher)
+                found += agency.stale(thread.thread, model=model, reporter=watcher)
             except Outside as error:
                 watcher.warn(f"Skipped. {error}")
         return found
