@@ -6,8 +6,9 @@ from agents.brief import Brief
 from agents.checks.numerals import figures
 from agents.piece.markdown import heading_markdown, piece_markdown
 from agents.piece.types import Sentence, failed
-from agents.piece.walk import blocks_in, cited, sentences_in
-from agents.ports import Passage
+from agents.piece.walk import blocks_in, cited, sentences_in, walk
+from agents.ports import Library, Passage
+from agents.stale.changes import IMPORTED
 from agents.state import AgencyState, first_state
 
 
@@ -50,12 +51,29 @@ def _is_a_correction(parent: AgencyState, sentence: Sentence, passages: Mapping[
         text = "\n".join(texts)
         # "14 days" in the same passage is no source for "$14".
         found = figures(text, parent["brief"]["language"])
-        names = (word.strip(".,;:!?\"”") for word in text.split()[1:] if word[0].isupper())
+        names = (word.strip('.,;:!?"”') for word in text.split()[1:] if word[0].isupper())
         return {*names, *((value, each.currency, each.kind) for each in found for value in each.readings)}
 
-    held = (f"{passages[id_].title} {passages[id_].heading} {passages[id_].text}" for id_ in sentence["cites"])
+    held = (
+        f"{passages[id_].title} {passages[id_].heading} {passages[id_].text}" for id_ in sentence["cites"]
+    )
     unsourced = facts(sentence["text"]) - facts(".", parent["brief"]["topic"], *held)
     if sentence["author"] == "user":
         return bool(unsourced) or failed(sentence["verdict"])
     is_given = unsourced & facts(*parent["direction"], *parent["instructions"])
     return sentence["author"] == "model" and bool(is_given)
+
+
+def with_imported_words(state: AgencyState, library: Library, *, wanted: bool = True) -> list[str]:
+    """The shared passages. An imported post is a source for what is made of it, where none contradicts it."""
+    own = [
+        s["text"]
+        for s, _, block, _ in walk(state["piece"])
+        if wanted and block and s["author"] == "imported"
+        if not (s["verdict"] and s["verdict"].get("fault") == "contradicted")
+    ]
+    passages = [Passage(text, IMPORTED, "", language=state["brief"]["language"]) for text in own]
+    earlier = {
+        id_ for id_, passage in library.passages(state["shared"]).items() if passage.source == IMPORTED
+    }
+    return [*(id_ for id_ in state["shared"] if id_ not in earlier), *library.keep(passages)]

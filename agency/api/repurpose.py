@@ -13,14 +13,14 @@ from agency.revisions.turns import take_in_edits
 from agency.runs.background import in_background, require_detachable
 from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
 from agency.runs.driver import drive
-from agency.runs.library import kept_passages, some
+from agency.runs.library import ThreadLibrary, kept_passages, open_index, some
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import state_at
 from agency.runs.views import Failed, Thread, thread_of
 from agency.runs.watching import Stop, Watcher
 from agents.brief import Brief, traits
-from agents.reuse import derived
+from agents.reuse import derived, with_imported_words
 from agents.router import hand_over
 from agents.state import AgencyState, after
 
@@ -55,6 +55,11 @@ def repurpose(
         parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
         state = state_at(session, parent)
+        with open_index(session.settings, durable=session.store.durable) as index:
+            library = ThreadLibrary(
+                session.store, parent.id, session.settings, index, session.watcher, session.stop
+            )
+            state = {**state, "shared": with_imported_words(state, library)}
         kept = kept_passages(session.store, parent.id)
         states = [_first_step(derived(state, brief, kept), parent.id) for brief in briefs]
         if changed := changes_since(session, parent, {id_: kept[id_] for id_ in states[0]["shared"]}):

@@ -27,8 +27,8 @@ DESCRIPTIONS = {
     "repurpose": f"Make pieces in other formats from a finished one, each as a new thread. {LATER}",
     "stale": "The sentences of finished pieces that their sources no longer support.",
     "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
-    "audit": "What the sources contradict in existing posts: files, folders, URLs, or else the client's whole "
-    "site. While `pages_left` is over 0, call it again to carry on.",
+    "audit": "What the sources contradict in existing posts: files, folders, URLs, or else the client's "
+    "whole site. While `pages_left` is over 0, call it again to carry on.",
     "import_post": f"Make an existing post, a file or a URL, a thread that can be refreshed. {LATER}",
     "check": "Hold each sentence of a text against sources.",
     "search": "The passages of some sources that best match a query.",

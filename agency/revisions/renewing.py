@@ -10,6 +10,7 @@ from agency.runs.session import Session
 from agency.sources.documents import Entry
 from agency.sources.given import is_url
 from agents.asks import Ask, Superseded, current_ids
+from agents.reuse import with_imported_words
 from agents.stale.changes import is_citable, without_withheld
 from agents.stale.rulings import stale_line
 from agents.stale.suspects import suspects_in
@@ -77,7 +78,7 @@ def renewed(
     return {
         **state,
         "brief": brief,
-        "shared": current_ids(state["shared"], superseded),
+        "shared": current_ids(with_imported_words(state, library, wanted=not is_refresh), superseded),
         "glance": current_ids(state["glance"], superseded) or brought or state["glance"],
         # The piece that it was made from would bring the old facts back, and knows nothing of new sources.
         "basis": "" if new or changes else state["basis"],

@@ -11,7 +11,7 @@ from agents.piece.edits import Edit, Remove, Replace, SetField, SetVerdict
 from agents.piece.markdown import block_markdown, unmarked
 from agents.piece.marks import take_marks
 from agents.piece.parse import as_row, cells
-from agents.piece.types import Piece
+from agents.piece.types import Author, Piece
 from agents.piece.walk import Located, cited, walk
 from agents.ports import NoGoodReply, Ports, TooLarge
 from agents.prompts.notation import plain_line, tidy_marks
@@ -59,9 +59,9 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     wordings = _ask_wordings(state, ports, [*lines, *said])
     edits = [_edit(at, line, new) for (at, line), new in zip(ours, wordings, strict=False)]
     update, notes = _as_said_today(state, ports, [*zip(said, wordings[len(lines) :], strict=True)])
-    mended = apply(
-        piece, [*_cited_anew(piece, found, [*superseded, *notes]), *edits], by="model", unlocked=places
-    )
+    mended = apply(piece, _cited_anew(piece, found, [*superseded, *notes]), by="model")
+    for (at, line), edit in zip(ours, edits, strict=True):
+        mended = apply(mended, [edit], by=_author(state, ports, at, line, edit), unlocked=places)
     # The step that finishes a piece puts the client's new lines in.
     wanted = [*required_sentences(state), state["brief"]["call_to_action"]]
     theirs = [at.sentence for at, _ in stale if at.sentence["author"] == "client"]
@@ -170,6 +170,19 @@ def _edit(at: Located, stale: StaleLine, wording: str | None) -> Edit:
     if not text or same_words(text, old):
         return SetVerdict(sentence["id"], None, cites)
     return Replace(sentence["id"], {**sentence, "text": text, "cites": cites})
+
+
+def _author(state: AgencyState, ports: Ports, at: Located, stale: StaleLine, edit: Edit) -> Author:
+    """An imported sentence stays its owner's, so that the checks do not cut it for what no source mentions.
+
+    One with a new figure or link that the sources do not give, such as a sum, has to pass them.
+    """
+    if at.sentence["author"] != "imported" or not isinstance(edit, Replace):
+        return "model"
+    passages = ports.library.passages(stale["passages"]).values()
+    known = " ; ".join([at.sentence["text"], stale["now"], *(passage.text for passage in passages)])
+    new, old = (figures_in(text, state["brief"]["language"]) for text in (str(edit.node.get("text")), known))
+    return "imported" if new.keys() <= old.keys() else "model"
 
 
 def _tidied(text: str, at: Located) -> str:

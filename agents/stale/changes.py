@@ -13,6 +13,7 @@ from agents.stale.nearness import Nearness
 from agents.text.words import plain_words
 
 CLIENT_TITLE = "The client's own facts"
+IMPORTED = "the imported post"
 Identity = tuple[str, ...]
 
 
@@ -81,8 +82,8 @@ def is_among(text: str, lines: Iterable[str]) -> bool:
 
 
 def is_citable(passage: Passage) -> bool:
-    """The client's lines and the notes reach the checks as the user's words, in their latest form."""
-    return passage.title != CLIENT_TITLE and passage.source != "notes"
+    """Whether it is from a source. The user's own words reach the checks in their latest form."""
+    return passage.title != CLIENT_TITLE and passage.source not in ("notes", IMPORTED)
 
 
 def client_passages(lines: Iterable[str], source: str, language: str) -> list[Passage]:

@@ -94,6 +94,7 @@ def request_for(batch: Sequence[Suspect], *, since: bool) -> Request:
         leads={passage.source: "" for passage in ids},
         suspects=batch,
         since=since,
+        near=[[ids[passage] for passage in each.evidence] for each in batch],
         news=list(dict.fromkeys(ids[p] for each in batch for p in each.news if p in ids)),
     )
 

@@ -57,7 +57,7 @@ def test_a_second_audit_pays_only_for_what_changed(studio):
 
     [fact] = agency.audit("posts", sources="docs").facts
 
-    assert ([each.title for each in fact.mentions], "Give" in studio.asked[1].prompt) == (
+    assert ([each.title for each in fact.mentions], "no more" in studio.asked[1].prompt) == (
         ["About gifts"],
         False,
     )

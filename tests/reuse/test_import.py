@@ -7,7 +7,7 @@ import pytest
 
 import agency
 from tests.reuse.judging import change, ruling
-from tests.reuse.shop import edit
+from tests.reuse.shop import citing, edit
 from tests.sites.conftest import ghost, wordpress, wordpress_server  # noqa: F401
 
 POST = """---
@@ -58,10 +58,22 @@ def test_refresh_changes_only_what_the_sources_already_contradict(cli, prices):
     assert (Path("docs/post.md").read_text(encoding="utf-8"), agency.stale(1)[0].sentences) == (POST, [])
 
 
+def test_a_revision_keeps_the_posts_own_facts_and_links(provider):
+    Path("post.md").write_text(POST, encoding="utf-8")
+    thread = agency.import_post("post.md")
+    warmer = "Come and try our [wheel course](https://studio.example/wheel), which costs £240"
+    provider.scripts["Changes"] = {"changes": [{"action": "rewrite", "section": 0, "instruction": "Warmer."}]}
+    provider.scripts["prose"] = f"{warmer}. Biscuit the cat is **free**."
+
+    agency.revise(1, "Make the opening warmer")
+
+    assert warmer in Path(thread.path).read_text(encoding="utf-8")
+
+
 def test_a_post_with_no_sources_can_be_repurposed(provider):
     Path("post.md").write_text(POST, encoding="utf-8")
     agency.import_post("post.md")
-    provider.scripts["prose"] = "Our wheel course costs £240."
+    provider.scripts["prose"] = citing("Our wheel course costs £240 {£240}.")
 
     [letter] = agency.repurpose(1, "newsletter")
 
