@@ -24,6 +24,7 @@ from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
 from agency.sources.given import StrPath, is_url, located
 from agency.sources.web import Web
+from agents.checks.addresses import addresses
 from agents.piece.markdown import piece_markdown
 from agents.piece.walk import is_written, length
 from agents.state import AgencyState
@@ -104,8 +105,11 @@ def _fetched(url: str, client: Client, settings: Settings) -> Page:
 
 def _finished(state: AgencyState, page: Page) -> AgencyState:
     brief, words = state["brief"], length(page.piece)
+    # A link that the user did not give fails the checks, and would be lost in any rewrite.
+    links = dict.fromkeys(addresses(piece_markdown(page.piece)))
     return {
         **state,
+        "instructions": [f"Keep the post's links: {' '.join(links)}"] if links else [],
         "brief": {
             **brief,
             "words": words,

@@ -13,6 +13,7 @@ from agency.settings import Settings
 from agency.store.opening import open_store
 from agents.piece.walk import walk
 from tests.releases.make import FOLDER, OWN_SENTENCE
+from tests.reuse.judging import change
 from tests.support.postgres import database, postgres  # noqa: F401
 
 HERE = Path(__file__).parent
@@ -133,7 +134,7 @@ def test_the_finished_thread_can_be_revised_and_forked(provider, release):
 @with_a_client
 def test_the_half_refreshed_thread_gets_its_new_price(provider, release):
     line = "The Solo plan costs $12 a month for one person."
-    provider.scripts.update(new_price(line))
+    change(provider, "$9", "$12")
 
     agency.refresh(client="tallyhook")
 

@@ -65,9 +65,9 @@ def test_a_revision_keeps_the_posts_own_facts_and_links(provider):
     provider.scripts["Changes"] = {"changes": [{"action": "rewrite", "section": 0, "instruction": "Warmer."}]}
     provider.scripts["prose"] = f"{warmer}. Biscuit the cat is **free**."
 
-    agency.revise(1, "Make the opening warmer")
+    turn = agency.revise(1, "Make the opening warmer")
 
-    assert warmer in Path(thread.path).read_text(encoding="utf-8")
+    assert warmer in Path(thread.path).read_text(encoding="utf-8"), turn.thread.warnings
 
 
 def test_a_post_with_no_sources_can_be_repurposed(provider):
