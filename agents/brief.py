@@ -80,8 +80,6 @@ class Brief(TypedDict):
     sections: int
     """How many the piece must have, or 0 to leave it to the Planner."""
     depth: Depth
-    numbering: Literal["document", "place"]
-    """What one citation number stands for. A thread keeps the one that its files were written with."""
     keyword: str
     start: str
     """The first post's day in ISO 8601, or empty."""

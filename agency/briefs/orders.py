@@ -106,7 +106,6 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
         "voice": voice,
         "notes": notes,
         "depth": options.get("depth") or "standard",
-        "numbering": "document",
         "web": (bool(options.get("only_sites")) or not private) if web is None else web,
         "keyword": keyword,
         "call_to_action": client.call_to_action,
@@ -142,7 +141,7 @@ def in_format(
     if traits(form).posts:
         options |= Options(posts=posts, platforms=None if traits(form).chained else platforms)
     keyword = brief["keyword"] if "search_title" in form["fields"] else ""
-    return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False, "numbering": "document"}
+    return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False}
 
 
 def _shape(options: Mapping[str, Any]) -> Shape:

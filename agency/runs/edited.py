@@ -76,14 +76,15 @@ def take_edits(session: Session, record: Record, state: AgencyState, edition: Ed
 def _current_form(
     session: Session, record: Record, edition: Edition, path: Path, text: str
 ) -> Edition | None:
-    """The edition with the citations that it was exported with, unless the export is of another version."""
+    """The edition with the options that it was exported with, unless the export is of another version."""
     bare = replace(edition, front_matter=False, piece={**edition.piece, "front_matter": ""})
     forms = [edition, replace(edition, front_matter=True), bare]
     forms += [replace(form, draft=True) for form in forms]
     written = session.store.ledger.holdings.file_digests(str(path))[record.id]
-    for style in dict.fromkeys([edition.citations, *get_args(Citations)]):
-        if any(digest_of(render(replace(form, citations=style), ".md")) in written for form in forms):
-            return replace(edition, citations=style)
+    styles = dict.fromkeys([edition.citations, *get_args(Citations)])
+    for form in (replace(form, citations=style) for style in styles for form in forms):
+        if digest_of(render(form, ".md")) in written:
+            return form
     # An earlier release wrote other bytes for the same piece, so the words must tell which version it is.
     typed = Counter(plain_words(bare_text(text)))
     with closing(states_of(session, record)) as states:

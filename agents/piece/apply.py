@@ -53,6 +53,7 @@ class _Tree:
         self.nodes: dict[str, _Node] = {}
         self._children: dict[str, list[str]] = {"": []}
         self._parents: dict[str, str] = {}
+        self._last_placed: dict[str, int] = {}
         self._fields = {name: s["id"] for name, s in {"title": piece["title"], **piece["fields"]}.items()}
         for sentence in (piece["title"], *piece["fields"].values()):
             self.nodes[sentence["id"]] = dict(sentence)
@@ -142,15 +143,16 @@ class _Tree:
     def _place(self, id_: str, parent: str, after: str) -> None:
         siblings = self._children[parent]
         # Nothing goes ahead of the opening.
-        first = 0 if parent else 1
-        at = (
-            len(siblings)
-            if siblings[-1:] == [after]
-            else siblings.index(after) + 1
-            if after in siblings
-            else first
-        )
+        at = 0 if parent else 1
+        if self._parents.get(after) == parent and after != id_:
+            # Edits come in reading order, so a search from the last one is short.
+            last = self._last_placed.get(parent, 0)
+            try:
+                at = siblings.index(after, last) + 1
+            except ValueError:
+                at = siblings.index(after) + 1
         siblings.insert(at, id_)
+        self._last_placed[parent] = at
         self._parents[id_] = parent
 
     def _standing(self, text: str) -> _Node:

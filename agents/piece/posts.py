@@ -12,8 +12,9 @@ def as_posts(piece: Piece, platforms: Sequence[str]) -> Piece:
     """For a piece that was just parsed. A numbered heading that names no platform gets the next in turn."""
     names = {name.casefold(): name for name in platforms}
     sections: list[Section] = []
+    turn = 0
     for section in piece["sections"]:
-        text, turn = section["heading"]["text"], sum("platform" in each for each in sections)
+        text = section["heading"]["text"]
         label = LABEL.match(text)
         assert label
         named = names.get((label[2] or "").casefold())
@@ -22,4 +23,5 @@ def as_posts(piece: Piece, platforms: Sequence[str]) -> Piece:
             platform = named or platforms[turn % len(platforms)]
             section = {**section, "heading": {**section["heading"], "text": subject}, "platform": platform}
         sections.append(section)
+        turn += "platform" in section
     return {**piece, "sections": sections}

@@ -39,7 +39,9 @@ def anchors(
     text = "|".join(_keys(passage.text, language) for passage in passages)
     shared = _keys(" ".join(other_titles), language)
     for code in TAKEN.finditer(sentence):
-        if code[1] and (wanted := _keys(code[0].strip("`"), language)) in titles and wanted not in shared:
+        wanted = _keys(code[0].strip("`"), language)
+        is_a_name = code[1] and wanted.strip() and not set(code[0]) & set("[]")
+        if is_a_name and wanted in titles and wanted not in shared:
             yield Anchor(TITLE * 2, *code.span())
     for phrase in _phrases(sentence, language):
         wanted = f" {' '.join(word.key for word in phrase)} "

@@ -23,7 +23,7 @@ class SourceList:
     """Takes the list out of `sections`. What the user wrote in or after it stays."""
 
     def __init__(self, edition: Edition, bibliography: Bibliography, sections: list[Section]) -> None:
-        self._edition = edition
+        self._edition, self._names_a_file = edition, False
         self._entries = {c: plain_text(c.origin.entry) for c in bibliography.of.values()}
         self._pages = {c.origin.url or _unhashed(edition.passages[c.ids[0]].source): c for c in self._entries}
         self.numbers = {str(citation.number): citation for citation in bibliography.listed}
@@ -39,9 +39,9 @@ class SourceList:
                 break
         self.found = list(entries.values())
         """In the copy's order."""
-        # Markdown renumbers a list that has lost an entry, so today's list keeps today's numbers.
+        # Markdown renumbers a list that lost an entry, so today's list, which names no file, keeps its numbers.
         listed, first = iter(bibliography.listed), min(entries, default=0)
-        if not all(citation in listed for citation in self.found):
+        if self._names_a_file or not all(citation in listed for citation in self.found):
             self.numbers = {str(at - first + 1): citation for at, citation in entries.items()}
 
     def page_at(self, url: str) -> Citation | None:
@@ -74,6 +74,7 @@ class SourceList:
             # Files with no title have the same entry, and come in order.
             score, entries[at] = max(fits, key=lambda each: each[0])
             seen.add(entries[at])
+            self._names_a_file |= score[0] > 1 and not entries[at].origin.url
             if rest := split_inline("\n".join(block_markdown(block).split("\n")[-score[-1] :])):
                 kept.append({"id": "", "kind": "paragraph", "sentences": rest})
         return entries, kept
