@@ -22,7 +22,6 @@ from agency.render.printing import SOURCES, printed, role
 from agency.render.report import claim_of
 from agency.render.syntax import PARSER, plain_text, printable
 from agency.render.wording import wording
-from agency.sources.addresses import without_secrets
 from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
 from agents.piece.types import Block
 from agents.piece.walk import sentences_in
@@ -37,8 +36,9 @@ MARK_OR_ADDRESS = re.compile(
     r"|(?P<mail>[A-Za-z0-9.+_-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++))"
 )
 # A folder's name may hold spaces, but then none of its words starts a new path.
-FOLDERS = re.compile(
+FOLDERS_AND_SECRETS = re.compile(
     r"""(?<![^\s"'(\[“‘`=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\:,;]+(?: [^\s/\\:,;]+){0,3}[/\\])+"""
+    r"|(?<=://)[^\s/?#]*@|(?<=\S)\?[\w.-]++=\S*"
 )
 
 Upload = Callable[[Picture, str], str]
@@ -65,7 +65,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
     )
     templates.filters |= {"plain": plain_text, "claim": claim_of, "role": role, "sentences": sentences_in}
-    templates.filters["without_folders"] = lambda message: FOLDERS.sub("", without_secrets(message))
+    templates.filters["without_folders"] = lambda message: FOLDERS_AND_SECRETS.sub("", message)
     return templates
 
 

@@ -60,7 +60,9 @@ class Edition:
 
     @property
     def description(self) -> str:
-        blocks = (b for b in blocks_in(self.piece["sections"]) if b["kind"] == "paragraph" and "within" not in b)
+        blocks = (
+            b for b in blocks_in(self.piece["sections"]) if b["kind"] == "paragraph" and "within" not in b
+        )
         first = next((block["sentences"][0]["text"] for block in blocks), "")
         own = self.fields.get("description") or self.fields.get("preview")
         return own or plain_text(start_of(first, DESCRIPTION_WORDS))

@@ -62,6 +62,8 @@ def test_it_reads_back_with_its_citations_and_only_the_users_edits(citations, bo
 
 
 def test_its_numbers_hold_though_a_private_page_now_takes_the_first():
-    original = edition("Saws are next [E7]. Repairs cost 900 euros [E3].", passages=SOURCES, citations="links")
+    original = edition(
+        "Saws are next [E7]. Repairs cost 900 euros [E3].", passages=SOURCES, citations="links"
+    )
     body = "Repairs cost 900 euros [1].\n\n## Sources\n\n1. Accounts, page 3. annual_report.pdf\n"
     assert read_edits(f"[Saws are next]({SECRET}). {body}", original) == []

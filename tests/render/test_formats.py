@@ -27,8 +27,8 @@ def test_another_process_gives_the_same_bytes(request):
 
 
 def test_an_unknown_extension_names_the_known_ones():
-    with pytest.raises(InputError, match=r"'\.pdf'.*\.docx"):
-        render(edition(), ".pdf")
+    with pytest.raises(InputError, match=r"'\.rtf'.*\.docx"):
+        render(edition(), ".rtf")
 
 
 @pytest.mark.parametrize("suffix", [".md", ".html", ".docx", ".json"])
@@ -47,5 +47,5 @@ def test_json_ties_sections_and_claims_to_passages():
     assert (record["title"], record["report"]["claims"]) == ("Borrow a drill", 6)
     assert (opening["text"], opening["markdown"][-4:]) == (TEXT.partition("\n")[0], "[1].")
     assert (claim["section"], claim["verdict"], claim["evidence"]) == (opening["id"], "supported", ["E3"])
-    assert record["passages"]["E3"]["source"] == "/home/me/private/annual_report.pdf"
+    assert record["passages"]["E3"]["source"] == "/home/me/private/annual_report.rtf"
     assert (record["sources"][1]["number"], record["sources"][1]["passages"]) == (2, ["E1", "E2", "E4"])

@@ -67,7 +67,9 @@ def test_without_citations_the_evidence_is_only_in_the_report():
 
 
 def test_the_report_shows_claims_cuts_and_warnings_but_no_folder():
-    warnings = ("Skipped /home/me/My Docs/scan.pdf and C:\\Users\\me\\b.pdf, not https://example.org/a/b.",)
+    warnings = (
+        "Skipped /home/me/My Docs/scan.pdf and C:\\Users\\me\\b.pdf, not https://me:pw@example.org/a/b.?token=1",
+    )
     piece = edition(warnings=warnings, reported=True)
     loans = piece.piece["sections"][1]["id"]
     piece.piece["cuts"] = [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from agency.render.citing.anchors import anchors
 from agency.render.citing.citations import Bibliography, Citation
@@ -70,7 +71,9 @@ class MarkReader:
         for line in (copy["title"], *(section["heading"] for section in copy["sections"])):
             line.update(real[line["id"]] if line["id"] in same else {})
         near: list[Sentence] = []
-        for paragraph in (each for section in copy["sections"] for each in paragraphs(section["blocks"])):
+        # In an earlier release, a run could go on into the next list.
+        runs = ([s["blocks"]] if self._list.is_old else paragraphs(s["blocks"]) for s in copy["sections"])
+        for paragraph in chain.from_iterable(runs):
             last = {
                 c: at for at, s in enumerate(sentences_in(paragraph)) for c in self._documents(s["cites"])
             }

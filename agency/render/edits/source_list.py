@@ -7,7 +7,6 @@ from agency.render.citing.citations import Bibliography, Citation
 from agency.render.edition import Edition
 from agency.render.syntax import one_line, plain_text
 from agency.render.wording import wording
-from agency.sources.addresses import private_name
 from agents.piece.markdown import block_markdown, unmarked
 from agents.piece.parse import split_inline
 from agents.piece.types import Block, Section
@@ -23,7 +22,7 @@ class SourceList:
     """Takes the list out of `sections`. What the user wrote in or after it stays."""
 
     def __init__(self, edition: Edition, bibliography: Bibliography, sections: list[Section]) -> None:
-        self._edition, self._names_a_file = edition, False
+        self._edition, self.is_old = edition, False
         self._entries = {c: plain_text(c.origin.entry) for c in bibliography.of.values()}
         self._pages = {c.origin.url or _unhashed(edition.passages[c.ids[0]].source): c for c in self._entries}
         self.numbers = {str(citation.number): citation for citation in bibliography.listed}
@@ -39,17 +38,15 @@ class SourceList:
                 break
         self.found = list(entries.values())
         """In the copy's order."""
-        # Markdown renumbers a list that lost an entry, so today's list, which names no file, keeps its numbers.
+        # Markdown renumbers a list that lost an entry, so a list of today's keeps its numbers.
         listed, first = iter(bibliography.listed), min(entries, default=0)
-        if self._names_a_file or not all(citation in listed for citation in self.found):
+        if self.is_old or not all(citation in listed for citation in self.found):
             self.numbers = {str(at - first + 1): citation for at, citation in entries.items()}
 
     def page_at(self, url: str) -> Citation | None:
         """Earlier releases gave the address of a private page too."""
-        is_web = url.startswith(("http://", "https://"))
-        return self._pages.get(url) or (
-            self._pages.get(_unhashed(private_name(unquote(url)))) if is_web else None
-        )
+        place = url.partition("://")[2].partition("?")[0].partition("#")[0].rstrip("/")
+        return next((self._pages[key] for key in (url, place, unquote(place)) if key in self._pages), None)
 
     def _take(self, blocks: Sequence[Block], is_labelled: bool) -> tuple[dict[int, Citation], list[Block]]:
         """The entries by their places, and the other blocks."""
@@ -74,7 +71,7 @@ class SourceList:
             # Files with no title have the same entry, and come in order.
             score, entries[at] = max(fits, key=lambda each: each[0])
             seen.add(entries[at])
-            self._names_a_file |= score[0] > 1 and not entries[at].origin.url
+            self.is_old |= score[0] > 1 and not entries[at].origin.url
             if rest := split_inline("\n".join(block_markdown(block).split("\n")[-score[-1] :])):
                 kept.append({"id": "", "kind": "paragraph", "sentences": rest})
         return entries, kept
@@ -96,4 +93,5 @@ class SourceList:
 
 
 def _unhashed(label: str) -> str:
+    """A private page's label is its host and path, and then a hash in brackets."""
     return label.rpartition(" (")[0] or label
