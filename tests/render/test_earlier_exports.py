@@ -7,7 +7,7 @@ from agency.sources.addresses import private_name
 from agents.ports import Passage
 from tests.render.pieces import PASSAGES, edition, marked, taken, users
 
-SECRET = "https://wiki.example.org/plan?access_token=abc123"
+SECRET = "https://wiki.example.org/s/Zx81kQ9wPl20aBc7Hn4vT6yU/plan?access_token=abc123"
 SOURCES = {
     **PASSAGES,
     "E6": Passage("Drills are popular.", "/home/me/board_call.md", ""),

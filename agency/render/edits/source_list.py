@@ -1,6 +1,7 @@
 """Finds the source list in a user's copy. It says what the numbers mean, whichever release wrote it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from urllib.parse import unquote
 
 from agency.render.citing.citations import Bibliography, Citation
@@ -24,7 +25,6 @@ class SourceList:
     def __init__(self, edition: Edition, bibliography: Bibliography, sections: list[Section]) -> None:
         self._edition, self.is_old = edition, False
         self._entries = {c: plain_text(c.origin.entry) for c in bibliography.of.values()}
-        self._pages = {c.origin.url or _unhashed(edition.passages[c.ids[0]].source): c for c in self._entries}
         self.numbers = {str(citation.number): citation for citation in bibliography.listed}
         self._own = {one_line(block_markdown(b, unmarked)) for b in blocks_in(edition.piece["sections"])}
         headings = {section["heading"]["text"] for section in edition.piece["sections"]}
@@ -44,9 +44,16 @@ class SourceList:
             self.numbers = {str(at - first + 1): citation for at, citation in entries.items()}
 
     def page_at(self, url: str) -> Citation | None:
-        """Earlier releases gave the address of a private page too."""
+        return next((citation for citation in self._entries if self._is_at(citation, url)), None)
+
+    def _is_at(self, citation: Citation, url: str) -> bool:
+        """Earlier releases gave a private page's address. Its label has … for a secret in the path."""
+        if citation.origin.url or "://" not in url:
+            return url == citation.origin.url != ""
+        label = self._edition.passages[citation.ids[0]].source.rpartition(" (")[0]
         place = url.partition("://")[2].partition("?")[0].partition("#")[0].rstrip("/")
-        return next((self._pages[key] for key in (url, place, unquote(place)) if key in self._pages), None)
+        steps = zip_longest(unquote(label).split("/"), unquote(place).split("/"))
+        return all(own in (given, "…") for own, given in steps)
 
     def _take(self, blocks: Sequence[Block], is_labelled: bool) -> tuple[dict[int, Citation], list[Block]]:
         """The entries by their places, and the other blocks."""
@@ -79,19 +86,16 @@ class SourceList:
     def _fits(self, item: str, is_labelled: bool) -> Iterator[tuple[Citation, float]]:
         """Earlier releases gave every place, or a single one, and ended on the address or the file's name."""
         said = plain_text(item[:LONGEST_ENTRY])
-        page = self.page_at(said.rpartition(" ")[2])
+        last = said.rpartition(" ")[2]
         for citation, entry in self._entries.items():
             where, passage = citation.origin, self._edition.passages[citation.ids[0]]
             names_the_file = not where.url and f". {said}".casefold().endswith(f". {where.name}".casefold())
             has_title = said.startswith((where.title, one_line(passage.name), where.name))
             has_address = (
-                page is citation or names_the_file or (has_title and said.endswith(f" {where.name}"))
+                self._is_at(citation, last)
+                or names_the_file
+                or (has_title and said.endswith(f" {where.name}"))
             )
             fit = likeness(said, entry) + (has_address and (has_title or is_labelled))
             if fit >= (TOUCHED_UP if is_labelled else UNTOUCHED):
                 yield citation, fit
-
-
-def _unhashed(label: str) -> str:
-    """A private page's label is its host and path, and then a hash in brackets."""
-    return label.rpartition(" (")[0] or label
