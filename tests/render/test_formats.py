@@ -47,5 +47,5 @@ def test_json_ties_sections_and_claims_to_passages():
     assert (record["title"], record["report"]["claims"]) == ("Borrow a drill", 6)
     assert (opening["text"], opening["markdown"][-4:]) == (TEXT.partition("\n")[0], "[1].")
     assert (claim["section"], claim["verdict"], claim["evidence"]) == (opening["id"], "supported", ["E3"])
-    assert record["passages"]["E3"]["source"] == "/home/me/private/annual_report.rtf"
+    assert record["passages"]["E3"]["source"] == "/home/me/private/annual_report.pdf"
     assert (record["sources"][1]["number"], record["sources"][1]["passages"]) == (2, ["E1", "E2", "E4"])

@@ -44,7 +44,7 @@ def test_lists_nest_and_each_counts_from_its_own_start():
 
 def test_tables_emphasis_and_links_survive_and_markup_stays_text():
     text = "**a** *b* `c` [d](https://example.org) [e](../x) [f](javascript:x) <b>"
-"\n\n|g|h|\n|-|-|\n|i [E1][E5]|j|"
+    text += "\n\n|g|h|\n|-|-|\n|i [E1][E5]|j|"
     document = opened(edition(text))
     paragraph = document.paragraphs[1]
     assert paragraph.text == "a b c d e [f](javascript:x) <b>"
