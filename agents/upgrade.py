@@ -32,8 +32,14 @@ from agents.state import AgencyState, first_state
 Stored = Mapping[str, Any]
 WRITTEN_AGAIN = ("pending", "planned", "thin", "ready")
 ADDED_TO_BRIEF = {
-    **{"sections": 0, "depth": "standard", "keyword": "", "start": ""},
-    **{"call_to_action": "", "facts": [], "links": [], "required": []},
+    "sections": 0,
+    "depth": "standard",
+    "keyword": "",
+    "start": "",
+    "call_to_action": "",
+    "facts": [],
+    "links": [],
+    "required": [],
 }
 ADDED_TO_FORMAT = {"fields": [], "call_to_action": False, "plan": True, "titled": True}
 
@@ -71,6 +77,7 @@ def upgraded_answer(state: AgencyState, stored: Stored) -> dict[str, Any]:
 def _brief(stored: Stored) -> Brief:
     """With what its release meant by each key that it lacks."""
     form, voice = ADDED_TO_FORMAT | stored["format"], no_voice() | stored["voice"]
+    form.setdefault("own_voice", form["name"] == "blog")
     kept = {name: value for name, value in stored.items() if name != "numbering"}
     return cast(Brief, {**ADDED_TO_BRIEF, **kept, "format": form, "voice": voice})
 
