@@ -16,6 +16,8 @@ from docx.opc.part import Part
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from agency.errors import InputError
 from agency.render.suffixes import render
@@ -25,7 +27,8 @@ from agency.render.word.styles import element
 from agents.piece.apply import apply
 from agents.piece.edits import SetField
 from agents.piece.walk import blocks_in
-from tests.render.pieces import TEXT, edition, marked, sentence, users
+from tests.piece.test_properties import documents
+from tests.render.pieces import TEXT, edition, marked, photo, sentence, users
 
 AWKWARD = (
     "It is _very_ cheap [E3], in row[1] &amp; <kbd>all</kbd>.\nSee [the plan](../plan.md), "
@@ -312,3 +315,10 @@ def test_a_file_that_unpacks_to_too_much_is_refused():
 def test_any_other_file_is_refused_with_the_reason(data, reason):
     with pytest.raises(InputError, match=reason):
         read_review(data, PIECE)
+
+
+@settings(max_examples=25, deadline=None)
+@given(documents, st.sampled_from([bytes, by_google_docs]))
+def test_any_piece_comes_back_unchanged(markdown, save):
+    original = edition(f"{markdown}\n\nThe end.", by="user", pictures={"bee.png": photo("gold")})
+    assert read_review(save(render(original, ".docx")), original).edits == []
