@@ -78,7 +78,7 @@ def _parts(paragraphs: list[Paragraph], edition: Edition, inputs: dict[str, byte
             cells = [list(map(run, cell)) for cell in each.cells]
             if each.look == "row":
                 parts[-1]["rows"].append(cells)
-            elif each.look == "caption":
+            elif each.look == "caption" and parts[-1]["look"] == "figure":
                 parts[-1]["caption"] = cells[0]
             # A comment in HTML is not for a reader.
             elif not (block and block["kind"] == "html" and each.text.startswith("<!--")):

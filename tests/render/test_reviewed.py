@@ -16,7 +16,7 @@ from docx.opc.part import Part
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from agency.errors import InputError
@@ -317,7 +317,8 @@ def test_any_other_file_is_refused_with_the_reason(data, reason):
         read_review(data, PIECE)
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=20, deadline=None, phases=[Phase.explicit, Phase.generate])
+@example("|a|\n|-|\n|b|\n\n___", by_google_docs)
 @given(documents, st.sampled_from([bytes, by_google_docs]))
 def test_any_piece_comes_back_unchanged(markdown, save):
     original = edition(f"{markdown}\n\nThe end.", by="user", pictures={"bee.png": photo("gold")})

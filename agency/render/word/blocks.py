@@ -26,12 +26,12 @@ Pair = tuple[Paragraph, Paragraph | None]
 
 def paired(sent: list[Paragraph], paragraphs: list[Paragraph]) -> list[Pair]:
     """Without the blank ones. A paragraph that has only lost its style gets it back."""
-    paragraphs, looks = _with_code_joined(paragraphs, sent), {each.look for each in paragraphs}
+    paragraphs, looks = _without_spare_breaks(paragraphs, sent), {each.look for each in paragraphs}
     pairs: list[Pair] = []
     for new, old in zip(paragraphs, _origins(sent, paragraphs), strict=True):
         if old and old.look in OWN_STYLES and new.look == "text":
             is_lost = old.look not in looks and likeness(old.text, new.text) >= SAME_PARAGRAPH
-            new = replace(new, look=old.look) if is_lost or old.text == new.text else new
+            new = replace(new, look=old.look) if is_lost or (old.text and old.text == new.text) else new
         if old and old.text == PICTURE and new.text and new.text == old.cells[0][0].alt:
             # Earlier releases showed the alt text in place of a picture.
             new = replace(new, cells=old.cells)
@@ -136,11 +136,13 @@ def _key(paragraph: Paragraph) -> str:
     return paragraph.text + "".join(span.source for cell in paragraph.cells for span in cell)
 
 
-def _with_code_joined(paragraphs: list[Paragraph], sent: list[Paragraph]) -> list[Paragraph]:
-    """Enter in a code block starts a paragraph, but not another block."""
+def _without_spare_breaks(paragraphs: list[Paragraph], sent: list[Paragraph]) -> list[Paragraph]:
+    """Enter in a code block starts a paragraph, but not another block. The line under a table is no rule."""
     whole = {each.text for each in sent}
     found: list[Paragraph] = []
-    for each in paragraphs:
+    for above, each in zip([None, *paragraphs], paragraphs, strict=False):
+        if above and above.look in ("header", "row") and each == Paragraph("text", [[]]):
+            continue
         if found and found[-1].look == each.look == "code" and not whole >= {found[-1].text, each.text}:
             last = found.pop()
             cells = [[*last.cells[0], Span("\n"), *each.cells[0]]]
