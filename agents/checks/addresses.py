@@ -53,15 +53,19 @@ def address_key(address: str) -> str:
     return re.sub(r"^(?:\w+://)?(?:www\.)?", "", unquote(address).lower()).rstrip("/")
 
 
+def _page(key: str) -> str:
+    return key.partition("#")[0].partition("?")[0].rstrip("/")
+
+
 def _host(key: str) -> str:
-    return re.split("[/?#]", key)[0].rpartition("@")[2].partition(":")[0]
+    return _page(key).partition("/")[0].rpartition("@")[2].partition(":")[0]
 
 
 @lru_cache(16)
 def _keys(text: str) -> frozenset[str]:
     """Every address that a text vouches for: its own, each without its query, and their hosts."""
     keys = {address_key(address) for address in addresses(text.replace("`", " "))}
-    return frozenset(keys | set(map(_host, keys)) | {re.split("[#?]", key)[0].rstrip("/") for key in keys})
+    return frozenset(keys | set(map(_host, keys)) | set(map(_page, keys)))
 
 
 def _trimmed(address: str) -> str:

@@ -76,7 +76,7 @@ class Number:
             theirs = theirs or (own < 1 and self.digits > 2)
             if own and theirs and own != theirs and self.rounds(other.value * theirs / own):
                 return True
-        if re.search("# ?°C", self.setting) and re.search("# ?(?:°|degrees )?F", other.setting):
+        if "#°C" in self.setting.replace(" ", "") and re.search("# ?(?:°|degrees )?F", other.setting):
             return abs((other.value - 32) / 1.8 - self.value) < 3
         if self.kind not in ("plain", other.kind) or len({self.currency, other.currency} - {""}) > 1:
             return False
@@ -173,13 +173,17 @@ def _total(pieces: list[tuple[float, bool]]) -> float:
     return round(sum(terms), 9)
 
 
+def _digits_of(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
+
+
 def _readings(digits: str, language: str) -> tuple[float, ...]:
-    bare = re.sub(r"[ '’]", "", digits)
-    marks, whole = re.findall(r"[.,]", bare), float(re.sub(r"[.,]", "", bare))
+    bare = "".join(sign for sign in digits if sign not in " '’")
+    marks, whole = [sign for sign in bare if sign in ".,"], float(_digits_of(bare))
     if not marks:
         return (whole,)
     head, _, tail = bare.rpartition(marks[-1])
-    decimal = float(f"{re.sub(r'[.,]', '', head)}.{tail}")
+    decimal = float(f"{_digits_of(head)}.{tail}")
     if _GROUPED.fullmatch(bare):
         # In English "1.000" may be a German source's thousand, but "5,000" is never five.
         return (decimal, whole) if marks == ["." if language in POINT_LANGUAGES else ","] else (whole,)

@@ -85,6 +85,11 @@ def queries_in(sentence: str, language: str) -> Iterator[Query]:
 def _is_no_measure(figure: Number, language: str) -> bool:
     # Small number words count what a passage lists, and "a thousand" is often a flourish.
     is_speech = figure.value <= 12 or figure.value == figure.parts[0] >= 100 or not figure.text.isascii()
-    is_decade = figure.value % 10 == 0 and figure.value >= 20 and re.search(r"#'?s\b", figure.setting)
+    is_decade = (
+        figure.value % 10 == 0
+        and figure.value >= 20
+        and figure.unit in ("s", "")
+        and "#s" in figure.setting.replace("'", "")
+    )
     is_label = is_decade or pattern("no_measure", language).search(figure.setting)
     return (is_speech and not figure.in_digits) or bool(is_label)

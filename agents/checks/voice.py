@@ -85,7 +85,7 @@ def phrase_in(text: str, phrases: Iterable[str]) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"[\s‐‑-]+", " ", fold(text).replace("’", "'"))
+    return " ".join(fold(text).translate(str.maketrans("’‐‑-", "'   ")).split())
 
 
 def _pattern(phrase: str) -> str:
