@@ -16,7 +16,7 @@ from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.retrieval import query_languages
 from agents.state import AgencyState
 from agents.text.likeness import share_in
-from agents.text.words import estimate_tokens, plain_words
+from agents.text.words import estimate_tokens, plain_words, terms
 
 LEAST_WORDS = 5
 OTHER_TOKENS = 4400
@@ -71,8 +71,7 @@ def ask_for_changes(state: AgencyState, ports: Ports, requests: Sequence[Request
     for change in plan.changes:
         change.request = change.request if requests[1:] else 1
     plan.questions = plan.questions if requests[0].comment is not None else []
-    # A reviewer cannot release what the sources hold back.
-    plan.released = plan.released if requests[0].comment is None else []
+    plan.released = [number for number in plan.released if _may_release(state, ports, number, requests[0])]
     heard = set(range(1, len(requests) + 1)) - set(plan.questions)
     plan.changes = [change for change in plan.changes if change.request in heard and _makes_sense(change)]
     is_aimed = requests[0].comment is None and requests[0].sections
@@ -133,6 +132,13 @@ def _place(ports: Ports, span: Span) -> str:
     """Where a withheld part stands, and not what it says."""
     first = [passage for passage in ports.library.read(span["source"]) if passage.position == span["first"]]
     return ", ".join(name for passage in first for name in (passage.name, *trail_of(passage)[-1:]))
+
+
+def _may_release(state: AgencyState, ports: Ports, number: int, request: Request) -> bool:
+    """Only the user can, in words that name the part. A reviewer cannot, nor a model's slip."""
+    places = (_place(ports, span) for n, span in enumerate(state["withheld"], 1) if n == number)
+    said = set(terms(request.text, state["brief"]["language"]))
+    return request.comment is None and any(said & set(terms(p, state["brief"]["language"])) for p in places)
 
 
 def _makes_sense(change: Change) -> bool:

@@ -76,7 +76,8 @@ class Shop:
             "Resized": {"fixes": []},
             **(scripts or {}),
         }
-        self.provider.scripts |= scripts
+        before = self.provider.scripts
+        self.provider.scripts = before | scripts
         options = {
             "sources": self.prices.parent,
             "words": 210,
@@ -85,8 +86,7 @@ class Shop:
             **options,
         }
         self.path = Path(agency.run(topic, **options).path)
-        for kind in scripts:
-            del self.provider.scripts[kind]
+        self.provider.scripts = before
         self.provider.asked.clear()
         return self.text
 

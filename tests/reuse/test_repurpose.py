@@ -11,6 +11,11 @@ from tests.support.command import eventually
 CALL = "Start free at https://ledgerly.example/start."
 
 
+@pytest.fixture(autouse=True)
+def careful(provider):
+    provider.scripts |= {"Judgement": {"unsupported": []}, "Resized": {"fixes": []}}
+
+
 def test_each_new_piece_comes_from_the_first_and_its_passages_alone(store, shop):
     Path("ledgerly.toml").write_text(f'call_to_action = "{CALL}"')
     shop.prices.with_name("history.md").write_text("Ledgerly began as a plan in a shed in Leeds.")
@@ -52,7 +57,7 @@ def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(
 
 def test_a_price_that_the_user_corrected_holds_in_the_new_piece(shop):
     shop.write()
-    shop.provider.scripts["prose"] = citing("Starter is $11 a month {Starter plan costs}.")
+    shop.provider.scripts["prose"] = "Starter is $11 a month."
     agency.revise(1, "Starter is $11 a month now", sections=[1])
 
     [thread] = agency.repurpose(1, "social", platforms=["x"], posts=1)

@@ -138,10 +138,9 @@ def test_a_withheld_part_stays_out_of_new_pieces_until_a_request_releases_it(sho
     assert "$49" in shop.provider.of_kind("prose")[-1].prompt
 
 
-def fail(shop, *arguments, **options):
-    shop.provider.scripts["Changes"] = None
+def fail(*arguments, **options):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GROQ_API_BASE", f"{shop.provider.url}/gone")
+        patch.setenv("GROQ_API_KEY", "gsk_bad-key")
         with pytest.raises(agency.Failed):
             agency.revise(1, *arguments, **options)
 
@@ -150,7 +149,7 @@ def fail(shop, *arguments, **options):
 def test_force_lasts_for_one_command(shop, is_edited_again):
     shop.write()
     edit(shop.path, "evenings", "nights")
-    fail(shop, "Warmer", force=True)
+    fail("Warmer", force=True)
     if is_edited_again:
         edit(shop.path, "nights", "weekends")
 
@@ -162,7 +161,7 @@ def test_force_lasts_for_one_command(shop, is_edited_again):
 def test_resume_keeps_an_edit_made_after_force_was_given(shop):
     shop.write()
     edit(shop.path, "evenings", "nights")
-    fail(shop, "Warmer", force=True)
+    fail("Warmer", force=True)
     edit(shop.path, "nights", "weekends")
 
     with pytest.raises(agency.Failed, match="--force"):
@@ -182,8 +181,8 @@ def test_resume_finishes_a_forced_run_over_the_same_text(cli, shop):
 def test_a_word_review_that_failed_can_be_given_again(shop):
     shop.write()
     path = reviewed({"Starter is": "Drop this."}, [("evenings", "weekends")])
-    fail(shop, reviewed=path)
-    fail(shop, reviewed=path)
+    fail(reviewed=path)
+    fail(reviewed=path)
     shop.plan({"action": "remove", "section": 1, "paragraphs": [1]})
 
     turn = agency.revise(1, reviewed=path)

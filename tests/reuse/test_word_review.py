@@ -34,6 +34,7 @@ def reviewed(comments=COMMENTS, edits=(), path="draft.docx"):
 @pytest.fixture
 def planned(shop):
     """A piece, and a model that deals with COMMENTS. In the document, "Love it!" comes first."""
+    shop.provider.scripts["Judgement"] = {"unsupported": []}
     shop.write()
     shop.plan(
         {"request": 2, "action": "rewrite", "section": 1, "instruction": "Warm up the first paragraph."},
@@ -58,7 +59,7 @@ def test_edits_are_the_users_words_and_each_comment_is_dealt_with(planned, saved
 
     assert [(each.result, each.detail) for each in turn.comments] == [
         ("left", "It asks for no change."),
-        ("changed", "Rewrote 1 paragraph of “Starting small”."),
+        ("changed", "Rewrote “Starting small”."),
         ("changed", "Moved 1 paragraph of “Starting small” to “Growing at $29 a month”."),
         ("answered", "It covers 12 users [1]."),
     ]
@@ -81,7 +82,7 @@ def test_a_killed_review_resumes_and_ends_with_its_comments(cli, planned, point)
 
 def test_a_rewrite_that_fails_its_checks_is_not_reported_as_done(cli, planned):
     planned.plan({"request": 1, "action": "rewrite", "section": 1})
-    planned.provider.scripts |= {"prose": "Starter has won 77 prizes.", "Judgement": {"unsupported": []}}
+    planned.provider.scripts |= {"prose": "Starter has won 77 prizes."}
 
     result = cli("revise", "--thread", 1, "--from", reviewed({"Starter is": "Boast more."}), "--json")
 

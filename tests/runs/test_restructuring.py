@@ -109,12 +109,12 @@ def test_an_export_can_be_edited_twice():
         assert agency.snapshot(1).text.count(own) == 1
 
 
-def test_a_revision_that_failed_can_be_withdrawn(provider):
+def test_a_revision_that_failed_can_be_withdrawn(provider, monkeypatch):
     before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path).read_text(
         encoding="utf-8"
     )
-    provider.scripts["prose"] = "No."
-    with pytest.raises(agency.Failed):
+    with monkeypatch.context() as patch, pytest.raises(agency.Failed):
+        patch.setenv("GROQ_API_KEY", "gsk_bad-key")
         revise(provider, ("add_after", 2, "Zebra taxes"))
 
     assert (agency.revise(1).thread.status, agency.snapshot(1).text) == ("done", before)
