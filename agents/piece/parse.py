@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -20,7 +21,7 @@ from agents.piece.types import (
     new_section,
     new_sentence,
 )
-from agents.text.sentences import sentence_spans
+from agents.text.sentences import EMOJI, sentence_spans
 
 # A link's definition stays in the text, where the parser would drop it.
 _PARSERS = {
@@ -34,6 +35,8 @@ _UNBROKEN = re.compile(
     r"|「[^「」]{1,300}」|\[[^\[\]]{1,200}\]\([^)\s]{0,500}\)|\*\*[^*]{1,300}\*\*|(?<![\w*])\*\w[^*]{1,300}(?<=\S)\*"
 )
 """A quotation, a link or emphasis. A full stop inside one ends no sentence."""
+_OWN_LINE = re.compile(rf"^(.*)\n(?=({EMOJI}|[→—–] ?\w|#\w)|(.))", re.M)
+_WRAP_WIDTHS = range(50, 121)
 
 
 def parse(markdown: str, *, html: bool = False) -> Piece:
@@ -84,11 +87,19 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     masked = mask_code(text)
     inside = {at for found in _UNBROKEN.finditer(masked) for at in range(found.start() + 1, found.end())}
     opened = None
-    for start, end in sentence_spans(masked):
+    breaks = [0, *(found.end() for found in _OWN_LINE.finditer(masked) if _is_meant(found)), len(masked)]
+    spans = ((a + i, a + j) for a, b in pairwise(breaks) for i, j in sentence_spans(masked[a:b]))
+    for start, end in spans:
         opened = start if opened is None else opened
         if end not in inside:
             yield opened, end
             opened = None
+
+
+def _is_meant(line_break: re.Match[str]) -> bool:
+    """Posts and sign-offs set a line apart with no full stop. An editor that wraps lines does not mean to."""
+    above, bullet, first = line_break.groups("")
+    return bool(bullet) or (len(above) not in _WRAP_WIDTHS and above[-1:].isalnum() and first.isupper())
 
 
 def _whole(inline: str) -> Sentence:

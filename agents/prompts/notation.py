@@ -30,6 +30,7 @@ _LENGTH_NOTE = re.compile(
     re.M | re.I,
 )
 _MATHS = re.compile(r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$]{1,600})\$\$")
+_DISPLAYED = re.compile(r"^(?:\\\[|\$\$)\n[^`]{1,600}?\n(?:\\\]|\$\$)$", re.M)
 _BREAK = re.compile(r"[ \t]?<br ?/?>[ \t]?(?:[-•] )?", re.I)
 _FENCE = re.compile(r"^([ \t>]*(?:`{3,}|~{3,})[\w+#-]*) *((?:\[E\d+\] ?)*)\.?[ \t]*$")
 _WRAPPED = re.compile(
@@ -106,7 +107,8 @@ def _tidied(text: str) -> str:
     """Each line but those of code. What stands ahead of the title is the model's own remark."""
     lines: list[str] = []
     is_code = is_a_source_list = False
-    for line in (text if "```" in text else _MATHS.sub(_plain_maths, text)).split("\n"):
+    # Maths on lines of its own is put on one, so that it can be read like the rest.
+    for line in _DISPLAYED.sub(lambda found: " ".join(found[0].split()), text).split("\n"):
         if fence := _FENCE.match(line):
             # A mark on a fence would keep the block open.
             lines += [*filter(None, [fence[2] * is_code]), fence[1]]

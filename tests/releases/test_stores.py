@@ -1,5 +1,6 @@
 """What a release stored opens whole in this one, on every kind of store, and its unfinished threads resume."""
 
+import html
 import shutil
 import sqlite3
 from contextlib import closing
@@ -13,6 +14,7 @@ from agency.settings import Settings
 from agency.store.opening import open_store
 from agents.piece.walk import walk
 from tests.releases.make import FOLDER, OWN_SENTENCE
+from tests.reuse.judging import change
 from tests.reuse.judging import change
 from tests.support.postgres import database, postgres  # noqa: F401
 
@@ -94,7 +96,7 @@ def test_it_opens_whole(provider, release):
         steps = agency.history(thread)
         summaries = [agency.snapshot(thread, step.step).summary for step in steps]
         assert [text.replace(str(FOLDER), str(release)) for text in summaries] == [s.summary for s in steps]
-    then = (release / "finished.md").read_text(encoding="utf-8")
+    then = html.unescape((release / "finished.md").read_text(encoding="utf-8"))
     assert all(s["text"].rstrip(".") in then and s["verdict"] for s in sentences("finished"))
     assert agency.snapshot("finished").words == agency.show("finished").words
     assert agency.conversation("finished")[0]["text"] == "What does a bee use as a compass?"

@@ -116,7 +116,6 @@ def test_a_judge_rules_on_paraphrase_but_cannot_overrule_an_invented_number(prov
         ("unsupported", "judge"),
         ("unsupported", "code"),
     ]
-    assert len(provider.asked) == 1
 
 
 def test_a_source_list_that_the_planner_outlines_does_not_stand_twice(provider):

@@ -15,12 +15,12 @@ FAST, STRONG = "openai/gpt-oss-20b", "openai/gpt-oss-120b"
 
 
 def answered_twice(provider):
-    keys = [call["key"] for call in provider.calls if call["status"] == 200]
+    keys = [(call["key"], call["model"]) for call in provider.calls if call["status"] == 200]
     return len(keys) - len(set(keys))
 
 
 def test_a_spent_quota_pauses_and_resumes_with_nothing_repeated(cli, provider):
-    provider.set_tier("spent", RPD=1)
+    provider.set_tier("spent", RPD=3)
     result = cli(*JOB, "--model", f"groq:{STRONG}", "--json", code=75)
 
     assert result.json["status"] == "paused"

@@ -23,7 +23,7 @@ def test_a_run_gives_a_cited_piece_and_a_history(cli, provider):
 
     shown = cli("show", "--thread", "1", "--json").json
     assert set(shown) >= SUMMARY_KEYS
-    assert (shown["status"], shown["topic"], shown["usage"]["calls"]) == ("done", TOPIC, len(provider.asked))
+    assert (shown["status"], shown["topic"], shown["usage"]["calls"]) == ("done", TOPIC, len(provider.calls))
     assert shown["usage"]["tokens"] == sum(
         c["prompt_tokens"] + c["completion_tokens"] for c in provider.calls
     )
@@ -51,7 +51,7 @@ def test_a_piece_can_be_piped_in_and_out(cli, provider):
     )
 
     assert result.out.startswith("# ")
-    assert "Standard input" in result.out
+    assert "\n## Sources\n\n1. " in result.out
     assert list(Path().iterdir()) == []
 
 
@@ -61,7 +61,7 @@ def test_a_piece_can_be_piped_in_and_out(cli, provider):
         ("  ", {}, "topic is empty"),
         (TOPIC, {"sources": ["nowhere.md"]}, "does not exist"),
         (TOPIC, {"out": "no/such/folder.md"}, "no such folder"),
-        (TOPIC, {"out": "piece.pdf"}, "Cannot tell the format"),
+        (TOPIC, {"out": "piece.odt"}, "Cannot tell the format"),
         (TOPIC, {"out": "."}, "is a folder"),
         (TOPIC, {"words": 99}, "from 100 to 40,000"),
         (TOPIC, {"words": 40_001}, "from 100 to 40,000"),
@@ -249,7 +249,8 @@ def test_printing_a_finished_piece_leaves_its_file_in_use(cli, provider):
     before = path.read_text()
 
     assert cli("resume", "--thread", "1", "--out", "-").out == before
-    agency.revise(1, "make section 1 shorter")
+    provider.scripts["Changes"] = {"changes": [{"action": "remove", "section": 1}]}
+    agency.revise(1, "remove section 1")
     assert path.read_text() != before
 
 
