@@ -11,7 +11,10 @@ SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".pdf", ".json", ".csv
 
 def require_pdf() -> None:
     if not find_spec("typst"):
-        raise InputError("A PDF needs an extra. Install it with: pip install 'content-agency[pdf]'")
+        raise InputError(
+            "A PDF needs the extra [pdf]. In the project's folder, run: "
+            "uv tool install '.[pdf]' --constraints requirements.lock"
+        )
 
 
 def render(edition: Edition, suffix: str) -> bytes:

@@ -36,6 +36,6 @@ def test_a_character_that_no_font_has_is_an_error_and_not_a_box():
 
 def test_without_the_extra_no_model_is_called(provider, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
-    with pytest.raises(agency.InputError, match=r"pip install 'content-agency\[pdf\]'"):
+    with pytest.raises(agency.InputError, match=r"uv tool install '\.\[pdf\]'"):
         agency.run("Bees", out="bees.pdf", web=False)
     assert provider.asked == []
