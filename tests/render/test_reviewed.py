@@ -295,6 +295,13 @@ def test_a_document_whose_edits_were_taken_still_gives_its_comments():
     assert (again.edits, [comment.text for comment in again.comments]) == ([], ["Is that still so?"])
 
 
+def test_a_document_far_longer_than_any_piece_is_refused():
+    review = Review()
+    review.document.add_paragraph("word " * 500_000)
+    with pytest.raises(InputError, match="too large for a piece"):
+        read_review(review.saved(), PIECE)
+
+
 def test_a_file_that_unpacks_to_too_much_is_refused():
     with ZipFile(saved := io.BytesIO(Review().saved()), "a", ZIP_DEFLATED, compresslevel=1) as package:
         package.writestr("word/more.xml", bytes(101 * 1024 * 1024))

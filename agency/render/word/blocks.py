@@ -58,7 +58,7 @@ def as_piece(pairs: list[Pair], sent: list[Paragraph], edition: Edition) -> Piec
         elif above and new.look == "caption" and above["kind"] == "figure" and not above["sentences"][1:]:
             above["sentences"].append(new_sentence(" ".join(cells[0].split())))
         else:
-            blocks.append(_placed(_block(new, old, cells), new, old, [above, below and below.block]))
+            blocks.append(_placed(_block(new, old, cells), new, old, [above, below.block if below else None]))
     return {**empty_piece(), "title": new_sentence(title), "sections": sections}
 
 

@@ -39,12 +39,15 @@ class Reviewed:
 def read_review(data: bytes, edition: Edition, earlier: Iterable[Edition] = ()) -> Reviewed:
     """What a reviewer made of `to_docx(edition)`. `earlier` is read only if the stamp does not match."""
     document = opened(data)
+    # An empty run costs as much to read as a word does.
+    require_small(
+        int(document.element.xpath("string-length(.) + 5 * (count(.//w:p) + count(.//w:r))")), "The document"
+    )
     forms = (replace(edition, citations=style) for style in (edition.citations, *get_args(Citations)))
     stamped = next((form for form in forms if stamp(form) == document.core_properties.identifier), None)
     sent = paragraphs_of(stamped or edition)
     pictures = Recogniser(edition, [span for each in sent for cell in each.cells for span in cell])
     body = Body(document, pictures.source_of)
-    require_small(sum(len(each.text) for each in body.paragraphs), "The document's text")
     pairs = paired(sent, body.paragraphs)
     edits = edits_in(as_piece(pairs, sent, edition), stamped or edition)
     # With no edits, the piece already says what the file does, as after a revision that failed half way.
