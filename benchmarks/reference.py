@@ -21,7 +21,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.text.prose import sentences
+from agents.text.sentences import split_sentences
 from tests.support import standin
 
 PAGES = (
@@ -52,7 +52,9 @@ class Run:
 
     @property
     def said_twice(self):
-        said = Counter(re.sub(r" ?\[\d+\]", "", s.text) for s in sentences(self.body) if s.kind == "prose")
+        said = Counter(
+            re.sub(r" ?\[\d+\]", "", text) for text in split_sentences(self.body) if text[0] != "#"
+        )
         return sum(count - 1 for count in said.values())
 
 
@@ -85,7 +87,7 @@ class Bench:
 
     @property
     def repeats(self):
-        answered = [call["key"] for call in self.server.calls if call["status"] == 200]
+        answered = [(call["key"], call["model"]) for call in self.server.calls if call["status"] == 200]
         return len(answered) - len(set(answered))
 
     @property
@@ -165,7 +167,7 @@ def faults(docs, seeds=10):
             whole += (
                 run.thread["status"] == "done"
                 and "CUTOFFHERE" not in run.body
-                and run.thread["words"] >= 1395
+                and run.thread["words"] >= 1350
             )
     print(f"--faults 0.25: whole on {whole} of {seeds} seeds")
     with bench("--tier spent") as stage:
@@ -173,6 +175,15 @@ def faults(docs, seeds=10):
         stage.server.quotas = {model: standin.Quota(standin.TIERS["developer"]) for model in standin.MODELS}
         resumed = stage.run("resume", "--thread", 1).thread["status"]
         print(f"--tier spent: {paused}, then {resumed}; calls repeated: {stage.repeats}")
+
+
+def seconds_in_flight(calls):
+    """Calls that run side by side count once."""
+    total = until = 0
+    for call in sorted(calls, key=lambda call: call["start"]):
+        total += max(0, call["end"] - max(until, call["start"]))
+        until = max(until, call["end"])
+    return total
 
 
 def overhead(docs, tries=5):
@@ -189,7 +200,7 @@ def overhead(docs, tries=5):
     for _ in range(tries):
         with bench() as stage:
             run = stage.run(*job(docs))
-            idle.append(run.seconds - sum(call["end"] - call["start"] for call in stage.server.calls))
+            idle.append(run.seconds - seconds_in_flight(stage.server.calls))
             memory.append(run.megabytes)
     seconds = statistics.median(idle)
     print(

@@ -24,9 +24,13 @@ import pptx
 import agency
 from agency.models.hosted.replies import without_reasoning
 from agents.checks import length
-from agents.ports import Rejected, Reply
-from agents.prompts import cleaning
-from agents.text import prose, words
+from agents.piece.align import align
+from agents.piece.apply import apply
+from agents.piece.parse import parse
+from agents.piece.types import empty_piece
+from agents.ports import Rejected
+from agents.prompts import notation
+from agents.text import words
 from agents.text.sentences import split_sentences
 from tests.sources.samples import pdf
 from tests.support.scripted import Scripted
@@ -35,7 +39,7 @@ Enter = Callable[[str], object]
 
 RUNS = ("\n\n", " \n", "a ", "A ", "a.", "A. ", "1,", "1 ", "1. ", "a-", "a@", "a/", "a\n", "one ", "Why? ")
 MARKUP = ("**a ", "`a` ", "[a](", "](", "<a ", "<think>", "http://a", "{{a", "```\n", "    a\n")
-MARKS = ("[E1]", "[E1], ", "[E1]\n", "[E1, ", "(E1 ", "[1]", "Sources:\n", "LACKED: ")
+MARKS = ("[E1]", "[E1], ", "[E1]\n", "[E1, ", "(E1 ", "[1]", "Sources:\n", "WITHHELD: ")
 LINES = ("- a\n", "1. a\n", "> a\n", "## a\n", "**a**\n", "| a | b |\n", "so we went\n\n", "Ice:\n\n")
 SENTENCES = (
     "Bees fly {} km [E1]. ",
@@ -104,14 +108,17 @@ def as_pdf(text: str) -> Path:
     return path
 
 
+def aligned(text: str) -> None:
+    piece = apply(empty_piece(), align(empty_piece(), parse(text)), by="model")
+    apply(piece, align(piece, parse(text.replace("a", "b").replace("fly", "go"))), by="user")
+
+
 def of_text() -> dict[str, Enter]:
     return {
         "reasoning": without_reasoning,
-        "cleaning": lambda text: cleaning.as_post(cleaning.prose(Reply(text, ("E1",)))),
-        "asides": lambda text: (cleaning.not_for_readers(text, ""), cleaning.declines(text[9:])),
-        "marks": lambda text: prose.with_cites(prose.tidy_cites(text), ["E2"]),
-        "sentences": lambda text: (split_sentences(text), prose.stands_alone(text, "en")),
-        "cutting": lambda text: prose.cut(text, range(0, len(text), 3), "en"),
+        "notation": lambda text: (notation.read_markdown(text, ["E1"]), notation.plain_line(text)),
+        "sentences": split_sentences,
+        "aligning": aligned,
         "counting": lambda text: (words.count_words(text), words.terms(text, "en"), length.characters(text)),
     }
 
@@ -147,14 +154,14 @@ def of_threads(provider: Scripted) -> dict[str, Enter]:
         return agency.run("Bees", sources=source or saved(SOURCE, ".txt"), words=100, out=new_path(".md"))
 
     def planned(text: str) -> None:
-        section = {"heading": text, "points": [text], "parts": [1], "queries": [text], "words": 100}
-        written(Outline={"title": text, "angle": text, "opening": text, "sections": [section]})
+        section = {"heading": text, "questions": [text], "parts": [1], "queries": [text], "words": 100}
+        written(Outline={"title": text, "angle": text, "sections": [section]})
 
     def judged(text: str) -> None:
         written(
             prose=f"{SOUND} They fly 9 km [E1].",
             Judgement={"unsupported": [], "proofs": [{"number": 2, "query": "9", "proof": text}]},
-            Repairs={"fixes": [{"number": 1, "sentence": text}]},
+            Mends={"fixes": [{"number": 1, "text": text}]},
         )
 
     def changed_source(text: str) -> None:
