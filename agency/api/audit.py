@@ -60,7 +60,7 @@ def audit(
         path = Path(out).expanduser().absolute() if out else None
         _require_enough(named, owner, located(sources), models, path)
         require_ready({"fast": models["fast"]}, settings)
-        require_free(ledger, id_, path and str(path), force=force)
+        require_free(ledger, id_, str(path) if path else None, force=force)
         read, unread = read_pages(named, owner, settings, session.watcher)
         reports = set(ledger.holdings.files(id_))
         if not (read := [page for page in read if page.source not in reports]):

@@ -154,9 +154,7 @@ def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
     threads.update(record.id, job=asdict(job))
     if manner.detach:
         return Turn(in_background(session, record.id, wait=manner.wait), [])
-    before = text_of(
-        session, record, {**threads.last_input(record.id, at_a_gate=False), "next_action": "end"}
-    )
+    before = text_of(session, record, threads.last_input(record.id, at_a_gate=False) | {"next_action": "end"})
     result = drive(session, record.id, wait=manner.wait, try_once=True)
     now = text_of(session, record, state_at(session, record)) if result.status == "done" else before
     return Turn(result, compare(before, now) if now != before else [])

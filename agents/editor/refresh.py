@@ -26,7 +26,7 @@ from agents.text.sentences import split_sentences
 from agents.text.words import counted, estimate_tokens, one_line, terms
 
 LINES_A_CALL = 12
-NEARLY_A_QUOTATION = 0.5
+NEARLY_A_QUOTATION = 0.7
 
 
 class NewLine(Shape):
@@ -67,7 +67,7 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     theirs = [at.sentence for at, _ in stale if at.sentence["author"] == "client"]
     withdrawn = [Remove(each["id"]) for each in theirs if not changes.is_among(each["text"], wanted)]
     mended = apply(mended, withdrawn, by="client")
-    caveats = [*state["caveats"], *_caveats(stale, mended)]
+    caveats = [*state["caveats"], *_caveats(stale, mended, ports)]
     if any(figure in piece["front_matter"] for line in found for figure in line["lost"]):
         caveats.append("Your own front matter is kept, but it may hold something that has changed.")
     # Finishing adds fields and the client's lines, which is not wanted in a post that we did not write.
@@ -158,10 +158,13 @@ def _edit(at: Located, stale: StaleLine, wording: str | None) -> Edit:
     old, is_sure = sentence["text"], stale["ruling"] != "unsure"
     text = None if wording is None else _tidied(wording, at)
     if text is None or (is_sure and same_words(text, old)):
-        is_a_quotation = kind == "paragraph" and likeness(old, stale["now"]) >= NEARLY_A_QUOTATION
+        is_untrue = kind == "paragraph" and (is_sure or stale["lost"])
+        is_a_quotation = is_untrue and likeness(old, stale["now"]) >= NEARLY_A_QUOTATION
         text = _tidied(stale["proposal"], at) or (stale["now"] if is_a_quotation else "" if is_sure else old)
     if same_words(text, old) and is_sure:
         text = ""
+    elif sentence["author"] == "imported" and not is_sure:
+        text = old
     if not text and at.field not in ("", "title"):
         return SetField(at.field, "")
     if not text and kind:
@@ -243,12 +246,15 @@ def _as_said_today(
     }, superseded
 
 
-def _caveats(stale: Sequence[tuple[Located, StaleLine]], mended: Piece) -> Iterator[str]:
+def _caveats(stale: Sequence[tuple[Located, StaleLine]], mended: Piece, ports: Ports) -> Iterator[str]:
     left = {each.sentence["id"]: each.sentence["text"] for each in walk(mended)}
     for at, line in stale:
         text, author = at.sentence["text"], at.sentence["author"]
         news = f"the source now says “{line['now']}”" if line["now"] else "its source no longer says that."
-        if author == "user" or (author == "client" and line["sentence"] in left):
+        if line["ruling"] == "unsure" and left.get(line["sentence"]) == text:
+            if author != "model" or not (ports.has_judge or line["lost"]):
+                yield f"No model could say whether “{text}” still holds. Compare it with its source."
+        elif author == "user" or (author == "client" and line["sentence"] in left):
             yield f"Your own “{text}” is kept, but {news}"
         elif at.block and author != "client" and line["sentence"] not in left:
             yield f"Cut “{text}”: {news}"
