@@ -34,6 +34,8 @@ class Evidence:
     """The ids of passages that bear on every sentence."""
     vouches: Callable[[Passage], bool] = lambda _: True
     """Whose addresses count as the user's own."""
+    conflicts: list[str] = field(default_factory=list, init=False)
+    """Where the judge has found that a later passage contradicts an earlier one."""
     _documents: dict[str, dict[int, Passage]] = field(default_factory=dict, init=False)
 
     def records(self, ids: Iterable[str]) -> list[Record]:

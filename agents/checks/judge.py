@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,11 +52,17 @@ class Backing(Shape):
     passage: str
 
 
+class Conflict(Shape):
+    older: str
+    newer: str
+
+
 class Judgement(Shape):
     unsupported: list[Objection]
     own: list[int] = Field(default_factory=list)
     cites: list[Backing] = Field(default_factory=list)
     proofs: list[Offer] = Field(default_factory=list)
+    contradictions: list[Conflict] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,10 @@ class Judge:
                 id_: r for id_, r in zip(self.evidence.ids(passages), passages, strict=True) if id_ in sent
             }
             whole = {r for r in seen.values() if one_line(" ".join(r.sentences)) in passages[r].text}
+            for each in judgement.contradictions:
+                old, new = (_said(words, seen.values()) for words in (each.older, each.newer))
+                if old and new and old != new:
+                    self.evidence.conflicts.append(f"The sources disagree. {old}, but the later {new}")
             for number, claim in enumerate(group, 1):
                 self._take_in(claim, number, judgement, seen)
                 if claim.fault and claim.fault[0] == "not_stated":
@@ -166,6 +176,13 @@ def bearing_on(text: str, given: str) -> list[str]:
             kept.add(line)
             room -= estimate_tokens(line)
     return [line[: GIVEN_TOKENS * 4] for line in lines if line in kept]
+
+
+def _said(words: str, records: Iterable[Record]) -> str:
+    """Where these words stand, with the document's date. Empty if they are in no passage."""
+    quoted = one_line(words).rstrip(".")
+    passage = next((r.passage for r in records if quoted and quoted in one_line(r.passage.text)), None)
+    return f"{passage.name}{passage.date and f' ({passage.date})'} says “{quoted}”" if passage else ""
 
 
 def _accept(reply: Reply) -> tuple[tuple[str, ...], Judgement]:

@@ -39,7 +39,8 @@ def needs_checking(state: AgencyState) -> bool:
 def verdicts_on(state: AgencyState, ports: Ports, ids: Collection[str] | None = None) -> list[SetVerdict]:
     """On the facts and the style of these sentences, or else of each that is unchecked."""
     piece = state["piece"]
-    verdicts = checker_for(state, ports).check(piece, ids)
+    checker = checker_for(state, ports)
+    verdicts = checker.check(piece, ids)
     faults = style_faults(piece, {each.id for each in verdicts}, state["brief"])
     return [
         replace(
@@ -71,7 +72,9 @@ def check(state: AgencyState, ports: Ports) -> Update:
         summary += f". Sent {counted(len(queried), 'sentence')} back: {reason_of(queried[0])}"
     names = (section["heading"]["text"] or "the opening" for section in emptied)
     warnings = warned(
-        state, *(f"Nothing in “{name}” passed the checks, so it is left out." for name in names)
+        state,
+        *checker.evidence.conflicts,
+        *(f"Nothing in “{name}” passed the checks, so it is left out." for name in names),
     )
     return reported(summary, {"piece": piece, "warnings": warnings})
 

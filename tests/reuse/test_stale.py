@@ -460,3 +460,19 @@ def test_a_refresh_with_no_record_of_what_changed_looks_for_itself(cli, shop):
     agency.resume(1)
 
     assert without_front_matter(shop.text) == without_front_matter(before).replace("$29", "$35")
+
+
+def test_while_writing_two_passages_that_disagree_are_both_shown(shop):
+    notice = "---\ndate: 2027-03-01\n---\n# Notice\n\nA refund can now be had within 14 days."
+    shop.prices.with_name("notice.md").write_text(notice)
+    said = [{"older": "a refund within 30 days", "newer": new} for new in ("within 14 days", "no refunds")]
+
+    shop.write(
+        PIECE.replace("within 30 days {refund within}", "within 14 days {14 days}{refund within}"),
+        scripts={"Judgement": {"unsupported": [], "contradictions": said}},
+    )
+
+    assert [each for each in agency.show(1).warnings if "disagree" in each] == [
+        "The sources disagree. Ledgerly prices says “a refund within 30 days”, "
+        "but the later Notice (2027-03-01) says “within 14 days”"
+    ]
