@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from agents.checks.checker import checker_for, unchecked
+from agents.checks.checker import Checker, checker_for, unchecked
 from agents.checks.style import style_faults
 from agents.piece.apply import apply
 from agents.piece.edits import Edit, Remove, Replace, SetField, SetVerdict
@@ -36,11 +36,12 @@ def needs_checking(state: AgencyState) -> bool:
     return bool(unchecked(state["piece"]) or failures(state["piece"], mended=True))
 
 
-def verdicts_on(state: AgencyState, ports: Ports, ids: Collection[str] | None = None) -> list[SetVerdict]:
+def verdicts_on(
+    state: AgencyState, ports: Ports, ids: Collection[str] | None = None, checker: Checker | None = None
+) -> list[SetVerdict]:
     """On the facts and the style of these sentences, or else of each that is unchecked."""
     piece = state["piece"]
-    checker = checker_for(state, ports)
-    verdicts = checker.check(piece, ids)
+    verdicts = (checker or checker_for(state, ports)).check(piece, ids)
     faults = style_faults(piece, {each.id for each in verdicts}, state["brief"])
     return [
         replace(
@@ -53,7 +54,8 @@ def verdicts_on(state: AgencyState, ports: Ports, ids: Collection[str] | None = 
 
 
 def check(state: AgencyState, ports: Ports) -> Update:
-    verdicts = verdicts_on(state, ports)
+    checker = checker_for(state, ports)
+    verdicts = verdicts_on(state, ports, checker=checker)
     checked = apply(state["piece"], verdicts, by="model")
     piece, emptied = _with_cuts(checked, state["brief"]["topic"])
     if is_written(checked) and not is_written(piece) and not any("plan" in s for s in piece["sections"]):
