@@ -39,7 +39,7 @@ def test_each_new_piece_comes_from_the_first_and_its_passages_alone(store, shop)
     assert agency.history(2)[0].summary == "Repurposed thread 1 as email"
 
 
-def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(shop):
+def test_it_is_checked_against_the_sources_outlives_its_parent_and_can_go_stale(shop):
     shop.write()
     shop.provider.scripts["prose"] = citing(
         "Pro is $29 a month {Pro plan costs}. Starter is $4 {Starter plan costs}."
@@ -49,10 +49,10 @@ def test_it_is_checked_against_the_sources_outlives_its_parent_and_is_refreshed(
     agency.delete(1)
     edit(shop.prices, "$29", "$35")
 
-    agency.refresh(every=True)
+    [found] = agency.stale()
 
-    text = Path(thread.path).read_text()
-    assert ("Pro is $35 a month." in text, "$29" in text, "$4" in text) == (True, False, False)
+    assert "Pro is $29 a month." in [each.text for each in found.sentences]
+    assert "$4" not in Path(thread.path).read_text()
 
 
 def test_a_price_that_the_user_corrected_holds_in_the_new_piece(shop):

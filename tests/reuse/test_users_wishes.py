@@ -222,3 +222,16 @@ def test_every_correction_can_be_found_in_the_snapshots(shop):
     assert [each["text"] for each in states[0]["comments"]] == ["Too dry."]
     assert ["weekends" in s["text"] for s, *_ in walk(states[0]["piece"]) if s["author"] == "user"] == [True]
     assert states[1]["ask"]["text"] == "Never say cheap"
+
+
+def test_a_request_about_an_imported_sentence_unlocks_that_one_alone(shop):
+    shop.write()
+    Path("post.md").write_text(f"# Plans\n\n## Starter\n\nStarter is $9 a month.\n\n{REFUND}.\n")
+    thread = agency.import_post("post.md", sources=shop.prices).thread
+    shop.plan({"action": "rewrite", "section": 1, "paragraphs": [1], "search": "Starter"})
+    shop.provider.scripts["prose"] = citing("Happily, Starter is $9 a month {Starter plan costs}.")
+
+    agency.revise(thread, "Warmer")
+
+    body = [(s["text"], s["author"]) for s, _, block, _ in walk(agency.snapshot(thread).state["piece"]) if block]
+    assert body == [("Happily, Starter is $9 a month.", "model"), (f"{REFUND}.", "imported")]

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import agency
 from tests.support.command import BEES, TOPIC
 from tests.support.guard.sitecustomize import ALLOW_DOWNLOAD
 
@@ -43,3 +44,17 @@ def test_with_no_key_and_no_download_both_cures_are_named(cli, tmp_path):
     result = cli("run", TOPIC, "--source", BEES, env=nowhere, code=1)
 
     assert re.search(r"Error: .*download.*GROQ_API_KEY", result.err, re.S)
+
+
+def test_it_shortens_lengthens_and_answers_with_a_quotation(cli):
+    def said(*arguments):
+        running = cli.start(*arguments, env={ALLOW_DOWNLOAD: "1"})
+        running.process.wait(1_200)
+        return running.wait()
+
+    words = [said("run", TOPIC, "--source", BEES, "--words", "120", "--json").json["words"]]
+    for request in ("make it shorter", "make it longer"):
+        words.append(said("revise", "--thread", "1", request, "--json").json["words"])
+
+    assert words[0] > words[1] < words[2]
+    assert re.match(r"“.*sun.*” ?\[1\]", agency.chat(1, "What is the sun to a bee?").answer)

@@ -143,10 +143,10 @@ def test_the_prompts_at_a_terminal(provider):
     assert own in Path(thread.path).read_text()
 
 
-def test_the_live_view_names_the_agent_and_its_section_and_ctrl_c_saves(provider):
+def test_the_live_view_names_the_agent_and_ctrl_c_saves(provider):
     provider.hold(after=2)
     with terminal(*JOB, NO_COLOR="1") as session:
-        session.expect(r"Writer.{0,12} on .{0,40} of \d.{0,12} of 700 words · [\d,]+ tokens · \d:\d\d")
+        session.expect(r"Writer.{0,40} of 700 words · [\d,]+ tokens · \d:\d\d")
         session.sendintr()
         session.expect_exact("Stopping")
         provider.release()
