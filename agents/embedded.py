@@ -221,7 +221,7 @@ def copied(state: AgencyState, ports: Ports, words: int, said: set[str]) -> list
             if words_in_blocks([*blocks, block]) + count_words(text) / 2 > words and (
                 blocks or block["sentences"]
             ):
-                return [*blocks, block]
+                return [*blocks, block] if block["sentences"] else blocks
             block["sentences"].append(new_sentence(text, [id_]))
             said.add(text)
         blocks += [block] * bool(block["sentences"])

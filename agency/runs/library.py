@@ -62,7 +62,7 @@ def read_sources(
 def _without_apparatus(index: Index, entry: Entry) -> Entry:
     """A finished piece as a source. Its marks and its source list would be quoted as facts."""
     path = Path(entry.source)
-    if path.suffix.lower() not in MARKDOWN_SUFFIXES or b"[1]" not in _bytes(path):
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES or b"\n1. " not in _bytes(path):
         return entry
     from agency.render.edits.bare import as_source
     from agency.sources.files import read_contents

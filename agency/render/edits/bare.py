@@ -34,7 +34,10 @@ def as_source(markdown: str) -> str:
     """A piece that cites a numbered source list, without marks or list. Other text stays as it is."""
     text = markdown.replace("\r\n", "\n")
     span = source_list(text)
-    if not (span and "\n1. " in text[slice(*span)] and "[1]" in text[: span[0]]):
+    if not (span and "\n1. " in (listed := text[slice(*span)])):
+        return markdown
+    # A piece with one source names it at its end, and has no marks.
+    if "[1]" not in text[: span[0]] and ("\n2. " in listed or text[span[1] :].strip()):
         return markdown
     front_matter = FRONT_MATTER.match(text)
     return (front_matter[0] if front_matter else "") + bare_text(text)
