@@ -11,7 +11,7 @@ from agents.state import AgencyState, Chapter, new_chapter
 from agents.text.words import count_words, one_line, words_to_tokens
 
 REPLY_SHARE, LONGEST_REPLY = 0.3, 4_500
-"""Of prose in one call: the share of a request that leaves room for its notes, and what a model writes well."""
+"""Tokens of prose in a call: the share that leaves room for its notes, and what a model writes well."""
 SHORTEST_SPLIT = 160
 MOST_POSTS_A_CALL = 8
 
@@ -90,7 +90,7 @@ def sections_in_hand(state: AgencyState) -> list[Section]:
 
 def with_chapter(state: AgencyState, **changes: Any) -> list[Chapter]:
     """The chapters, with these changes to the one in hand."""
-    return [cast(Chapter, state["chapters"][0] | changes), *state["chapters"][1:]]  # type: ignore[operator]
+    return [cast(Chapter, state["chapters"][0] | changes), *state["chapters"][1:]]
 
 
 def sections_now(state: AgencyState, piece: Piece) -> list[str]:

@@ -150,13 +150,14 @@ def _sections(old: Stored, brief: Brief) -> list[Section]:
         first["platform"] = old["platform"]
     if date := old.get("fields", {}).get("date"):
         first["date"] = date
-    sections = [first, *({**s, "heading": _line(s["heading"]["text"], old["own"])} for s in parsed[1:])]
+    sections: list[Section] = [first]
+    sections += ({**s, "heading": _line(s["heading"]["text"], old["own"])} for s in parsed[1:])
     for section in sections:
         section.update({"unsourced": True} if old["unsourced"] else {})
         for block in section["blocks"]:
             for sentence in block["sentences"]:
                 _give_standing(sentence, _as_it_was_written(block, sentence, old["text"]), old, brief)
-    return cast(list[Section], sections)
+    return sections
 
 
 def _line(text: str, own: Any) -> Sentence:

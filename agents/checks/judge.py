@@ -75,9 +75,9 @@ class Judge:
     def rule(self, claims: Sequence[Claim]) -> None:
         """Fill in what it says of each claim. One that may have failed by oversight is heard again."""
         room = min(self.model.room("fast"), MOST_TOKENS)
-        again = self._hear(claims, room, is_second=False)
+        unsure = self._hear(claims, room, is_second=False)
         _share_proofs(claims)
-        if again := [c for c in claims if c in again or (c.unanswered and not c.fault)]:
+        if again := [c for c in claims if c in unsure or (c.unanswered and not c.fault)]:
             self._hear(again, room, is_second=True)
             _share_proofs(claims)
 

@@ -137,7 +137,7 @@ class _Tree:
             children = node.get("blocks") or node.get("sentences") or []
             self._children[id_] = [self._add(child, id_, is_new=is_new) for child in children]
         if "heading" in own:
-            own["heading"] = self._add(own["heading"], id_, is_new=is_new)
+            own["heading"] = self._add(node["heading"], id_, is_new=is_new)
         return id_
 
     def _place(self, id_: str, parent: str, after: str) -> None:

@@ -66,7 +66,7 @@ def blocks_markdown(blocks: Sequence[Block], spell: Spell = marked) -> str:
 
 
 def margins(blocks: Sequence[Block]) -> Iterator[tuple[list[str], list[str], int]]:
-    """For each block: the markers of its first line, those of its others, and how many carry on from above."""
+    """For each block: the markers of its first line and of its others, and how many carry on from above."""
     above: list[str] = []
     counts: list[int] = []
     for block in blocks:

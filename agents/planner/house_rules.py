@@ -7,7 +7,7 @@ from agents import prompts
 from agents.brief import Term, Voice
 from agents.checks.addresses import addresses
 from agents.checks.voice import phrase_in, with_rules
-from agents.ports import Ports, Model, NoGoodReply, TooLarge
+from agents.ports import Model, NoGoodReply, Ports, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.state import AgencyState, Update, reported, warned
 from agents.text.words import estimate_tokens
@@ -34,7 +34,9 @@ class HouseRules(Shape):
 
 def read_guides(state: AgencyState, ports: Ports) -> Update:
     brief = state["brief"]
-    voice, call_to_action = read_rules(brief["voice"], ports.model) if ports.has_judge else (brief["voice"], "")
+    voice, call_to_action = (
+        read_rules(brief["voice"], ports.model) if ports.has_judge else (brief["voice"], "")
+    )
     update: Update = {
         "brief": {
             **brief,

@@ -86,7 +86,7 @@ def with_feedback(state: AgencyState) -> Update:
 
 
 def outlined(state: AgencyState, title: str, sections: Sequence[Section]) -> Update:
-    """The user asked for any new outline, so it replaces even their own headings. Those that it keeps stay theirs."""
+    """The user asked for it, so it may replace their own headings. Those that it keeps stay theirs."""
     old = state["piece"]
     title = plain_line(title)[:200] or one_line(state["brief"]["topic"])
     new = matched(old, {**old, "title": new_sentence(title), "sections": [*sections]})
@@ -151,7 +151,7 @@ def _calendar(state: AgencyState, ports: Ports) -> tuple[Outline, list[Section],
 
 
 def as_calendar(state: AgencyState, preface: dict[str, str], entries: Sequence[Section]) -> list[Section]:
-    """The platforms take turns. `preface` gives the text under each heading that stands ahead of the posts."""
+    """The platforms take turns. `preface` gives the text under each heading ahead of the posts."""
     brief, sections = state["brief"], [new_section()]
     if brief["format"]["plan"] and brief["posts"] > 1:
         sections += [
@@ -201,7 +201,7 @@ def _about(state: AgencyState) -> list[str]:
 def _plan(
     shape: type[P], state: AgencyState, ports: Ports, about: Sequence[str], wanted: Wanted
 ) -> tuple[P, list[Section], Update]:
-    """The first reply, the sections, and what is withheld. Code asks for missing sections, and merges any surplus."""
+    """The first reply, the sections, and what is withheld. Code asks for more, or merges a surplus."""
     has_map = (state["glance"] or state["found"]) and not state["basis"]
     tokens = MOST_MAP_TOKENS if state["room"] > 3 * FREE_ROOM else MAP_TOKENS
     source_map = draw_map(state, ports, about, tokens) if has_map else SourceMap([], {})

@@ -8,26 +8,28 @@ from agents.piece.marks import as_marks, mask_code, take_marks
 from agents.piece.parse import as_row, cells, parse, split_inline
 from agents.piece.types import Block, Piece, Sentence
 
-_SPACE = r"[ \t\u00a0\u202f\u2009\u200b]"
-_ID = r"(?:[Ee]|(?i:evidence|passage|source) ?E?)[ -]?\d{1,5}"
 _MORE = r"(?:[ ,;，、&–-]{1,3}(?:and )?E?\d{1,5}){0,20}"
-_LOOSE_MARK = re.compile(
-    rf"{_SPACE}{{0,3}}(?:<sup>|\^|(\*\*?)(?=\[E\d+\]\1))?"
-    rf"(?:\\?[\[【［]{{1,2}}(?:\^|\*\*|(?i:see|sources?:) )?(?P<ids>{_ID}{_MORE})(?:[†:]|, (?=[a-z]))?(?:(?<=[†: ])[^\]】\n]{{0,40}})?"
-    rf"\*{{0,2}}\\?[\]】］]{{1,2}}(?:\(#[^)\s]*\))?(?!\()"
-    rf"|(?:【|\[\^)(?P<bare>\d{{1,3}})(?:†[^】\n]{{0,40}})?[\]】]"
-    rf"|(?<!\w)[(（](?P<round>E\d{{1,5}}{_MORE})[)）]"
-    rf"|(?<![\w\\\]])\[(?P<plain>[1-9]\d{{0,2}}(?:, ?\d{{1,3}})*)\](?=[.,;:!?\[。，]| *$| +[A-Z|]))(?:</sup>|\^|(?(1)\1))?",
-    re.M,
+_IDS = rf"(?P<ids>(?:[Ee]|(?i:evidence|passage|source) ?E?)[ -]?\d{{1,5}}{_MORE})"
+_PLACE = r"(?:(?:[†:]|, (?=[a-z]))[^\]】\n]{0,40})?"
+_SPELLINGS = (
+    rf"\\?[\[【［]{{1,2}}(?:\^|\*\*|(?i:see|sources?:) )?{_IDS}{_PLACE}\*{{0,2}}\\?[\]】］]{{1,2}}(?!\([^#])",
+    rf"(?:【|\[\^)(?P<bare>\d{{1,3}}){_PLACE}[\]】]",
+    rf"(?<!\w)[(（](?P<round>E\d{{1,5}}{_MORE})[)）]",
+    r"(?<![\w\\\]])\[(?P<plain>[1-9]\d{0,2}(?:, ?\d{1,3})*)\](?=[.,;:!?\[。，]| *$| +[A-Z|])",
 )
-"""The ways in which models cite: 【E3†L4】, ^[E3], [E3, E4], (E3), [^3] and their like."""
+"""The ways in which models cite: [E3, E4], 【E3†L4】, [^3], (E3), [3] and their like."""
+_LOOSE_MARK = re.compile(
+    r"[ \t\u00a0\u202f\u2009\u200b]{0,3}(?:<sup>|\^|(\*\*?)(?=\[E\d+\]\1))?"
+    rf"(?:{'|'.join(_SPELLINGS)})(?:\(#[^)\s]{{0,40}}\))?(?:</sup>|\^|(?(1)\1))?"
+)
 _NARROW_SPACE = re.compile(r"(?<=\w)\u202f(?=[^\W\d])|(?<=[^\W\d])\u202f(?=\d)")
 _RANGE = re.compile(r"(\d+)(?:[–-]E?(\d+))?")
-_COUNT = r"[(\[（](?:about |approx\. |[~≈] ?)?\d[\d,]{0,6}[ \u202f]?(?:words?|characters|chars|Wörter|mots|palabras|字|語)[)\]）]"
+_UNIT = r"\d[\d,]{0,6} ?(?:words?|characters|chars|Wörter|mots|palabras|字|語)[)\]）]"
+_COUNT = rf"[(\[（](?:about |approx\. |[~≈] ?)?{_UNIT}"
 _LENGTH_NOTE = re.compile(
-    rf"^[*_]{{1,2}}[^*_\n]{{0,40}}{_COUNT}:?[*_]{{1,2}}:?[ \t]*|[ \t]?[*_]?{_COUNT}[*_]?(?=[ \t]*$)|^{_COUNT}[ \t]*"
-    r"|[ \t]?[(\[][~≈] ?\d[\d,]{0,6}[ \u202f]?words[)\]]|^\W{0,3}Word count\W{1,4}[\w ~≈,]{1,24}\W{0,3}$|^¶\d+ ",
-    re.M | re.I,
+    rf"^[*_]{{1,2}}[^*_\n]{{0,40}}{_COUNT}:?[*_]{{1,2}}:? *|^{_COUNT} *| ?[*_]?{_COUNT}[*_]?(?= *$)"
+    rf"| ?[(\[][~≈] ?{_UNIT}|^\W{{0,3}}Word count\W{{1,4}}[\w ~≈,]{{1,24}}\W{{0,3}}$|^¶\d+(?: |$)",
+    re.I,
 )
 _MATHS = re.compile(r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$]{1,600})\$\$")
 _DISPLAYED = re.compile(r"^(?:\\\[|\$\$)\n[^`]{1,600}?\n(?:\\\]|\$\$)$", re.M)
@@ -127,8 +129,8 @@ def _tidied(text: str) -> str:
 def _append(lines: list[str], line: str) -> None:
     """Marks on a line of their own belong to the paragraph, table or code above."""
     bare, marks = take_marks(line)
-    above = next((at for at in reversed(range(len(lines))) if lines[at].strip()), None)
-    if not marks or bare.strip(" .|*_") or above is None:
+    filled = (at for at in reversed(range(len(lines))) if lines[at].strip())
+    if not marks or bare.strip(" .|*_") or (above := next(filled, None)) is None:
         lines.append(f"- {line[2:]}" if line.startswith("• ") else line)
         return
     above -= bool(_FENCE.match(lines[above]))

@@ -1,4 +1,4 @@
-"""Which passages the Researcher reads for a chapter: the parts that the Planner chose, and then the nearest."""
+"""What the Researcher reads for a chapter: the parts that the Planner chose, and then the nearest."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

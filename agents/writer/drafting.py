@@ -111,8 +111,9 @@ def drafted(state: AgencyState, written: Piece) -> Update:
     left = [s for s in planned if is_fixed and s["id"] not in texts and s["heading"]["text"]]
     ids = [id_ for id_ in outline.sections_now(state, piece) if id_ not in {s["id"] for s in left}]
     own = [section for section in piece["sections"] if section["id"] in ids]
-    unsourced = {"unsourced": True} if planned[0].get("unsourced") else {}
-    piece = apply(piece, [Replace(s["id"], outline.without_plan(s) | unsourced) for s in own], by="model")  # type: ignore[operator]
+    is_unsourced = planned[0].get("unsourced")
+    done = (outline.without_plan({**s, "unsourced": True} if is_unsourced else s) for s in own)
+    piece = apply(piece, [Replace(section["id"], section) for section in done], by="model")
     # Posts are too short to gain from the Editor's pass.
     stage = "fit" if traits(state["brief"]["format"]).posts else "edit"
     chapters = outline.with_chapter(

@@ -96,7 +96,7 @@ PARTS = st.sampled_from(
 @given(
     st.sampled_from(["blog", "email", "social"]),
     st.lists(PARTS, max_size=6).map(" ".join),
-    st.sampled_from([CTA, "Call us.", URL, f"[Try it]({URL})", f"立即试用：{URL}", "→", "Do try it. " * 30 + URL]),
+    st.sampled_from([CTA, "Call us.", URL, f"[Try it]({URL})", f"试用：{URL}", "→", "Try it. " * 40 + URL]),
 )
 def test_a_second_pass_changes_nothing(form, text, cta):
     state = drafted(form, f"{NEWS} {text}", cta=cta)

@@ -19,7 +19,8 @@ FOLDER = Path("/tmp/agency-sample")
 PRICES = """# Tallyhook prices
 
 The Solo plan costs $9 a month for one person. Every plan starts with a free trial that needs no card.
-Payment reminders are included in every plan at no extra cost. You can cancel at any time and keep your invoices.
+Payment reminders are included in every plan at no extra cost.
+You can cancel at any time and keep your invoices.
 """
 OWN_SENTENCE = "I have kept bees on my own roof for years."
 

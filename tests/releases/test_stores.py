@@ -1,4 +1,4 @@
-"""What a release stored opens whole in this one, on every kind of store, and its unfinished threads resume."""
+"""What a release stored opens whole in this one, on every kind of store, and its threads resume."""
 
 import html
 import shutil
@@ -14,7 +14,6 @@ from agency.settings import Settings
 from agency.store.opening import open_store
 from agents.piece.walk import walk
 from tests.releases.make import FOLDER, OWN_SENTENCE
-from tests.reuse.judging import change
 from tests.reuse.judging import change
 from tests.support.postgres import database, postgres  # noqa: F401
 
