@@ -115,6 +115,4 @@ def from_text(text: str, *, source: str, title: str) -> Document:
     """Notes or piped text."""
     from agency.sources.readers.plain import read_notes
 
-    return from_contents(
-        read_notes(text.encode(errors="replace").decode()), source=source, title=clean(title)
-    )
+    return from_contents(read_notes(text), source=source, title=clean(title))

@@ -59,7 +59,9 @@ READERS = {
     "markdown": Reader(
         "Markdown", "markdown.read_markdown", True, ".md .markdown .mdown .mdx", "text/markdown"
     ),
-    "text": Reader("text", "plain.read_plain", True, ".txt .text .rst", ""),
+    "text": Reader("text", "plain.read_plain", True, ".txt .text", ""),
+    "rst": Reader("reStructuredText", "rst.read_rst", True, ".rst", "text/x-rst"),
+    "asciidoc": Reader("AsciiDoc", "asciidoc.read_asciidoc", True, ".adoc .asciidoc", "text/asciidoc"),
     "table": Reader(
         "a table", "spreadsheet.read_csv", True, ".csv .tsv", "text/csv text/tab-separated-values"
     ),

@@ -10,10 +10,11 @@ import lxml.html
 from agency.errors import SourceError
 from agency.sources.blocks import Element, as_raised, clean
 from agency.sources.readers.equations import linear
+from agency.sources.readers.office.numbering import spell_number
 
 NOT_TEXT = {
     *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
-    *("nav", "button", "select", "textarea", "dialog", "rt", "rp", "del", "s", "strike"),
+    *("nav", "button", "select", "textarea", "dialog", "rt", "rp", "del", "s", "strike", "comment"),
 }
 HIDING = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![-\w])color\s*:\s*transparent|line-through"
@@ -22,23 +23,49 @@ HIDING = re.compile(
     r"|^(?=.*overflow\s*:\s*hidden).*(?<![-\w])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
     re.IGNORECASE | re.DOTALL,
 )
-HIDING_CLASSES = {".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"}
-SPOKEN = re.compile(r"(?i)sr-only|visually-?hidden|screen-?reader|offscreen|show-for-sr")
-PANEL = re.compile(r"(?i)\b(?:tab-?(?:pane|panel|content)|tabs?__(?:panel|content)|accordion-collapse)\b")
-ICONS = {
-    "✓": re.compile(r"\b(?:check|checkmark|tick)\b"),
-    "✗": re.compile(r"\b(?:times|cross|xmark)\b|[a-z]-x\b"),
+HIDING_CLASSES = {
+    *(".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"),
+    *(".MsoCommentText", ".MsoCommentReference", ".msocomtxt", ".msocomanchor", ".comment-start"),
 }
+SPOKEN = (
+    "sr-only",
+    "visually-hidden",
+    "visuallyhidden",
+    "screen-reader",
+    "screenreader",
+    "offscreen",
+    "for-sr",
+)
+PANEL = re.compile(r"(?i)\b(?:tab-?(?:pane|panel|content)|tabs?__(?:panel|content)|accordion-collapse)\b")
+ICONS = dict.fromkeys(("check", "checkmark", "tick"), "✓") | dict.fromkeys(
+    ("times", "cross", "xmark", "x"), "✗"
+)
+# A reviewer's comments as Google Docs exports them: each is a box that opens with a link back.
+COMMENTS = (
+    ".//p[a[starts-with(@href, '#cmnt_ref')]] | .//div[*[1][self::p]/a[starts-with(@href, '#cmnt_ref')]]"
+)
+TICK_STATES = ("aria-checked", "data-checked", "data-list", "checked", "class")
+TICKED = {"true", "checked", "checkbox-on"}
+# By a list's `type`, or the class that docutils and Asciidoctor give it.
+LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+LIST_STYLES |= {"loweralpha": "lowerLetter", "upperalpha": "upperLetter", "lowerroman": "lowerRoman"}
+TICK_BOXES = (
+    ".//li[@data-checked or @data-list or @data-inline-task-id] | .//en-todo"
+    " | .//li/*[contains(@class, 'checkbox-o')] | .//@aria-checked/parent::*[not(self::input)]"
+    " | .//ul[contains(@class, 'task-list') or contains(@class, 'checklist')][li[@class='checked']]/li"
+)
 TABLE_ROLES = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr"}
 TABLE_ROLES |= {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 FOOTNOTE = "footnote"
 """The tag for a note's text at the place that refers to it."""
 BOXES = "descendant::*[self::div or self::li or self::a][span][not(text()[normalize-space()])]"
 NOTE_LINKS = ".//a[starts-with(@href, '#')][parent::sup or sup or @*[contains(., 'noteref')]]"
-NOTE = re.compile(r"(?i)#_?(?:user-content-)?(?:fn|ftn|edn|foot|(?:end)?note)")
-FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,20}\]")
+NOTE_NAMES = ("fn", "ftn", "edn", "foot", "note", "endnote", "user-content-fn")
 # React streams an article after the page, and shows this stand-in until a script moves it there.
-STAND_IN = re.compile(r'(?s)(?<=<!--\$\?-->)(<template id="B:\w+"></template>).{0,4000}?<!--/\$-->')
+# A parser drops what follows a closing tag that a browser would overlook.
+OVERLOOKED = re.compile(
+    r'(?s)<(?:!--\$\?-->(<template id="B:\w+"></template>).{0,4000}?<!--/\$--|/(?i:body|html)\s*)>'
+)
 LABEL_CHARACTERS = 80
 TOO_DEEP = "its tags are nested too deeply to read. Print it to PDF from a browser."
 DEEPEST = 255
@@ -48,8 +75,7 @@ def parse(text: str) -> Element:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # lxml would pick a class for each element in Python, which is slow.
     parser.set_element_class_lookup(lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement))
-    # A parser drops what follows a closing tag that a browser would overlook.
-    text = re.sub(r"</(?:body|html)\s*>", "", STAND_IN.sub(r"\1", text), flags=re.IGNORECASE)
+    text = OVERLOOKED.sub(r"\1", text)
     try:
         tree: Element = lxml.html.document_fromstring(text.encode(), parser=parser)
     except lxml.etree.ParserError as error:
@@ -67,13 +93,17 @@ def seen(tree: Element) -> Element:
     """The body, changed in place."""
     body = tree.find("body")
     hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
+    remove(body.xpath(COMMENTS))
     _open_panels(body)
+    _mark_ticks(body)
     _spell_out(body)
     notes = _note_links(body)
     remove(list(body.iter(*NOT_TEXT)))
     remove([element for element in body.iterdescendants() if _is_unseen(element, hiding)])
     _place_notes(notes)
     _lay_out(body)
+    for numbered in body.iter("ol"):
+        _number(numbered)
     for raised in body.iter("sup"):
         raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
     return body
@@ -115,18 +145,63 @@ def _open_panels(body: Element) -> None:
             panel.set("data-name", label[:LABEL_CHARACTERS])
             remove([button])
         else:
-            button.tag = "span" if re.fullmatch(r"h\d", button.getparent().tag) else "p"
+            button.tag = "span" if button.getparent().tag[1:].isdigit() else "p"
+
+
+def _mark_ticks(body: Element) -> None:
+    """A to-do keeps its state. One that is struck out from end to end is done, and not withdrawn."""
+    for box in body.xpath(TICK_BOXES):
+        states = {word for name in TICK_STATES for word in box.get(name, "").split()}
+        if box.get("data-list") in ("bullet", "ordered"):
+            continue
+        item = box if box.tag == "li" or box.text_content().strip() else box.getparent()
+        remove(box.xpath("(.//input | .//img)[1]"))
+        words, is_ticked = item.text_content().strip(), bool(states & TICKED)
+        for part in item.iter() if is_ticked else ():
+            if (
+                part is not box
+                and part.text_content().strip() == words
+                and "none" not in part.get("style", "")
+            ):
+                part.attrib.clear()
+        first = next(iter(item.xpath(".//text()[normalize-space()]")), None)
+        if first is not None:
+            side = "tail" if first.is_tail else "text"
+            setattr(first.getparent(), side, f"{'☒' if is_ticked else '☐'} {first.lstrip()}")
+
+
+def _number(numbered: Element) -> None:
+    """As a browser counts. Other text may refer to "step 4"."""
+    items = numbered.findall("li")
+    style = LIST_STYLES.get(numbered.get("type") or numbered.get("class", "").partition(" ")[0], "")
+    step = -1 if "reversed" in numbered.attrib else 1
+    count = _integer(numbered.get("start"), len(items) if step < 0 else 1)
+    for item in items:
+        count = _integer(item.get("value"), count)
+        if item.get("data-list", "ordered") == "ordered":
+            item.set("data-number", f"{spell_number(count, style)}.")
+        count += step
+
+
+def _integer(text: str | None, otherwise: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else otherwise
 
 
 def _note_links(body: Element) -> dict[Element, Element]:
     """Each footnote, with an empty tag where it is first referred to."""
-    links = [a for a in body.xpath(NOTE_LINKS) if NOTE.match(a.get("href")) or "noteref" in str(a.values())]
+    links = [
+        a
+        for a in body.xpath(NOTE_LINKS)
+        if a.get("href").lower().lstrip("#_").startswith(NOTE_NAMES) or "noteref" in str(a.values())
+    ]
     by_id = (
         {f"#{element.get('id')}": element for element in body.xpath("descendant::*[@id]")} if links else {}
     )
     notes: dict[Element, Element] = {}
     for link in links:
         mark, note = link.getparent() if link.getparent().tag == "sup" else link, by_id.get(link.get("href"))
+        if note is not None and note.tag == "a":
+            note = next(note.iterancestors("p"), None)
         if note is None or note.tag not in ("li", "aside", "p", "div") or note in mark.iterancestors():
             continue
         if note not in notes:
@@ -138,6 +213,7 @@ def _note_links(body: Element) -> dict[Element, Element]:
 def _place_notes(notes: dict[Element, Element]) -> None:
     for note, holder in notes.items():
         remove(note.xpath(".//a[starts-with(@href, '#')][string-length(normalize-space()) < 5]"))
+        remove(note.xpath("span[@class='label']"))
         for paragraph in note.iter("p"):
             paragraph.tail = " " + (paragraph.tail or "")
         holder.text = note.text_content()
@@ -154,9 +230,8 @@ def _lay_out(body: Element) -> None:
         for one, other in pairwise(box):
             left, right = one.text_content(), other.text_content()
             is_spelt = len(left) == len(right) == 1
-            if not (one.tail or is_spelt or other.tag in ("sup", "sub")) and re.fullmatch(
-                r"[\w%+]\w", left[-1:] + right[:1]
-            ):
+            touch = (left[-1:].isalnum() or left.endswith(("%", "+"))) and right[:1].isalnum()
+            if touch and not (one.tail or is_spelt or other.tag in ("sup", "sub")):
                 one.tail = " "
 
 
@@ -175,7 +250,8 @@ def _spell_out(body: Element) -> None:
             continue
         label = icon.get("aria-label") or icon.get("alt") or icon.get("title") or icon.findtext("title")
         if not label:
-            label = next((sign for sign, name in ICONS.items() if name.search(icon.get("class", ""))), "")
+            names = icon.get("class", "").replace("-", " ").split()
+            label = next((ICONS[name] for name in names if name in ICONS), "")
             # In a list a tick is only a bullet, but a cross denies the words after it.
             label = "" if label == "✓" and not icon.xpath("ancestor::td") else label
         if label and len(label) <= LABEL_CHARACTERS / 2 and not HIDING.search(icon.get("style", "")):
@@ -194,7 +270,7 @@ def _value(field: Element) -> str:
 def _is_cents(raised: Element) -> bool:
     """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
     parent = raised.getparent()
-    if not re.fullmatch(r"\d\d", raised.text or "") or list(islice(parent, 4, 5)):
+    if not (len(raised.text or "") == 2 and raised.text.isdecimal()) or list(islice(parent, 4, 5)):
         return False
     return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
 
@@ -205,9 +281,8 @@ def _hiding_selectors(tree: Element) -> Iterator[str]:
         if sheet.get("media", "all") not in ("all", "screen"):
             continue
         depth, before = 0, ""
-        for text, brace in re.findall(
-            r"([^{}]*)([{}]|$)", re.sub(r"(?s)/\*.*?(?:\*/|$)", "", sheet.text or "")
-        ):
+        rules = "".join(part.rpartition("*/")[2] for part in (sheet.text or "").split("/*"))
+        for text, brace in re.findall(r"([^{}]*)([{}]|$)", rules):
             if brace == "}" and depth == 1 and HIDING.search(text.strip()):
                 yield from (selector.strip() for selector in before.split(";")[-1].split(","))
             depth, before = depth + (1 if brace == "{" else -1), text
@@ -229,7 +304,8 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
 
 
 def _is_spoken(element: Element) -> bool:
-    return bool(SPOKEN.search(element.get("class", "")))
+    names = element.get("class", "").lower()
+    return any(name in names for name in SPOKEN)
 
 
 def _is_hidden(element: Element, hiding: set[str]) -> bool:
@@ -244,4 +320,5 @@ def _is_hidden(element: Element, hiding: set[str]) -> bool:
 
 def _is_footnote_mark(element: Element) -> bool:
     linked = element.find(".//a") is not None or element.getparent().tag == "a"
-    return linked or bool(FOOTNOTE_MARK.fullmatch(element.text_content().strip()))
+    mark = element.text_content().strip()
+    return linked or (mark.startswith("[") and mark.endswith("]") and len(mark) < 23)

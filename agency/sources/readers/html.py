@@ -12,6 +12,7 @@ from dataclasses import replace
 from agency.sources.addresses import forbids_indexing
 from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
 from agency.sources.dates import DATELINE, dateline, iso_date
+from agency.sources.given import is_url
 from agency.sources.readers.hidden_text import parse, remove, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.plain import read_plain
@@ -28,7 +29,16 @@ FURNITURE = re.compile(
     r"(?:[-_]+(?:area|banner|bar|box|buttons|container|form|links|list|notice|posts|articles|section"
     r"|share|signup|slot|wrap|wrapper))?"
 )
-NOTICE = re.compile(r"(?i)warning|admonition|deprecat|outdated|obsolete|archived|version-(?:banner|notice)")
+NOTICES = (
+    "warning",
+    "admonition",
+    "deprecat",
+    "outdated",
+    "obsolete",
+    "archived",
+    "version-banner",
+    "version-notice",
+)
 DATES = (
     "//meta[@property='article:published_time' or @itemprop='datePublished']/@content",
     "//meta[@name='date' or @name='dc.date' or @name='DC.date' or @name='dcterms.date']/@content",
@@ -78,11 +88,8 @@ def _title(tree: Element) -> str:
     """The <title>, less the site's name when the first heading shows where that starts."""
     title = clean(tree.findtext("head/title") or "")
     heading = clean(tree.xpath("string(//h1)"))
-    if not title or (
-        heading and title.startswith(heading) and re.match(r" [-|–—·»:]+ ", title[len(heading) :])
-    ):
-        return heading
-    return title
+    rest = title.removeprefix(f"{heading} ")
+    return heading if not title or (rest != title and not rest.split()[0].strip("-|–—·»:")) else title
 
 
 def _date(tree: Element, text: str) -> str:
@@ -92,7 +99,7 @@ def _date(tree: Element, text: str) -> str:
 
 def _canonical(tree: Element) -> str:
     stated = tree.xpath("//link[@rel='canonical']/@href") + tree.xpath("//meta[@property='og:url']/@content")
-    return next((str(url).strip() for url in stated if re.fullmatch(r"https?://\S+", url.strip())), "")
+    return next((url for url in map(str.strip, stated) if is_url(url)), "")
 
 
 def _remove_furniture(body: Element) -> None:
@@ -105,12 +112,16 @@ def _remove_furniture(body: Element) -> None:
     ]
     half = len(body.text_content()) / 2
     found = [*body.xpath(LANDMARKS), *named]
-    remove([e for e in found if len(e.text_content()) < half and not NOTICE.search(e.get("class", ""))])
+    remove([e for e in found if len(e.text_content()) < half and not _is_notice(e.get("class", ""))])
+
+
+def _is_notice(names: str) -> bool:
+    return any(name in names.lower() for name in NOTICES)
 
 
 def _notices(main: Element) -> list[Block]:
     """Those above the main part, such as "This page is for an old version"."""
-    above = [e for e in main.xpath("preceding::*[@class or @id]") if NOTICE.search(" ".join(e.values()))]
+    above = [e for e in main.xpath("preceding::*[@class or @id]") if _is_notice(" ".join(e.values()))]
     return list(dict.fromkeys(block for e in above for block in read_blocks(e) if _is_sentence(block)))
 
 
@@ -142,7 +153,7 @@ def _main_text(tree: Element) -> str:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", clean(text))
+    return "".join(filter(str.isalnum, clean(text)))
 
 
 def _is_within(block: Block, main: str) -> bool:

@@ -1,5 +1,8 @@
-"""A saved e-mail: who wrote to whom, and the message."""
+"""A saved e-mail: who wrote to whom, the message, and the earlier messages that it carries."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from email import message_from_bytes, policy
 from typing import cast
 
@@ -7,26 +10,35 @@ from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.readers.hidden_text import parse, seen
-from agency.sources.readers.markup import read_blocks
+from agency.sources.readers.markup import quoted, read_blocks
 from agency.sources.readers.plain import read_notes
+
+# The headers that a mail program writes above a message that it forwards or answers.
+EARLIER = re.compile(
+    r"[-_ ]*(?:[\w ]{5,40}-+ )?(?:From|Von|De|Van|Da|Fra|Från|От) ?: \"?(?P<name>[^<\[\"\n:]+?)\"?"
+    r"(?=\s*[<\[\n]| \w+ ?:)(?=[^@]{0,300}@|(?:[^:]{1,200}:){3})"
+)
 
 
 def read_mail(data: bytes) -> Contents:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     if not any(name in message for name in ("from", "subject", "content-type")):
         raise SourceError("it has no e-mail headers. If it is plain text, save it as .txt.")
-
-    def header(name: str) -> str:
-        return clean(str(message.get(name, "")).encode(errors="replace").decode())
-
-    blocks = [Block(header("subject"), "heading", 0)]
-    if people := [f"{name}: {header(name)}" for name in ("From", "To") if header(name)]:
+    header = {name: clean(str(message.get(name, ""))) for name in ("Subject", "From", "To")}
+    blocks = [Block(header["Subject"], "heading", 0)]
+    if people := [f"{name}: {header[name]}" for name in ("From", "To") if header[name]]:
         blocks.append(Block("; ".join(people), "row"))
     if body := message.get_body(("html", "plain")):
-        stated = body.get_content().encode(errors="replace") if body.get_content_charset() else None
-        text = decode(stated or cast(bytes, body.get_payload(decode=True)))
-        is_html = body.get_content_subtype() == "html"
-        blocks += read_blocks(seen(parse(text))) if is_html else read_notes(text).blocks
+        payload = cast(bytes, body.get_payload(decode=True))
+        text = "\n".join(body.get_content().splitlines()) if body.get_content_charset() else decode(payload)
+        if body.get_content_subtype() == "html":
+            tree = seen(parse(text))
+            for quote in tree.iter("blockquote"):
+                quote.set("type", "cite")
+            said = read_blocks(tree)
+        else:
+            said = read_notes(text).blocks
+        blocks += _with_writers(said, header["From"].partition(" <")[0].strip('"'))
     attached = [
         clean(part.get_filename() or part.get_content_type())
         for part in message.walk()
@@ -37,4 +49,16 @@ def read_mail(data: bytes) -> Contents:
     warnings = [f"its attachments were not read ({', '.join(attached)}). Save them, and name them too."]
     sent = getattr(message.get("date"), "datetime", None)
     date = sent.date().isoformat() if sent else ""
-    return Contents(header("subject"), blocks, date, warnings=warnings if attached else [])
+    return Contents(header["Subject"], blocks, date, warnings=warnings if attached else [])
+
+
+def _with_writers(blocks: Sequence[Block], sender: str) -> Iterator[Block]:
+    """All that follows an earlier message's headers is its writer's, as far as the same quotation goes."""
+    writers: dict[str, str] = {}
+    for index, block in enumerate(blocks):
+        if found := EARLIER.match("\n".join(each.text[:300] for each in blocks[index : index + 5])):
+            writers[block.place] = found["name"].strip()
+        if block.place in writers:
+            yield quoted(block, writers[block.place])
+        else:
+            yield block if block.place else replace(block, speaker=sender)

@@ -24,10 +24,13 @@ BLOCKS = {
 }
 SIGNATURE = re.compile(r"(?:[\w.:*&<>\[\]]+ ){0,4}[\w.:*]+\(.*\)[^.]{0,60}")
 LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
-NOTE_BOX = re.compile(
-    r"(?i)(?<![\w-])(?:note|tip|warning|caution|important|admonition|callout|alert)(?![\w-])"
+NOTE_BOXES = {"note", "tip", "warning", "caution", "important", "admonition", "callout", "alert"}
+# "On 3 May at 09:12, Teo Marsh <teo@example.org> wrote:", as mail programs put it above a quotation.
+ATTRIBUTION = re.compile(
+    r"(?:.*\d(?: ?[AaPp]\.?[Mm]\.?| Uhr)?,? (?:schrieb |schreef )?)?\"?(?P<name>[^<>:\"]{1,60}?)\"?"
+    r"(?: ?\(?<\S+@\S+ ?>\)?[^:]{0,20}| (?:wrote|writes|a écrit|escribió|ha scritto)) ?:"
 )
-NOTE_TITLE = re.compile("(?i)(?:admonition|callout|alert)[-_]?(?:title|heading)")
+INCLUDES = "it includes other files, which were not read. Name them too."
 LINE_BREAK = "\u2028"
 TERM_CHARACTERS = 200
 CELL_CHARACTERS = 600
@@ -45,6 +48,14 @@ def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
     return walk.blocks
 
 
+def quoted(block: Block, writer: str) -> Block:
+    """Words from an earlier message. Its headings must not stand over the answer."""
+    place = f"Quoted from {writer or 'an earlier message'}"
+    return replace(
+        block, kind="paragraph" if block.kind == "heading" else block.kind, place=place, speaker=writer
+    )
+
+
 class _Walk:
     def __init__(self, web: bool) -> None:
         self.web = web
@@ -52,7 +63,7 @@ class _Walk:
         self.text: list[str] = []
         self.notes: list[tuple[int, str]] = []
         self.length = self.linked = self.list_depth = 0
-        self.term = ""
+        self.term = self.number = self.writer = ""
         self.after_menu = False
         self.signature_level = len(HEADINGS)
 
@@ -64,10 +75,36 @@ class _Walk:
             self.descend(element, in_link or (tag == "a" and self._leads_away(element)))
         else:
             self.flush()
-            if name := element.get("data-name"):
-                self._name(name)
-            if not self._read_whole(element):
+            if element.get("data-name"):
+                self._read_named(element, in_link)
+            elif tag == "blockquote":
+                self._read_quotation(element, in_link)
+            elif not self._read_whole(element):
+                self.number = element.get("data-number", self.number)
                 self.descend(element, in_link)
+                self.number = "" if tag == "li" else self.number
+
+    def _read_named(self, element: Element, in_link: bool) -> None:
+        """A tab. Each of its blocks takes its name, since a passage may start at any of them."""
+        self._name("")
+        name, start = clean(element.get("data-name")).rstrip(":"), len(self.blocks)
+        self.term = name
+        if not self._read_whole(element):
+            self.descend(element, in_link)
+        self._name("")
+        for index, block in enumerate(self.blocks[start:], start):
+            if block.text and block.kind != "code" and not block.text.startswith(name):
+                self.blocks[index] = replace(block, text=f"{name}: {block.text}")
+
+    def _read_quotation(self, element: Element, in_link: bool) -> None:
+        """In an answer written between the lines, one attribution serves each quotation after it."""
+        if found := self.blocks and ATTRIBUTION.fullmatch(self.blocks[-1].text[-300:]):
+            self.writer = found["name"]
+        writer, self.writer, start = self.writer, "", len(self.blocks)
+        self.descend(element, in_link)
+        self.writer = writer
+        if found or element.get("type") == "cite":
+            self.blocks[start:] = [b if b.place else quoted(b, writer) for b in self.blocks[start:]]
 
     def descend(self, element: Element, in_link: bool) -> None:
         tag, level = element.tag, self.signature_level
@@ -115,7 +152,9 @@ class _Walk:
                 self._name("")
                 self.blocks.append(Block(term[: TERM_CHARACTERS - 1], "heading", self.signature_level))
             # Its parameters and their defaults are evidence too.
-            self._append(code_block(term) if not is_first or re.search(r"\([^)]|=", term[:1000]) else [])
+            self._append(
+                code_block(term) if not is_first or "=" in term or "(" in term.replace("()", "") else []
+            )
         elif len(term) <= TERM_CHARACTERS and not self._is_entry(element):
             self._name(term)
         else:
@@ -174,6 +213,8 @@ class _Walk:
                 if self.term:
                     joint = " " if ends_sentence(self.term) else ": "
                     block, self.term = replace(block, text=self.term.rstrip(":") + joint + block.text), ""
+                if self.number:
+                    block, self.number = replace(block, text=f"{self.number} {block.text}"), ""
                 self._append([replace(block, kind="item") if self.list_depth else block])
 
     def _read_table(self, table: Element) -> bool:
@@ -209,9 +250,16 @@ def _is_left_open(heading: Element) -> bool:
 def _titles_a_note(element: Element) -> bool:
     """The "Warning" on a box. It names the box, and the text after that is not under it."""
     if element.tag not in HEADINGS:
-        return bool(NOTE_TITLE.search(element.get("class", "")))
+        names = element.get("class", "").lower()
+        return any(box in names for box in ("admonition", "callout", "alert")) and (
+            "title" in names or "heading" in names
+        )
     box = element.getparent()
-    return box.tag != "section" and box[0] is element and bool(NOTE_BOX.search(box.get("class", "")))
+    return (
+        box.tag != "section"
+        and box[0] is element
+        and bool(NOTE_BOXES & set(box.get("class", "").lower().split()))
+    )
 
 
 def _is_menu(text: str, linked: int) -> bool:
@@ -248,4 +296,4 @@ def _cell(element: Element) -> Cell:
 
 def _span(cell: Element, name: str) -> int:
     value = cell.get(name, "")
-    return max(1, int(value)) if re.fullmatch("[0-9]{1,4}", value) else 1
+    return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1

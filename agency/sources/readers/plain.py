@@ -6,10 +6,11 @@ from dataclasses import replace
 from textwrap import dedent
 
 from agency.sources.blocks import Block, Contents, ends_sentence, fenced, opening_heading
+from agency.sources.readers.asciidoc import read_asciidoc
 from agency.sources.readers.markdown import WIKI_MARK, render
-from agency.sources.readers.markup import read_markup
+from agency.sources.readers.markup import ATTRIBUTION, read_markup
 from agency.sources.readers.transcript import read_turns
-from agency.sources.readers.typed_tables import typed_table
+from agency.sources.readers.typed_tables import is_rule, typed_table
 from agents.text.words import count_words
 
 DIVISIONS = {
@@ -24,12 +25,16 @@ NUMBERED = re.compile(
     r"(?:[.:]|[.:]? [^a-z].*[^.,;:])?"
 )
 SIGN = re.compile(r"([-+>]) ?[$€£]?\d")
-SIGNS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003"}
+STAND_INS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003", "#": "\U000f0004"}
 """What stands for each while the text is parsed."""
-SIGN_OFF = re.compile(r"(?m)^--[ \t]*$")
-"""The line over an e-mail's signature, which Markdown would take for a heading's underline."""
-LITERAL = re.compile(r"(?m)(?:^\.\. ([\w-]{1,30}):: ?(.{0,200})|::(?=\n\n))\n{1,2}((?: {2,}\S.*\n{0,3})+)")
-MARKDOWN = re.compile(r"```|-:? ?\| ?:?-")
+RST = re.compile(
+    r"(?m)^\.\.(?: +(?:[\w:-]+::|_[^\n]+:|\|[^|\n]+\| |\[[\w#*]+\] )|\n +\S)|\w::\n\n +\S|:\w+:`\S"
+    r"|^(?P<comment>\.\. \w)"
+)
+ASCIIDOC = re.compile(
+    r"(?m)\A(?:\s|//.*\n)*= \w.*[^=\n]$|^[|,]={3,}$|^\[(?:source,|cols=)|^:[\w-]+:.*\n+==+ \w.*[^=\n]$"
+)
+QUOTE_MARKS = "> \t"
 LEVEL = 4
 HEADING_WORDS = 10
 PROSE_CHARACTERS = 120
@@ -43,29 +48,52 @@ def read_notes(text: str) -> Contents:
 def _as_html(text: str) -> Iterator[str]:
     waiting: list[str] = []
     in_code = False
-    for paragraph in re.split(r"\n[ \t]*\n", LITERAL.sub(_as_code, SIGN_OFF.sub("", text))):
+    # Markdown would take the "--" over an e-mail's signature for a heading's underline.
+    typed = ("" if line.strip() in ("", "--") else line for line in text.split("\n"))
+    for paragraph in "\n".join(typed).split("\n\n"):
+        is_code = in_code or "```" in paragraph
         in_code ^= paragraph.count("```") % 2 == 1
-        lines = [line for line in paragraph.split("\n") if line.strip()]
-        lead = int(bool(lines) and not re.search(r"[\t|│]|\S  ", lines[0]))
-        if not (in_code or MARKDOWN.search(paragraph)) and (table := typed_table(lines[lead:])):
+        lines = [line for line in paragraph.split("\n") if line]
+        if is_code or not lines or "-|-" in paragraph.replace(" ", "").replace(":", ""):
+            waiting += [*paragraph.split("\n"), ""]
+            continue
+        lead = int(not (any(gap in lines[0].strip() for gap in ("\t", "|", "│", "  ")) or is_rule(lines[0])))
+        if table := typed_table(lines[lead:]):
             yield _rendered([*waiting, *lines[:lead]]) + table
             waiting = []
+        elif _is_listing(lines, waiting[-2] if waiting[1:] else ""):
+            waiting += [fenced(dedent(paragraph), ""), ""]
         else:
-            waiting += [*paragraph.split("\n"), ""]
+            waiting += [*_as_meant(lines), ""]
     yield _rendered(waiting)
 
 
-def _as_code(literal: re.Match[str]) -> str:
-    """In reStructuredText, "::" opens an indented block: of code, or of a note."""
-    directive, language, body = literal.groups("")
-    if directive and "code" not in directive:
-        return f"{directive.capitalize()}: {language}\n{dedent(body)}\n"
-    return f"{'' if directive else ':'}\n\n{fenced(dedent(body).strip(), language)}\n\n"
+def _is_listing(lines: list[str], before: str) -> bool:
+    """Commands at a prompt, or indented lines that are announced and are neither prose nor a list."""
+    first = lines[0].lstrip()
+    is_set_off = before.endswith(":") and all(line.startswith(("  ", "\t")) for line in lines)
+    is_command = (first[0].islower() or first[0] in "#./") and not ends_sentence(lines[-1])
+    return (first.startswith("$ ") and first[2:3].islower()) or (is_set_off and is_command)
+
+
+def _as_meant(lines: list[str]) -> Iterator[str]:
+    """A `#` may be a prompt or a script's comment. An unmarked line is no part of the quotation above."""
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        is_shell = line.lstrip().startswith("# ") and (
+            line.lstrip()[2:3].islower() or following[:1].islower()
+        )
+        yield line.replace("#", STAND_INS["#"], 1) if is_shell else line
+        if following and (marks := _quote_marks(following)).count(">") < _quote_marks(line).count(">"):
+            yield marks
+
+
+def _quote_marks(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(QUOTE_MARKS))]
 
 
 def _rendered(lines: list[str]) -> str:
     html = render("\n".join(_with_signs_kept(lines)), 0, "code", "reference", "html_block") if lines else ""
-    return html.translate({ord(stand_in): sign for sign, stand_in in SIGNS.items()})
+    return html.translate({ord(stand_in): sign for sign, stand_in in STAND_INS.items()})
 
 
 def _with_signs_kept(lines: list[str]) -> list[str]:
@@ -76,24 +104,31 @@ def _with_signs_kept(lines: list[str]) -> list[str]:
         if sign := SIGN.match(lines[index]):
             around = [lines[i] for i in written[max(0, place - 1) : place + 2] if i != index]
             marked = [line for line in around if line.startswith(sign[1])]
-            if not marked or (sign[1] == ">" and all(map(SIGN.match, marked))):
-                kept[index] = SIGNS[sign[1]] + lines[index][1:]
+            is_quoted = sign[1] == ">" and any(ATTRIBUTION.fullmatch(line[-300:]) for line in around[:1])
+            if not is_quoted and (not marked or (sign[1] == ">" and all(map(SIGN.match, marked)))):
+                kept[index] = STAND_INS[sign[1]] + lines[index][1:]
     return kept
 
 
 def read_plain(text: str) -> Contents:
     """As notes, but "Article II" is a heading, and so is a short line that stands over a paragraph."""
+    if "```" not in text and ASCIIDOC.search(text):
+        return read_asciidoc(text)
+    if "```" not in text and (found := RST.search(text)) and (not found["comment"] or "\n===" in text):
+        from agency.sources.readers.rst import read_rst
+
+        return read_rst(text)
     blocks = read_notes(WIKI_MARK.sub("", text) if "```" not in text else text).blocks
     levels = [_division(block) for block in blocks] + [0]
     short = [_is_short_line(block) and not level for block, level in zip(blocks, levels, strict=False)]
     for index, below in enumerate(blocks[1:]):
         is_prose = below.kind == "paragraph" and (
-            ends_sentence(below.text) or len(below.text) > PROSE_CHARACTERS
+            ends_sentence(below.text) or below.text.endswith(":") or len(below.text) > PROSE_CHARACTERS
         )
         in_run_of_lines = index > 1 and short[index - 1]
         is_subtitle = index > 1 and levels[index - 1] and not is_prose
         if short[index] and (is_prose or levels[index + 1]) and not (in_run_of_lines or is_subtitle):
-            levels[index] = LEVEL + len(re.findall(r"\.\d", blocks[index].text.split()[0])) if index else 1
+            levels[index] = LEVEL + blocks[index].text.split()[0].rstrip(".").count(".") if index else 1
     if short[:1] == [True] and levels[1]:
         levels[0] = 1
     blocks = [replace(b, kind="heading", level=n) if n else b for b, n in zip(blocks, levels, strict=False)]
@@ -109,6 +144,12 @@ def _division(block: Block) -> int:
 
 def _is_short_line(block: Block) -> bool:
     text = block.text
-    if block.kind != "paragraph" or block.place or ends_sentence(text):
+    if (
+        block.kind != "paragraph"
+        or block.place
+        or ends_sentence(text)
+        or text[0].islower()
+        or text[0] in "#./"
+    ):
         return False
     return not re.search(r"[:：$€£%]|[,;]$|[a-z\d]{4}\. [A-Z]", text) and count_words(text) <= HEADING_WORDS

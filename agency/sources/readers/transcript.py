@@ -13,25 +13,25 @@ from agents.text.words import count_words
 
 CLOCK = r"(?:\d{1,2}:)?\d{1,3}:\d\d"
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?:[.,]\d{{1,3}})?(?: ?[-–] ?{CLOCK}(?:[.,]\d{{1,3}})?)?(?: ?[AP]M)?[\])]?"
-WORD = r"[^\W\d_a-z][\w.'’-]{0,24}"
-NAME = rf"(?P<name>{WORD}(?:,? (?:{WORD}|\d\d?|van|von|de\w*|da|bin)){{0,3}}(?: \([^()\d]{{1,40}}\))?)"
+# People call themselves anything in a meeting: "priya raman", "Priya | Acme", "iPhone (2)".
+NAME = r"(?P<name>(?=[\w+@])[^\s:：!?。，\[\]]{1,40}(?: [^\s:：!?。，\[\]]{1,40}){0,7}?)(?<!,)"
 CUE = re.compile(rf"({CLOCK})(?:[.,]\d{{1,3}})? ?--> ?\d")
 VOICE = re.compile(r"<v(?:\.[\w.-]+)? ([^<>]{1,80})>")
 STYLING = re.compile(r"</?(?:[a-z]{1,4}(?:[. ][^<>]{0,100})?|[\d:.]+)>|\{\\[^{}]{1,40}\}")
 SAID = re.compile(r"(?:>> ?|- ?)?(?:\[([^\[\]]{1,40})\]:? |([^\s:：][^:：]{0,50}?)(?:: |:$|：))")
-ONLY_NAME = re.compile(rf"{NAME}(?<![.,]):?")
-OPENERS = [
+ONLY_NAME = re.compile(rf"{NAME}(?<![a-z]{{2}}\.):?")
+UNNAMED_LINE = re.compile(rf"{TIME}(?:$| (?:[-–] )?)")
+# How a turn opens. A file keeps to one of these.
+LAYOUTS = [
     re.compile(pattern)
     for pattern in (
         rf"{TIME} (?:[-–] )?{NAME}(?:: |:$|：)",
-        rf"{NAME}:? (?:[-–|] )?{TIME}(?::? ?$|: |(?<=[\])]) )",
-        rf"\[{NAME}\] {TIME}$",
-        rf"(?P<name>){TIME}(?:$| (?:[-–] )?)",
+        rf"\[?{NAME}[:\]]? (?:[-–|] )?{TIME}(?::? ?$|: |(?<=[\])]) )",
         rf"(?P<time>){NAME}(?:: |:$|：)",
     )
 ]
 STRAY_TIME = re.compile(rf" ?\[{CLOCK}(?:[.,]\d{{1,3}})?\]| ?\(\d\d:\d\d:\d\d\)")
-SOUND = re.compile(r"(?i)music|applause|laugh\w*|inaudible|crosstalk")
+SOUNDS = ("music", "applause", "laugh", "inaudible", "crosstalk")
 UNNAMED = ">>"
 STRETCH_WORDS = 80
 SPOKEN_WORDS = 5
@@ -52,33 +52,70 @@ def read_subtitles(text: str) -> Contents:
 def read_turns(lines: Sequence[str]) -> list[Block]:
     """Nothing, unless the lines are subtitles or a transcript."""
     if any(CUE.match(line.strip()) for line in lines[:200]) and not any("```" in line for line in lines):
-        cues = _with_bare_names(_with_speakers(list(_cues([clean(line) for line in lines]))))
+        cues = _with_bare_names(
+            _with_speakers(list(_cues([clean(part) for line in lines for part in _voices(line)])))
+        )
+        cues = _with_unknown_speakers(cues) if _names_each_cue(cues, lines) else cues
         return list(
             _turns(list(accumulate(cues, lambda last, cue: cue._replace(time=cue.time or last.time))))
         )
     if not _is_transcript(_lines(lines[:400])):
         return []
     found = _lines(lines)
-    # "Date: 4 May" above the talk, or "Note: …" within it, is no speaker.
-    turns, is_timed = Counter(line.name for line in found), any(line.name and line.time for line in found)
-    first = next(i for i, line in enumerate(found) if line.time or (line.name and turns[line.name] > 1))
-    for index, (name, time, text) in enumerate(found):
-        if name and not time and turns[name] == 1 and (is_timed or index < first):
-            found[index] = Line("", "", f"{name}: {text}")
-    heading = [Block(line.text.lstrip("# "), "item") for line in found[:first]]
-    return heading + list(_turns(found[first:]))
+    # "Date: 4 May" above the talk is no speaker.
+    turns = Counter(line.name for line in found)
+    is_talk = (line.time.startswith("0") or turns[line.name] > 1 for line in found)
+    first = next(i for i, talks in enumerate(is_talk) if talks and (found[i].name or found[i].time))
+    above = (" ".join(filter(None, (name and f"{name}:", time, text))) for name, time, text in found[:first])
+    talk = found[first:]
+    if any(line.name and line.time for line in talk):
+        talk = _with_unknown_speakers(talk)
+    return [Block(text.removeprefix(f"{UNNAMED}: ").lstrip("# "), "item") for text in above] + list(
+        _turns(talk)
+    )
 
 
-def _lines(lines: Sequence[str]) -> list[Line]:
-    return _with_bare_names([_line(line) for line in lines if line.strip()])
+def _lines(raw: Sequence[str]) -> list[Line]:
+    """By the layout in which names come again most often."""
+    # "0:11<tab>Dana<tab>…" has a tab for its colon.
+    texts = [clean(": ".join(line.rsplit("\t", 1)) if line.count("\t") == 2 else line) for line in raw]
+    texts = list(filter(None, texts))
+    matches = [
+        [layout.match(text) if ":" in text or "：" in text else None for text in texts] for layout in LAYOUTS
+    ]
+    counts = [Counter(found["name"] for found in each if found) for each in matches]
+    openers, names = max(
+        zip(matches, counts, strict=True), key=lambda pair: (pair[1].total() - len(pair[1]), pair[1].total())
+    )
+    unnamed = [UNNAMED_LINE.match(text) for text in texts]
+    is_timed = any(found and found["time"] for found in openers)
+    could_open = (
+        sum(bool(a or b) for a, b in zip(openers, unnamed, strict=True)) if is_timed else unnamed.count(None)
+    )
+    is_the_rule = names.total() > 0.6 * could_open
+    lines = []
+    for index, (text, found, time) in enumerate(zip(texts, openers, unnamed, strict=True)):
+        # "We open at 6:30" looks like a name and a time, but no speech follows it.
+        speaks = found and (text[found.end() :] or not (openers[index + 1 : index + 2] or [True])[0])
+        if found and (names[found["name"]] > 1 or (speaks and (is_the_rule or found["name"].istitle()))):
+            lines.append(Line(found["name"], found["time"], text[found.end() :]))
+        elif time:
+            lines.append(Line("", time["time"], text[time.end() :]))
+        else:
+            is_in_doubt = not is_timed and names.total() > len(names) and (found or matches[1][index])
+            lines.append(Line(UNNAMED if is_in_doubt else "", "", text))
+    return _with_bare_names(lines)
 
 
-def _line(raw: str) -> Line:
-    text = clean(re.sub(r"^([\d:.]+\t[^\t:]{1,60})\t", r"\1: ", raw))
-    for opener in OPENERS:
-        if found := opener.match(text):
-            return Line(found["name"], found["time"], text[found.end() :])
-    return Line("", "", text)
+def _names_each_cue(cues: Sequence[Line], lines: Sequence[str]) -> bool:
+    """A meeting's subtitles do. A film's name a speaker only where another takes over."""
+    named = sum(bool(cue.name) for cue in cues if cue.time and cue.name != UNNAMED)
+    return named > sum(bool(cue.time) for cue in cues) / 2 or any(map(VOICE.search, lines))
+
+
+def _with_unknown_speakers(lines: Sequence[Line]) -> list[Line]:
+    """Where a time comes with a name, a time alone says that the speaker is not known."""
+    return [line._replace(name=UNNAMED) if line.time and not line.name else line for line in lines]
 
 
 def _with_bare_names(lines: list[Line]) -> list[Line]:
@@ -87,7 +124,8 @@ def _with_bare_names(lines: list[Line]) -> list[Line]:
     for step in (0, 1, -1):
         near = {i: lines[i + step] for i in timed if 0 <= i + step < len(lines)}
         names = {i: found["name"] for i, line in near.items() if (found := ONLY_NAME.fullmatch(line.text))}
-        if len(names) > max(len(set(names.values())), 0.8 * len(timed)):
+        again = sum(count for count in Counter(names.values()).values() if count > 1)
+        if len(names) > 0.7 * len(timed) and again >= len(names) / 2:
             lines = list(lines)
             for index, name in names.items():
                 lines[index + step] = lines[index + step]._replace(text="")
@@ -100,12 +138,16 @@ def _with_speakers(cues: list[Line]) -> list[Line]:
     """Meetings name the speaker of every cue, however the name is spelt. In a film, "Note:" is speech."""
     said = [None if cue.name else SAID.match(cue.text) for cue in cues]
     counts = Counter(found[1] or found[2] for found in said if found)
-    is_meeting = counts.total() > 0.8 * sum(bool(cue.time) for cue in cues)
+    is_meeting = counts.total() > 0.5 * sum(bool(cue.time) for cue in cues)
     lines = []
     for cue, found in zip(cues, said, strict=True):
         name = found[1] or found[2] if found else ""
-        is_name = ONLY_NAME.fullmatch(name) and found and (counts[name] > 1 or name.isupper() or found[1])
-        if found and not SOUND.fullmatch(name) and ((is_meeting and cue.time) or is_name):
+        is_name = (
+            ONLY_NAME.fullmatch(name)
+            and found
+            and (counts[name] > 1 or name.isupper() or (found[1] and name[0].isupper()))
+        )
+        if found and not name.lower().startswith(SOUNDS) and ((is_meeting and cue.time) or is_name):
             lines.append(Line(name, cue.time, cue.text[found.end() :]))
         else:
             # ">>" says that someone else speaks, and not who.
@@ -118,18 +160,26 @@ def _with_speakers(cues: list[Line]) -> list[Line]:
 def _is_transcript(lines: Sequence[Line]) -> bool:
     """A timetable has times and a form has labels, but only speech has people who talk in turn."""
     times = [line.time for line in lines if line.time]
-    names = Counter(line.name for line in lines if len(line.name) > 1 and (line.time or not times[2:]))
+    is_timed = any(line.name and line.time for line in lines)
+    named = (line for line in lines if len(line.name) > 1 and line.name != UNNAMED)
+    names = Counter(line.name for line in named if line.time or not is_timed)
     turns = sum(count for count in names.values() if count > 1)
     words = sum(count_words(line.text) for line in lines)
     if any(line.text.startswith(("```", "## ")) for line in lines) and not times[2:]:
         return False
     sentences = sum(ends_sentence(line.text) for line in lines)
     if len(times) > 1 and len(times) > len(lines) / 12:
-        from_zero = re.fullmatch(r"0+:(?:\d\d|0\d:\d\d)", times[0]) and (names or words > 4 * len(times))
+        from_zero = times[0].startswith(("0:", "00:")) and (names or words > 4 * len(times))
         is_spoken = words > SPOKEN_WORDS * len(times) and sentences >= len(times) / 2
         return bool(from_zero) or (turns > len(times) / 2 and is_spoken)
     is_talk = words > SPOKEN_WORDS * names.total() and sentences > 0.7 * names.total()
     return is_talk and len(names) > 1 and turns >= max(4, 0.7 * names.total(), len(lines) / 8)
+
+
+def _voices(line: str) -> list[str]:
+    """Two people may speak on one line."""
+    first, *others = line.split("<v ")
+    return [first + "".join(f"<v {each}" for each in others[:1]), *(f"<v {each}" for each in others[1:])]
 
 
 def _cues(lines: Sequence[str]) -> Iterator[Line]:
@@ -143,7 +193,7 @@ def _cues(lines: Sequence[str]) -> Iterator[Line]:
             continue
         elif not line:
             in_cue = False
-        elif is_speech and (in_cue or not re.match(r"(?:NOTE|STYLE|REGION)\b", line)):
+        elif is_speech and (in_cue or line.split()[0] not in ("NOTE", "STYLE", "REGION")):
             voice, text = VOICE.search(line), clean(html.unescape(STYLING.sub("", line)))
             # Automatic captions roll, and show each line again above the next.
             if line != last != text:
@@ -163,7 +213,7 @@ def _turns(lines: Sequence[Line]) -> Iterator[Block]:
         is_full = (
             not speaker and time and said and words > STRETCH_WORDS * (1 if ends_sentence(said[-1]) else 1.6)
         )
-        if (name and name != speaker) or is_full:
+        if (name and name != (speaker or UNNAMED)) or is_full:
             yield from _turn(speaker, start, said)
             speaker, start, said, words = (name or speaker).removeprefix(UNNAMED), "", [], 0
         now = time or now

@@ -4,19 +4,36 @@ import html
 import re
 from collections.abc import Sequence
 
+from lxml.html import tostring
+
 from agency.sources.blocks import BULLET
 
-RULE = re.compile(r"[-=+|_ \u2500-\u257f]{4,}")
 CELL = re.compile(r"\S+(?: \S+)*")
 MARKER = re.compile(r"\(?\w{1,3}[.)]|\d+(?:\.\d+)+\.?")
 WIDEST_LINE = 400
 
 
+def is_rule(line: str) -> bool:
+    return len(line) > 3 and all(mark in "-=+|_ " or "\u2500" <= mark <= "\u257f" for mark in line)
+
+
 def typed_table(lines: Sequence[str]) -> str:
     """The lines as an HTML table, or nothing if they are none."""
-    rules = [bool(RULE.fullmatch(line)) for line in lines]
+    if (
+        len(lines) > 3
+        and lines[0].startswith(("+-", "=="))
+        and is_rule(lines[0])
+        and is_rule(lines[-1])
+        and "==" in "".join(lines[1:-1])
+    ):
+        from agency.sources.readers.rst import rst_tree
+
+        # Drawn as in reStructuredText, where a cell may span columns or run over several lines.
+        if (table := rst_tree("\n".join(lines)).find(".//table")) is not None:
+            return tostring(table, encoding="unicode")
+    rules = [*map(is_rule, lines)]
     is_ruled = [False, True, False, False] in (rules[:4], rules[1:5]) or rules == [False, True, False]
-    lines = [line for line in lines if not RULE.fullmatch(line)]
+    lines = [line for line in lines if not is_rule(line)]
     if len(lines) < 2 or all(
         BULLET.match(line.strip()) or MARKER.fullmatch(line.split()[0]) for line in lines
     ):

@@ -248,7 +248,7 @@ def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
 
 
 def _blocks(html: str) -> list[Block]:
-    body = seen(parse(f"<html><body>{html}"))
+    body = seen(parse(f"<html><body>{html.replace('ol>', 'ul>')}"))  # Each item has its number already.
     _tabulate(body)
     for paragraph in body.xpath(
         "p[strong][not(text()[normalize-space()])][not(*[not(self::strong)][. != ''])]"
