@@ -105,3 +105,10 @@ def test_a_piece_is_offered_the_fitting_pages_and_warned_of_a_covered_topic(web,
 
     assert [link["url"] for link in order.state["brief"]["links"]] == [web.url + path for path in linked]
     assert any("already covers" in notice for notice in order.job.notices) == is_covered
+
+
+@pytest.mark.parametrize("given", ["/sitemap.txt", "/"])
+def test_a_sitemap_may_be_plain_text(web, given):
+    lines = [*web.pages, f"{web.url}/p/1?token=hunter2"]
+    web.page("/sitemap.txt", "\ufeff" + "\r\n".join(lines), type="text/plain")
+    assert agency.add_client("tally", site=web.url + given).pages == web.pages

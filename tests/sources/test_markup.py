@@ -53,6 +53,7 @@ def test_html(tmp_path, html, reading):
         ),
         ('=== "UK"\n\n    It is £5.\n\n    Pay now.\n\nGo.', "UK: It is £5. UK: Pay now. Go."),
         ('{% tab title="UK" %}\nIt is £5.\n{% endtab %}', "UK: It is £5."),
+        ('import duties from "China" rose.', 'import duties from "China" rose.'),
         ("A List<String> holds {name}.", "A List<String> holds {name}."),
     ],
 )

@@ -43,7 +43,8 @@ def _is_delimiter(line: str, marks: str) -> bool:
 
 def _shown_lines(text: str) -> Iterator[str]:
     """Without comments and what a condition leaves out, and with each attribute's value in place."""
-    values, conditions, code = dict(BUILT_IN), [], ""
+    values, code = dict(BUILT_IN), ""
+    conditions: list[bool] = []
     lines = map(str.rstrip, text.split("\n"))
     for line in lines:
         found = LINE.fullmatch(line[:2000])

@@ -50,7 +50,7 @@ def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
 
 def quoted(block: Block, writer: str) -> Block:
     """Words from an earlier message. Its headings must not stand over the answer."""
-    place = f"Quoted from {writer or 'an earlier message'}"
+    place = f"Quoted from {writer}" if writer else "Quotation"
     return replace(
         block, kind="paragraph" if block.kind == "heading" else block.kind, place=place, speaker=writer
     )

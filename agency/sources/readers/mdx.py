@@ -10,9 +10,10 @@ PROPERTY = re.compile(rf"""([\w:-]+)(?:\s*=\s*("[^"]*"|'[^']*'|{BRACES}))?""")
 SYNTAX = re.compile(
     r"(?ms)(?P<code>^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t>]*(?P=fence)|\Z)|`[^`\n]+`)"
     r"|\{+\s*/\*.{0,9000}?\*/\s*\}+|\{%-? ?comment ?-?%\}.{0,9000}?\{%-? ?endcomment ?-?%\}"
-    r"|(?<!\S)%%.{0,9000}?%%|\{>>.{0,900}?<<\}|<!--.{0,9000}?-->"
-    r"""|^import (?:(?:[^\n{]{1,200}|[\w, ]*\{[^{}]{1,900}\}) from )?['"][^\n]*"""
-    r"|^export (?:(?:const|let) (?P<variable>\w+) ?= ?(?P<value>[^\n]*)|default |function )"
+    r"|(?<!\S)(?<!\d )%%.{0,9000}?%%|\{>>.{0,900}?<<\}|<!--.{0,9000}?-->"
+    r"""|^import (?:(?:[^\n{]{1,200}|[\w, ]*\{[^{}]{1,900}\}) from )?['"]\S+['"];? *$"""
+    r"|^export (?:(?:const|let) (?P<variable>\w+) ?= ?(?P<value>[^\n]*)"
+    r"|default (?=[A-Z({]|function|async)|function )"
     r"(?:(?!\n\n|\nexport ).)*"
     rf"|<(?P<closing>/)?(?P<component>[A-Z][\w.]*)(?P<properties>(?:\s+{PROPERTY.pattern})*+)\s*(?P<empty>/)?>"
     r"""|\{\{?[%<] ?tab (?:\w+=)?"(?P<tab>[^"]*)"[^{}]*\}\}?"""

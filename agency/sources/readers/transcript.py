@@ -96,7 +96,7 @@ def _lines(raw: Sequence[str]) -> list[Line]:
     lines = []
     for index, (text, found, time) in enumerate(zip(texts, openers, unnamed, strict=True)):
         # "We open at 6:30" looks like a name and a time, but no speech follows it.
-        speaks = found and (text[found.end() :] or not (openers[index + 1 : index + 2] or [True])[0])
+        speaks = found and (text[found.end() :] or openers[index + 1 : index + 2] == [None])
         if found and (names[found["name"]] > 1 or (speaks and (is_the_rule or found["name"].istitle()))):
             lines.append(Line(found["name"], found["time"], text[found.end() :]))
         elif time:

@@ -30,7 +30,7 @@ def typed_table(lines: Sequence[str]) -> str:
 
         # Drawn as in reStructuredText, where a cell may span columns or run over several lines.
         if (table := rst_tree("\n".join(lines)).find(".//table")) is not None:
-            return tostring(table, encoding="unicode")
+            return str(tostring(table, encoding="unicode"))
     rules = [*map(is_rule, lines)]
     is_ruled = [False, True, False, False] in (rules[:4], rules[1:5]) or rules == [False, True, False]
     lines = [line for line in lines if not is_rule(line)]
