@@ -80,6 +80,24 @@ class Passage:
         return self.source, self.heading, self.page
 
 
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """A table of a source, with each cell as the file shows it."""
+
+    origin: Passage
+    """With no text. Its position is that of the first row's passage."""
+    last: int
+    """The position of the last row's passage."""
+    is_sheet: bool
+    """It is from a workbook or a CSV file, and not part of a text."""
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def holds(self, passage: Passage) -> bool:
+        """Whether it is some of the rows, or was worked out from them."""
+        return passage.source == self.origin.source and self.origin.position <= passage.position <= self.last
+
+
 @dataclass(frozen=True)
 class Request:
     """One logical call to a model, before it is fitted to a quota."""
@@ -176,6 +194,9 @@ class Library(Protocol):
         """The user's notes, cut into passages."""
 
     def read(self, source: str) -> list[Passage]: ...
+
+    def tables(self, source: str) -> list[RawTable]:
+        """Those of a document. A source that the thread does not hold has none."""
 
     def search(self, query: str, limit: int, pages: Sequence[str]) -> list[Passage]:
         """The best passages of the named sources and of these web pages."""

@@ -20,7 +20,7 @@ from agency.sources.stored import cleaned, passage_body, stored_passage
 from agency.store.base import Store
 from agency.store.ledger import Ledger
 from agents.piece.walk import cited
-from agents.ports import Passage, Source, WebResult
+from agents.ports import Passage, RawTable, Source, WebResult
 from agents.state import AgencyState
 
 if TYPE_CHECKING:
@@ -190,6 +190,11 @@ class ThreadLibrary:
         entry = next(e for e, _ in self._entries if source in (e.source, without_login(e.address)))
         return [] if entry.source in lost else list(self._index.document(entry).passages)
 
+    def tables(self, source: str) -> list[RawTable]:
+        lost = self._lost
+        held = (entry for entry, _ in self._entries if entry.source == source and source not in lost)
+        return [table for entry in held for table in self._index.tables(entry)]
+
     def search(self, query: str, limit: int, pages: Sequence[str]) -> list[Passage]:
         lost = self._lost
         entries = [e for e, named in self._entries if (named or e.source in pages) and e.source not in lost]
@@ -239,7 +244,7 @@ class ThreadLibrary:
             # In one order everywhere, or two threads that store the same pages could deadlock on Postgres.
             for entry in sorted(new, key=lambda entry: entry.digest):
                 if entry.digest not in stored and (self._store.shared or entry.address):
-                    self._holdings.add_document(entry.digest, self._index.document(entry).to_json())
+                    self._holdings.add_document(entry.digest, self._index.whole(entry).to_json())
             held = [*entries, *((entry, False) for entry in self._replaced)]
             self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in held])
         self._entries = entries

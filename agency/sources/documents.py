@@ -11,6 +11,7 @@ from agency.errors import InputError, SourceError
 from agency.sources.addresses import has_private_host, has_secret
 from agency.sources.blocks import Contents, clean
 from agency.sources.given import is_url
+from agency.sources.raw_tables import Stored, stored_tables
 from agency.sources.stored import cleaned
 from agents.ports import Passage, document_name
 
@@ -42,16 +43,18 @@ class Document:
     passages: tuple[Passage, ...]
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What could not be read of it."""
+    tables: Sequence[Stored] = field(default=(), compare=False)
 
     def to_json(self) -> dict[str, Any]:
         rows = [[p.text, p.heading, p.page, list(p.parents), p.speaker] for p in self.passages]
-        return {"entry": asdict(self.entry), "passages": rows, "warnings": list(self.warnings)}
+        body = {"entry": asdict(self.entry), "passages": rows, "warnings": list(self.warnings)}
+        return body | ({"tables": self.tables} if self.tables else {})
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Document":
         entry = Entry(**cleaned(value["entry"]))
         passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(value["passages"]))
-        return cls(entry, passages, tuple(value.get("warnings", ())))
+        return cls(entry, passages, tuple(value.get("warnings", ())), value.get("tables", ()))
 
 
 def passage_of(
@@ -94,7 +97,7 @@ def from_contents(
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
     kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
     warnings = (*contents.warnings, *unsettled_tables(contents.blocks), *gaps(contents.plain, kept))
-    return Document(entry, passages, warnings)
+    return Document(entry, passages, warnings, stored_tables(contents.tables, passages))
 
 
 def from_pipe(text: str) -> Document:

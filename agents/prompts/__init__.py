@@ -34,6 +34,7 @@ def request(
     evidence = evidence or {}
     texts = {id_: passage.text for id_, passage in evidence.items()}
     values["sourced"] = bool(texts)
+    values["has_results"] = any(passage.result for passage in evidence.values())
     if state:
         brief, form = state["brief"], state["brief"]["format"]
         values |= {"state": state, "brief": brief, "form": form, "traits": traits(form)}

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from agents import outline, prompts
 from agents.brief import traits
+from agents.data.results import datasets_for, results_for, with_few_rows
 from agents.piece.apply import apply
 from agents.piece.edits import Replace
 from agents.piece.marks import take_marks
@@ -31,6 +32,8 @@ SHORT_FORM = 350
 """A chapter of fewer words is written from the best passages, with no notes."""
 LEAST_NOTES, MOST_NOTES = 450, 800
 MOST_PAGES = 30
+MOST_RESULTS, RESULTS_SHARE = 6_000, 0.75
+"""Tokens of figures worked out from tables, and their share of the Writer's evidence."""
 
 
 def research(state: AgencyState, ports: Ports) -> Update:
@@ -44,8 +47,10 @@ def research(state: AgencyState, ports: Ports) -> Update:
     is_short = words < SHORT_FORM or traits(state["brief"]["format"]).posts or state["basis"]
     most = a_call * (3 if is_deep else 2 if words > 2 * SHORT_FORM else 1)
     passages = passages_for(state, ports, sections, room if is_short else max(room, most))
+    results, passages = _with_results(state, ports, passages, min(MOST_RESULTS, room * RESULTS_SHARE))
+    room -= tokens_in(results)
     evidence = dict(zip(ports.library.keep(passages), passages, strict=True))
-    if not evidence and not state["shared"]:
+    if not evidence and not results and not state["shared"]:
         return update | unsourced(state, ports, sections)
     summary = f"Read {counted(words_in(passages), 'word')} for {label(state['piece'], *sections)}"
     notes: list[Note] = []
@@ -60,8 +65,24 @@ def research(state: AgencyState, ports: Ports) -> Update:
             update["warnings"] = warned(
                 state, "The model took no usable notes, so the Writer read fewer passages."
             )
-    chapters = outline.with_chapter(state, stage="write", evidence=list(evidence), notes=notes)
+    summary += f", and worked out {counted(len(results), 'result')}" * bool(results)
+    ids = [*ports.library.keep(results), *evidence]
+    chapters = outline.with_chapter(state, stage="write", evidence=ids, notes=notes)
     return reported(summary, {**update, "chapters": chapters})
+
+
+def _with_results(
+    state: AgencyState, ports: Ports, passages: list[Passage], tokens: float
+) -> tuple[list[Passage], list[Passage]]:
+    """The figures of the tables that were read, and the passages with only a sample of their rows."""
+    if state["basis"] or not (datasets := datasets_for(state, ports, passages)):
+        return [], passages
+    passages, brief = with_few_rows(passages, datasets), state["brief"]
+    wanted = [f"{brief['topic']} {brief['audience']}", *(s["plan"]["aim"] for s in outline.sections_in_hand(state))]
+    # Beside other sources, a table gets no more than its share.
+    others = tokens_in(p for p in passages if not any(data.holds(p) for data in datasets))
+    model = ports.model if ports.has_judge else None
+    return results_for(model, datasets, [*filter(None, wanted)], max(tokens / 2, tokens - others)), passages
 
 
 def unsourced(state: AgencyState, ports: Ports, sections: Sequence[Section]) -> Update:
@@ -127,6 +148,7 @@ def _request(
         notes=notes_of(state, ports),
         sections=outline.sections_in_hand(state),
         words=words,
+        has_rows=any(data.holds(p) for data in datasets_for(state, ports, [*share.values()]) for p in share.values()),
     )
 
 

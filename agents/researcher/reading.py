@@ -13,6 +13,8 @@ from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 
 SHORT_PART = 400
+LONGEST_PART = 200
+"""In passages. Only a table is longer."""
 Reader = Callable[[str], list[Passage]]
 
 
@@ -60,6 +62,7 @@ def _in_parts(plan: Plan, document: Reader) -> Iterator[tuple[Passage, float]]:
     about = " ".join([plan["aim"], *plan["queries"]])
     for rank, span in enumerate(plan["parts"]):
         part = [p for p in document(span["source"]) if span["first"] <= p.position <= span["last"]]
+        del part[LONGEST_PART:]
         is_short, above = words_in(part) <= SHORT_PART, 0
         for passage in part:
             depth = above * (0.5 if is_short else 0.8) / (1 + 0.15 * shared_terms(about, passage))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from agents.data.dataset import Dataset
+from agents.data.results import data_in, is_sampled, tables_in
 from agents.excerpts import first_words, lead_of, trail_of
 from agents.piece.types import Span
 from agents.ports import Passage, Ports
@@ -37,6 +39,8 @@ class Part:
     passages: tuple[Passage, ...]
     words: int
     is_named: bool
+    rows: int = 0
+    """Of a long table. Its passages are then only the first and the last."""
 
     @property
     def span(self) -> Span:
@@ -98,7 +102,7 @@ def scored_parts(state: AgencyState, ports: Ports, queries: Sequence[str], most:
     ranked = list(dict.fromkeys([*sorted(weights, key=lambda source: -weights[source]), *others]))
     best, scores = max(weights.values(), default=1) or 1, {}
     for source in ranked[:most]:
-        for part in parts_of(read(state, ports, source)):
+        for part in _with_whole_tables(read(state, ports, source), data_in(tables_in(state, ports, source))):
             first = part.passages[0]
             own = max(hits.get((source, passage.position), 0) for passage in part.passages)
             named = shared_terms(about, Passage("", "", "", first.heading, language=first.language))
@@ -106,6 +110,14 @@ def scored_parts(state: AgencyState, ports: Ports, queries: Sequence[str], most:
             early = 0.5 * 15 / (15 + first.position)
             scores[part] = math.sqrt(weights.get(source, 0) / best) + 0.5 * own + 0.1 * named + early
     return scores
+
+
+def _with_whole_tables(document: Sequence[Passage], datasets: Sequence[Dataset]) -> Iterator[Part]:
+    """A long table of figures is one part, so that it is chosen or withheld whole."""
+    long = [data for data in datasets if is_sampled(data)]
+    for data, group in groupby(document, key=lambda p: next((d for d in long if d.holds(p)), None)):
+        run = list(group)
+        yield from [Part((run[0], run[-1]), words_in(run[:1]) * len(run), True, data.size)] if data else parts_of(run)
 
 
 def parts_of(document: Sequence[Passage]) -> Iterator[Part]:
@@ -187,6 +199,9 @@ def _documents(
 
 
 def _label(part: Part, terms: list[str], detail: Detail) -> str:
+    if part.rows:
+        sample = first_words(_text(part), LEAD_WORDS)
+        return f"A table of {part.rows} rows. The writer gets figures and charts from them all. A sample: {sample}"
     start = first_words(_text(part), detail.words)
     known = set(plain_words(start))
     return " ".join([start, *[term for term in terms if term not in known][: detail.terms]]).strip()

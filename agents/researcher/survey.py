@@ -3,6 +3,7 @@
 import math
 
 from agents.brief import traits
+from agents.data.results import data_in, few_sources
 from agents.ports import NoGoodReply, Passage, Ports, TooLarge, Unsourced
 from agents.researcher.relevance import off_topic
 from agents.retrieval import addresses, defused, search, shared_terms, words_in
@@ -78,6 +79,7 @@ def _glance(state: AgencyState, ports: Ports) -> list[Passage]:
     # "October newsletter" names no word of what it is to be written from, and nor need a title for a memo.
     if not traits(state["brief"]["format"]).factual or sum(source.words for source in named) <= SHORT_SOURCES:
         sources += [source.source for source in named]
+    sources += [s for s in few_sources([each.source for each in named]) if data_in(ports.library.tables(s))]
     return [p for source in list(dict.fromkeys(sources))[:GLANCE] for p in ports.library.read(source)[:1]]
 
 

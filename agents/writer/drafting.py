@@ -64,7 +64,7 @@ def write(state: AgencyState, ports: Ports) -> Update:
 
 
 def material(state: AgencyState, ports: Ports) -> dict[str, Passage]:
-    """The chapter's notes, each as the passage that it is from, or else the passages themselves."""
+    """The chapter's notes, each as the passage that it is from, or else the passages. Results come whole."""
     chapter = state["chapters"][0]
     passages = ports.library.passages(chapter["evidence"])
     noted: dict[str, Passage] = {}
@@ -73,7 +73,8 @@ def material(state: AgencyState, ports: Ports) -> dict[str, Passage]:
         noted[id_] = replace(
             passages[id_], text=f"{noted[id_].text} {note['text']}" if id_ in noted else note["text"]
         )
-    return noted or {id_: passage for id_, passage in passages.items() if passage.source != "notes"}
+    results = {id_: passage for id_, passage in passages.items() if passage.result}
+    return results | noted if noted else {id_: passage for id_, passage in passages.items() if passage.source != "notes"}
 
 
 def chapter_request(

@@ -148,8 +148,9 @@ def _prepare(connection: sqlite3.Connection) -> sqlite3.Connection:
     for version, script in ((0, SCHEMA), (4, FROM_VERSION_4)):
         if connection.execute("PRAGMA user_version").fetchone()[0] == version:
             connection.executescript(script)
-    # Not part of the version, since earlier releases can share the file without it.
+    # Not part of the version, since earlier releases can share the file without them.
     connection.execute("CREATE TABLE IF NOT EXISTS held (digest TEXT PRIMARY KEY)")
+    connection.execute("CREATE TABLE IF NOT EXISTS grids (digest TEXT PRIMARY KEY, body TEXT NOT NULL)")
     connection.execute("SELECT 1 FROM documents, passages, terms, contents, stamps LIMIT 0")
     return connection
 

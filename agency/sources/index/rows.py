@@ -1,6 +1,7 @@
 """Documents in the cache's tables. A passage's row id is its document's id, then its position."""
 
 import hashlib
+import json
 import re
 from array import array
 from collections.abc import Collection
@@ -8,6 +9,7 @@ from sqlite3 import Connection
 
 from agency.sources.documents import Document, Entry, passage_of
 from agency.sources.index.cache import Cache
+from agency.sources.raw_tables import Stored
 from agents.ports import Passage
 from agents.text.words import tokens
 
@@ -24,6 +26,10 @@ def characters(text: str) -> list[str]:
 
 def put(cache: Cache, document: Document) -> None:
     entry, passages = document.entry, document.passages
+    if document.tables:
+        body = json.dumps(document.tables, separators=(",", ":"))
+        with cache.writing() as db:
+            db.execute("INSERT OR IGNORE INTO grids VALUES (?, ?)", (entry.digest, body))
     with cache.reading() as db:
         if id_of(db, entry.digest) is not None:
             return
@@ -69,6 +75,11 @@ def passages_between(db: Connection, entry: Entry, first: int, last: int) -> lis
     ]
 
 
+def tables_of(db: Connection, digest: str) -> list[Stored]:
+    row = db.execute("SELECT body FROM grids WHERE digest = ?", (digest,)).fetchone()
+    return json.loads(row[0]) if row else []
+
+
 def span(document_id: int) -> tuple[int, int]:
     first = document_id << POSITION_BITS
     return first, first + LAST_POSITION
@@ -81,6 +92,7 @@ def remove(cache: Cache, digests: Collection[str]) -> None:
             db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span(id_))
             db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span(id_))
             db.execute("DELETE FROM documents WHERE id = ?", (id_,))
+        db.executemany("DELETE FROM grids WHERE digest = ?", zip(digests))
         if ids:
             db.execute("DELETE FROM held WHERE digest NOT IN (SELECT digest FROM documents)")
             db.execute(

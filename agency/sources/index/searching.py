@@ -1,23 +1,28 @@
 """A search index over documents, cached by their content and shared by all threads."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
 from agency.errors import SourceError
 from agency.reporter import Reporter
-from agency.sources.documents import Document, Entry, partly_read
+from agency.sources.documents import Document, Entry, partly_read, passage_of
 from agency.sources.folders import list_files, shown
 from agency.sources.index import rows as shelf
 from agency.sources.index.cache import Cache, Rebuilt
 from agency.sources.index.intake import Taken, take
 from agency.sources.index.ranking import Scope
-from agents.ports import Passage
+from agency.sources.raw_tables import raw_table
+from agents.ports import Passage, RawTable
 
 T = TypeVar("T")
 
 PROGRESS_LABEL = "Reading sources"
 NAMED_FOR_ONE_CAUSE = 10
+KEPT_TABLES = 64
+"""Documents whose tables stay loaded."""
 
 
 class Index:
@@ -26,6 +31,7 @@ class Index:
     def __init__(self, folder: Path | None) -> None:
         self._cache = Cache(folder)
         self._scope: Scope | None = None
+        self.tables = lru_cache(KEPT_TABLES)(self._tables)
 
     def __enter__(self) -> Self:
         return self
@@ -68,6 +74,22 @@ class Index:
                 if (id_ := shelf.id_of(db, entry.digest)) is None:
                     raise KeyError(entry.digest)
                 return Document(entry, tuple(shelf.passages_between(db, entry, *shelf.span(id_))))
+
+        return self._restoring([entry], load)
+
+    def whole(self, entry: Entry) -> Document:
+        """With its tables, for a store to keep."""
+        document = self.document(entry)
+        with self._cache.reading() as db:
+            return replace(document, tables=shelf.tables_of(db, entry.digest))
+
+    def _tables(self, entry: Entry) -> list[RawTable]:
+        def load() -> list[RawTable]:
+            with self._cache.reading() as db:
+                if shelf.id_of(db, entry.digest) is None:
+                    raise KeyError(entry.digest)
+                blank = passage_of(entry, 0, "", "", None)
+                return [raw_table(stored, blank) for stored in shelf.tables_of(db, entry.digest)]
 
         return self._restoring([entry], load)
 

@@ -1,0 +1,153 @@
+"""A table's cells as numbers, dates and words, without its rows of totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from agents.ports import Value
+
+MISSING = re.compile(r"(?i)[-–—.?]*|#?n[./]?a\.?|k\. ?a\.|nan|null|#[a-z/0]+[!?]")
+NUMBER = re.compile(
+    r"([-−–(+]?) ?((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )?) ?([-−(]?)(\d{1,3}(?:[ '’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*(?:[eE][-+]?\d\d?)?)"
+    r"\)? ?([%‰$€£¥₹]|°?[^\W\d]{1,4}|)\)?\*?"
+)
+GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d\d)*(?:[.,]\d{3})+")
+TIME = re.compile(r"[ T]\d\d?:\d\d.*")
+DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"]
+DAYS += ["%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d %B %Y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y"]
+MONTHS = ("%Y-%m", "%Y/%m", "%m/%Y", "%Y年%m月", "%B %Y", "%b %Y", "%b-%Y")
+_TOTAL = r"(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al)|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|sum|итого|всего|[合小总総總][计計]|합계"
+TOTAL = re.compile(rf"(?i)(?:{_TOTAL}):?")
+PART_TOTAL = re.compile(rf"(?i)(?:{_TOTAL})\b.*|.*\b(?:{_TOTAL}):?")
+SUMMARY = re.compile(r"(?i)(?:average|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne|promedio|平均):?")
+IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|postcode|plz|sku|phone|#)\.?$")
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    """With any unit that its cells have, as in "Sales (£)"."""
+    kind: Literal["number", "date", "year", "text"]
+    values: list[Value]
+    """A date is in ISO 8601, and a percentage is as shown: 25 for 25%."""
+
+
+def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> tuple[list[Column], int]:
+    """The columns, and how many rows of totals were left out. `decimal` serves where no number shows the mark."""
+    labels = {cell for cell in {cell for row in rows for cell in row[:3]} if PART_TOTAL.fullmatch(cell)}
+    plain = {label for label in labels if TOTAL.fullmatch(label)}
+    kept = [row for row in rows if plain.isdisjoint(row[:3])] or list(rows)
+    while kept[3:] and SUMMARY.fullmatch(kept[-1][0]) and (len(kept) < len(rows) or kept[12:]):
+        if any(row[0] == kept[-1][0] for row in kept[:-1]):
+            break
+        kept.pop()
+    cells = list(zip(*kept, strict=True))
+    parts = [{cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells]
+    decimal = _decimal_mark(each[3] for own in parts for each in own.values()) or decimal
+    columns: list[Column] = []
+    for at, name in enumerate(names):
+        name = " ".join(name.replace("`", "'").split())[:LONGEST_NAME] or f"column {at + 1}"
+        column = _column(name, cells[at], parts[at], decimal, is_first=not at)
+        is_taken = column.name.lower() in ("rowid", *(each.name.lower() for each in columns))
+        columns.append(replace(column, name=f"{at + 1}. {column.name}") if is_taken else column)
+    if sums := _sums(columns, [not labels.isdisjoint(row[:3]) for row in kept]):
+        columns = [replace(c, values=[v for at, v in enumerate(c.values) if at not in sums]) for c in columns]
+    return columns, len(rows) - len(kept) + len(sums)
+
+
+def _column(
+    name: str, cells: Sequence[str], parts: Mapping[str, tuple[str, ...]], decimal: str, *, is_first: bool
+) -> Column:
+    counts = {cell: count for cell, count in Counter(cells).items() if not MISSING.fullmatch(cell)}
+    filled = sum(counts.values())
+
+    def is_most(read: Iterable[str]) -> bool:
+        return filled > 0 and filled - sum(counts[cell] for cell in read) <= max(filled > 3, filled / 10)
+
+    if is_most(dates := _dates(counts)):
+        return Column(name, "date", [dates.get(cell) for cell in cells])
+    years = {cell: int(cell) for cell in parts if len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2100}
+    if is_most(years) and (is_first or max(years.values()) - min(years.values()) < 2 * len(years)):
+        return Column(name, "year", [years.get(cell) for cell in cells])
+    decimal = _decimal_mark(each[3] for each in parts.values()) or decimal
+    numbers = {cell: value for cell, each in parts.items() if (value := _number(each, decimal)) is not None}
+    units = {(parts[cell][1] + parts[cell][4]).strip() for cell in numbers} - {""}
+    is_serial = filled > 9 and is_first and len(numbers) == filled == max(numbers.values()) - min(numbers.values()) + 1
+    is_code = is_serial or IDENTIFIER.search(name) or any(c[0] == "0" and c[1:].isdecimal() for c in numbers)
+    # Pounds cannot be added to euros.
+    if is_most(numbers) and len(units) < 2 and not is_code:
+        unit = "".join(f" ({unit})" for unit in units if f"({unit})" not in name)
+        return Column(name + unit, "number", [numbers.get(cell) for cell in cells])
+    return Column(name, "text", [cell if cell in counts else None for cell in cells])
+
+
+def _decimal_mark(numerals: Iterable[str]) -> str:
+    """Empty if none tells: 1,200 may be more than a thousand, or less than two."""
+    votes: Counter[str] = Counter()
+    is_bare, padded = False, ""
+    for digits in numerals:
+        if not (marks := [each for each in digits if each in ".,"]):
+            is_bare = is_bare or len(digits) > 1
+        elif marks.count(marks[-1]) > 1:
+            votes[",."[marks[-1] == ","]] += bool(GROUPED.fullmatch(digits))
+        elif marks[1:] or not GROUPED.fullmatch(digits):
+            votes[marks[-1]] += 1
+        elif digits[-1] == "0":
+            padded = marks[0]
+    # Beside 950, the zeros of 1.200 can only be those of a whole number.
+    return (+votes).most_common(1)[0][0] if +votes else ",."[padded == ","] * (is_bare and bool(padded))
+
+
+def _number(parts: tuple[str, ...], decimal: str) -> float | None:
+    whole, _, fraction = parts[3].partition(decimal)
+    group = ",."[decimal == ","]
+    if group in whole and not GROUPED.fullmatch(whole):
+        return None
+    try:
+        value = float("".join(c for c in whole if c not in f"{group} '’") + (fraction and f".{fraction}"))
+    except ValueError:
+        return None
+    return -value if (parts[0] + parts[2]).strip("+") else value
+
+
+def _dates(cells: Iterable[str]) -> dict[str, str]:
+    """By the format that reads the most. None is read if 03/04 could as well be March as April."""
+    days = {cell: TIME.sub("", cell) for cell in cells if 5 < len(cell) < 36 and not NUMBER.fullmatch(cell.replace(".", "/"))}
+    distinct, readings = list(dict.fromkeys(days.values())), []
+    for form in (*DAYS, *MONTHS):
+        read: dict[str, str] = {}
+        for tried, day in enumerate(distinct):
+            with suppress(ValueError):
+                read[day] = datetime.strptime(day, form).isoformat()[: 10 if form in DAYS else 7]
+            if tried > 2 * len(read) + 5:
+                break
+        readings.append(read)
+    best, second, *_ = sorted(readings, key=len, reverse=True)
+    if len(second) == len(best) and second != best:
+        return {}
+    best = second | best if second.keys().isdisjoint(best) or second.items() & best.items() else best
+    return {cell: best[day] + cell[len(day) :].replace("T", " ", 1) for cell, day in days.items() if day in best}
+
+
+def _sums(columns: Sequence[Column], is_named: Sequence[bool]) -> set[int]:
+    """The rows that add up those above them, and stand out by their label, by a blank one, or as the last."""
+    figures = [[float(v or 0) for v in column.values] for column in columns if column.kind == "number"]
+    labels = [column.values for column in columns if column.kind != "number"][:1]
+    found, start, last = set[int](), 0, len(is_named) - 1
+    for at, named in enumerate(is_named):
+        is_blank = any(own[at] is None and own.count(None) * 3 < len(own) for own in labels if at - start < 400)
+        if named or is_blank or at in (0, last):
+            others = [n for n in range(last + 1) if n != at and n not in found] if at in (0, last) else []
+            for run in (range(start, at), others):
+                sums = [(own[at], sum(own[n] for n in run)) for own in figures]
+                # A sheet adds up figures that it shows rounded.
+                hits = sum(value != 0 and abs(value - sum_) <= abs(value) * 0.0005 for value, sum_ in sums)
+                if hits and (named or (len(run) > 1 and len(run) * hits > (2 if is_blank else 4))):
+                    found.add(at)
+                    start = at + 1
+    return found
