@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agents.asks import Rewrite, current_ids
+from agents.data.results import datasets_for, results_about, with_few_rows
 from agents.piece.types import Block, Section
 from agents.piece.walk import cited, sentences_in, words_in_blocks
 from agents.ports import Passage, Ports
@@ -26,7 +27,19 @@ def for_a_rewrite(
         about = " ".join([section["heading"]["text"], *(s["text"] for s in sentences_in(blocks)[:3])])
         unread = (each for each in search(state, ports, queries or [about]) if each not in own)
         found = up_to(unread, FRESH_TOKENS + FRESH_TOKENS_A_NEW_WORD * growth)
-    best = [*brought, *found[:2], *own, *found, *_current(state, ports, state["shared"])]
+    note = " ".join([*(each["note"] for each in rewrites), *queries])
+    results = results_about(state, ports, note, [*found[:2], *own, *brought], may_ask=bool(queries))
+    if results:
+        found = with_few_rows(found, datasets_for(state, ports, found))
+    best = [
+        *brought,
+        *results[:3],
+        *found[:2],
+        *own,
+        *results,
+        *found,
+        *_current(state, ports, state["shared"]),
+    ]
     # The brief holds the notes.
     return _kept(ports, (passage for passage in best if passage.source != "notes"))
 
@@ -40,7 +53,11 @@ def for_an_answer(state: AgencyState, ports: Ports, question: str) -> dict[str, 
         key=lambda passage: (-shared_terms(question, passage), -shared_terms(earlier, passage)),
     )
     others = search(state, ports, [question], ANSWER_PASSAGES) if state["glance"] else []
-    return _kept(ports, list(dict.fromkeys([*own[: ANSWER_PASSAGES // 2], *others, *own]))[:ANSWER_PASSAGES])
+    best = list(dict.fromkeys([*own[: ANSWER_PASSAGES // 2], *others, *own]))[:ANSWER_PASSAGES]
+    results = (
+        results_about(state, ports, f"{question} {earlier}", best, may_ask=True) if ports.has_judge else []
+    )
+    return _kept(ports, [*results[:3], *best[:2], *results, *best])
 
 
 def _current(state: AgencyState, ports: Ports, ids: Iterable[str]) -> list[Passage]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from agency.api.search import Sources, indexed
 from agency.errors import InputError
@@ -13,7 +14,7 @@ from agency.sources.given import StrPath, located
 from agency.sources.index.searching import Index
 from agency.sources.limits import MAX_TEXT_BYTES, megabytes
 from agents.piece.types import CheckedBy, Ruling, confirmed, failed
-from agents.ports import Model, Passage
+from agents.ports import Model, Passage, RawTable
 from agents.text.language import detect_language
 
 READ_WHOLE = 2500
@@ -33,7 +34,7 @@ class Claim:
     confirmed: bool = False
     """It is supported, and that is no guess."""
     working: tuple[str, ...] = ()
-    """The arithmetic behind its figures that no source states."""
+    """The queries and the arithmetic behind its figures that no source states."""
     common: tuple[str, ...] = ()
     """Names that the judge passed as common knowledge."""
     unnamed: tuple[str, ...] = ()
@@ -62,6 +63,7 @@ def check(
     from agents.checks.checker import Checker
     from agents.checks.evidence import Evidence
     from agents.checks.voice import broken_rule
+    from agents.data.results import datasets_among
     from agents.piece.align import align
     from agents.piece.apply import apply
     from agents.piece.parse import parse
@@ -89,6 +91,7 @@ def check(
             library.passages,
             vouched_for(owner, rules),
             library.whole(),
+            datasets=partial(datasets_among, library.tables, [entry.source for entry in entries]),
         )
         piece = apply(empty_piece(), align(empty_piece(), parse(text)), by="imported")
         checker = Checker(model, evidence, detect_language(text), is_strict=True)
@@ -104,7 +107,7 @@ def check(
                 verdict.get("reason", ""),
                 tuple(record.passage for record in records),
                 confirmed(verdict),
-                tuple(verdict.get("working", ())),
+                (*verdict.get("queries", ()), *verdict.get("working", ())),
                 tuple(verdict.get("common", ())),
                 tuple(verdict.get("unnamed", ())),
                 broken,
@@ -131,6 +134,9 @@ class _Indexed:
 
     def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
         return {id_: self._kept[id_] for id_ in ids if id_ in self._kept}
+
+    def tables(self, source: str) -> list[RawTable]:
+        return [t for entry in self._entries if entry.source == source for t in self._index.tables(entry)]
 
     def whole(self) -> list[str]:
         is_short = sum(entry.words for entry in self._entries) <= READ_WHOLE

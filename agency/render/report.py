@@ -54,7 +54,7 @@ def claim_of(sentence: Sentence) -> Claim:
         evidence=() if verdict["ruling"] == "no_claim" else tuple(sentence["cites"]),
         reason=verdict.get("reason", ""),
         confirmed=confirmed(verdict),
-        working=tuple(verdict.get("working", ())),
+        working=(*verdict.get("queries", ()), *verdict.get("working", ())),
         common=tuple(verdict.get("common", ())),
         unnamed=tuple(verdict.get("unnamed", ())),
     )

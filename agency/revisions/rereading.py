@@ -124,11 +124,27 @@ class Rereader:
         result.left = [
             p
             for p in passages.values()
+            if not p.result
             if p.source in retired
             or (p.source in result.now and not changes.stands(p, self._identities(result.now[p.source])))
         ]
         self._find_news(result, [entry for entry, _ in kept], list(passages.values()))
+        for old in (p for p in passages.values() if p.result):
+            self._run_again(result, old, is_retired=old.source in retired)
         return result
+
+    def _run_again(self, found: Comparison, old: Passage, *, is_retired: bool) -> None:
+        """A file that has left its folder may have been replaced by one with the same columns."""
+        from agents.data.dataset import run_again
+
+        if is_retired or old.source in found.now:
+            now = [
+                e for s, e in found.now.items() if (s not in found.held if is_retired else s == old.source)
+            ]
+            new = run_again(old, [table for entry in now for table in self.index.tables(entry)])
+            if not new or changes.identity(new) != changes.identity(old):
+                found.left.append(old)
+                found.came += filter(None, [new])
 
     def _find_news(self, result: Comparison, kept: Sequence[Entry], used: Sequence[Passage]) -> None:
         checked = set(result.baseline["documents"])

@@ -25,7 +25,9 @@ def stored_tables(tables: Sequence[Table], passages: Sequence[Passage]) -> list[
         # One that cannot be placed is withheld with any part of its document.
         first, last = (found[0], found[-1]) if found and found[-1] >= 0 else (0, len(passages) - 1)
         is_sheet = table.blocks[0].place.rpartition(", ")[2].startswith("row ")
-        stored.append([table.place, table.title, table.page, first, last, is_sheet, table.columns, table.rows])
+        stored.append(
+            [table.place, table.title, table.page, first, last, is_sheet, table.columns, table.rows]
+        )
     return stored
 
 

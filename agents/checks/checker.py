@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, cast
 
 from agents import retrieval
@@ -14,6 +14,7 @@ from agents.checks.judge import Judge
 from agents.checks.proofs import Proof
 from agents.checks.queries import complaint
 from agents.checks.record import Record, record_of
+from agents.data.results import MOST_QUERIES, asked, datasets_among, results_for, tables_in
 from agents.instructions import removed_facts, user_words
 from agents.piece.edits import SetVerdict
 from agents.piece.types import Piece, Verdict, failed
@@ -21,6 +22,9 @@ from agents.piece.walk import Located, walk
 from agents.ports import Model, Passage, Ports
 from agents.state import AgencyState
 from agents.text.language import describe, detect_language
+
+MOST_QUERIED = 120
+"""Sentences of one text for which a model may write queries."""
 
 
 class Finding(NamedTuple):
@@ -55,6 +59,7 @@ def checker_for(state: AgencyState, ports: Ports, given: str = "") -> "Checker":
         "\n".join(filter(None, [given, user_words(state)])),
         state["shared"],
         vouches,
+        partial(datasets_among, cache(partial(tables_in, state, ports)), [each.source for each in ports.library.named()]),
     )
     judge = ports.model if ports.has_judge else None
     return Checker(judge, evidence, state["brief"]["language"], removed_facts(state))
@@ -89,6 +94,7 @@ class Checker:
         language = detect_language(text, describe(self.language or "en").code)
         claims = list(claims_in(piece, {each.sentence["id"] for each in queried}, language))
         settled = _settled(piece, ids, language)
+        self._query_tables(claims)
         for claim in claims:
             examine(claim, self.evidence)
             claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in([settled])}
@@ -113,6 +119,20 @@ class Checker:
             )
             findings.append(Finding(claim, verdict, [] if is_bare else records))
         return findings
+
+    def _query_tables(self, claims: Sequence[Claim]) -> None:
+        """The Writer had its results. Anyone else's figures may need some that have not been worked out."""
+        texts = [
+            c.text for c in claims if c.sentence["author"] != "model" and any(q.figure for q in c.queries)
+        ]
+        for at in range(0, min(len(texts), MOST_QUERIED), 2 * MOST_QUERIES):
+            batch = texts[at : at + 2 * MOST_QUERIES]
+            if self.judge and (
+                datasets := self.evidence.datasets(self.evidence.search(" ".join(batch)[:600], 4))
+            ):
+                self.evidence.asked.extend(
+                    asked(self.judge, datasets, batch, results_for(None, datasets, batch, 2_000))
+                )
 
     def _backers(self, claim: Claim) -> list[Record]:
         proving = [r for q, proof in claim.proofs.items() if not q.name for r in proof.records]
@@ -148,6 +168,9 @@ class Checker:
                     "reason": "it rewords its source, so code cannot confirm it",
                 }
         elif reason := complaint(claim.unanswered):
+            reason = (
+                reason.replace("passages", "figures worked out from every row") if claim.is_whole else reason
+            )
             verdict = {"ruling": "unsupported", "by": "code", "reason": reason}
         else:
             is_backed = not claim.is_own and (self.is_strict or claim.share(given) > 0.5)
@@ -158,6 +181,9 @@ class Checker:
         if failed(verdict):
             verdict.setdefault("fault", "not_stated")
         verdict["working"] = list(dict.fromkeys(p.working for p in claim.proofs.values() if p.working))
+        verdict["queries"] = [
+            r.passage.result.query for r in records if r.passage.result and verdict["ruling"] == "supported"
+        ]
         verdict["common"] = [query.text for query, proof in claim.proofs.items() if proof.plea == "common"]
         verdict["unnamed"] = list(dict.fromkeys(q.text for q in claim.lacking if q.kind == "identifier"))
         return cast(Verdict, {name: value for name, value in verdict.items() if value})

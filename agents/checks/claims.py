@@ -10,7 +10,8 @@ from agents.checks.proofs import Proof
 from agents.checks.queries import Query, queries_in
 from agents.checks.record import Record, terms_of
 from agents.checks.wording import plain
-from agents.piece.types import Block, Fault, Piece, Section, Sentence
+from agents.data.dataset import Dataset
+from agents.piece.types import CHART, Block, Fault, Piece, Section, Sentence
 from agents.piece.walk import cited, paragraphs, preface, sentences_in, walk
 
 Role = Literal["prose", "row", "heading", "field", "code", "picture"]
@@ -52,6 +53,14 @@ class Claim:
     """The judge takes it for the writer's own: an image, an example, advice or a transition."""
     named: list[Record] = field(default_factory=list)
     """Where the judge found it."""
+    datasets: list[Dataset] = field(default_factory=list)
+    """The tables that it may be about."""
+    results: list[Record] = field(default_factory=list)
+    """What was worked out from those, nearest first."""
+    is_whole: bool = False
+    """The judge takes it for a claim about a whole table."""
+    chart: str = ""
+    """The source of the chart that it describes."""
 
     def __post_init__(self) -> None:
         text = self.sentence["text"]
@@ -114,7 +123,8 @@ def _claims_of(section: Section, ids: Collection[str], language: str) -> Iterato
                     block["sentences"][:1] if role == "row" else [s for _, s in placed[max(0, at - 3) : at]]
                 )
                 place = blocks[0]["id"], heading["text"], before, block.get("language", "")
-                yield Claim(sentence, role, language, marks, further, *place)
+                chart = block["source"] if block.get("source", "").startswith(CHART) else ""
+                yield Claim(sentence, role, language, marks, further, *place, chart=chart)
 
 
 def _cites(blocks: Iterable[Block]) -> list[str]:

@@ -12,8 +12,11 @@ from agents.checks.proofs import Proof
 from agents.checks.queries import Query
 from agents.checks.record import Record, record_of
 from agents.checks.sums import evident_sum
+from agents.checks.whole_tables import nearest_results
 from agents.checks.wording import plain
+from agents.data.dataset import Dataset
 from agents.ports import Passage
+from agents.retrieval import defused
 
 RESULTS = 4
 MOST_CITES = 3
@@ -34,6 +37,10 @@ class Evidence:
     """The ids of passages that bear on every sentence."""
     vouches: Callable[[Passage], bool] = lambda _: True
     """Whose addresses count as the user's own."""
+    datasets: Callable[[Sequence[Passage]], list[Dataset]] = lambda _: []
+    """The tables that bear on a claim, by the passages that are near it."""
+    asked: list[Passage] = field(default_factory=list, init=False)
+    """The results of the queries that a model wrote for this text."""
     conflicts: list[str] = field(default_factory=list, init=False)
     """Where the judge has found that a later passage contradicts an earlier one."""
     _documents: dict[str, dict[int, Passage]] = field(default_factory=dict, init=False)
@@ -64,6 +71,9 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     related = [
         r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
     ]
+    _find_results(claim, evidence, pool, marks)
+    holding = [r for r in claim.results[:2] if any(q.figure and q.is_in([r]) for q in claim.queries)]
+    pool, related = ([*dict.fromkeys([*holding, *each])] for each in (pool, related))
     text = claim.sentence["text"]
     copied = [
         r
@@ -93,6 +103,16 @@ def examine(claim: Claim, evidence: Evidence) -> None:
         )
     elif error := syntax_error(claim.sentence["text"], claim.syntax):
         claim.fault = "syntax", error
+
+
+def _find_results(claim: Claim, evidence: Evidence, pool: list[Record], marks: list[Record]) -> None:
+    near = [record.passage for record in [*marks, *pool[:3]]]
+    datasets = evidence.datasets(near)
+    is_near = any(passage.result or any(data.holds(passage) for data in datasets) for passage in near)
+    if is_near or (datasets and not marks and not any(claim.share(record) > 0.5 for record in pool[:1])):
+        worked = defused([*evidence.asked, *(result for data in datasets for result in data.ordinary)])
+        results = [*(record for record in pool if record.passage.result), *map(record_of, worked)]
+        claim.datasets, claim.results = datasets, nearest_results(claim, results, marks)
 
 
 def own_figures(claim: Claim) -> list[float]:

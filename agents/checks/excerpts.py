@@ -20,7 +20,7 @@ SPARE = 4
 
 def needed(claim: Claim) -> set[Line]:
     """The sentences without which there can be no ruling."""
-    lines: set[Line] = set()
+    lines: set[Line] = {(result, 0) for result in claim.results[:2]}
     nearest = [r for r in claim.nearby[: not claim.is_explained] if claim.share(r) > 0.3 or claim.lacking]
     for record in [*claim.backers, *claim.rivals, *nearest]:
         left = set(claim.terms)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from agents import prompts
 from agents.checks.claims import Claim
@@ -14,6 +14,7 @@ from agents.checks.evidence import Evidence, own_figures
 from agents.checks.excerpts import Line, excerpts, needed, size
 from agents.checks.proofs import proved
 from agents.checks.record import Record
+from agents.checks.whole_tables import without_rows
 from agents.piece.types import Fault
 from agents.ports import Model, Passage, Reply, Request, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -63,6 +64,11 @@ class Judgement(Shape):
     cites: list[Backing] = Field(default_factory=list)
     proofs: list[Offer] = Field(default_factory=list)
     contradictions: list[Conflict] = Field(default_factory=list)
+
+
+class TableJudgement(Judgement):
+    model_config = ConfigDict(title="Judgement")
+    whole: list[int] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -127,6 +133,7 @@ class Judge:
         shared = self.evidence.records(self.evidence.shared)
         nearest = (record for claim in group if not claim.backers for record in claim.nearby[:1])
         return [
+            *(result for claim in group for result in claim.results),
             *own,
             *nearest,
             *(record for record in shared if self.is_strict or record.passage.source == "notes"),
@@ -142,7 +149,7 @@ class Judge:
             None,
             reply_tokens=150 + sum(6 + 25 * len(claim.unanswered) + 40 * is_second for claim in group),
             evidence={ids[record]: passage for record, passage in shown.items()},
-            schema=schema_of(Judgement),
+            schema=schema_of(TableJudgement if any(p.result for p in shown.values()) else Judgement),
             given=[line for line in lines if line not in notes],
             removed=self.removed,
             claims=group,
@@ -150,20 +157,23 @@ class Judge:
             strict=self.is_strict,
         )
 
-    def _take_in(self, claim: Claim, number: int, judgement: Judgement, seen: dict[str, Record]) -> None:
+    def _take_in(self, claim: Claim, number: int, judgement: TableJudgement, seen: dict[str, Record]) -> None:
         # Someone else's sentence is held to the passages that have its words.
         claim.fault, claim.is_own = None, number in judgement.own and not (self.is_strict and claim.backers)
         for each in (each for each in judgement.unsupported if each.number == number):
             claim.fault = each.fault, REASONS.get(each.fault, f"the judge objects: {one_line(each.reason)}")
         named = " ".join(each.passage for each in judgement.cites if each.number == number)
         claim.named = [seen[id_] for id_ in PASSAGE_ID.findall(named) if id_ in seen]
-        records = [*claim.backers, *seen.values(), self.evidence.users_words(claim.language)]
+        given = self.evidence.users_words(claim.language)
+        records = [*claim.backers, *seen.values(), given]
+        if claim.results and not claim.is_copy and (claim.is_whole or number in judgement.whole):
+            records = [*without_rows(claim, [*seen.values()], given), given]
         offers = [offer for offer in judgement.proofs if offer.number == number]
         # Twice, since one sum may start from the result of another.
         for query in [query for query in claim.lacking * 2 if query.kind != "identifier"]:
             for offer in () if query in claim.proofs else offers:
                 if proof := proved(query, offer.query, offer.proof, records, own_figures(claim)):
-                    claim.proofs[query] = proof
+                    claim.proofs |= {} if claim.is_whole and query.figure and proof.plea else {query: proof}
 
 
 def bearing_on(text: str, given: str) -> list[str]:
@@ -185,8 +195,8 @@ def _said(words: str, records: Iterable[Record]) -> str:
     return f"{passage.name}{passage.date and f' ({passage.date})'} says “{quoted}”" if passage else ""
 
 
-def _accept(reply: Reply) -> tuple[tuple[str, ...], Judgement]:
-    return reply.sent, parsed(Judgement, reply)
+def _accept(reply: Reply) -> tuple[tuple[str, ...], TableJudgement]:
+    return reply.sent, parsed(TableJudgement, reply)
 
 
 def _size(claim: Claim) -> int:
@@ -216,4 +226,7 @@ def _share_proofs(claims: Sequence[Claim]) -> None:
         query.text: proof for claim in claims if not claim.fault for query, proof in claim.proofs.items()
     }
     for claim in claims:
-        claim.proofs |= {query: cleared[query.text] for query in claim.unanswered if query.text in cleared}
+        shared = {query: cleared[query.text] for query in claim.unanswered if query.text in cleared}
+        claim.proofs |= {
+            query: proof for query, proof in shared.items() if proof.working or not claim.is_whole
+        }

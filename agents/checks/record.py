@@ -26,7 +26,7 @@ class Record:
         self.passage, self.language = passage, detect_language(passage.text, passage.language)
         labels = (passage.title, *passage.parents, passage.heading, passage.date, passage.speaker)
         self.text = plain(". ".join(filter(None, [*labels, passage.text])))
-        self.sentences = split_sentences(passage.text) or [passage.text]
+        self.sentences = ([] if passage.result else split_sentences(passage.text)) or [passage.text]
         self.sentence_stems = [
             {*tokens(s, self.language), *_CHARACTER.findall(s)} for s in map(plain, self.sentences)
         ]

@@ -12,18 +12,42 @@ from agents.ports import Value
 
 MISSING = re.compile(r"(?i)[-–—.?]*|#?n[./]?a\.?|k\. ?a\.|nan|null|#[a-z/0]+[!?]")
 NUMBER = re.compile(
-    r"([-−–(+]?) ?((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )?) ?([-−(]?)(\d{1,3}(?:[ '’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*(?:[eE][-+]?\d\d?)?)"
+    r"([-−–(+]?) ?((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )?) ?([-−(]?)"
+    r"(\d{1,3}(?:[ '’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*(?:[eE][-+]?\d\d?)?)"
     r"\)? ?([%‰$€£¥₹]|°?[^\W\d]{1,4}|)\)?\*?"
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d\d)*(?:[.,]\d{3})+")
 TIME = re.compile(r"[ T]\d\d?:\d\d.*")
-DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"]
-DAYS += ["%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d %B %Y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y"]
+DAYS = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y年%m月%d日",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d/%m/%y",
+]
+DAYS += [
+    "%m/%d/%y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d-%b-%y",
+    "%d-%b-%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+]
 MONTHS = ("%Y-%m", "%Y/%m", "%m/%Y", "%Y年%m月", "%B %Y", "%b %Y", "%b-%Y")
-_TOTAL = r"(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al)|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|sum|итого|всего|[合小总総總][计計]|합계"
+_TOTAL = r"(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al)|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|sum"
+_TOTAL += "|итого|всего|[合小总総總][计計]|합계"
 TOTAL = re.compile(rf"(?i)(?:{_TOTAL}):?")
 PART_TOTAL = re.compile(rf"(?i)(?:{_TOTAL})\b.*|.*\b(?:{_TOTAL}):?")
-SUMMARY = re.compile(r"(?i)(?:average|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne|promedio|平均):?")
+SUMMARY = re.compile(
+    r"(?i)(?:average|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne|promedio|平均):?"
+)
 IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|postcode|plz|sku|phone|#)\.?$")
 LONGEST_NAME = 60
 
@@ -38,7 +62,7 @@ class Column:
 
 
 def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> tuple[list[Column], int]:
-    """The columns, and how many rows of totals were left out. `decimal` serves where no number shows the mark."""
+    """The columns, and the count of rows of totals left out. `decimal` serves where no number tells."""
     labels = {cell for cell in {cell for row in rows for cell in row[:3]} if PART_TOTAL.fullmatch(cell)}
     plain = {label for label in labels if TOTAL.fullmatch(label)}
     kept = [row for row in rows if plain.isdisjoint(row[:3])] or list(rows)
@@ -47,7 +71,9 @@ def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> 
             break
         kept.pop()
     cells = list(zip(*kept, strict=True))
-    parts = [{cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells]
+    parts = [
+        {cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells
+    ]
     decimal = _decimal_mark(each[3] for own in parts for each in own.values()) or decimal
     columns: list[Column] = []
     for at, name in enumerate(names):
@@ -71,13 +97,19 @@ def _column(
 
     if is_most(dates := _dates(counts)):
         return Column(name, "date", [dates.get(cell) for cell in cells])
-    years = {cell: int(cell) for cell in parts if len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2100}
+    years = {
+        cell: int(cell) for cell in parts if len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2100
+    }
     if is_most(years) and (is_first or max(years.values()) - min(years.values()) < 2 * len(years)):
         return Column(name, "year", [years.get(cell) for cell in cells])
     decimal = _decimal_mark(each[3] for each in parts.values()) or decimal
     numbers = {cell: value for cell, each in parts.items() if (value := _number(each, decimal)) is not None}
     units = {(parts[cell][1] + parts[cell][4]).strip() for cell in numbers} - {""}
-    is_serial = filled > 9 and is_first and len(numbers) == filled == max(numbers.values()) - min(numbers.values()) + 1
+    is_serial = (
+        filled > 9
+        and is_first
+        and len(numbers) == filled == max(numbers.values()) - min(numbers.values()) + 1
+    )
     is_code = is_serial or IDENTIFIER.search(name) or any(c[0] == "0" and c[1:].isdecimal() for c in numbers)
     # Pounds cannot be added to euros.
     if is_most(numbers) and len(units) < 2 and not is_code:
@@ -117,7 +149,11 @@ def _number(parts: tuple[str, ...], decimal: str) -> float | None:
 
 def _dates(cells: Iterable[str]) -> dict[str, str]:
     """By the format that reads the most. None is read if 03/04 could as well be March as April."""
-    days = {cell: TIME.sub("", cell) for cell in cells if 5 < len(cell) < 36 and not NUMBER.fullmatch(cell.replace(".", "/"))}
+    days = {
+        cell: TIME.sub("", cell)
+        for cell in cells
+        if 5 < len(cell) < 36 and not NUMBER.fullmatch(cell.replace(".", "/"))
+    }
     distinct, readings = list(dict.fromkeys(days.values())), []
     for form in (*DAYS, *MONTHS):
         read: dict[str, str] = {}
@@ -131,7 +167,9 @@ def _dates(cells: Iterable[str]) -> dict[str, str]:
     if len(second) == len(best) and second != best:
         return {}
     best = second | best if second.keys().isdisjoint(best) or second.items() & best.items() else best
-    return {cell: best[day] + cell[len(day) :].replace("T", " ", 1) for cell, day in days.items() if day in best}
+    return {
+        cell: best[day] + cell[len(day) :].replace("T", " ", 1) for cell, day in days.items() if day in best
+    }
 
 
 def _sums(columns: Sequence[Column], is_named: Sequence[bool]) -> set[int]:
@@ -140,7 +178,9 @@ def _sums(columns: Sequence[Column], is_named: Sequence[bool]) -> set[int]:
     labels = [column.values for column in columns if column.kind != "number"][:1]
     found, start, last = set[int](), 0, len(is_named) - 1
     for at, named in enumerate(is_named):
-        is_blank = any(own[at] is None and own.count(None) * 3 < len(own) for own in labels if at - start < 400)
+        is_blank = any(
+            own[at] is None and own.count(None) * 3 < len(own) for own in labels if at - start < 400
+        )
         if named or is_blank or at in (0, last):
             others = [n for n in range(last + 1) if n != at and n not in found] if at in (0, last) else []
             for run in (range(start, at), others):

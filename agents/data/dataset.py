@@ -38,7 +38,9 @@ class Dataset:
     def __init__(self, table: RawTable) -> None:
         self.origin, self.holds = table.origin, replace(table, rows=()).holds
         # A workbook holds numbers, which its reader writes with a point.
-        has_point = self.origin.language in POINT_LANGUAGES or self.origin.source.lower().endswith((".xlsx", ".xlsm", ".xls"))
+        has_point = self.origin.language in POINT_LANGUAGES or self.origin.source.lower().endswith(
+            (".xlsx", ".xlsm", ".xls")
+        )
         self.columns, self.totals = typed(table.columns[:WIDEST], table.rows, "." if has_point else ",")
         self.size = len(self.columns[0].values)
         self._db, self._lock = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
@@ -82,7 +84,9 @@ class Dataset:
             self._db.set_progress_handler(lambda: time.monotonic() > end, 1000)
             try:
                 cursor = self._db.execute(query)
-                columns = tuple(" ".join(each[0].replace("`", "").split()) for each in cursor.description or ())
+                columns = tuple(
+                    " ".join(each[0].replace("`", "").split()) for each in cursor.description or ()
+                )
                 rows = cursor.fetchmany(10 * MOST_CELLS + 1)
                 cursor.close()
             except (sqlite3.Error, ValueError) as error:
@@ -98,9 +102,15 @@ class Dataset:
 def run_again(old: Passage, tables: Sequence[RawTable]) -> Passage | None:
     """On the table that it came from. If that was renamed, on the only one that has its columns."""
     assert old.result
-    named = [table for table in tables if (table.origin.heading, table.origin.parents) == (old.heading, old.parents)]
+    named = [
+        table
+        for table in tables
+        if (table.origin.heading, table.origin.parents) == (old.heading, old.parents)
+    ]
     results = [new for table in named or tables if (new := dataset_of(table).again(old))]
-    same = [new for new in results if new.result == old.result] or [n for n in results if n.position == old.position]
+    same = [new for new in results if new.result == old.result] or [
+        n for n in results if n.position == old.position
+    ]
     return results[0] if len(results) == 1 else next(iter(same), None) if named else None
 
 

@@ -35,14 +35,20 @@ def ordinary_queries(columns: Sequence[Column], totals: int) -> Iterator[Query]:
     labels = [*filter(None, [when]), *sorted(texts, key=lambda c: -counts[c.name])[:2]]
     labels = [column for column in columns if any(column is label for label in labels)]
     overall = ["COUNT(*) AS `rows`"]
-    overall += [f"{f}(`{when.name}`) AS `{end} {when.name}`" for f, end in (("MIN", "first"), ("MAX", "last")) if when]
+    overall += [
+        f"{f}(`{when.name}`) AS `{end} {when.name}`" for f, end in (("MIN", "first"), ("MAX", "last")) if when
+    ]
     overall += [f"COUNT(DISTINCT `{c.name}`) AS `different values of {c.name}`" for c in texts[:4]]
-    overall += [f"SUM(`{c.name}` IS NULL) AS `rows with no {c.name}`" for c in columns if None in c.values][:5]
+    overall += [f"SUM(`{c.name}` IS NULL) AS `rows with no {c.name}`" for c in columns if None in c.values][
+        :5
+    ]
     yield "the table" + ", less its rows of totals" * bool(totals), f"SELECT {', '.join(overall)} FROM data"
     if size <= MOST_GROUPS and labels and measures:
         yield "the rows themselves", f"SELECT {_listed([*labels, *measures[:8]])} FROM data"
     groupings = [*(_periods(when, size) if when else ())]
-    groupings[2:2] = [Grouping(c.name, f"`{c.name}`", "MIN(rowid)" * (counts[c.name] <= MOST_GROUPS)) for c in categories]
+    groupings[2:2] = [
+        Grouping(c.name, f"`{c.name}`", "MIN(rowid)" * (counts[c.name] <= MOST_GROUPS)) for c in categories
+    ]
     for at in range(0, len(measures) or 1, A_RESULT):
         for measure in measures[at : at + A_RESULT]:
             yield from _of_one(measure, labels)
@@ -54,7 +60,10 @@ def _listed(columns: Sequence[Column]) -> str:
 
 
 def _of_one(measure: Column, labels: Sequence[Column]) -> Iterator[Query]:
-    name, counts = measure.name, Counter(value for value in measure.values if not isinstance(value, str | None))
+    name, counts = (
+        measure.name,
+        Counter(value for value in measure.values if not isinstance(value, str | None)),
+    )
     functions = {"total": "SUM", "mean": "AVG", "lowest": "MIN", "highest": "MAX"}
     figures = [f"{f}(`{name}`) AS `{said} {name}`" for said, f in functions.items()][unit_of(name) == "%" :]
     if counts and min(counts) <= 0:
@@ -84,7 +93,7 @@ def _periods(column: Column, size: int) -> Iterator[Grouping]:
         yield Grouping("month of the year", name, month, f"COUNT(DISTINCT substr({date}, 1, 4))")
     if 3 < len(months) <= 36:
         yield Grouping("quarter", f"substr({date}, 1, 4) || ' Q' || (({month} + 2) / 3)")
-    if len(months) == 1 and 1 < len(dates) and size > MOST_GROUPS:
+    if len(months) == 1 and len(dates) > 1 and size > MOST_GROUPS:
         yield Grouping("day", f"substr({date}, 1, 10)")
     if len(dates) > 2 * MOST_GROUPS and len(dates) > 10 * len(months):
         day = f"(strftime('%w', substr({date}, 1, 10)) + 6) % 7"
@@ -101,5 +110,7 @@ def _grouped(by: Grouping, measures: Sequence[Column]) -> Query:
     if by.order == "MIN(rowid)":
         figures.append("100.0 * COUNT(*) / (SELECT COUNT(*) FROM data) AS `share of rows (%)`")
     order = by.order or f"{3 if measures else 2} DESC LIMIT {LEADERS}"
-    about = f"by {by.name}" + ("" if by.order else f", only the {LEADERS} with the most in column {'BC'[bool(measures)]}")
+    about = f"by {by.name}" + (
+        "" if by.order else f", only the {LEADERS} with the most in column {'BC'[bool(measures)]}"
+    )
     return about, f"SELECT {', '.join(figures)} FROM data GROUP BY {by.key} ORDER BY {order}"

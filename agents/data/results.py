@@ -1,6 +1,7 @@
 """The results that a step gets: the ordinary figures of the tables in hand, and what a model asks for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from agents import prompts
@@ -13,7 +14,8 @@ from agents.state import AgencyState
 SIZEABLE = 30
 """Rows. A smaller table is read whole, so it is worth no call."""
 MOST_TABLES, MOST_QUERIES, FEW_SOURCES = 4, 6, 3
-SAMPLE_TOKENS, KNOWN_TOKENS = 500, 2_000
+SAMPLE_TOKENS, KNOWN_TOKENS, A_REQUEST = 500, 2_000, 1_500
+"""Of a table's rows, of the results shown to the model that queries, and of those for a change or a chat."""
 
 
 class TableQuery(Shape):
@@ -47,7 +49,9 @@ def is_numeric(data: Dataset) -> bool:
 
 def is_sampled(data: Dataset) -> bool:
     """Whether a few rows will do. Those of a catalogue or a list of answers are read like any text."""
-    letters = sum(len(value) for c in data.columns if c.kind == "text" for value in map(str, c.values[:SIZEABLE]))
+    letters = sum(
+        len(value) for c in data.columns if c.kind == "text" for value in map(str, c.values[:SIZEABLE])
+    )
     return data.size > 2 * SIZEABLE and is_numeric(data) and letters < 60 * SIZEABLE
 
 
@@ -58,11 +62,19 @@ def few_sources(sources: Sequence[str]) -> Sequence[str]:
 
 def datasets_for(state: AgencyState, ports: Ports, passages: Sequence[Passage]) -> list[Dataset]:
     """Those that these passages are from, and the sheets of a thread that has few sources."""
-    named = few_sources([source.source for source in ports.library.named()])
-    sources = dict.fromkeys([*(passage.source for passage in passages), *named])
-    tables = [table for source in sources for table in tables_in(state, ports, source)]
+    named = [source.source for source in ports.library.named()]
+    return datasets_among(partial(tables_in, state, ports), named, passages)
+
+
+def datasets_among(
+    tables_of: Callable[[str], list[RawTable]], named: Sequence[str], passages: Sequence[Passage]
+) -> list[Dataset]:
+    sources = dict.fromkeys([*(passage.source for passage in passages), *few_sources(named)])
+    tables = [table for source in sources for table in tables_of(source)]
     read = [t for passage in passages for t in tables if t.holds(passage)]
-    return data_in([*dict.fromkeys([*read, *(t for t in tables if t.is_sheet)])][: 2 * MOST_TABLES])[:MOST_TABLES]
+    return data_in([*dict.fromkeys([*read, *(t for t in tables if t.is_sheet)])][: 2 * MOST_TABLES])[
+        :MOST_TABLES
+    ]
 
 
 def with_few_rows(passages: Iterable[Passage], datasets: Sequence[Dataset]) -> list[Passage]:
@@ -89,7 +101,25 @@ def results_for(
     return defused(_fitting([*known[:1], *_fitting(own, tokens / 2), *ordinary], tokens))
 
 
-def asked(model: Model, datasets: Sequence[Dataset], wanted: Sequence[str], known: Sequence[Passage]) -> list[Passage]:
+def results_about(
+    state: AgencyState, ports: Ports, text: str, passages: Sequence[Passage], *, may_ask: bool
+) -> list[Passage]:
+    """For a request or a question. A small table among the passages comes as a result too, to be drawn."""
+    model = ports.model if may_ask and ports.has_judge else None
+    results = results_for(model, datasets_for(state, ports, passages), [text], A_REQUEST)
+    small = (
+        t
+        for p in passages[:3]
+        for t in tables_in(state, ports, p.source)
+        if t.holds(p) and len(t.rows) < SIZEABLE
+    )
+    listed = (data.ordinary[1:2] for data in map(dataset_of, small) if may_ask and is_numeric(data))
+    return results or defused(_fitting(next(listed, []), A_REQUEST))
+
+
+def asked(
+    model: Model, datasets: Sequence[Dataset], wanted: Sequence[str], known: Sequence[Passage]
+) -> list[Passage]:
     """A query that fails is sent back once."""
     tables = [data for data in datasets if data.size >= SIZEABLE]
     results: list[Passage] = []
@@ -126,8 +156,12 @@ def asked(model: Model, datasets: Sequence[Dataset], wanted: Sequence[str], know
 
 def _examples(data: Dataset) -> str:
     """How the dates and the words are spelled."""
-    own = ((c.name, [*filter(None, dict.fromkeys(c.values[:2000]))]) for c in data.columns if c.kind != "number")
-    return "; ".join(f"{name}: {', '.join(repr(v)[:30] for v in some[: 2 if some[8:] else 8])}" for name, some in own)[:700]
+    own = (
+        (c.name, [*filter(None, dict.fromkeys(c.values[:2000]))]) for c in data.columns if c.kind != "number"
+    )
+    return "; ".join(
+        f"{name}: {', '.join(repr(v)[:30] for v in some[: 2 if some[8:] else 8])}" for name, some in own
+    )[:700]
 
 
 def _fitting(results: Iterable[Passage], tokens: float) -> list[Passage]:

@@ -4,10 +4,14 @@ from agents import outline
 from agents.brief import traits
 from agents.checks.keyword import keyword_warnings
 from agents.checks.length import characters_over, within_limits
+from agents.data.plots import Undrawable, plot_of
 from agents.editor.ending import missing_facts, with_ending
 from agents.editor.fields import with_all_fields
+from agents.piece.apply import apply
+from agents.piece.edits import Remove
 from agents.piece.markdown import headings
-from agents.piece.walk import label, length, words_in_sections
+from agents.piece.types import CHART
+from agents.piece.walk import blocks_in, label, length, words_in_sections
 from agents.ports import Ports
 from agents.state import AgencyState, Update, after, reported
 from agents.text.words import count_words
@@ -20,12 +24,26 @@ MOST_MADE_UP = 0.2
 def finish(state: AgencyState, ports: Ports) -> Update:
     if state["chapters"][1:]:
         return _next_chapter(state)
+    state = after(state, _without_bad_charts(state, ports))
     piece = within_limits(with_ending(state), state["brief"])
     piece = with_all_fields(after(state, {"piece": piece}))
     caveats = _caveats(after(state, {"piece": piece}), ports)
     update: Update = {"stage": "final", "piece": piece, "chapters": []}
     update["caveats"] = list(dict.fromkeys([*state["caveats"], *caveats]))
     return reported(f"Passed the piece at {length(piece):,} words", update)
+
+
+def _without_bad_charts(state: AgencyState, ports: Ports) -> Update:
+    cuts = []
+    for block in blocks_in(state["piece"]["sections"]):
+        if block.get("source", "").startswith(CHART) and block["sentences"][0]["author"] == "model":
+            kind, _, id_ = block["source"].removeprefix(CHART).partition(":")
+            try:
+                plot_of(kind, ports.library.passages([id_]).get(id_))
+            except Undrawable as reason:
+                cuts.append(Remove(block["id"], str(reason)))
+    caveats = [*state["caveats"], *(f"A chart is left out: {cut.reason}." for cut in cuts)]
+    return {"piece": apply(state["piece"], cuts, by="model"), "caveats": caveats} if cuts else {}
 
 
 def _next_chapter(state: AgencyState) -> Update:

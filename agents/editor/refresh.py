@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from agents import prompts
 from agents.asks import StaleLine, Superseded, current_ids
+from agents.data.dataset import run_again
+from agents.data.results import tables_in
 from agents.instructions import required_sentences
 from agents.piece.apply import apply, same_words
 from agents.piece.edits import Edit, Remove, Replace, SetField, SetVerdict
 from agents.piece.markdown import block_markdown, unmarked
 from agents.piece.marks import take_marks
 from agents.piece.parse import as_row, cells
-from agents.piece.types import Author, Piece
-from agents.piece.walk import Located, cited, walk
+from agents.piece.types import CHART, Author, Piece
+from agents.piece.walk import Located, blocks_in, cited, walk
 from agents.ports import NoGoodReply, Ports, TooLarge
 from agents.prompts.notation import plain_line, tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -62,6 +64,7 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     mended = apply(piece, _cited_anew(piece, found, [*superseded, *notes]), by="model")
     for (at, line), edit in zip(ours, edits, strict=True):
         mended = apply(mended, [edit], by=_author(state, ports, at, line, edit), unlocked=places)
+    mended = apply(mended, [*_redrawn(mended, superseded)], by="client")
     # The step that finishes a piece puts the client's new lines in.
     wanted = [*required_sentences(state), state["brief"]["call_to_action"]]
     theirs = [at.sentence for at, _ in stale if at.sentence["author"] == "client"]
@@ -86,6 +89,7 @@ def _look_afresh(state: AgencyState, ports: Ports) -> tuple[list[StaleLine], lis
         {p.source for p in held.values()} & {*state["found"]}
     )
     now = [passage for source in sorted(sources) for passage in library.read(source)]
+    now += filter(None, (run_again(p, tables_in(state, ports, p.source)) for p in held.values() if p.result))
     standing = changes.identities(now)
     gone = {id_: p for id_, p in held.items() if p.source in sources and not changes.stands(p, standing)}
     own = changes.client_passages(changes.client_lines(brief), "client", brief["language"])
@@ -207,6 +211,18 @@ def _cited_anew(piece: Piece, found: Sequence[StaleLine], superseded: Sequence[S
         if sentence["id"] not in stale
         and (cites := current_ids(sentence["cites"], superseded)) != sentence["cites"]
     ]
+
+
+def _redrawn(piece: Piece, superseded: Sequence[Superseded]) -> Iterator[Edit]:
+    """A chart is drawn from today's result, or goes with its table."""
+    for block in blocks_in(piece["sections"]):
+        kind, _, id_ = block.get("source", "").rpartition(":")
+        if kind.startswith(CHART) and (now := current_ids([id_], superseded)) != [id_]:
+            if now:
+                yield Replace(block["id"], {**block, "source": f"{kind}:{now[0]}"})
+                yield from (SetVerdict(each["id"], each["verdict"], now[:1]) for each in block["sentences"])
+            else:
+                yield Remove(block["id"], "its table has changed")
 
 
 def _as_said_today(

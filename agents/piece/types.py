@@ -23,7 +23,9 @@ class Verdict(TypedDict):
     fault: NotRequired[Fault]
     """The kind of reason. Only a judge tells "contradicted" from "not_stated"."""
     working: NotRequired[list[str]]
-    """The arithmetic or the query behind figures that no source states, as code worked it out."""
+    """The arithmetic behind figures that no source states, as code worked it out."""
+    queries: NotRequired[list[str]]
+    """The SQL behind figures that come from a whole table."""
     common: NotRequired[list[str]]
     """Names that no passage has, which the judge passed as common knowledge."""
     unnamed: NotRequired[list[str]]

@@ -78,7 +78,10 @@ def _with_results(
     if state["basis"] or not (datasets := datasets_for(state, ports, passages)):
         return [], passages
     passages, brief = with_few_rows(passages, datasets), state["brief"]
-    wanted = [f"{brief['topic']} {brief['audience']}", *(s["plan"]["aim"] for s in outline.sections_in_hand(state))]
+    wanted = [
+        f"{brief['topic']} {brief['audience']}",
+        *(s["plan"]["aim"] for s in outline.sections_in_hand(state)),
+    ]
     # Beside other sources, a table gets no more than its share.
     others = tokens_in(p for p in passages if not any(data.holds(p) for data in datasets))
     model = ports.model if ports.has_judge else None
@@ -148,7 +151,9 @@ def _request(
         notes=notes_of(state, ports),
         sections=outline.sections_in_hand(state),
         words=words,
-        has_rows=any(data.holds(p) for data in datasets_for(state, ports, [*share.values()]) for p in share.values()),
+        has_rows=any(
+            data.holds(p) for data in datasets_for(state, ports, [*share.values()]) for p in share.values()
+        ),
     )
 
 

@@ -117,7 +117,11 @@ def _with_whole_tables(document: Sequence[Passage], datasets: Sequence[Dataset])
     long = [data for data in datasets if is_sampled(data)]
     for data, group in groupby(document, key=lambda p: next((d for d in long if d.holds(p)), None)):
         run = list(group)
-        yield from [Part((run[0], run[-1]), words_in(run[:1]) * len(run), True, data.size)] if data else parts_of(run)
+        yield from (
+            [Part((run[0], run[-1]), words_in(run[:1]) * len(run), True, data.size)]
+            if data
+            else parts_of(run)
+        )
 
 
 def parts_of(document: Sequence[Passage]) -> Iterator[Part]:
@@ -201,7 +205,7 @@ def _documents(
 def _label(part: Part, terms: list[str], detail: Detail) -> str:
     if part.rows:
         sample = first_words(_text(part), LEAD_WORDS)
-        return f"A table of {part.rows} rows. The writer gets figures and charts from them all. A sample: {sample}"
+        return f"A table of {part.rows} rows. The writer gets figures from them all. A sample: {sample}"
     start = first_words(_text(part), detail.words)
     known = set(plain_words(start))
     return " ".join([start, *[term for term in terms if term not in known][: detail.terms]]).strip()

@@ -38,6 +38,11 @@ class SourceChanges:
         """What is most like it now. Only the judge can say whether that is about the same thing."""
         if old in self.moved:
             return [self.moved[old]]
+        if old.result:
+            same = [new for new in self.new if new.result and new.result.query == old.result.query]
+            return [new for new in same if (new.source, new.heading) == (old.source, old.heading)][
+                :1
+            ] or same[:1]
         return self.among_new.nearest(" ".join([*trail_of(old), old.text]), limit=1)
 
 

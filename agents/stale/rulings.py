@@ -7,6 +7,7 @@ from typing import Literal
 from agents import prompts
 from agents.asks import StaleLine
 from agents.piece.marks import take_marks
+from agents.piece.types import CHART
 from agents.ports import Library, Model, NoGoodReply, Passage, Reply, Request, TooLarge
 from agents.prompts.notation import tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -58,6 +59,16 @@ def unsure(suspect: Suspect) -> Standing:
 
 def by_code(suspect: Suspect) -> Standing | None:
     """The client's own lines are placed word for word, so no judge is needed to see that one has gone."""
+    block, drawn = suspect.located.block, [old for old in suspect.gone if old.result]
+    if (
+        block
+        and block.get("source", "").startswith(CHART)
+        and suspect.sentence is block["sentences"][0]
+        and drawn
+    ):
+        return Standing(
+            "unsure", next(iter(suspect.news), None), "the figures that this chart draws have changed"
+        )
     text, gone = suspect.sentence["text"], [old.text for old in suspect.gone if old.title == CLIENT_TITLE]
     if suspect.sentence["author"] != "client" or not is_among(text, gone):
         return None

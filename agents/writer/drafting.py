@@ -74,7 +74,11 @@ def material(state: AgencyState, ports: Ports) -> dict[str, Passage]:
             passages[id_], text=f"{noted[id_].text} {note['text']}" if id_ in noted else note["text"]
         )
     results = {id_: passage for id_, passage in passages.items() if passage.result}
-    return results | noted if noted else {id_: passage for id_, passage in passages.items() if passage.source != "notes"}
+    return (
+        results | noted
+        if noted
+        else {id_: passage for id_, passage in passages.items() if passage.source != "notes"}
+    )
 
 
 def chapter_request(
