@@ -49,7 +49,7 @@ def draw(
     canvas = _Canvas(title, language)
     canvas.paragraph(title, size=18, font_weight="bold")
     if len(plot.series) == 1:
-        canvas.paragraph(*plot.series, fill=FAINT)
+        canvas.paragraph(next(iter(plot.series)), fill=FAINT)
     for name, colour in zip(plot.series if len(plot.series) > 1 else (), COLOURS, strict=False):
         canvas.key(name, colour, MARGIN)
     canvas.top += LINE

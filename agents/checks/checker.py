@@ -59,7 +59,11 @@ def checker_for(state: AgencyState, ports: Ports, given: str = "") -> "Checker":
         "\n".join(filter(None, [given, user_words(state)])),
         state["shared"],
         vouches,
-        partial(datasets_among, cache(partial(tables_in, state, ports)), [each.source for each in ports.library.named()]),
+        partial(
+            datasets_among,
+            cache(partial(tables_in, state, ports)),
+            [each.source for each in ports.library.named()],
+        ),
     )
     judge = ports.model if ports.has_judge else None
     return Checker(judge, evidence, state["brief"]["language"], removed_facts(state))

@@ -163,10 +163,12 @@ def _dates(cells: Iterable[str]) -> dict[str, str]:
             if tried > 2 * len(read) + 5:
                 break
         readings.append(read)
-    best, second, *_ = sorted(readings, key=len, reverse=True)
-    if len(second) == len(best) and second != best:
-        return {}
-    best = second | best if second.keys().isdisjoint(best) or second.items() & best.items() else best
+    best, *others = sorted(readings, key=len, reverse=True)
+    for other in others:
+        if all(best.get(day, iso) == iso for day, iso in other.items()):
+            best = other | best
+        elif len(other) == len(best):
+            return {}
     return {
         cell: best[day] + cell[len(day) :].replace("T", " ", 1) for cell, day in days.items() if day in best
     }

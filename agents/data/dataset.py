@@ -67,7 +67,7 @@ class Dataset:
     def ask(self, query: str) -> Passage:
         # SQLite takes an unknown name in double quotes for a text, and its sum for 0.
         query = QUOTED.sub(lambda found: found[1] or f"`{found[2]}`", query.strip().rstrip(";"))
-        if len(query) > 1500 or "data" not in query.lower():
+        if len(query) > 1500 or "from data" not in " ".join(query.lower().replace("`", "").split()):
             raise BadQuery("it must be one short SELECT from the table `data`")
         return self._result(f"From every row: {' '.join(query.split())}", query, SECONDS, MOST_CELLS)
 

@@ -31,6 +31,7 @@ _SYNTAX = re.compile(
 )
 _COUNTED = re.compile(rf"([{_UNSPACED}]+)|[{WIDE}]|[^\W_][^\s|—，。、；：{WIDE}{_UNSPACED}]*")
 _THAI_WORD = 4.5
+_FIGURE_CELL = re.compile(r" \| -?\d")
 _DENSE = re.compile(rf"[{WIDE}{_HANGUL}\u3000-\u303f\uff00-\uffef]")
 _OTHER_SCRIPTS = re.compile(r"[^\x00-\u024f]")
 
@@ -90,10 +91,12 @@ def stop_words(language: str) -> frozenset[str]:
 
 def estimate_tokens(text: str) -> int:
     """Model tokens: four Latin characters make one, as do two of most other scripts, or one of CJK."""
+    # In a table, each bar, space, point and run of digits is one of its own.
+    cells = 3 * len(_FIGURE_CELL.findall(text)) if " | " in text else 0
     if text.isascii():
-        return math.ceil(len(text) / 4)
+        return cells + math.ceil(len(text) / 4)
     dense, foreign = len(_DENSE.findall(text)), len(_OTHER_SCRIPTS.findall(text))
-    return math.ceil(dense + (foreign - dense) / 2 + (len(text) - foreign) / 4)
+    return cells + math.ceil(dense + (foreign - dense) / 2 + (len(text) - foreign) / 4)
 
 
 def words_to_tokens(words: int, language: str) -> int:

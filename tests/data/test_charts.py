@@ -14,7 +14,9 @@ ROWS = [("<b>North</b> & \x00co", 3, 100, 10), ("東京", 4, 50, None), ("South"
 
 
 def result(rows=ROWS, query="SELECT", title=""):
-    return Passage("", "/private/sales.csv", title, result=Result(query, ("shop", "rows", "total (£)", "mean (%)"), rows))
+    return Passage(
+        "", "/private/sales.csv", title, result=Result(query, ("shop", "rows", "total (£)", "mean (%)"), rows)
+    )
 
 
 def texts(svg):
@@ -37,7 +39,9 @@ def test_it_names_a_titled_source_and_takes_other_labels():
 
 def test_many_long_names_are_all_shown():
     rows = [(f"The shop at number {n} on the long road to the harbour", n, n, n) for n in range(40)]
-    assert sum(text.startswith("The shop") for text in texts(draw("bars_B", result(rows), "Shops", "en"))) == 40
+    assert (
+        sum(text.startswith("The shop") for text in texts(draw("bars_B", result(rows), "Shops", "en"))) == 40
+    )
 
 
 @pytest.mark.parametrize("kind", ["bars_B", "lines_B", "lines_D"])

@@ -2,12 +2,13 @@
 
 import io
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 from agency.sources.documents import from_contents
-from agency.sources.files import read_contents
+from agency.sources.files import read_contents, type_of
 from agency.sources.raw_tables import raw_table
 from agents.data import dataset
 from agents.data.columns import typed
@@ -15,13 +16,19 @@ from agents.data.dataset import BadQuery, dataset_of
 from agents.data.results import data_in
 
 SALES = [
-    (date(2023 + n // 12, n % 12 + 1, 14), ("North", "South", "Total Eclipse")[n % 3], 1000.25 + 111 * n, n % 7)
+    (
+        date(2023 + n // 12, n % 12 + 1, 14),
+        ("North", "South", "Total Eclipse")[n % 3],
+        1000.25 + 111 * n,
+        n % 7,
+    )
     for n in range(24)
 ]
 
 
-def tables_of(data, type_="csv"):
-    document = from_contents(read_contents(data, type_), source=f"/sales.{type_}", title="")
+def tables_of(data, suffix="csv"):
+    source = Path(f"/sales.{suffix}")
+    document = from_contents(read_contents(data, type_of(source)), source=str(source), title="")
     return [raw_table(stored, document.passages[0]) for stored in document.tables]
 
 
@@ -39,7 +46,13 @@ def test_a_german_csv_and_a_dressed_workbook_give_the_same_figures():
     rows = (f"{d:%d.%m.%Y};{s};{f'{v:,.2f}'.translate(money)} €;{r}\n" for d, s, v, r in SALES)
     book, saved = openpyxl.Workbook(), io.BytesIO()
     total = sum(row[2] for row in SALES)
-    for row in [["Sales by shop"], [], ["Day", "Shop", "Sales", "Returns"], [None, None, "(€)", None], *SALES]:
+    for row in [
+        ["Sales by shop"],
+        [],
+        ["Day", "Shop", "Sales", "Returns"],
+        [None, None, "(€)", None],
+        *SALES,
+    ]:
         book.active.append(row)
     book.active.append(["Total", None, total, sum(row[3] for row in SALES)])
     for cell in book.active["C"]:
@@ -50,8 +63,13 @@ def test_a_german_csv_and_a_dressed_workbook_give_the_same_figures():
     assert figures("Day;Shop;Sales;Returns\n" + "".join(rows)) == expected
     assert figures(saved.getvalue(), "xlsx") == expected
     results = {columns[:3]: rows for columns, rows in expected}
-    assert results["total Sales (€)", "mean Sales (€)", "lowest Sales (€)"] == ((54642, 2276.75, 1000.25, 3553.25),)
-    assert [row[:3] for row in results["year", "rows", "total Sales (€)"]] == [("2023", 12, 19329), ("2024", 12, 35313)]
+    assert results["total Sales (€)", "mean Sales (€)", "lowest Sales (€)"] == (
+        (54642, 2276.75, 1000.25, 3553.25),
+    )
+    assert [row[:3] for row in results["year", "rows", "total Sales (€)"]] == [
+        ("2023", 12, 19329),
+        ("2024", 12, 35313),
+    ]
     assert results["month of the year", "rows", "mean monthly total Sales (€)"][0][:3] == ("Jan", 2, 1666.25)
     assert results["Day", "Shop", "Sales (€)"] == (("2023-01-14", "North", 1000.25),)
 

@@ -38,16 +38,23 @@ def draft(asked):
 def model(provider):
     save()
     unchanged = {"fixes": [], "additions": []}
-    provider.scripts |= {"prose": draft, "Judgement": APPROVED, "Queries": {"queries": []}, "Resized": unchanged}
+    provider.scripts |= {
+        "prose": draft,
+        "Judgement": APPROVED,
+        "Queries": {"queries": []},
+        "Resized": unchanged,
+    }
     return provider
 
 
 def report(**options):
-    return agency.run("Our spring report", **{"format": "report", "words": 150, "sources": ["visits.csv"]} | options)
+    return agency.run(
+        "Our spring report", **{"format": "report", "words": 150, "sources": ["visits.csv"]} | options
+    )
 
 
 def exported(thread):
-    return json.loads(Path(agency.export(thread.id, "out.json")).read_text())
+    return json.loads(Path(agency.export(thread.thread, "out.json")).read_text())
 
 
 def test_a_report_has_figures_from_every_row_with_their_query_and_only_sound_charts(model):
@@ -66,7 +73,12 @@ def test_a_report_has_figures_from_every_row_with_their_query_and_only_sound_cha
 
 def test_a_bad_query_is_sent_back_once(model):
     def queries(asked):
-        return {"queries": [{"table": 1, "sql": sql} for sql in ["SELECT Guests FROM data", *[BUSY] * ("failed" in asked.prompt)]]}
+        return {
+            "queries": [
+                {"table": 1, "sql": sql}
+                for sql in ["SELECT Guests FROM data", *[BUSY] * ("failed" in asked.prompt)]
+            ]
+        }
 
     model.scripts["Queries"] = queries
     assert report().status == "done"
@@ -77,8 +89,14 @@ def test_a_bad_query_is_sent_back_once(model):
 
 def test_a_real_cell_does_not_confirm_a_claim_about_the_whole_table(model):
     false = ["The busiest day had 137 visitors.", "The Mill had a total of 211 visitors."]
-    true = ["The busiest day had 219 visitors.", f"There were {TOTAL:,} visitors in all.", "Visitors passed 200 on 19 days."]
-    pleas = [{"number": n, "query": q, "proof": p} for n in (1, 2) for q in ("137", "211") for p in (q, "example")]
+    true = [
+        "The busiest day had 219 visitors.",
+        f"There were {TOTAL:,} visitors in all.",
+        "Visitors passed 200 on 19 days.",
+    ]
+    pleas = [
+        {"number": n, "query": q, "proof": p} for n in (1, 2) for q in ("137", "211") for p in (q, "example")
+    ]
     model.scripts["Judgement"] = APPROVED | {"whole": [1, 2, 3, 4, 5], "proofs": pleas}
     model.scripts["Queries"] = {"queries": [{"table": 1, "sql": BUSY}]}
     claims = agency.check("\n\n".join([*false, *true]), ["visits.csv"], judge=True)
@@ -98,36 +116,55 @@ def test_a_withheld_sheet_is_never_worked_on(model):
 
     def outline(asked):
         private = int(re.search(r"^(\d+) Internal", asked.prompt, re.M)[1])
-        return {"title": "Visitors", "sections": [{"heading": "Visitors", "parts": [1, 2]}], "private": [private]}
+        return {
+            "title": "Visitors",
+            "sections": [{"heading": "Visitors", "parts": [1, 2]}],
+            "private": [private],
+        }
 
-    model.scripts |= {"Outline": outline, "Queries": {"queries": [{"table": 2, "sql": "SELECT SUM(Salary) FROM data"}]}}
+    model.scripts |= {
+        "Outline": outline,
+        "Queries": {"queries": [{"table": 2, "sql": "SELECT SUM(Salary) FROM data"}]},
+    }
     model.scripts["ChatReply"] = {"intent": "question", "text": "The piece does not say."}
-    agency.chat(report(sources=["visits.xlsx"]).id, "What does each clerk earn?")
-    later = [asked.prompt.replace("SUM(Salary)", "").replace("column: Salary", "") for asked in model.asked if asked.kind != "Outline"]
+    agency.chat(report(sources=["visits.xlsx"]).thread, "What does each clerk earn?")
+    later = [
+        asked.prompt.replace("SUM(Salary)", "").replace("column: Salary", "")
+        for asked in model.asked
+        if asked.kind != "Outline"
+    ]
     assert not [prompt for prompt in later if "Salary" in prompt]
 
 
 def test_a_chart_can_be_asked_for_when_the_index_is_gone(model):
     thread = report()
     shutil.rmtree(Settings.load().home / "index")
-    change = {"request": 1, "action": "rewrite", "section": 1, "paragraphs": [1], "instruction": "Add a chart by site"}
+    change = {
+        "request": 1,
+        "action": "rewrite",
+        "section": 1,
+        "paragraphs": [1],
+        "instruction": "Add a chart by site",
+    }
     model.scripts["Changes"] = {"changes": [change]}
     model.scripts["prose"] = lambda asked: (
         f"The two sites had a total of {TOTAL:,} visitors.\n\n![Visitors by site](chart:parts_C:{id_of(asked, 'by Site')})"
     )
-    assert "![Visitors by site](" in Path(agency.revise(thread.id, "add a chart by site").path).read_text()
+    agency.revise(thread.thread, "add a chart by site")
+    assert "![Visitors by site](" in Path(thread.path).read_text()
 
 
 def test_sums_and_charts_follow_the_sheet(model):
     thread = report()
-    assert not agency.stale(thread.id)[0].sentences
+    assert not agency.stale(thread.thread)[0].sentences
     save([(DAYS[0][0], "Quay", 5100), *DAYS[1:]])
     now = f"The two sites had a total of {TOTAL + 5000:,} visitors."
-    found = [each.text for each in agency.stale(thread.id)[0].sentences]
+    found = [each.text for each in agency.stale(thread.thread)[0].sentences]
     assert found == [f"The two sites had a total of {TOTAL:,} visitors.", "Visitors by month"]
     model.scripts["Refreshed"] = {"fixes": [{"number": 1, "text": now}]}
-    path = Path(agency.refresh(thread.id).path)
+    agency.refresh(thread.thread)
+    path = Path(thread.path)
     assert now.rstrip(".") in path.read_text()
     [chart] = re.findall(r"!\[.*?\]\((\S+)", path.read_text())
     assert f">{sum(row[2] for row in DAYS[:31]) + 5000:,}<" in (path.parent / chart).read_text()
-    assert not agency.stale(thread.id)[0].sentences
+    assert not agency.stale(thread.thread)[0].sentences
