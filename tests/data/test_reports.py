@@ -14,6 +14,7 @@ from agency.settings import Settings
 
 DAYS = [(date(2024, 1, 1) + timedelta(n), ("Quay", "Mill")[n % 2], 100 + n * 37 % 120) for n in range(120)]
 TOTAL = sum(row[2] for row in DAYS)
+SUM = f"The two sites had a total of {TOTAL:,} visitors"
 APPROVED = {"unsupported": [], "own": [], "cites": [], "proofs": [], "contradictions": [], "whole": []}
 BUSY = "SELECT COUNT(*) AS `days over 200` FROM data WHERE Visitors > 200"
 
@@ -28,9 +29,10 @@ def id_of(asked, words):
 
 def draft(asked):
     return (
-        f"# Visitors this spring\n\nThe two sites had a total of {TOTAL:,} visitors [{id_of(asked, 'row: Visitors')}]."
+        f"# Visitors this spring\n\n{SUM} [{id_of(asked, 'row: Visitors')}]."
         f'\n\n![Visitors by month](chart:bars_C:{id_of(asked, "by month")} "Monthly visitors")'
-        f"\n\n![A chart of one row](chart:bars:{id_of(asked, 'Day: ')})\n\n![A chart of nothing](chart:bars:E999)"
+        f"\n\n![A chart of one row](chart:bars:{id_of(asked, 'Day: ')})"
+        "\n\n![A chart of nothing](chart:bars:E999)"
     )
 
 
@@ -44,6 +46,7 @@ def model(provider):
         "Queries": {"queries": []},
         "Resized": unchanged,
     }
+    provider.scripts["Edited"] = unchanged
     return provider
 
 
@@ -148,7 +151,7 @@ def test_a_chart_can_be_asked_for_when_the_index_is_gone(model):
     }
     model.scripts["Changes"] = {"changes": [change]}
     model.scripts["prose"] = lambda asked: (
-        f"The two sites had a total of {TOTAL:,} visitors.\n\n![Visitors by site](chart:parts_C:{id_of(asked, 'by Site')})"
+        f"{SUM}.\n\n![Visitors by site](chart:parts_C:{id_of(asked, 'by Site')})"
     )
     agency.revise(thread.thread, "add a chart by site")
     assert "![Visitors by site](" in Path(thread.path).read_text()
