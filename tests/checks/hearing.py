@@ -55,6 +55,9 @@ class Shelf:
     def read(self, source):
         return [passage for passage in self.held.values() if passage.source == source]
 
+    def tables(self, source):
+        return []
+
     def search(self, query, limit, pages):
         wanted = {*terms(query, "en")}
         shared = {passage: len(wanted & own) for passage, own in self.terms.items()}
