@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from agency.api.graph import graph
     from agency.api.import_post import import_post
     from agency.api.kill import kill
+    from agency.api.learn import learn
+    from agency.api.plan import plan
     from agency.api.publish import Published, publish
     from agency.api.repurpose import repurpose
     from agency.api.resume import resume
@@ -38,6 +40,9 @@ if TYPE_CHECKING:
     from agency.revisions.staleness import Staleness, StaleSentence, Unreachable
     from agency.runs.views import Failed, Spending, Thread, Usage
     from agency.runs.watching import Activity, Stop, Watcher
+    from agents.corrections import Correction
+    from agents.planner.learning import LearnedRule
+    from agents.planner.topics import ClientQuestion, ContentPlan, PageUpdate, PlannedPiece
     from agents.ports import Passage
 
 __version__ = "0.2.0"
@@ -48,12 +53,18 @@ __all__ = [
     "ChangedFact",
     "Claim",
     "Client",
+    "ClientQuestion",
+    "ContentPlan",
+    "Correction",
     "Difference",
     "Failed",
     "Finding",
     "InputError",
+    "LearnedRule",
     "Mention",
+    "PageUpdate",
     "Passage",
+    "PlannedPiece",
     "Published",
     "Reporter",
     "Response",
@@ -87,8 +98,10 @@ __all__ = [
     "history",
     "import_post",
     "kill",
+    "learn",
     "list",
     "list_clients",
+    "plan",
     "publish",
     "refresh",
     "remove_client",
@@ -115,6 +128,8 @@ _MODULES = {
     "agency.api.graph": ("graph",),
     "agency.api.import_post": ("import_post",),
     "agency.api.kill": ("kill",),
+    "agency.api.learn": ("learn",),
+    "agency.api.plan": ("plan",),
     "agency.api.publish": ("Published", "publish"),
     "agency.api.repurpose": ("repurpose",),
     "agency.api.resume": ("resume",),
@@ -134,6 +149,9 @@ _MODULES = {
     "agency.revisions.staleness": ("StaleSentence", "Staleness", "Unreachable"),
     "agency.runs.views": ("Failed", "Spending", "Thread", "Usage"),
     "agency.runs.watching": ("Activity", "Stop", "Watcher"),
+    "agents.corrections": ("Correction",),
+    "agents.planner.learning": ("LearnedRule",),
+    "agents.planner.topics": ("ClientQuestion", "ContentPlan", "PageUpdate", "PlannedPiece"),
     "agents.ports": ("Passage",),
 }
 

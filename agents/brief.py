@@ -1,7 +1,7 @@
 """What the user asked for. It is part of the state, and plain JSON."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -50,6 +50,8 @@ class Voice(TypedDict):
     """As much of the guides as the Writer is shown."""
     tone: str
     """Learnt from the client's posts. Unlike a guide, it vouches for no fact."""
+    habits: NotRequired[list[str]]
+    """Learnt from the client's corrections. They vouch for no fact either."""
     banned: list[str]
     terms: list[Term]
     """What to say in place of some of the banned phrases."""
@@ -89,7 +91,9 @@ class Brief(TypedDict):
     facts: list[str]
     """The client's, which the piece may use and need not."""
     links: list[Link]
-    """The client's own, and those pages of its site that fit the topic."""
+    """The client's own, and those pages of its site that the Planner chose."""
+    pages: NotRequired[list[Link]]
+    """The shortlist that it chooses from."""
 
 
 @dataclass(frozen=True)

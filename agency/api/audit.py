@@ -11,12 +11,12 @@ from agency.atomic import write_atomically
 from agency.audits.findings import Audit, by_fact, mention
 from agency.audits.pages import Page, read_pages
 from agency.audits.report import WRITERS
-from agency.briefs.client_file import Client, load_client
+from agency.briefs.client_file import Client, load_client, owner_of
 from agency.errors import InputError, ModelError, Paused, Stopped
 from agency.models.lineup import choose_models, is_embedded, require_ready
 from agency.models.prices import cost
 from agency.models.quota.pacing import spell_duration
-from agency.revisions.rechecking import Rechecker, audit_owner
+from agency.revisions.rechecking import Rechecker
 from agency.runs.calls import threadless
 from agency.runs.delivery import digest_of, require_free
 from agency.runs.session import Session, open_session
@@ -56,7 +56,7 @@ def audit(
     with open_session(watcher, stop) as session:
         settings, ledger = session.settings, session.store.ledger
         owner, named = load_client(client, settings) if client else Client(), located(pages)
-        models, id_ = choose_models(settings, model), audit_owner(owner.path)
+        models, id_ = choose_models(settings, model), owner_of(owner.path)
         path = Path(out).expanduser().absolute() if out else None
         _require_enough(named, owner, located(sources), models, path)
         require_ready({"fast": models["fast"]}, settings)

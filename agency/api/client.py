@@ -10,6 +10,7 @@ from agency.briefs.client_file import (
     Client,
     existing_path,
     load_client,
+    owner_of,
     path_of,
     save_client,
     saved_files,
@@ -91,7 +92,6 @@ def list_clients(*, reporter: Reporter | None = None) -> list[Client]:
 
 def remove_client(name: StrPath) -> str:
     """Delete its file, and return the path. Its threads keep their own copies."""
-    from agency.revisions.rechecking import audit_owner
     from agency.runs.library import forget_unused, open_index
     from agency.runs.session import open_session
 
@@ -101,6 +101,6 @@ def remove_client(name: StrPath) -> str:
         raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
     with open_session() as session, open_index(settings, durable=session.store.durable) as index:
         forget_unused(session.store, index)
-        session.store.ledger.threads.remove(audit_owner(str(path)))
+        session.store.ledger.threads.remove(owner_of(str(path)))
     path.unlink()
     return str(path)

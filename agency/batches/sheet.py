@@ -23,6 +23,8 @@ COLUMNS = ("topic", "thread", *OPTIONS)
 PER_RUN = [name for name, option in OPTIONS.items() if option.per_run]
 ADDED = ("client", "sections", "depth", "keyword", "start", "only_sites", "skip_sites")
 """Columns that 0.1.0 ignored, so that its files may have them for another purpose."""
+REMARKS = ("date", "why")
+"""Columns of a calendar from `plan` that are for its reader."""
 TITLE_LINES = 5
 BULLET = re.compile(r"^([-*•]|\d{1,3}[.)])\s+")
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
@@ -137,7 +139,7 @@ def _table(path: Path, text: str, reporter: Reporter) -> list[tuple[int, dict[st
     for cell, column in zip(table.header, columns, strict=True):
         if column in COLUMNS and columns.count(column) > 1 and column not in LISTS.values():
             raise InputError(f"{path.name} has two columns named {cell}. Remove one.")
-        if column and column not in COLUMNS:
+        if column and column not in (*COLUMNS, *REMARKS):
             # "Reviewer" and "Invoice" are words of their own.
             near = difflib.get_close_matches(
                 column, [n for n in names if abs(len(n) - len(column)) < 2], 1, 0.8

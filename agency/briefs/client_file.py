@@ -24,6 +24,8 @@ COMMENTS = {
     "facts": "What any piece may say with no other source.",
     "voice": "Style guides. They add up.",
     "tone": "Learnt from the client's own posts. The Writer reads it after the guides.",
+    "habits": "How the client wants pieces written. `client learn` adds to these.",
+    "refused": "Rules that `client learn` does not offer again.",
     "banned": "Never written. With [say], these are the rules that code enforces: correct them freely.",
     "rules_from": "Fingerprints of the guides that the rules were read from.",
     "site": "A sitemap or a home page, from which [pages] was listed.",
@@ -48,6 +50,8 @@ class Client:
     facts: list[str] = field(default_factory=list)
     voice: list[str] = field(default_factory=list)
     tone: str = ""
+    habits: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
     rules_from: list[str] = field(default_factory=list)
     site: str = ""
@@ -93,6 +97,11 @@ def is_for_client(job: Mapping[str, Any], client: StrPath) -> bool:
     if text.lower().endswith(".toml"):
         return bool(job.get("client_file") == os.path.normpath(Path(text).expanduser().absolute()))
     return bool(job.get("client", "").casefold() == text.casefold())
+
+
+def owner_of(client_file: str) -> str:
+    """What a client's audits, plans and learning are filed under. No thread can have such an id."""
+    return f"client {client_file}"
 
 
 def load_client(client: StrPath, settings: Settings) -> Client:
@@ -155,7 +164,7 @@ def save_client(client: Client, old: Client) -> None:
         value = getattr(client, key)
         if key in ("sources", "voice"):
             value = [_relative(each, path.parent) for each in value]
-        if is_new or getattr(client, key) != getattr(old, key):
+        if is_new or (getattr(client, key) != getattr(old, key) and not _extended(document.get(key), value)):
             is_long = isinstance(value, str) and "\n" in value
             item = tomlkit.string(value, multiline=True) if is_long else tomlkit.item(value)
             if isinstance(item, tomlkit.items.Array):
@@ -170,6 +179,17 @@ def save_client(client: Client, old: Client) -> None:
         write_atomically(path, tomlkit.dumps(document).encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder's permissions.") from error
+
+
+def _extended(item: Any, value: Any) -> bool:
+    """Adds to a list or a table in place, if the value only adds to it, so that the comments in it stay."""
+    if isinstance(item, list) and item and value[: len(item)] == item:
+        item.extend(value[len(item) :])
+    elif isinstance(item, dict) and isinstance(value, dict) and item.keys() <= value.keys():
+        item.update({key: text for key, text in value.items() if item.get(key) != text})
+    else:
+        return False
+    return True
 
 
 def _relative(source: str, folder: Path) -> str:

@@ -59,7 +59,12 @@ def load_voice(
             warnings.append(
                 f"The Writer sees the first {room} words of {path.name}. All of its rules are enforced."
             )
-    return {**voice, "guide": "\n\n".join(shown.values()), "tone": client.tone}, warnings
+    return {
+        **voice,
+        "guide": "\n\n".join(shown.values()),
+        "tone": client.tone,
+        "habits": client.habits,
+    }, warnings
 
 
 def read_guide(path: Path) -> str:

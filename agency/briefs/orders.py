@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 from agency.briefs.client_file import Client, load_client
 from agency.briefs.formats import load_format, load_platform
 from agency.briefs.guides import load_voice
-from agency.briefs.own_pages import already_covered, links_for
+from agency.briefs.own_pages import own_links, pages_for
 from agency.errors import InputError
 from agency.models.lineup import choose_models, is_embedded, servers_of
 from agency.models.prices import cost
@@ -48,7 +48,6 @@ def take_order(topic: str, given: Options, settings: Settings) -> Order:
         }
         sources = located(options["sources"])
     brief = _brief(topic, options, client, voice)
-    notices += already_covered(brief, client)
     if brief["posts"] and options.get("words"):
         notices.append("--words is not used for social posts: each platform sets their length.")
     sites = [(name, site) for name in ("only_sites", "skip_sites") for site in options.get(name, ())]
@@ -111,7 +110,8 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
         "call_to_action": client.call_to_action,
         "required": [],
         "facts": client.facts,
-        "links": links_for(f"{topic} {keyword}", client),
+        "links": own_links(client),
+        "pages": pages_for(f"{topic} {keyword}", client),
     }
 
 

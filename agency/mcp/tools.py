@@ -29,6 +29,9 @@ DESCRIPTIONS = {
     "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
     "audit": "What the sources contradict in existing posts: files, folders, URLs, or else the client's "
     "whole site. While `pages_left` is over 0, call it again to carry on.",
+    "plan": "A month of topics for a client, with pages to update and questions to ask. `out` is a .csv.",
+    "learn": "Rules that a client's repeated corrections show. Only the user can accept them, with: "
+    "agency client learn NAME",
     "import_post": f"Make an existing post, a file or a URL, a thread that can be refreshed. {LATER}",
     "check": "Hold each sentence of a text against sources.",
     "search": "The passages of some sources that best match a query.",
@@ -37,14 +40,15 @@ DESCRIPTIONS = {
 READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check", "search", "list_clients"}
 USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
 # `force` would destroy a file that the thread did not write.
-WITHHELD = {"watcher", "reporter", "stop", "detach", "force", "seconds"}
+WITHHELD = {"watcher", "reporter", "stop", "detach", "force", "seconds", "yes", "decide"}
 AUDIT_SECONDS = 45
 PATH_HELP = {
     "sources": "Files, folders or URLs.",
     "template": "A Word file whose styles, header and footer a .docx takes.",
     "pages": "Files, folders, URLs or a sitemap.",
+    "search_data": "Search Console's export: the zip, its folder or a CSV.",
     "post": "A file or a URL.",
-    "out": "A .md, .html, .docx, .pdf or .json file. export takes .csv for posts, and audit .html or .csv.",
+    "out": "A .md, .html, .docx, .pdf or .json file. Posts and plan take .csv, and audit .html or .csv.",
 }
 
 

@@ -93,8 +93,3 @@ def _name(passage: Passage | None) -> str:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
-
-
-def audit_owner(client_file: str) -> str:
-    """What an audit's rulings are filed under. No thread can have such an id."""
-    return f"audit of {client_file}"

@@ -9,6 +9,7 @@ from agency.crashpoints import crash_point
 from agency.errors import InputError
 from agency.render.edits.differences import compare
 from agency.render.suffixes import MARKDOWN_SUFFIXES
+from agency.revisions.corrections import mention_learning
 from agency.revisions.outcomes import Turn, finished, numbered, responses
 from agency.revisions.renewing import renewed
 from agency.revisions.rereading import Rereader
@@ -88,6 +89,8 @@ def take_a_turn(
         update = steering.commented(state, ask, comments) if comments else steering.asked(state, ask)
         state = after(state, validated("user", update))
     result = _run(session, record, job, state, edits, manner)
+    if result.status == "done" and ask["kind"] != "refresh":
+        mention_learning(session, record)
     return _outcome(session, record, result, before, ask) if result.status == "done" else Turn(result, [])
 
 

@@ -27,7 +27,7 @@ T = TypeVar("T")
 PATIENCE = 6
 """The most replies to one call. One that the model got wrong counts twice: it is less likely to be chance."""
 MOST_GROWTHS = 5
-LASTING = ("guide",)
+LASTING = ("guide", "topics", "overlaps", "habits")
 """The purposes whose reply depends on no thread, so that it serves every thread of the store."""
 
 
@@ -98,13 +98,16 @@ class Meter:
         self._cost += price or 0
 
 
-def threadless(session: Session, models: dict[str, str]) -> tuple[Caller, "JournalledModel"]:
-    """For work that belongs to no thread. It shares the quota and the lasting replies, and no more."""
+def threadless(session: Session, models: dict[str, str], owner: str = "") -> tuple[Caller, "JournalledModel"]:
+    """For work that belongs to no thread. It shares the quota and the lasting replies, and no more.
+
+    Those are filed under `owner`, and are deleted with it.
+    """
     ledger = scratch_ledger()
     meter = Meter(ledger, "none", Job(models), session.settings, session.watcher, session.stop)
     meter.agent = "editor"
     caller = Caller(session.settings, session.store.ledger, meter)
-    return caller, JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal)
+    return caller, JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal, owner)
 
 
 class JournalledModel:
@@ -116,8 +119,9 @@ class JournalledModel:
         caller: Caller,
         meter: Meter,
         lasting: Journal | None = None,
+        owner: str = "",
     ) -> None:
-        self._ledger, self._thread, self._models = ledger, thread, models
+        self._ledger, self._thread, self._models, self._owner = ledger, thread, models, owner
         self._caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
         self._asked: list[tuple[int, Slot]] = []
 
@@ -185,7 +189,7 @@ class JournalledModel:
     def _slot(self, request: Request) -> Slot:
         if request.purpose in LASTING:
             # By model, or a weak one's reading would bind every later thread.
-            return Slot(self._lasting, "", 0, f"{_key(0, request)} {self.serving(request.tier)}")
+            return Slot(self._lasting, self._owner, 0, f"{_key(0, request)} {self.serving(request.tier)}")
         return Slot(self._ledger.journal, self._thread, self._meter.step, _key(self._meter.step, request))
 
     def _call(self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:

@@ -14,6 +14,7 @@ from agents.piece.edits import Edit, Insert, Remove, Replace
 from agents.piece.parse import parse_blocks
 from agents.piece.types import Section, new_section, new_sentence
 from agents.piece.walk import walk
+from agents.planner.site_pages import with_pages_chosen
 from agents.ports import Ports, Rejected, Reply, Tier, TooLarge
 from agents.prompts.notation import is_a_source_label, plain_line
 from agents.prompts.schemas import Shape, parsed, schema_of
@@ -48,6 +49,8 @@ class Outline(Parts):
     title: str
     angle: str = ""
     omit_call_to_action: bool = False
+    links: list[int] = Field(default_factory=list)
+    flagged: list[int] = Field(default_factory=list)
 
 
 class Calendar(Outline):
@@ -74,8 +77,9 @@ def draw_outline(state: AgencyState, ports: Ports) -> Update:
     state = after(state, heard)
     brief = state["brief"]
     reply, sections, update = (_calendar if traits(brief["format"]).posts else _outline)(state, ports)
+    update |= with_pages_chosen(after(state, update), reply.links, reply.flagged)
     if reply.omit_call_to_action and (brief["notes"] or state["direction"]):
-        update["brief"] = {**brief, "format": {**brief["format"], "call_to_action": False}}
+        update["brief"] = {**update["brief"], "format": {**brief["format"], "call_to_action": False}}
     return heard | update | {"angle": one_line(reply.angle)} | outlined(state, reply.title, sections)
 
 

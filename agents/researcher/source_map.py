@@ -61,8 +61,11 @@ class SourceMap:
 
 
 def draw_map(state: AgencyState, ports: Ports, queries: Sequence[str], tokens: int) -> SourceMap:
-    """In the most detail that fits. If bare headings do not, the parts furthest from `queries` go."""
-    scores = scored_parts(state, ports, queries, max(MOST_DOCUMENTS, tokens // 100))
+    return map_of(scored_parts(state, ports, queries, max(MOST_DOCUMENTS, tokens // 100)), tokens)
+
+
+def map_of(scores: dict[Part, float], tokens: int) -> SourceMap:
+    """In the most detail that fits. If bare headings do not, the parts with the lowest scores go."""
     leads = {
         source: lead_of([p for part in list(parts)[:3] for p in part.passages], LEAD_WORDS)
         for source, parts in groupby(scores, key=_source)

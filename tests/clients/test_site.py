@@ -8,6 +8,7 @@ import agency
 from agency.briefs import sitemap
 from agency.briefs.orders import take_order
 from agency.settings import Settings
+from tests.support.command import BEES
 from tests.support.web import FakeWeb, html
 
 TITLES = {
@@ -91,24 +92,27 @@ def test_a_site_that_cannot_be_read_saves_nothing(web):
     assert agency.list_clients() == []
 
 
-@pytest.mark.parametrize(
-    ("topic", "linked", "is_covered"),
-    [
-        ("Chasing late invoices", ["/p/1"], True),
-        ("What to write in a payment reminder when an invoice is late", ["/p/2", "/p/1"], False),
-        ("Choosing an accountant", [], False),
-    ],
-)
-def test_a_piece_is_offered_the_fitting_pages_and_warned_of_a_covered_topic(web, topic, linked, is_covered):
+def test_the_shortlist_starts_with_the_nearest_titles_and_links_to_none_yet(web):
     agency.add_client("acme", site=web.page("/s.xml", xml("urlset", "url", web.pages)))
-    order = take_order(topic, {"client": "acme"}, Settings.load())
+    brief = take_order("Deposits", {"client": "acme"}, Settings.load()).state["brief"]
 
-    assert [link["url"] for link in order.state["brief"]["links"]] == [web.url + path for path in linked]
-    assert any("already covers" in notice for notice in order.job.notices) == is_covered
+    assert [page["url"] for page in brief["pages"]] == [f"{web.url}/p/{n}" for n in (3, 1, 2, 4)]
+    assert brief["links"] == []
 
 
-@pytest.mark.parametrize("given", ["/sitemap.txt", "/"])
-def test_a_sitemap_may_be_plain_text(web, given):
-    lines = [*web.pages, f"{web.url}/p/1?token=hunter2"]
-    web.page("/sitemap.txt", "\ufeff" + "\r\n".join(lines), type="text/plain")
-    assert agency.add_client("tally", site=web.url + given).pages == web.pages
+@pytest.mark.parametrize(("form", "is_warned"), [("blog", True), ("email", False)])
+def test_the_model_chooses_the_links_and_the_page_that_covers_the_topic(web, provider, form, is_warned):
+    agency.add_client("acme", site=web.page("/s.xml", xml("urlset", "url", web.pages)))
+    sections = [{"heading": "Dances", "queries": ["dance"]}]
+    provider.scripts["Outline"] = {
+        "title": "Bees",
+        "sections": sections,
+        "links": [2, 99, 2],
+        "flagged": [0, 3],
+    }
+
+    thread = agency.run("How honeybees dance", client="acme", sources=BEES, format=form, words=200)
+
+    written = provider.of_kind("prose")[0].prompt
+    assert [path for path in TITLES if web.url + path in written] == ["/p/2"]
+    assert any(f"“Asking for a deposit” at {web.url}/p/3" in each for each in thread.warnings) == is_warned

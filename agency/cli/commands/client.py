@@ -1,16 +1,17 @@
-"""client add, list, show and remove."""
+"""client add, list, show, learn and remove."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 import agency
 from agency.cli import flags
-from agency.cli.terminal import print_json, print_table, print_text, printable, say
+from agency.cli.terminal import is_interactive, print_json, print_table, print_text, printable, say
 
 if TYPE_CHECKING:
     from agency.briefs.client_file import Client
+    from agents.planner.learning import LearnedRule
 
 PAGES_SHOWN = 10
 Name = Annotated[str, Argument(metavar="NAME", help="The client's name, or the path of its TOML file.")]
@@ -74,6 +75,49 @@ def show(name: Name, as_json: flags.AsJson = False) -> None:
 
 
 @group.command()
+def learn(
+    name: Name,
+    yes: Annotated[bool, Option("--yes", help="Accept every rule without asking.")] = False,
+    model: flags.Model = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Turn the corrections that you keep making into rules in the client's file."""
+    from agency.cli.live import View, watching
+
+    with watching(View()) as view:
+        rules = agency.learn(name, yes=yes, model=model, watcher=view, stop=view.stop)
+    if rules and not (yes or as_json) and is_interactive():
+        # The reply is kept, so this makes no call. A question cannot be put under the live view.
+        rules = agency.learn(name, decide=_approves, model=model)
+    elif as_json:
+        print_json(rules)
+    else:
+        print_text("".join(map(_with_corrections, rules)))
+    statuses = [rule.status for rule in rules]
+    if "accepted" in statuses:
+        say(f"Added {statuses.count('accepted')} to {agency.client(name).path}. New pieces follow them.")
+    if "proposed" in statuses:
+        say(f"Not decided: {statuses.count('proposed')}. Run this in a terminal to choose, or add --yes.")
+    if not rules:
+        say("There is no new rule to propose.")
+
+
+def _with_corrections(rule: "LearnedRule") -> str:
+    lines = (f"  Thread {each.thread}: you {each}\n" for each in rule.corrections)
+    return f"{rule.kind.capitalize()}: {rule.text}\n{''.join(lines)}"
+
+
+def _approves(rule: "LearnedRule") -> bool | None:
+    from agency.cli.review import ask
+
+    print_text(f"\n{_with_corrections(rule)}")
+    answer = ask("Make it a rule? [y]es, [n]ever, or Enter to decide later: ")
+    if answer is None:
+        raise Exit(130)
+    return {"y": True, "n": False}.get(answer[:1].lower())
+
+
+@group.command()
 def remove(name: Name, as_json: flags.AsJson = False) -> None:
     """Delete a client's file. Its threads stay as they are."""
     path = agency.remove_client(name)
@@ -105,6 +149,7 @@ def _print(client: "Client", *, as_json: bool) -> None:
         "Links": [f"{url} {title}" for url, title in client.links.items()],
         "Guides": client.voice,
         "Tone": client.tone.splitlines(),
+        "Habits": client.habits,
         "Never": [", ".join(f"“{phrase}”" for phrase in client.banned)] if client.banned else [],
         "Say": [f"“{right}”, not “{wrong}”" for wrong, right in client.say.items()],
         "Pages": [*pages[:PAGES_SHOWN], *more],
