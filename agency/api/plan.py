@@ -54,7 +54,7 @@ def plan(
         path, id_ = Path(out).expanduser().absolute() if out else None, owner_of(owner.path)
         _require_enough(owner, pieces, models, path)
         require_ready(models, settings)
-        require_free(ledger, id_, path and str(path), force=force)
+        require_free(ledger, id_, str(path) if path else None, force=force)
         queries, urls = read_search_data(Path(search_data).expanduser()) if search_data else ([], [])
         caller, asked = threadless(session, models, id_)
         with closing(caller):

@@ -28,7 +28,7 @@ def read_search_data(path: Path) -> tuple[list[SearchQuery], list[str]]:
         lists = [table for table in tables if _holds_queries([cells[0] for _, cells in table.rows])]
         # In a script with no capitals only the zip's order tells queries from countries.
         if not lists or (lists[1:] and path.is_dir()):
-            raise SourceError(f"it has no single table of {COLUMNS}, with the queries in lower case.")
+            raise SourceError(f"it has no single table of {COLUMNS}, in that order, with lower-case queries.")
         queries = _queries(lists[0])
     except (SourceError, BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"Cannot read {path}: {str(error).rstrip('.')}. {CURE}") from error
@@ -52,7 +52,7 @@ def _texts(path: Path) -> list[str]:
 def _holds_queries(names: Sequence[str]) -> bool:
     """Google gives queries in lower case, unlike countries and devices."""
     queries = [n for n in names if n == n.lower() and any(map(str.isalpha, n)) and not is_url(n)]
-    return 2 * len(queries) > len(names)
+    return 2 * len(queries) >= len(names)
 
 
 def _queries(table: CsvTable) -> list[SearchQuery]:
@@ -61,7 +61,8 @@ def _queries(table: CsvTable) -> list[SearchQuery]:
     queries, agreeing = [], 0
     for row, cells in table.rows:
         figures = [unicodedata.normalize("NFKC", cell).lstrip("'") for cell in cells[1::step][:4]]
-        if not (cells[0] and figures[3]):
+        # Such as a row of totals.
+        if not (cells[0] and all(figures)):
             continue
         try:
             clicks, impressions = map(_count, figures[:2])

@@ -116,3 +116,10 @@ def test_the_model_chooses_the_links_and_the_page_that_covers_the_topic(web, pro
     written = provider.of_kind("prose")[0].prompt
     assert [path for path in TITLES if web.url + path in written] == ["/p/2"]
     assert any(f"“Asking for a deposit” at {web.url}/p/3" in each for each in thread.warnings) == is_warned
+
+
+@pytest.mark.parametrize("given", ["/sitemap.txt", "/"])
+def test_a_sitemap_may_be_plain_text(web, given):
+    lines = [*web.pages, f"{web.url}/p/1?token=hunter2"]
+    web.page("/sitemap.txt", "\ufeff" + "\r\n".join(lines), type="text/plain")
+    assert agency.add_client("tally", site=web.url + given).pages == web.pages

@@ -52,8 +52,13 @@ class Heard(agency.Watcher):
         self.notes.append(message)
 
 
+def written(shop):
+    shop.write(client="acme.toml", out=f"{len(agency.list())}.md")
+    return agency.list()[-1]
+
+
 def correct(shop, *more):
-    thread, heard = shop.write(client="acme.toml"), Heard()
+    thread, heard = written(shop), Heard()
     for old, new in [
         ("12 users", "12 seats"),
         (" on weekdays", ""),
@@ -86,8 +91,9 @@ def test_what_recurs_is_saved_beside_the_users_comments_and_reaches_the_writer_a
     assert [line for line in lines if line and line in FILE.splitlines()] == [
         *filter(None, FILE.splitlines())
     ]
-    text = Path(shop.write(client="acme.toml").path).read_text(encoding="utf-8")
+    text = Path(written(shop).path).read_text(encoding="utf-8")
     assert "users" not in text and "on weekdays" not in text
+    agency.run("What Ledgerly costs", client="acme.toml", sources="docs")
     assert all(HABIT in shop.provider.of_kind(kind)[-1].prompt for kind in ("prose", "Edited"))
 
 
@@ -127,7 +133,7 @@ def test_comments_and_requests_count_and_a_careless_model_teaches_nothing(shop, 
 
 def test_a_fork_is_the_same_piece(shop):
     Path("acme.toml").write_text(FILE)
-    first = shop.write(client="acme.toml")
+    first = written(shop)
     for thread in (first, agency.fork(first.thread, first.step, out="fork.md")):
         edit(thread.path, "12 users", "12 seats")
         agency.revise(thread.thread)
