@@ -83,7 +83,7 @@ def _known(session: Session, client: Client, corrections: Sequence[Correction]) 
 def _is_decided(rule: LearnedRule, client: Client) -> bool:
     """Also a rule that would undo one of the file's."""
     if not rule.avoid:
-        lines = [*client.refused, *client.habits, *client.facts]
+        lines = [*client.refused, *(client.habits if rule.kind == "habit" else client.facts)]
         return any(likeness(rule.text, line) >= SAME_RULE for line in lines)
     avoid, bans = rule.avoid.casefold(), {phrase.casefold() for phrase in (*client.banned, *client.say)}
     is_refused = any(line.casefold().endswith(f"“{avoid}”") for line in client.refused)

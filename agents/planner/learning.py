@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from agents import prompts
@@ -58,7 +59,10 @@ def propose_rules(
     def recurs(one: Correction) -> bool:
         return any(one.thread != other.thread and one.repeats(other) for other in corrections)
 
-    by_id = {f"C{n}": each for n, each in enumerate(sorted(corrections, key=recurs, reverse=True), 1)}
+    # The pieces take turns, so that a much corrected one leaves room for the others.
+    turns = {each: n for _, own in groupby(corrections, lambda c: c.thread) for n, each in enumerate(own)}
+    ranked = sorted(corrections, key=lambda each: (not recurs(each), turns[each]))
+    by_id = {f"C{number}": each for number, each in enumerate(ranked, 1)}
     shown = {id_: f"Piece {c.thread}: {first_words(str(c), WORDS_SHOWN)}" for id_, c in by_id.items()}
     request = prompts.request(
         "habits", "strong", None, reply_tokens=900, schema=schema_of(Habits), known=known
