@@ -68,7 +68,7 @@ class Judgement(Shape):
 
 class TableJudgement(Judgement):
     model_config = ConfigDict(title="Judgement")
-    whole: list[int] = Field(default_factory=list)
+    whole: list[Backing] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,9 @@ class Judge:
         claim.named = [seen[id_] for id_ in PASSAGE_ID.findall(named) if id_ in seen]
         given = self.evidence.users_words(claim.language)
         records = [*claim.backers, *seen.values(), given]
-        if claim.results and not claim.is_copy and (claim.is_whole or number in judgement.whole):
+        whole = [each.passage for each in judgement.whole if each.number == number]
+        if claim.results and not claim.is_copy and (claim.is_whole or whole):
+            claim.named += [seen[id_] for id_ in PASSAGE_ID.findall(" ".join(whole)) if id_ in seen]
             records = [*without_rows(claim, [*seen.values()], given), given]
         offers = [offer for offer in judgement.proofs if offer.number == number]
         # Twice, since one sum may start from the result of another.

@@ -23,26 +23,24 @@ def nearest_results(claim: Claim, results: Sequence[Record], marks: Sequence[Rec
 
 
 def without_rows(claim: Claim, seen: Sequence[Record], given: Record) -> list[Record]:
-    """Strikes the rows from its backing, and queries each figure that only they gave. Returns the rest."""
+    """Strikes the rows from its backing, and queries each figure that is then missing. Returns the rest."""
 
     def is_row(record: Record) -> bool:
         return not record.passage.result and any(data.holds(record.passage) for data in claim.datasets)
 
-    others = [
-        record for record in dict.fromkeys([*claim.backers, *claim.results, *seen]) if not is_row(record)
-    ]
-    results = [record for record in others if record.passage.result and record in seen]
     claim.is_own, claim.is_whole = False, True
-    claim.named = [record for record in claim.named if not is_row(record)]
-    claim.backers = [record for record in claim.backers if not is_row(record)]
+    claim.named = [record for record in dict.fromkeys(claim.named) if not is_row(record)]
+    # Some result has nearly any small number, so only one that the judge names will do.
+    prose = [record for record in claim.backers if not (is_row(record) or record.passage.result)]
+    claim.backers = [*dict.fromkeys([*claim.named, *prose])]
     claim.proofs = {
-        q: proof
-        for q, proof in claim.proofs.items()
-        if not q.figure or (proof.working and not any(map(is_row, proof.records)))
+        query: proof
+        for query, proof in claim.proofs.items()
+        if not query.figure or (proof.working and not any(map(is_row, proof.records)))
     }
-    for query in (query for query in claim.queries if query.figure):
-        holder = next((r for r in [*claim.named, *claim.backers, *results, given] if query.is_in([r])), None)
-        claim.lacking = [each for each in claim.lacking if each != query] + [query] * (not holder)
-        claim.backers += [holder] if holder and holder not in (*claim.backers, given) else []
-    claim.backers = claim.backers or results[:1]
-    return others
+    figures = [query for query in claim.queries if query.figure]
+    claim.lacking = [query for query in claim.lacking if not query.figure]
+    claim.lacking += [query for query in figures if not query.is_in([*claim.backers, given])]
+    if not (claim.backers or figures or claim.fault):
+        claim.fault = "not_stated", "nothing that was worked out from every row shows this"
+    return [record for record in dict.fromkeys([*claim.backers, *seen]) if not is_row(record)]

@@ -100,7 +100,17 @@ def test_a_real_cell_does_not_confirm_a_claim_about_the_whole_table(model):
     pleas = [
         {"number": n, "query": q, "proof": p} for n in (1, 2) for q in ("137", "211") for p in (q, "example")
     ]
-    model.scripts["Judgement"] = APPROVED | {"whole": [1, 2, 3, 4, 5], "proofs": pleas}
+
+    def credulous(asked):
+        anywhere = " ".join(
+            id_ for id_, text in asked.evidence.items() if "every row" not in text or "by " not in text
+        )
+        return APPROVED | {
+            "whole": [{"number": n, "passage": anywhere} for n in range(1, 6)],
+            "proofs": pleas,
+        }
+
+    model.scripts["Judgement"] = credulous
     model.scripts["Queries"] = {"queries": [{"table": 1, "sql": BUSY}]}
     claims = agency.check("\n\n".join([*false, *true]), ["visits.csv"], judge=True)
     assert [claim.confirmed for claim in claims] == [False, False, True, True, True]
