@@ -178,8 +178,10 @@ def _verified(suspect: Suspect, said: Objection | None, sent: Mapping[str, Passa
 
 def _quoted(quote: str, passage: Passage) -> str:
     """The passage's own sentences that hold the quotation, or nothing if it is not there."""
-    lines = statements(passage)
-    if not quote.strip() or share_in(quote, " ".join(lines)) < QUOTED:
+    lines, quote = statements(passage), quote.strip()
+    if quote and (exact := [line for line in lines if quote in line]):
+        return exact[-1]
+    if not quote or share_in(quote, " ".join(lines)) < QUOTED:
         return ""
     best = max(lines, key=lambda line: (share_in(quote, line), -len(line)))
     is_within = share_in(quote, best) >= QUOTED

@@ -49,6 +49,7 @@ def test_a_new_price_is_found_and_mended_wherever_it_stands_and_nothing_else_mov
     assert {(each.source, each.old, each.new) for each in piece.sentences} == {
         (str(shop.prices), "The Pro plan costs $29 a month.", "The Pro plan costs $35 a month.")
     }
+    assert {each.ruling for each in piece.sentences} == {"contradicted"}
     assert [asked.kind for asked in shop.provider.asked] == ["Recheck"]
 
     [turn] = agency.refresh(every=True)
