@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from agency.briefs.client_file import Client
 from agency.briefs.sitemap import Site as Sitemap
 from agency.errors import InputError, SourceError
+from agency.render.edits.bare import FRONT_MATTER
 from agency.render.escaping import literal
 from agency.reporter import Reporter
 from agency.settings import Settings
@@ -105,11 +106,14 @@ def page_in(path: Path) -> Page:
         raise SourceError(f"Cannot read {path}: {error}") from error
     if type_ != "markdown":
         return _page(str(path), contents)
-    text, front_matter = read_plain(path).replace("\r\n", "\n"), ""
-    for fence in ("---\n", "+++\n"):
-        if text.startswith(fence) and (end := text.find(f"\n{fence}")) > 0:
-            front_matter, text = text[: end + 1 + len(fence)], text[end + 1 + len(fence) :]
-    return Page(str(path), _piece(text, contents.title, front_matter), contents.date, contents.url)
+    text = read_plain(path).replace("\r\n", "\n")
+    front_matter = found[0] if (found := FRONT_MATTER.match(text)) else ""
+    return Page(
+        str(path),
+        _piece(text.removeprefix(front_matter), contents.title, front_matter),
+        contents.date,
+        contents.url,
+    )
 
 
 def page_at(url: str, web: Web, site: str) -> Page:
