@@ -23,5 +23,5 @@ def required_sentences(state: AgencyState) -> list[str]:
 
 
 def removed_facts(state: AgencyState) -> list[str]:
-    """The latest sentences that the user took out. No later text may bring them back."""
+    """The latest sentences that the user took out, for a prompt. Code keeps all of them out."""
     return [cut["text"] for cut in state["piece"]["cuts"] if cut["by"] == "user"][-MOST_REMOVED:]

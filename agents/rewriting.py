@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from agents.instructions import removed_facts, required_sentences
+from agents.instructions import required_sentences
 from agents.piece.align import align
 from agents.piece.apply import apply
 from agents.piece.edits import Edit, Remove, Replace
@@ -109,7 +109,7 @@ def rewritten(state: AgencyState, copy: Piece, unlocked: Collection[str] = ()) -
     old = state["piece"]
     piece = apply(old, align(old, copy), by="model", unlocked=unlocked)
     required = {tuple(plain_words(text)) for text in required_sentences(state)}
-    removed = removed_facts(state)
+    removed = [cut["text"] for cut in old["cuts"] if cut["by"] == "user"]
     fresh = [s for s, _, block, _ in walk(piece) if block and s["author"] == "model" and not s["verdict"]]
     theirs = [s for s in fresh if tuple(plain_words(s["text"])) in required]
     back: list[Edit] = [

@@ -99,12 +99,12 @@ def take_in_edits(session: Session, record: Record) -> Record:
 
     The caller owns the thread, and goes on with the record that is returned.
     """
-    path, ledger = Path(finished(record).path or ""), session.store.ledger
+    path, ledger = Path(record.path or ""), session.store.ledger
     if path.suffix.lower() == ".docx" and is_foreign(ledger, record.id, path):
         raise InputError(f"You have changed {path}. {_FROM.format(record.id)}.")
     if not edited_files(session, record):
         return record
-    state = state_at(session, record)
+    state = state_at(session, finished(record))
     if edits := take_edits(session, record, state, edition_in(session, record, state)):
         job = _job(session, record, new_ask("change"), Manner(), None)
         state = after(state, validated("user", edits.update))

@@ -15,12 +15,15 @@ def publish(
     force: Annotated[
         bool, Option("--force", help="Replace the text of a post that is live or was edited on the site.")
     ] = False,
+    allow_stale: Annotated[
+        bool, Option("--allow-stale", help="Publish it although its sources have changed under it.")
+    ] = False,
     as_json: flags.AsJson = False,
 ) -> None:
     """Send a finished piece to WordPress or Ghost as a draft."""
     from agency.cli.live import View
 
-    post = agency.publish(thread, to, force=force, watcher=View())
+    post = agency.publish(thread, to, force=force, allow_stale=allow_stale, watcher=View())
     what = "the draft" if post.status == "draft" else f"the post, whose status is still “{post.status}”,"
     say(f"Made a draft on {post.site}." if post.created else f"Updated {what} on {post.site}.")
     return print_json(post) if as_json else print_text(f"{post.edit_url}\n")
