@@ -32,7 +32,9 @@ def commented(state: AgencyState, ask: Ask, comments: list[Comment]) -> Update:
 
 
 def with_edits(state: AgencyState, edits: Iterable[Edit]) -> Update:
-    return hand_over(state, "You edited the draft", {"stage": "drafting", "caveats": [], **edited_by_user(state, edits)})
+    return hand_over(
+        state, "You edited the draft", {"stage": "drafting", "caveats": [], **edited_by_user(state, edits)}
+    )
 
 
 def with_edited_outline(state: AgencyState, markdown: str) -> Update:

@@ -9,6 +9,7 @@ from agency.errors import AgencyError, InputError
 from agency.render.as_html import to_fragment
 from agency.render.edition import Edition
 from agency.render.slugs import slug
+from agency.revisions.publishing import ready_to_publish
 from agency.runs.edited import warn_of_edits
 from agency.runs.job import Job
 from agency.runs.session import ThreadId, open_session
@@ -31,13 +32,21 @@ class Published:
     """False if the thread's earlier post was updated."""
 
 
-def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher | None = None) -> Published:
+def publish(
+    thread: ThreadId,
+    to: str,
+    *,
+    force: bool = False,
+    allow_stale: bool = False,
+    watcher: Watcher | None = None,
+) -> Published:
     """Send the piece to "wordpress" or "ghost" as a draft, or update the draft that it has there.
 
     `force` replaces the text of a post that is live or was edited on the site. No status is ever changed.
+    `allow_stale` sends a piece although its local sources have changed under it.
     """
     with open_session(watcher) as session:
-        record = session.own(thread)
+        record = ready_to_publish(session, session.own(thread), allow_stale=allow_stale)
         job, article = Job(**record.job), _article(edition_at(session, record), record.id)
         own_names = load_client(job.client_file, session.settings).publish if job.client_file else {}
         site = site_for(to, session.settings, own_names)

@@ -114,7 +114,9 @@ def _asked(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
         reply_tokens=150 + 100 * min(10, max(len(requests), len(piece["sections"]))),
         schema=schema_of(Changes),
         evidence=ports.library.passages(ask["brought"][:3]),
-        overview=overview(state, ports.model.room("fast") - OTHER_TOKENS - estimate_tokens(words), words, aimed),
+        overview=overview(
+            state, ports.model.room("fast") - OTHER_TOKENS - estimate_tokens(words), words, aimed
+        ),
         requests=requests,
         length=length(piece),
         taken_out=[cut["text"][:300] for cut in removed_near(piece, requests)],

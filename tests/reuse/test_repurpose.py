@@ -31,7 +31,11 @@ def test_each_new_piece_comes_from_the_first_and_its_passages_alone(store, shop)
         "social",
     ]
     email, posts = (Path(each.path).read_text() for each in threads)
-    assert (email.count("(https://ledgerly.example/start)"), posts.count(CALL), "2031-03-04" in posts) == (1, 2, True)
+    assert (email.count("(https://ledgerly.example/start)"), posts.count(CALL), "2031-03-04" in posts) == (
+        1,
+        2,
+        True,
+    )
     assert all(
         "Pro, at $29 a month, buys them back" in asked.prompt for asked in shop.provider.of_kind("prose")
     )

@@ -77,7 +77,11 @@ def test_the_call_to_action_is_dropped_and_restored_by_the_plan_alone(shop):
     Path("ledgerly.toml").write_text(f'call_to_action = "{CALL}"')
     shop.write(client="ledgerly.toml", format="blog")
     counts = []
-    for request, wish in [("Do not remove the call to action", ""), ("No pitch", "drop"), ("Pitch", "restore")]:
+    for request, wish in [
+        ("Do not remove the call to action", ""),
+        ("No pitch", "drop"),
+        ("Pitch", "restore"),
+    ]:
         shop.plan(call_to_action=wish)
         agency.revise(1, request)
         counts.append(shop.text.count("Start free at"))
@@ -111,7 +115,10 @@ def test_a_picture_comes_only_from_a_path_that_the_user_typed(shop, request_, na
     warnings = agency.revise(1, request_).thread.warnings
     Path("my shop.png").unlink()
 
-    assert ("![The shop](" in shop.text, any("No picture" in each for each in warnings)) == (is_added, not is_added)
+    assert ("![The shop](" in shop.text, any("No picture" in each for each in warnings)) == (
+        is_added,
+        not is_added,
+    )
     assert ("data:image/png" in agency.export(1, "page.html").read_text()) == is_added
 
 
@@ -120,7 +127,9 @@ def test_a_withheld_part_stays_out_of_new_pieces_until_a_request_releases_it(sho
         [number] = re.findall(r"^\W*(\d+)\W.*Internal", asked.prompt, re.M)
         return {"title": "Plans", "sections": [{"heading": "Prices"}], "private": [int(number)]}
 
-    shop.prices.with_name("plans.md").write_text("# Plans\n\n## Internal\n\nA Team plan at $49 comes in May.\n")
+    shop.prices.with_name("plans.md").write_text(
+        "# Plans\n\n## Internal\n\nA Team plan at $49 comes in May.\n"
+    )
     shop.provider.scripts["Outline"] = outline
     agency.run("What Ledgerly plans cost", sources=shop.prices.parent, words=300)
     del shop.provider.scripts["Outline"]
@@ -187,7 +196,11 @@ def test_a_word_review_that_failed_can_be_given_again(shop):
 
     turn = agency.revise(1, reviewed=path)
 
-    assert (turn.comments[0].result, "weekends" in shop.text, "Invoices" in shop.text) == ("changed", True, False)
+    assert (turn.comments[0].result, "weekends" in shop.text, "Invoices" in shop.text) == (
+        "changed",
+        True,
+        False,
+    )
 
 
 def test_repurpose_takes_hand_edits_in_first(shop):
@@ -233,5 +246,7 @@ def test_a_request_about_an_imported_sentence_unlocks_that_one_alone(shop):
 
     agency.revise(thread, "Warmer")
 
-    body = [(s["text"], s["author"]) for s, _, block, _ in walk(agency.snapshot(thread).state["piece"]) if block]
+    body = [
+        (s["text"], s["author"]) for s, _, block, _ in walk(agency.snapshot(thread).state["piece"]) if block
+    ]
     assert body == [("Happily, Starter is $9 a month.", "model"), (f"{REFUND}.", "imported")]

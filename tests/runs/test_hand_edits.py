@@ -20,7 +20,8 @@ def change(path, pattern, new):
 
 
 @pytest.mark.parametrize(("mark", "flagged"), [(" [3]", 1), ("", 0)])
-def test_a_changed_citation_is_checked(mark, flagged):
+def test_a_changed_citation_is_checked(provider, mark, flagged):
+    provider.scripts["Judgement"] = {"unsupported": []}
     thread = agency.run(TOPIC, sources=BEES, words=600)
     change(thread.path, r" \[1\]", mark)
 

@@ -17,7 +17,9 @@ from agents.state import FREE_ROOM, after
 from agents.writer.revising import rewrite
 from tests.support.command import BEES, TOPIC
 
-PASSAGES = [Passage(f"Fact {n}. " + "Bees dance in the dark hive. " * 25, "bees.md", "Bees") for n in range(9)]
+PASSAGES = [
+    Passage(f"Fact {n}. " + "Bees dance in the dark hive. " * 25, "bees.md", "Bees") for n in range(9)
+]
 
 
 class Shelf:
@@ -50,7 +52,9 @@ class Silent:
 def test_each_request_fits_and_shows_the_section_that_is_meant(provider, padding):
     agency.run(TOPIC, sources=BEES, words=200)
     paragraph = "Foragers of colony {0} dance for several minutes on the comb [E1][E2][E3]. " * 9
-    text = "".join(f"## The habits of colony {n}\n\n" + f"{paragraph.format(n)}\n\n" * 4 for n in range(1, 101))
+    text = "".join(
+        f"## The habits of colony {n}\n\n" + f"{paragraph.format(n)}\n\n" * 4 for n in range(1, 101)
+    )
     piece = apply(empty_piece(), align(empty_piece(), parse(f"# Bees\n\n{text}")), by="model")
     ask = new_ask("change", f"Make section 77 warmer. {padding}")
     state, ports = {**agency.snapshot(1).state, "piece": piece, "ask": ask}, Ports(Silent(), Shelf())

@@ -97,7 +97,10 @@ def test_an_edited_outline_stays_the_users_after_feedback(provider):
     agency.resume(1, feedback="Add the dance")
     approve()
 
-    assert (agency.snapshot(1).state["piece"]["title"]["text"], headings()[0]) == ("My 12,000 bees", "Get 40% more honey")
+    assert (agency.snapshot(1).state["piece"]["title"]["text"], headings()[0]) == (
+        "My 12,000 bees",
+        "Get 40% more honey",
+    )
 
 
 def test_an_export_can_be_edited_twice():
@@ -110,9 +113,7 @@ def test_an_export_can_be_edited_twice():
 
 
 def test_a_revision_that_failed_can_be_withdrawn(provider, monkeypatch):
-    before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path).read_text(
-        encoding="utf-8"
-    )
+    before = Path(agency.run(TOPIC, sources=BEES, words=600, sections=2).path).read_text(encoding="utf-8")
     with monkeypatch.context() as patch, pytest.raises(agency.Failed):
         patch.setenv("GROQ_API_KEY", "gsk_bad-key")
         revise(provider, ("add_after", 2, "Zebra taxes"))

@@ -3,6 +3,7 @@
 import pytest
 
 import agency
+from tests.reuse.judging import ruling
 from tests.reuse.shop import Shop, edit
 
 
@@ -33,6 +34,7 @@ def test_a_changed_word_file_is_not_passed_over(shop, ghost):
 
 def test_a_stale_piece_goes_only_when_that_is_allowed(cli, shop, ghost):
     edit(shop.prices, "$29", "$35")
+    shop.provider.scripts["Recheck"] = ruling({"$29": "$35"})
 
     said = cli("publish", "--thread", 1, "--to", "ghost", code=1).err
 
@@ -42,7 +44,6 @@ def test_a_stale_piece_goes_only_when_that_is_allowed(cli, shop, ghost):
 
 
 def test_a_change_that_touches_no_sentence_stops_nothing(shop, ghost):
-    edit(shop.prices, "the same card", "your own card")
-    shop.provider.scripts["Recheck"] = None
+    edit(shop.prices, "$9 a month", "**$9** a month")
 
     assert agency.publish(1, "ghost").created
