@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import agency
+from tests.cli.test_mcp import answer, refusal
 from tests.reuse.judging import ruling
 from tests.reuse.shop import edit
+from tests.support.command import eventually
 from tests.support.web import FakeWeb, html
 
 NEW = "The wheel course costs £260."
@@ -149,3 +151,13 @@ def test_too_many_pages_are_refused_before_any_is_read(studio, monkeypatch):
 
     with pytest.raises(agency.InputError, match="more than 2 pages"):
         agency.audit("posts", sources="docs")
+
+
+def test_an_assistant_audits_and_imports_within_its_folders(studio, tmp_path):
+    (outside := tmp_path / "private.md").write_text("The wheel course is £240.", encoding="utf-8")
+
+    assert answer("audit", pages="posts", sources="docs")["facts"][0]["now"] == NEW
+    assert "outside the folders" in refusal("audit", pages=str(outside), sources="docs")
+    assert "outside the folders" in refusal("import_post", post=str(outside))
+    thread = answer("import_post", post="posts/learn.md", sources="docs")["thread"]
+    eventually(lambda: agency.show(thread).status == "done")
