@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from agency.api.show import list_threads as list
     from agency.api.snapshot import Snapshot, diff, snapshot
     from agency.api.stale import refresh, stale
+    from agency.api.translate import translate
     from agency.api.worker import worker
     from agency.audits.findings import Audit, ChangedFact, Mention
     from agency.briefs.client_file import Client
@@ -113,6 +114,7 @@ __all__ = [
     "show",
     "snapshot",
     "stale",
+    "translate",
     "worker",
 ]
 
@@ -139,6 +141,7 @@ _MODULES = {
     "agency.api.show": ("Step", "history", "list", "show"),
     "agency.api.snapshot": ("Snapshot", "diff", "snapshot"),
     "agency.api.stale": ("refresh", "stale"),
+    "agency.api.translate": ("translate",),
     "agency.api.worker": ("worker",),
     "agency.audits.findings": ("Audit", "ChangedFact", "Mention"),
     "agency.briefs.client_file": ("Client",),

@@ -8,7 +8,8 @@ from agents.piece.markdown import blocks_markdown, heading_markdown, headings, u
 from agents.piece.types import Piece, Section, Span, new_section
 from agents.piece.walk import walk
 from agents.state import AgencyState, Chapter, new_chapter
-from agents.text.words import count_words, one_line, words_to_tokens
+from agents.text.words import count_words, counted, one_line, words_to_tokens
+from agents.translator.orders import left_lines
 
 REPLY_SHARE, LONGEST_REPLY = 0.3, 4_500
 """Tokens of prose in a call: the share that leaves room for its notes, and what a model writes well."""
@@ -137,4 +138,10 @@ def standing_warnings(state: AgencyState) -> list[str]:
         name for verdict in verdicts if verdict for name in verdict.get("unnamed", [])
     ):
         found.append(f"No source names {', '.join(unnamed)}. Try that code before you publish.")
+    if left := left_lines(state):
+        shown = " ".join(f"“{line['original'][:100]}” ({line['fault']})." for line in left[:3])
+        found.append(
+            f"{counted(len(left), 'sentence')} could not be translated, and kept the old words: {shown} "
+            "Translate them in the file, or try again with agency refresh, and --model for another model."
+        )
     return [*state["warnings"], *found, *state["caveats"]]

@@ -19,6 +19,7 @@ from agents.ports import Ports
 from agents.researcher.notes import research
 from agents.researcher.survey import survey
 from agents.state import AgencyState, Agent, NextAction, Stage, Update, after, reported
+from agents.translator.steps import compare, needs_translating, translate
 from agents.writer.drafting import write
 from agents.writer.revising import rewrite
 
@@ -57,6 +58,8 @@ RULES = [
     Rule(_at("scoping"), "planner", size_up),
     Rule(_at("surveying"), "researcher", survey),
     Rule(_at("outlining"), "planner", draw_outline),
+    Rule(When("a sentence is to be translated", needs_translating), "writer", translate),
+    Rule(_at("translating"), "editor", compare),
     Rule(_asked("refresh", "the sources have changed"), "editor", refresh_facts),
     Rule(When("a comment is a question with no answer yet", open_question), "editor", answer_comment),
     Rule(_asked("chat", "the user has said something in a chat"), "editor", converse),

@@ -1,13 +1,14 @@
 """The state that the agents share. It is plain JSON, and every snapshot holds all of it."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
 from agents.asks import Ask, Comment, Message
 from agents.brief import Brief
 from agents.piece.types import Piece, Span, empty_piece
+from agents.translator.types import Translation
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -17,7 +18,7 @@ VERSION = 3
 Agent = Literal["planner", "researcher", "writer", "editor", "wait_for_user", "notify_user"]
 NextAction = Literal[Agent, "end"]
 Gate = Literal["outline", "draft"]
-Stage = Literal["scoping", "surveying", "outlining", "drafting", "final"]
+Stage = Literal["scoping", "surveying", "outlining", "translating", "drafting", "final"]
 FREE_ROOM = 8_000
 """What Groq's free plan admits in one request."""
 
@@ -71,6 +72,8 @@ class AgencyState(TypedDict):
     target: int
     """The length aimed at: the brief's, or less when the sources cannot fill it."""
     piece: Piece
+    translation: NotRequired[Translation]
+    """Only a translation has it."""
     chapters: list[Chapter]
     """Those still to be finished. The first is in hand."""
     gates: list[Gate]
@@ -110,6 +113,7 @@ class Update(TypedDict, total=False):
     questions: list[str]
     target: int
     piece: Piece
+    translation: Translation
     chapters: list[Chapter]
     gates: list[Gate]
     ask: Ask | None

@@ -48,4 +48,10 @@ def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
     prose = words_to_tokens(unchecked + sum(words for stage, words in chapters if stage <= 2), language)
     calls = math.ceil(prose / JUDGED_A_CALL)
     fast += [BRIEFING + 4 * prose // max(1, calls)] * calls + [MENDING] * bool(calls)
+    if state["stage"] == "translating":
+        due = [line for line in state["translation"]["lines"] if line["stage"] != "left"]
+        prose = words_to_tokens(sum(count_words(line["original"]) for line in due), language)
+        calls = math.ceil(prose / JUDGED_A_CALL)
+        translating = [BRIEFING + 2 * prose // max(1, calls)] * calls
+        strong, fast = strong + translating, fast + translating
     return {state["tier"]: Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}

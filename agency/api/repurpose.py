@@ -43,7 +43,7 @@ def repurpose(
         parent, ledger = finished(session.record(thread)), session.store.ledger
         state = state_at(session, parent)
         briefs = _briefs(state["brief"], [to] if isinstance(to, str) else to, platforms, posts, start)
-        job = amended(session, parent, model=model, out=None, force=False)
+        job = replace(amended(session, parent, model=model, out=None, force=False), translated_from="")
         job = replace(
             job, out=None, folder=str(Path.cwd()), notices=[], searched=[], repurposed_from=parent.id
         )
@@ -72,7 +72,7 @@ def repurpose(
                 ledger.holdings.copy(parent.id, id_)
         if detach:
             return [in_background(session, id_, wait=wait) for id_ in ids]
-        return [_run(session, id_, wait=wait) for id_ in ids]
+        return [run_new(session, id_, wait=wait) for id_ in ids]
 
 
 def _briefs(
@@ -100,7 +100,7 @@ def _first_step(state: AgencyState, origin: str) -> AgencyState:
     return as_a_step_of("repurpose", after(state, hand_over(state, summary, {})))
 
 
-def _run(session: Session, id_: str, *, wait: bool) -> Thread:
+def run_new(session: Session, id_: str, *, wait: bool) -> Thread:
     if session.stop.asked:
         session.store.ledger.threads.update(id_, status="stopped")
         return thread_of(session.store, id_)

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -89,7 +90,8 @@ def refresh(
         open_index(session.settings, durable=session.store.durable) as index,
     ):
         reader = Rereader(session, index)
-        for record in _chosen(session, thread, client):
+        # Originals first, so that their translations follow in the same run.
+        for record in sorted(_chosen(session, thread, client), key=lambda r: bool(session.original_of(r))):
             try:
                 own = _refreshed(session, record, manner, reader)
             except AgencyError as error:
@@ -114,6 +116,8 @@ def _refreshed(session: Session, record: Record, manner: "Manner", reader: Rerea
     if turns and turns[0].thread.status != "done":
         return turns
     record = finished(session.record(record.id))
+    if original := session.original_of(record):
+        return [*turns, *_followed(session, record, original, manner, reader)]
     found = staleness(session, record, _job(session, record, manner.model), reader)
     if not any(not (turns and each.own) for each in found.sentences):
         for each in found.unreachable:
@@ -123,6 +127,27 @@ def _refreshed(session: Session, record: Record, manner: "Manner", reader: Rerea
     if turn.thread.status == "done":
         _note_as_checked(session, record)
     return [*turns, turn]
+
+
+def _followed(
+    session: Session, record: Record, original: Record, manner: "Manner", reader: Rereader
+) -> list[Turn]:
+    """A translation takes over what its original has changed."""
+    from agency.revisions.translations import changes_in, following
+    from agency.revisions.turns import take_a_turn, take_in_edits
+
+    if changes_in(session, record, original):
+        original = take_in_edits(session, session.own(original.id))
+        session.store.unlock(original.id)
+    if not all(each.own for each in staleness(session, original, Job(**original.job), reader).sentences):
+        session.watcher.warn(
+            f"Thread {original.id}, the original of thread {record.id}, is stale itself. "
+            f"Mend it with: agency refresh --thread {original.id}"
+        )
+    if not changes_in(session, record, original):
+        return []
+    follow = partial(following, session, record.id, original, reader.index)
+    return [take_a_turn(session, session.own(record.id), new_ask("refresh"), manner, follow=follow)]
 
 
 def _note_as_checked(session: Session, record: Record) -> None:

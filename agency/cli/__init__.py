@@ -27,6 +27,7 @@ from agency.cli.commands import (
     run,
     show,
     stale,
+    translate,
 )
 from agency.cli.flags import debugging
 from agency.cli.help import Command, Commands
@@ -55,6 +56,7 @@ for module in (
     plan,
     repurpose,
     stale,
+    translate,
     audit,
     publish,
     check,

@@ -12,7 +12,7 @@ from agency.options import BASIC, COST, OPTIONS, flag_of
 
 COMMAND_GROUPS = {
     "Everyday": "init run resume list show revise chat export publish",
-    "Clients and reuse": "client plan repurpose stale refresh audit import batch",
+    "Clients and reuse": "client plan repurpose translate stale refresh audit import batch",
     "Without a thread": "check search",
     "Threads": "history diff fork kill delete",
 }

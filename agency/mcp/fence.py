@@ -72,6 +72,9 @@ class Fence:
         """Work on a thread reads its sources again, and writes its file unless it is `moved`."""
         with open_session() as session:
             record = session.record(id_)
+            original = session.original_of(record)
+        if original:
+            self.thread(original.id)
         job = Job(**record.job)
         try:
             self.reading(job.sources, urls=True)

@@ -25,6 +25,7 @@ DESCRIPTIONS = {
     "revise": f"Change a finished piece as an instruction or a reviewed Word file asks. {LATER}",
     "comments": "What was done about each comment of the Word file that a piece was last revised from.",
     "repurpose": f"Make pieces in other formats from a finished one, each as a new thread. {LATER}",
+    "translate": f"Put a finished piece into other languages, each as a new thread. {LATER}",
     "stale": "The sentences of finished pieces that their sources no longer support.",
     "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
     "audit": "What the sources contradict in existing posts: files, folders, URLs, or else the client's "
@@ -38,7 +39,7 @@ DESCRIPTIONS = {
     "list_clients": "The saved clients, whose names other tools take as `client`.",
 }
 READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check", "search", "list_clients"}
-USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
+USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "translate", "stale", "refresh"}
 # `force` would destroy a file that the thread did not write.
 WITHHELD = {"watcher", "reporter", "stop", "detach", "force", "seconds", "yes", "decide"}
 AUDIT_SECONDS = 45

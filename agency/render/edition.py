@@ -42,6 +42,8 @@ class Edition:
     """True makes a page internal, with the Editor's report and local passages. False quotes no source."""
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     """The user's own, by their source."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """In a translation, the words of its charts by their originals."""
     template: bytes | None = None
     """A Word file, whose look a Word document takes."""
 
@@ -92,6 +94,7 @@ def edition_of(
         warnings=tuple(standing_warnings(state)),
         draft=draft,
         front_matter=front_matter,
+        labels=state["translation"]["labels"] if "translation" in state else {},
     )
 
 

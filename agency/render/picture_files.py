@@ -69,7 +69,8 @@ def _source(image: re.Match[str]) -> str:
 def _name(edition: Edition, source: str, alt: str, renamed: Collection[str]) -> str:
     if source.startswith(CHART):
         kind, _, id_ = source.removeprefix(CHART).partition(":")
-        drawn = alt, edition.language, edition.passages[id_].text if id_ in edition.passages else ""
+        values = edition.passages[id_].text if id_ in edition.passages else ""
+        drawn = alt, edition.language, values, *edition.labels.values()
         return f"chart-{kind}-{id_}-{hashlib.sha256(repr(drawn).encode()).hexdigest()[:8]}.svg"
     shows_folders = source.startswith("~") or PureWindowsPath(source).anchor
     is_renamed = source in edition.pictures and (shows_folders or source in renamed)

@@ -36,7 +36,7 @@ def picture_of(edition: Edition, source: str, alt: str, *, vector: bool = False)
     from agency.render import charts
 
     kind, _, id_ = source.removeprefix(CHART).partition(":")
-    svg = charts.draw(kind, edition.passages[id_], alt, edition.language)
+    svg = charts.draw(kind, edition.passages[id_], alt, edition.language, edition.labels)
     return (
         Picture(svg.encode(), ".svg", charts.size_of(svg))
         if vector

@@ -1,11 +1,11 @@
 """How one finished piece stands to its sources."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from agency.errors import AgencyError, Stopped
+from agency.errors import AgencyError, InputError, Stopped
 from agency.revisions.rereading import Comparison, Rereader
 from agency.runs.job import Job
 from agency.runs.library import held_passages, kept_passages, open_index
@@ -61,12 +61,31 @@ class Staleness:
 def staleness(
     session: Session, record: Record, job: Job, reader: Rereader, *, urls: bool = True
 ) -> Staleness:
+    if original := session.original_of(record):
+        return _of_a_translation(session, record, original, reader, urls=urls)
     found = reader.compare(record.id, job, held_passages(session.store, record.id), urls=urls)
     if job.client_file:
         brief = session.store.ledger.threads.last_input(record.id, at_a_gate=False)["brief"]
         reader.compare_client(job, brief, found)
     sentences = _sentences(session, record, job, reader, found) if found.left or found.came else []
     unreachable = [Unreachable(*each) for each in found.unreachable.items()]
+    return Staleness(record.id, record.topic, record.path, sentences, unreachable)
+
+
+def _of_a_translation(
+    session: Session, record: Record, original: Record, reader: Rereader, *, urls: bool
+) -> Staleness:
+    """It is stale where it is behind its original, and where that is behind its sources."""
+    from agency.revisions.translations import changes_in
+
+    try:
+        sentences, unreachable = changes_in(session, record, original), []
+    except InputError as error:
+        sentences, unreachable = [], [Unreachable(f"thread {original.id}", str(error))]
+    if original.status == "done":
+        theirs = staleness(session, original, Job(**original.job), reader, urls=urls)
+        sentences += [replace(s, place=f"{s.place} of thread {original.id}") for s in theirs.sentences]
+        unreachable += theirs.unreachable
     return Staleness(record.id, record.topic, record.path, sentences, unreachable)
 
 
@@ -117,7 +136,7 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
     author = suspect.sentence["author"]
     return StaleSentence(
         text,
-        _place(piece, suspect.located),
+        place_of(piece, suspect.located),
         (new or [*suspect.gone, *suspect.news][0]).source,
         most_like(text, statements(older)) if older else suspect.was,
         standing.now,
@@ -129,5 +148,5 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
     )
 
 
-def _place(piece: Piece, at: Located) -> str:
+def place_of(piece: Piece, at: Located) -> str:
     return label(piece, at.section) if at.section else f"the {at.field.replace('_', ' ')}"

@@ -1,6 +1,6 @@
 """One turn on a finished thread: the user's edits go in, then what they ask, and the thread runs on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -31,7 +31,7 @@ from agents import steering
 from agents.asks import Ask, Comment, new_ask
 from agents.planner.changes import no_such_section
 from agents.router import hand_over
-from agents.state import AgencyState, after, validated
+from agents.state import AgencyState, Update, after, validated
 
 _FROM = "Take your changes in with agency revise --thread {} --from FILE"
 
@@ -55,7 +55,9 @@ def take_a_turn(
     sources: Sequence[str] = (),
     reviewed: Path | None = None,
     reader: Rereader | None = None,
+    follow: Callable[[AgencyState], Update] | None = None,
 ) -> Turn:
+    """A translation is refreshed from its original and not from sources: `follow` gives that update."""
     step, state = _to_build_on(session, record, ask, reviewed)
     job = replace(_job(session, record, ask, manner, reviewed), reviewed_at=step if reviewed else 0)
     published = _as_finished(state)
@@ -79,7 +81,9 @@ def take_a_turn(
             return Turn(taken, [])
         record, state, edits = session.record(record.id), state_at(session, record), None
     state = {**state, "comments": []}
-    if has_work:
+    if follow:
+        state = after(state, validated("user", follow(state)))
+    elif has_work:
         ask = with_pictures(session, record.id, _aimed(state, ask))
         job = replace(job, sources=list(dict.fromkeys([*job.sources, *sources])))
         with open_index(session.settings, durable=session.store.durable) as index:

@@ -112,6 +112,7 @@ def deliver(
     path = next((Path(p) for p in (job.out, last_path) if p and Path(p).parent.is_dir()), None)
     if path is None:
         stem = f"{slug(topic)}-{slug(edition.format)}" if job.repurposed_from else slug(topic)
+        stem += f"-{slug(edition.language)}" * bool(job.translated_from)
         wanted = Path(job.out or Path(job.folder, f"{stem}.md"))
         path = _claim_a_name(ledger, thread, wanted if wanted.parent.is_dir() else Path.cwd() / wanted.name)
     if is_foreign(ledger, thread, path) and _digest_at(path) != job.replaces:

@@ -48,6 +48,8 @@ class Job:
     """The client's Word template."""
     repurposed_from: str = ""
     """The thread whose piece it is made from."""
+    translated_from: str = ""
+    """The thread whose piece it is a translation of."""
     published: dict[str, dict[str, str]] = field(default_factory=dict)
     """By site, the draft that it has there."""
     deleting: bool = False

@@ -45,6 +45,11 @@ class Session:
         )
         raise InputError(f"There is no thread {id_!r} in {self.store.where}. {cure}")
 
+    def original_of(self, record: Record) -> Record | None:
+        """Of a translation. None once that is deleted, even if a later thread has taken its id."""
+        parent = self.store.ledger.threads.get(record.job.get("translated_from", ""))
+        return parent if parent and parent.created_at <= record.created_at else None
+
     def own(self, thread: ThreadId, *, to_delete: bool = False) -> Record:
         """Take the thread's lock, which closing the store gives back."""
         id_ = self.record(thread, to_delete=to_delete).id

@@ -33,7 +33,10 @@ def states_of(
     ):
         for values in (each.checkpoint["channel_values"] for each in saved):
             if "step" in values:
-                yield cast(AgencyState, {name: values[name] for name in AgencyState.__annotations__})
+                yield cast(
+                    AgencyState,
+                    {name: values[name] for name in AgencyState.__annotations__ if name in values},
+                )
 
 
 def state_at(session: Session, record: Record, step: int | None = None) -> AgencyState:

@@ -57,6 +57,7 @@ class Thread:
     updated_at: str
     client: str | None = None
     repurposed_from: str | None = None
+    translated_from: str | None = None
     searched: list[str] = field(default_factory=list)
     """The web services that it searched."""
 
@@ -111,6 +112,7 @@ def view_of(store: Store, record: Record, spent: Sequence[Row]) -> Thread:
         created_at=moment(record.created_at),
         updated_at=moment(record.updated_at),
         client=record.job.get("client") or None,
+        translated_from=record.job.get("translated_from") or None,
         repurposed_from=record.job.get("repurposed_from") or None,
         searched=record.job.get("searched", []),
     )

@@ -48,6 +48,8 @@ def list_(
 
 def _topic(thread: "Thread") -> str:
     topic, origin = short_topic(thread), thread.forked_from
+    if thread.translated_from and not origin:
+        return f"{topic} (translation of {thread.translated_from})"
     if thread.repurposed_from and not origin:
         return f"{topic} (from {thread.repurposed_from})"
     return f"{topic} (fork of {origin['thread']} at step {origin['step']})" if origin else topic

@@ -1,0 +1,94 @@
+"""Putting a finished piece into other languages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from agency.api.repurpose import run_new
+from agency.briefs.orders import check_budget, known_language
+from agency.errors import InputError
+from agency.models.lineup import is_embedded
+from agency.revisions.outcomes import finished
+from agency.revisions.rereading import changes_since
+from agency.revisions.translations import original_for
+from agency.revisions.turns import take_in_edits
+from agency.runs.background import in_background, require_detachable
+from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
+from agency.runs.library import held_passages, some
+from agency.runs.readiness import amended, require_runnable
+from agency.runs.session import Session, ThreadId, open_session
+from agency.runs.snapshots import state_at
+from agency.runs.views import Thread
+from agency.runs.watching import Stop, Watcher
+from agency.store.threads import Record
+from agents.brief import Brief
+from agents.router import hand_over
+from agents.state import AgencyState, after
+from agents.text.varieties import full_name, variety_of
+from agents.translator.orders import to_translate, untranslated
+from agents.translator.steps import NEEDS_A_MODEL
+
+
+def translate(
+    thread: ThreadId,
+    languages: Sequence[str] | str,
+    *,
+    model: str | None = None,
+    wait: bool = False,
+    detach: bool = False,
+    watcher: Watcher | None = None,
+    stop: Stop | None = None,
+) -> list[Thread]:
+    """A new thread for each language. All are saved at once, and one that fails stops no other."""
+    with open_session(watcher, stop) as session:
+        parent, ledger = finished(session.record(thread)), session.store.ledger
+        names = [languages] if isinstance(languages, str) else languages
+        targets = _targets(names, state_at(session, parent)["brief"])
+        job = amended(session, parent, model=model, out=None, force=False)
+        if job.translated_from and session.original_of(parent):
+            raise InputError(
+                f"Thread {parent.id} is a translation. Translate its original: --thread {job.translated_from}"
+            )
+        if is_embedded(job.models["strong"]):
+            raise InputError(NEEDS_A_MODEL)
+        job = replace(
+            job, out=None, folder=str(Path.cwd()), notices=[], searched=[], translated_from=parent.id
+        )
+        require_runnable(session, parent, job)
+        check_budget(job, session.settings)
+        require_somewhere_to_write(session, job)
+        if detach:
+            require_detachable(session, job)
+        parent = take_in_edits(session, session.own(parent.id))
+        states = [_first_step(session, parent, *target) for target in targets]
+        session.store.unlock(parent.id)
+        if changed := changes_since(session, parent, held_passages(session.store, parent.id)):
+            session.watcher.warn(
+                f"{some(changed)} changed after thread {parent.id} read it. See: agency stale"
+            )
+        with ledger.transaction():
+            ids = [add_thread(session, None, each, job) for each in states]
+            for id_ in ids:
+                ledger.holdings.copy(parent.id, id_)
+        return [(in_background if detach else run_new)(session, id_, wait=wait) for id_ in ids]
+
+
+def _targets(names: Sequence[str], brief: Brief) -> list[tuple[str, str]]:
+    """The code and the variety of each."""
+    codes = [known_language(name.strip()) for name in names]
+    if not codes or not all(codes):
+        raise InputError("Say which languages, as in: --language German --language ja")
+    targets = [(code, variety_of(code, name, "")) for code, name in zip(codes, names, strict=True)]
+    if any(code == brief["language"] and variety in ("", brief["variety"]) for code, variety in targets):
+        name = full_name(brief["language"], brief["variety"])
+        raise InputError(f"The piece is in {name} already. Name another --language.")
+    return list(dict.fromkeys(targets))
+
+
+def _first_step(session: Session, parent: Record, language: str, variety: str) -> AgencyState:
+    original = original_for(session, parent, variety or language)
+    state = untranslated(original.state, language, variety)
+    summary = f"Took thread {parent.id} to translate into {full_name(language, variety)}"
+    return as_a_step_of(
+        "translate", after(state, hand_over(state, summary, to_translate(state, original, {})))
+    )

@@ -1,0 +1,1 @@
+"""A finished piece in another language, sentence for sentence."""
