@@ -16,6 +16,7 @@ from agents.text.likeness import likeness
 ALIKE = 0.5
 NEARBY = 12
 """A reworded sentence is looked for among so many, which keeps the time in step with the length."""
+MOST_PARTS = 4
 _STANDING = ("id", "author", "verdict", "mended", "heading", "blocks", "sentences")
 
 
@@ -48,6 +49,7 @@ def matched(old: Piece, new: Piece) -> Piece:
         for s in new["sections"]
     ]
     before, now = blocks_in(old["sections"]), blocks_in(sections)
+    _rejoin(before, now)
     _match_sentences(before, now)
     homes = {sentence["id"]: block["id"] for block in before for sentence in block["sentences"]}
     taken: set[str] = set()
@@ -108,6 +110,22 @@ def _families(piece: Piece) -> Iterator[tuple[str, Sequence[Node]]]:
 def _role(block: Block, index: int) -> Role:
     leads = block["kind"] in ("table", "figure") and index == 0
     return Role(block["kind"], block.get("source", ""), len(block.get("alignments", [])), leads)
+
+
+def _rejoin(before: Sequence[Block], now: Sequence[Block]) -> None:
+    """A translated sentence may read back as two or three. They are still the one that they were."""
+    known = {"".join(sentence["text"].split()) for sentence in sentences_in(before)}
+    for block in (each for each in now if each["kind"] == "paragraph"):
+        joined: list[Sentence] = []
+        for sentence in block["sentences"]:
+            joined.append(sentence)
+            for run in (joined[-size:] for size in range(2, min(len(joined), MOST_PARTS) + 1)):
+                text = run[0]["text"] + "".join(each.get("gap", " ") + each["text"] for each in run[1:])
+                if "".join(text.split()) in known:
+                    cites = list(dict.fromkeys(id_ for each in run for id_ in each["cites"]))
+                    joined[-len(run) :] = [{**run[0], "text": text, "cites": cites}]
+                    break
+        block["sentences"] = joined
 
 
 def _match_sentences(before: Sequence[Block], now: Sequence[Block]) -> None:

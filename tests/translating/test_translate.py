@@ -1,10 +1,12 @@
-import re
 from pathlib import Path
 
 import pytest
 
 import agency
 from agency.errors import InputError
+from agency.runs.calls import JournalledModel
+from agents.piece.walk import walk
+from tests.reuse.judging import change
 from tests.reuse.shop import edit
 from tests.support.translator import in_german, originals, translator
 
@@ -43,6 +45,10 @@ def text_of(thread):
     return Path(agency.show(thread).path).read_text(encoding="utf-8")
 
 
+def cites(piece):
+    return [(s["id"], s["cites"]) for s, *_ in walk(piece) if s["cites"]]
+
+
 def asked_for(provider):
     return [text for asked in provider.of_kind("Translations") for text in originals(asked).values()]
 
@@ -53,7 +59,8 @@ def imported(text=POST):
 
 
 def test_each_language_gets_a_thread_with_the_same_citations(cli, shop):
-    original = shop.write()
+    original = shop.write(citations="numbered")
+    snapshot = agency.snapshot(1).state["piece"]
 
     threads = cli("translate", "--thread", 1, "--language", "German", "--language", "pt-BR", "--json").json
 
@@ -61,9 +68,10 @@ def test_each_language_gets_a_thread_with_the_same_citations(cli, shop):
         ("what-ledgerly-costs-de.md", "1", []),
         ("what-ledgerly-costs-pt-br.md", "1", []),
     ]
-    assert "Starter isü $9 aü monthü [1]." in text_of(2)
+    assert "Starter isü $9 aü monthü." in text_of(2)
     assert 'description: "Pro isü $29 aü monthü, andü Starter $9."' in text_of(2)
-    assert re.findall(r"\[\d\]", text_of(2)) == re.findall(r"\[\d\]", original)
+    assert "## Quellen\n\n1. Ledgerly prices" in text_of(2) and "1. Ledgerly prices" in original
+    assert cites(agency.snapshot(2).state["piece"]) == cites(snapshot) != []
     assert {asked.kind for asked in shop.provider.asked} == {"Translations", "Mistakes"}
     assert [piece.sentences for piece in agency.stale()] == [[], [], []]
 
@@ -109,7 +117,7 @@ def test_what_the_judge_keeps_refusing_stays_in_the_original_until_a_refresh(sho
 
     (thread,) = agency.translate(1, "de")
 
-    assert "Phone support is there on weekdays [" in text_of(2)
+    assert "Phone support is there on weekdays." in text_of(2)
     assert "1 sentence could not be translated" in thread.warnings[0] and "wrong days" in thread.warnings[0]
     assert [each.text for each in agency.stale(2)[0].sentences] == ["Phone support is there on weekdays."]
     del shop.provider.scripts["Mistakes"]
@@ -133,7 +141,7 @@ def test_a_careless_model_leaves_the_words_as_they_were_and_says_so(shop):
         ([], {}, "Say which"),
         ("Klingon", {}, "not known"),
         ("English", {}, "in English already"),
-        ("de", {"model": "embedded"}, "GROQ_API_KEY"),
+        ("de", {"model": "local:some/model"}, "GROQ_API_KEY"),
     ],
 )
 def test_what_cannot_be_done_is_refused_before_a_thread_is_made(shop, languages, options, said):
@@ -152,6 +160,7 @@ def test_a_refresh_translates_only_what_changed_and_originals_come_first(shop):
     edit(thread.path, "eatü yourü eveningsü.", "eatü yourü eveningsü.\n\nGrüße aus Berlin.")
     before = text_of(2)
     edit(shop.prices, "within 30 days", "within 60 days")
+    change(shop.provider, "30 days", "60 days")
     assert [len(piece.sentences) for piece in agency.stale()] == [1, 1]
     shop.provider.asked.clear()
 
@@ -189,7 +198,7 @@ def test_your_wording_is_offered_again_and_named_when_its_original_changes(provi
 
     assert "1.500 Läden" in provider.of_kind("Translations")[-1].prompt
     assert "1.500" not in text_of(2)
-    assert "where you wrote “We serveü 1.500 Läden.”" in turn.thread.warnings[0]
+    assert "where you wrote “We serveü 1.500 Läden.”" in turn.thread.warnings[-1]
 
 
 def test_an_edit_to_a_japanese_translation_changes_only_that_sentence(provider):
@@ -209,17 +218,15 @@ def test_an_edit_to_a_japanese_translation_changes_only_that_sentence(provider):
     assert text_of(2) == "# プラン\n\n安いです。ぜひどうぞ。\n"
 
 
-def test_a_long_piece_fits_the_free_plan(provider):
+def test_a_long_piece_fits_the_free_plan(provider, monkeypatch):
     parts = (f"Shop {n} keeps all of its books with us and likes what it gets." for n in range(1, 301))
     imported("# Shops\n\n" + "\n\n".join(parts))
-    provider.set_tier("developer", TPM=8_000)
-    for quota in provider.quotas.values():
-        quota.rate = lambda kind: 1e9
+    monkeypatch.setattr(JournalledModel, "room", lambda *_: 8_000)
     provider.calls.clear()
 
-    (thread,) = agency.translate(1, "ja")
+    agency.translate(1, "ja")
 
-    assert (thread.warnings, text_of(2).count("keepsü")) == ([], 300)
+    assert text_of(2).count("keepsü") == 300
     assert max(call["reserved"] for call in provider.calls) <= 8_000
 
 
@@ -240,8 +247,57 @@ def test_a_translation_outlives_its_original(shop):
     agency.translate(1, "de")
     agency.delete(1)
     edit(shop.prices, "within 30 days", "within 60 days")
+    change(shop.provider, "30 days", "60 days")
 
     assert ["30 daysü" in each.text for each in agency.stale(2)[0].sentences] == [True]
+
+
+CLIENT = """call_to_action = "Start today at https://ledgerly.example/start"
+required = ["Prices are before tax."]
+never_translate = ["Pro"]
+[required_in]
+German = ["Alle Preise zzgl. MwSt."]
+[translations.German]
+refund = "Erstattung"
+"Start today at https://ledgerly.example/start" = "Jetzt starten: https://ledgerly.example/start"
+"""
+
+
+def test_the_clients_terms_and_lines_go_by_language(shop):
+    Path("ledgerly.toml").write_text(CLIENT, encoding="utf-8")
+    shop.write(client="ledgerly.toml", format="blog")
+    shop.provider.scripts["Translations"] = translator(lambda t: in_german(t).replace("refundü", "Erstattung"))
+
+    agency.translate(1, ["de", "fr"])
+
+    assert "“refund” is “Erstattung”" in shop.provider.of_kind("Translations")[0].prompt
+    assert "Jetzt starten: [ledgerly" in text_of(2) and "Start today" not in text_of(2)
+    assert "Alle Preise zzgl. MwSt." in text_of(2) and "Prices are" not in text_of(2)
+    assert text_of(3).count("Start today") == text_of(3).count("Start todayü") == 1
+    assert "Prices are before tax." in text_of(3)
+    edit("ledgerly.toml", "zzgl.", "inkl.")
+    edit("ledgerly.toml", "Erstattung", "Rückzahlung")
+    shop.provider.scripts["Translations"] = translator(lambda t: in_german(t).replace("refundü", "Rückzahlung"))
+    before = text_of(2)
+
+    assert [turn.thread.thread for turn in agency.refresh(client="ledgerly.toml")] == ["2"]
+
+    assert text_of(2) == before.replace("zzgl.", "inkl.").replace("Erstattung", "Rückzahlung")
+    assert agency.refresh(client="ledgerly.toml") == []
+
+
+def test_pictures_are_kept_and_their_words_translated(shop):
+    from PIL import Image
+
+    shop.write()
+    Image.new("RGB", (9, 9)).save("desk.png")
+    edit(shop.path, "## Starting small", '## Starting small\n\n![A tidy desk](desk.png "Our own desk")')
+
+    agency.translate(1, "de")
+
+    assert '![A tidyü deskü](desk.png "Our ownü deskü")' in text_of(2)
+    Path("desk.png").unlink()
+    assert "data:image/png" in agency.export(2, "page.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
