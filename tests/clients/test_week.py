@@ -1,15 +1,25 @@
 """The commands of docs/week.md, as they are printed there."""
 
-import csv
 import re
 import shlex
 import shutil
 from pathlib import Path
 
-import agency
-from tests.support.command import ROOT
+import docx
+import pytest
 
-CTA = "Start your free trial at https://tallyhook.example/start"
+import agency
+from tests.clients.test_plan import number
+from tests.reuse.judging import change, ruling
+from tests.reuse.shop import citing
+from tests.support.command import ROOT
+from tests.support.translator import translator
+
+BLOG = """# The Solo plan
+
+The Solo plan costs $9 a month {Solo plan costs}. Tallyhook sends three reminders {three reminders}.
+"""
+REPORT = "# Late payments\n\nHere is the half year.\n\n![Late payments by month](chart:bars_C:{})"
 
 
 def commands():
@@ -18,11 +28,40 @@ def commands():
 
 
 def pieces():
-    return [Path(thread.path).read_text(encoding="utf-8") for thread in agency.list(client="tallyhook")]
+    threads = agency.list(client="tallyhook")
+    return {Path(t.path).name: Path(t.path).read_text(encoding="utf-8") for t in threads}
 
 
-def test_the_week_runs_and_no_old_price_survives(store, cli, monkeypatch):
+def topics(asked):
+    pieces = [
+        {"topic": part, "format": "howto", "keyword": "", "parts": [number(asked.prompt, part)], "why": ""}
+        for part in ("Late fees", "Part payments")
+    ]
+    return {"private": [], "gaps": [], "updates": [], "pieces": pieces}
+
+
+def habits(asked):
+    shown = [{"id": id_, "quote": "client"} for id_ in re.findall(r"^\[(C\d+)\]", asked.prompt, re.M)]
+    return {"rules": [{"kind": "term", "avoid": "customer", "wanted": "client", "shown_by": shown}]}
+
+
+def report(asked):
+    return REPORT.format(next(id_ for id_, text in asked.evidence.items() if "by Month" in text))
+
+
+def review(path):
+    document = docx.Document(path)
+    for run in (run for paragraph in document.paragraphs for run in paragraph.runs):
+        if "customer" in run.text:
+            run.text = run.text.replace("customer", "client")
+    document.save(path)
+
+
+@pytest.mark.slow
+def test_the_month_runs_and_no_old_price_survives(provider, cli, monkeypatch):
     shutil.copytree(ROOT / "data", "data")
+    provider.scripts |= {"Topics": topics, "Habits": habits, "Translations": translator()}
+    provider.scripts["Recheck"] = ruling({"$7": "$9"})
     for line in commands():
         match shlex.split(line, comments=True):
             case ["cp", "-r", source, target]:
@@ -32,17 +71,20 @@ def test_the_week_runs_and_no_old_price_survives(store, cli, monkeypatch):
             case ["cp", source, target]:
                 before = pieces()
                 shutil.copy(source, target)
-            case [program, *arguments]:
+                change(provider, "$9", "$12")
+            case [program, command, *arguments]:
                 assert program == "agency"
-                cli(*arguments, code=int("# exits 1" in line))
+                written = report if "report" in arguments else citing(BLOG)
+                provider.scripts["prose"] = written if command == "run" else None
+                if command == "revise":
+                    review(arguments[-1])
+                cli(command, *arguments, code=int("# exits 1" in line))
 
-    assert len(before) == 4
-    assert all(CTA in piece for piece in pieces())
-    assert "$9" in before[0]
-    assert [piece.replace("$9", "$12") for piece in before] == pieces()
-    with Path("posts.csv").open(encoding="utf-8-sig", newline="") as file:
-        posts = list(csv.DictReader(file))
-    assert "$9" not in str(posts)
-    assert [(post["date"], CTA in post["text"]) for post in posts] == [
-        (f"2027-03-0{n}", True) for n in range(1, 5)
-    ]
+    audit = Path("audit.html").read_text(encoding="utf-8")
+    assert "first invoice" in audit and "spreadsheet" in audit
+    assert agency.client("tallyhook").say["customer"] == "client"
+    assert "Late payments by month" in before["report.html"] and "image/svg" in before["report.html"]
+    assert "tallyhook.example/start" in before["blog.md"] and "$9" in before["blog.md"]
+    translations = [text for name, text in pieces().items() if name.endswith(("-de.md", "-ja.md"))]
+    assert ["costsü $12" in text for text in translations] == [True, True]
+    assert {name: text.replace("$9", "$12") for name, text in before.items()} == pieces()

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import agency
 from agency.errors import InputError
 from agency.runs.calls import JournalledModel
 from agents.piece.walk import walk
+from tests.data import test_reports
 from tests.reuse.judging import change
 from tests.reuse.shop import edit
 from tests.support.translator import in_german, originals, translator
@@ -158,7 +160,7 @@ def test_a_refresh_translates_only_what_changed_and_originals_come_first(shop):
     (thread,) = agency.translate(1, "de")
     edit(thread.path, "Invoices goü outü byü emailü", "Rechnungen gehen per E-Mail hinaus")
     edit(thread.path, "eatü yourü eveningsü.", "eatü yourü eveningsü.\n\nGrüße aus Berlin.")
-    before = text_of(2)
+    before = text_of(2).partition("## Quellen")[0]
     edit(shop.prices, "within 30 days", "within 60 days")
     change(shop.provider, "30 days", "60 days")
     assert [len(piece.sentences) for piece in agency.stale()] == [1, 1]
@@ -168,7 +170,7 @@ def test_a_refresh_translates_only_what_changed_and_originals_come_first(shop):
 
     assert [turn.thread.thread for turn in turns] == ["1", "2"]
     assert asked_for(shop.provider) == ["A refund can be had within 60 days."]
-    assert text_of(2) == before.replace("30 days", "60 days")
+    assert text_of(2).startswith(before.replace("30 days", "60 days"))
     assert [piece.sentences for piece in agency.stale()] == [[], []]
 
 
@@ -198,7 +200,7 @@ def test_your_wording_is_offered_again_and_named_when_its_original_changes(provi
 
     assert "1.500 Läden" in provider.of_kind("Translations")[-1].prompt
     assert "1.500" not in text_of(2)
-    assert "where you wrote “We serveü 1.500 Läden.”" in turn.thread.warnings[-1]
+    assert "where you wrote “We serveü 1.500 Läden.”" in str(turn.thread.warnings)
 
 
 def test_an_edit_to_a_japanese_translation_changes_only_that_sentence(provider):
@@ -313,3 +315,16 @@ def test_a_kill_loses_nothing_and_repeats_no_answered_call(store, cli, shop):
 
     assert ["Paper needü notü" in text_of(thread) for thread in (2, 3)] == [True, True]
     assert shop.provider.repeated_requests() == []
+
+
+def test_a_chart_keeps_its_values_and_gets_translated_labels(provider):
+    test_reports.save()
+    provider.scripts |= {"prose": test_reports.draft, "Judgement": test_reports.APPROVED}
+    test_reports.report()
+
+    agency.translate(1, "de")
+
+    (name,) = re.findall(r"chart-\S+\.svg", text_of(2))
+    drawn = Path(name).read_text(encoding="utf-8")
+    assert "Visitors byü monthü" in drawn and "totalü Visitors" in drawn
+    assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", ".") in drawn
