@@ -41,9 +41,11 @@ class Original:
         return apply(piece, [Remove(sentence["id"]) for sentence in theirs], by="client")
 
     def in_brief(self, brief: Brief) -> Brief:
+        """A call to action that the user took out of the translation stays out, until it changes."""
+        is_wanted = brief["format"]["call_to_action"] or self.call_to_action != brief["call_to_action"]
         return {
             **brief,
-            "format": {**brief["format"], "call_to_action": bool(self.call_to_action)},
+            "format": {**brief["format"], "call_to_action": bool(self.call_to_action) and is_wanted},
             "call_to_action": self.call_to_action or self.state["brief"]["call_to_action"],
             "required": self.required,
         }

@@ -193,7 +193,7 @@ def _request(name: str, tier: Tier, state: AgencyState, lines: Sequence[Line]) -
 
 
 def _with_words(state: AgencyState, texts: dict[str, str]) -> Piece:
-    """Not by `apply`: a faithful translation keeps the author, the passages and the ruling of its original."""
+    """Not by `apply`: a faithful translation keeps the author, passages and ruling of its original."""
     piece, is_unspaced = state["piece"], state["brief"]["language"] in ("ja", "zh")
 
     def worded(sentence: Sentence, before: str = "") -> Sentence:

@@ -268,7 +268,9 @@ refund = "Erstattung"
 def test_the_clients_terms_and_lines_go_by_language(shop):
     Path("ledgerly.toml").write_text(CLIENT, encoding="utf-8")
     shop.write(client="ledgerly.toml", format="blog")
-    shop.provider.scripts["Translations"] = translator(lambda t: in_german(t).replace("refundü", "Erstattung"))
+    shop.provider.scripts["Translations"] = translator(
+        lambda t: in_german(t).replace("refundü", "Erstattung")
+    )
 
     agency.translate(1, ["de", "fr"])
 
@@ -279,7 +281,9 @@ def test_the_clients_terms_and_lines_go_by_language(shop):
     assert "Prices are before tax." in text_of(3)
     edit("ledgerly.toml", "zzgl.", "inkl.")
     edit("ledgerly.toml", "Erstattung", "Rückzahlung")
-    shop.provider.scripts["Translations"] = translator(lambda t: in_german(t).replace("refundü", "Rückzahlung"))
+    shop.provider.scripts["Translations"] = translator(
+        lambda t: in_german(t).replace("refundü", "Rückzahlung")
+    )
     before = text_of(2)
 
     assert [turn.thread.thread for turn in agency.refresh(client="ledgerly.toml")] == ["2"]
@@ -327,4 +331,4 @@ def test_a_chart_keeps_its_values_and_gets_translated_labels(provider):
     (name,) = re.findall(r"chart-\S+\.svg", text_of(2))
     drawn = Path(name).read_text(encoding="utf-8")
     assert "Visitors byü monthü" in drawn and "totalü Visitors" in drawn
-    assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", ".") in drawn
+    assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", "\u00a0") in drawn
