@@ -83,7 +83,7 @@ def _rejoined(blocks: Sequence[Block]) -> Iterator[Block]:
             and block.text[0].islower()
         )
         if not (block and goes_on and (_is_unfinished(last, end - start > 1) or _is_key_figure(last, block))):
-            yield replace(last, text=" ".join(each.text for each in blocks[start:end]))
+            yield replace(last, text=" ".join(b.text for b in blocks[start:end])) if end > start + 1 else last
             start = end
 
 

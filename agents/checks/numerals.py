@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from agents.checks.wording import pattern, table
 from agents.text.words import plain_words
@@ -52,7 +52,7 @@ class Number:
     def is_year(self) -> bool:
         return self.text.isdigit() and 1_000 < self.value < 2_100 and not self.currency
 
-    @property
+    @cached_property
     def digits(self) -> int:
         """How many are significant."""
         return len(f"{self.value:.9f}".replace(".", "").strip("0"))

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Literal
 
 from agents.ports import Value
@@ -49,6 +50,8 @@ SUMMARY = re.compile(
     r"(?i)(?:average|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne|promedio|平均):?"
 )
 IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|postcode|plz|sku|phone|#)\.?$")
+DATE_NAME = re.compile(r"(?i)\b(?:date|datum|fecha)$|日[期付]$")
+SPREADSHEET_EPOCH = date(1899, 12, 30)
 LONGEST_NAME = 60
 
 
@@ -71,6 +74,7 @@ def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> 
             break
         kept.pop()
     cells = list(zip(*kept, strict=True))
+    cells = [own if "".join(own).isascii() else [*map(cache(_narrow), own)] for own in cells]
     parts = [
         {cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells
     ]
@@ -104,6 +108,9 @@ def _column(
         return Column(name, "year", [years.get(cell) for cell in cells])
     decimal = _decimal_mark(each[3] for each in parts.values()) or decimal
     numbers = {cell: value for cell, each in parts.items() if (value := _number(each, decimal)) is not None}
+    if DATE_NAME.search(name) and is_most(numbers) and all(20_000 < n < 60_000 for n in numbers.values()):
+        days = {cell: str(SPREADSHEET_EPOCH + timedelta(int(n))) for cell, n in numbers.items()}
+        return Column(name, "date", [days.get(cell) for cell in cells])
     units = {(parts[cell][1] + parts[cell][4]).strip() for cell in numbers} - {""}
     is_serial = (
         filled > 9
@@ -115,7 +122,15 @@ def _column(
     if is_most(numbers) and len(units) < 2 and not is_code:
         unit = "".join(f" ({unit})" for unit in units if f"({unit})" not in name)
         return Column(name + unit, "number", [numbers.get(cell) for cell in cells])
-    return Column(name, "text", [cell if cell in counts else None for cell in cells])
+    # "NORTH" and "North." are one category, spelled as most of its cells are.
+    usual = {cell.casefold().rstrip("."): cell for cell, _ in Counter(counts).most_common()[::-1]}
+    spelled = {cell: usual[cell.casefold().rstrip(".")] for cell in counts}
+    return Column(name, "text", [spelled.get(cell) for cell in cells])
+
+
+def _narrow(cell: str) -> str:
+    """Full-width letters and digits as plain ones."""
+    return "".join(chr(ord(c) - 0xFEE0) if "！" <= c <= "～" else c for c in cell)
 
 
 def _decimal_mark(numerals: Iterable[str]) -> str:

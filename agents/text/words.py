@@ -42,7 +42,7 @@ _stemmers = threading.local()
 def count_words(text: str) -> int:
     """Words as a reader would count them: CJK by character, and no citation marks or Markdown."""
     runs = _COUNTED.findall(_SYNTAX.sub("", text))
-    return sum(max(1, round(len(run) / _THAI_WORD)) for run in runs)
+    return runs.count("") + sum(max(1, round(len(run) / _THAI_WORD)) for run in filter(None, runs))
 
 
 def fold(text: str) -> str:

@@ -86,6 +86,9 @@ def test_a_german_csv_and_a_dressed_workbook_give_the_same_figures():
         ("£5|€6|£7", "text", ["£5", "€6", "£7"]),
         ("007|012|345", "text", ["007", "012", "345"]),
         ("3.7.0|3.8.1|3.9.2", "text", ["3.7.0", "3.8.1", "3.9.2"]),
+        ("North|NORTH|North.|Ｎｏｒｔｈ|South", "text", ["North"] * 4 + ["South"]),
+        ("１２．５|3", "number", [12.5, 3]),
+        ("45292|45323", "date", ["2024-01-01", "2024-02-01"]),
         ("2019|2020|2021", "year", [2019, 2020, 2021]),
         ("03/04/2024|25/04/2024", "date", ["2024-04-03", "2024-04-25"]),
         ("03/04/2024|04/25/2024", "date", ["2024-03-04", "2024-04-25"]),
@@ -95,7 +98,7 @@ def test_a_german_csv_and_a_dressed_workbook_give_the_same_figures():
     ],
 )
 def test_a_column_is_typed_as_it_is_shown(cells, kind, values):
-    [column], _ = typed(["Value"], [[cell] for cell in cells.split("|")], ".")
+    [column], _ = typed(["Date"], [[cell] for cell in cells.split("|")], ".")
     assert (column.kind, column.values) == (kind, values)
 
 

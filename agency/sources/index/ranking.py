@@ -10,6 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from sqlite3 import Connection
 
 from agency.sources.documents import Entry
@@ -21,6 +22,10 @@ SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
 TITLE_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.15
+MOST_POSTINGS = 3_000
+"""Of a term in one document. A column's name stands in every row of a sheet, and tells none from another."""
+Postings = tuple[int, list[tuple[int, int]]]
+"""How many passages have a term, and for each that is scored its id and the term's count."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Scope:
     def __init__(self, db: Connection, entries: Sequence[Entry]) -> None:
         self.entries = tuple(entries)
         self._changes = _changes(db)
+        self._common: dict[str, Postings] = {}
         self._members: dict[int, Member] = {}
         for order, entry in enumerate(entries):
             row = db.execute("SELECT id, lengths FROM documents WHERE digest = ?", (entry.digest,)).fetchone()
@@ -64,8 +70,8 @@ class Scope:
         titled: dict[int, float] = defaultdict(float)
         # Sorted, because the order of a floating-point sum decides near ties.
         for term, languages in sorted(self._query_terms(query).items()):
-            postings = self._postings(db, term)
-            rarity = math.log(1 + (self._count - len(postings) + 0.5) / (len(postings) + 0.5))
+            count, postings = self._common.get(term) or self._postings(db, term)
+            rarity = math.log(1 + (self._count - count + 0.5) / (count + 0.5))
             for id_, count in postings:
                 member = self._members[id_ >> POSITION_BITS]
                 if member.entry.language in languages:
@@ -89,9 +95,13 @@ class Scope:
                 languages[term].add(language)
         return languages
 
-    def _postings(self, db: Connection, term: str) -> list[tuple[int, int]]:
+    def _postings(self, db: Connection, term: str) -> Postings:
         rows = db.execute("SELECT doc, count(*) FROM postings WHERE term = ? GROUP BY doc", (term,))
-        return [row for row in rows if row[0] >> POSITION_BITS in self._members]
+        own = [row for row in rows if row[0] >> POSITION_BITS in self._members]
+        runs = groupby(own, lambda row: row[0] >> POSITION_BITS) if own[MOST_POSTINGS:] else ()
+        if 0 < len(kept := [row for _, run in runs for row in islice(run, MOST_POSTINGS)]) < len(own):
+            return self._common.setdefault(term, (len(own), kept))
+        return len(own), own
 
     def _weight(self, count: int, length: int) -> float:
         damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / self._mean_length)

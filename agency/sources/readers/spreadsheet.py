@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ class Sheet(NamedTuple):
 
 
 def read_csv(text: str) -> Contents:
-    cells = {y: {x: Cell(cell_text(text)) for x, text in enumerate(row, 1)} for y, row in all_rows(text)}
+    shown = lru_cache(4096)(cell_text)
+    cells = {y: {x: Cell(shown(text)) for x, text in enumerate(row, 1)} for y, row in all_rows(text)}
     return read_sheets([Sheet("", cells)])
 
 
