@@ -10,7 +10,11 @@ import openpyxl
 import pytest
 
 import agency
+from agency.reporter import Reporter
 from agency.settings import Settings
+from agency.sources.documents import Document
+from agency.sources.index.searching import Index
+from agents.data.dataset import dataset_of
 
 DAYS = [(date(2024, 1, 1) + timedelta(n), ("Quay", "Mill")[n % 2], 100 + n * 37 % 120) for n in range(120)]
 TOTAL = sum(row[2] for row in DAYS)
@@ -181,3 +185,22 @@ def test_sums_and_charts_follow_the_sheet(model):
     [chart] = re.findall(r"!\[.*?\]\((\S+)", path.read_text())
     assert f">{sum(row[2] for row in DAYS[:31]) + 5000:,}<" in (path.parent / chart).read_text()
     assert not agency.stale(thread.thread)[0].sentences
+
+
+def test_a_kill_repeats_no_query_call(model, cli):
+    model.scripts["Queries"] = {"queries": [{"table": 1, "sql": BUSY}]}
+    model.hold(after=2)
+    cli.start(
+        "run", "Our spring report", "--format", "report", "--words", "150", "--source", "visits.csv"
+    ).kill_in_flight(model)
+    assert SUM in cli("resume", "--thread", "1").piece
+    assert len(model.of_kind("Queries")) == 1
+    assert "days over 200: 19." in model.of_kind("prose")[-1].prompt
+
+
+def test_tables_reach_another_machine_with_their_document():
+    save()
+    with Index(None) as here, Index(None) as there:
+        [entry] = here.read([Path("visits.csv").resolve()], Reporter())
+        there.add(Document.from_json(json.loads(json.dumps(here.whole(entry).to_json()))))
+        assert dataset_of(*there.tables(entry)).ordinary == dataset_of(*here.tables(entry)).ordinary
