@@ -74,7 +74,7 @@ def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> 
             break
         kept.pop()
     cells = list(zip(*kept, strict=True))
-    cells = [own if "".join(own).isascii() else [*map(cache(_narrow), own)] for own in cells]
+    cells = [own if "".join(own).isascii() else tuple(map(cache(_narrow), own)) for own in cells]
     parts = [
         {cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells
     ]
