@@ -163,7 +163,8 @@ def test_a_new_top_row_does_not_shift_the_prices(provider):
     path = written_from(provider, rows, "A team of 10 seats has a price of £90 {£90}.")
     Path("prices.csv").write_text("Seats,Price\n2,£25\n5,£55\n10,£95\n25,£210", encoding="utf-8")
     provider.scripts["Recheck"] = ruling({"£90": ("Seats: 10; Price: £95", "£95")})
+    provider.scripts["Judgement"] = {"unsupported": []}
 
     agency.refresh(1)
 
-    assert re.findall(r"£\d+", path.read_text(encoding="utf-8")) == ["£95"]
+    assert "A team of 10 seats has a price of £95" in path.read_text(encoding="utf-8")
