@@ -109,7 +109,8 @@ def _working_day(day: date, first: date) -> str:
 
 def _threads(session: Session, client: Client) -> dict[str, str]:
     records = reversed(session.store.ledger.threads.newest(None))
-    own = (r for r in records if r.job.get("client_file") == client.path and not r.job.get("repurposed_from"))
+    firsts = (r for r in records if not (r.job.get("repurposed_from") or r.job.get("translated_from")))
+    own = (r for r in firsts if r.job.get("client_file") == client.path)
     return {f"thread {record.id}": record.topic for record in own}
 
 

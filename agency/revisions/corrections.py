@@ -42,6 +42,9 @@ def mention_learning(session: Session, record: Record) -> None:
 
 
 def _in_thread(session: Session, record: Record, since: int = -1) -> list[Correction]:
+    if record.job.get("translated_from"):
+        # It repeats the edits to its original, and a client's rules hold in every language.
+        return []
     found: list[Correction] = []
     piece = _original(session, record)
     with closing(states_of(session, record)) as states:

@@ -216,6 +216,7 @@ def test_a_thread_whose_files_are_outside_can_only_be_looked_at(outside, option)
         "refresh": {},
         "stale": {},
         "repurpose": {"to": "blog"},
+        "translate": {"languages": "de"},
     }.items():
         assert "Thread 1 has files that this server may not use" in refusal(name, thread=1, **more)
     assert "outside the folders" in refusal("revise", thread=2, reviewed=str(outside / "reviewed.docx"))

@@ -5,7 +5,9 @@ import pytest
 
 import agency
 from agency.errors import InputError
+from agency.revisions.corrections import corrections_for
 from agency.runs.calls import JournalledModel
+from agency.runs.session import open_session
 from agents.piece.walk import walk
 from tests.data import test_reports
 from tests.reuse.judging import change
@@ -332,3 +334,17 @@ def test_a_chart_keeps_its_values_and_gets_translated_labels(provider):
     drawn = Path(name).read_text(encoding="utf-8")
     assert "Visitors byü monthü" in drawn and "totalü Visitors" in drawn
     assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", "\u00a0") in drawn
+
+
+def test_an_edit_that_a_translation_took_over_is_no_second_correction(shop):
+    Path("acme.toml").write_text('audience = "shops"\n')
+    shop.write(client="acme.toml")
+    agency.translate(1, "de")
+    edit(shop.path, "12 users", "12 seats")
+    agency.refresh(2)
+
+    with open_session() as session:
+        corrections = corrections_for(session, str(Path("acme.toml").absolute()))
+
+    assert "12 seatsü" in text_of(2)
+    assert {each.thread for each in corrections} == {"1"}
