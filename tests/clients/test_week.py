@@ -46,7 +46,7 @@ def habits(asked):
 
 
 def report(asked):
-    return REPORT.format(next(id_ for id_, text in asked.evidence.items() if "by Month" in text))
+    return REPORT.format(next(id_ for id_, text in asked.evidence.items() if "by month" in text))
 
 
 def review(path):
