@@ -168,7 +168,8 @@ class Judge:
         records = [*claim.backers, *seen.values(), given]
         whole = [each.passage for each in judgement.whole if each.number == number]
         if claim.results and not claim.is_copy and (claim.is_whole or whole):
-            claim.named += [seen[id_] for id_ in PASSAGE_ID.findall(" ".join(whole)) if id_ in seen]
+            cited = [id_ for id_ in claim.marks if id_ in seen and seen[id_].passage.result]
+            claim.named += [seen[id_] for id_ in PASSAGE_ID.findall(" ".join(whole)) or cited if id_ in seen]
             records = [*without_rows(claim, [*seen.values()], given), given]
         offers = [offer for offer in judgement.proofs if offer.number == number]
         # Twice, since one sum may start from the result of another.

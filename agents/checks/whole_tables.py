@@ -30,7 +30,7 @@ def without_rows(claim: Claim, seen: Sequence[Record], given: Record) -> list[Re
 
     claim.is_own, claim.is_whole = False, True
     claim.named = [record for record in dict.fromkeys(claim.named) if not is_row(record)]
-    # Some result has nearly any small number, so only one that the judge names will do.
+    # Some result has nearly any small number, so only one that the judge or the Writer names will do.
     prose = [record for record in claim.backers if not (is_row(record) or record.passage.result)]
     claim.backers = [*dict.fromkeys([*claim.named, *prose])]
     claim.proofs = {

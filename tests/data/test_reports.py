@@ -65,6 +65,11 @@ def exported(thread):
 
 
 def test_a_report_has_figures_from_every_row_with_their_query_and_only_sound_charts(model):
+    def unsure_where(asked):
+        numbers = re.findall(r"^(\d+)\. The two sites", asked.prompt, re.M)
+        return APPROVED | {"whole": [{"number": int(number), "passage": ""} for number in numbers]}
+
+    model.scripts["Judgement"] = unsure_where
     thread = report()
     [writing] = model.of_kind("prose")
     assert "only a sample" in writing.prompt
