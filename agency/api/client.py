@@ -11,6 +11,7 @@ from agency.briefs.client_file import (
     existing_path,
     load_client,
     path_of,
+    remove_saved,
     save_client,
     saved_files,
 )
@@ -100,5 +101,5 @@ def remove_client(name: StrPath) -> str:
         raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
     with open_session() as session, open_index(settings, durable=session.store.durable) as index:
         forget_unused(session.store, index)
-    path.unlink()
+    remove_saved(path, settings)
     return str(path)

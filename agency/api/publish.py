@@ -1,9 +1,10 @@
 """Sending a finished piece to a site as a draft."""
 
 import secrets
+import shlex
 from dataclasses import dataclass, replace
 
-from agency.briefs.client_file import load_client
+from agency.briefs.client_file import sites_of
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
 from agency.render.as_html import to_fragment
@@ -15,8 +16,10 @@ from agency.runs.job import Job
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import piece_at
 from agency.runs.watching import Watcher
+from agency.settings import Settings
 from agency.sites.credentials import site_for
-from agency.sites.site import Article, Post, wording_of
+from agency.sites.posts import Article, Post, fingerprint
+from agency.sites.site import Site
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,7 @@ def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher 
     with open_session(watcher) as session:
         record = session.own(thread)
         job, article = Job(**record.job), _article(piece_at(session, record), record.id)
-        own_names = load_client(job.client_file, session.settings).publish if job.client_file else {}
-        site = site_for(to, session.settings, own_names)
+        site = _site(to, job, record.created_at, session.settings)
         warn_of_edits(session, record, "this draft")
 
         def remember(**facts: str) -> None:
@@ -58,21 +60,53 @@ def publish(thread: ThreadId, to: str, *, force: bool = False, watcher: Watcher 
                 f"The post {change}, so it is left alone: {site.edit_url(post)}\n"
                 "Add --force to replace its text. Its status and its address stay as they are."
             )
+        if post and not _has_our_search_title(post, known, changed=bool(change)):
+            article = replace(article, search_title=None)
+        ours = "" if article.search_title is None or not post else post.search_title or ""
         # Recorded first, so that after a kill the post is found, and is not taken for someone's edit.
+        sending = {
+            "sending": fingerprint(article),
+            "search_title": ours,
+            "sending_search_title": article.search_title or "",
+        }
         if post:
             keeps_slug = change or post.title == article.title
-            unchanged = {} if change else {"version": post.version}
-            remember(id=post.id, **unchanged, sending=wording_of(article))
+            remember(id=post.id, **({} if change else {"version": post.version}), **sending)
             sent = site.update(post, replace(article, slug="") if keeps_slug else article)
         else:
             mark = known.get("mark") or f"agency-{secrets.token_hex(6)}"
-            remember(mark=mark, sending=wording_of(article))
+            remember(mark=mark, **sending)
             sent = site.create(article, mark)
         crash_point("after-publish")
-        remember(id=sent.id, version=sent.version)
+        ours = "" if article.search_title is None else sent.search_title or ""
+        remember(id=sent.id, version=sent.version, search_title=ours)
+        if article.search_title and sent.search_title is None:
+            session.watcher.note(
+                "The search title was left out. WordPress needs Yoast SEO 27.7 or later for it."
+            )
         if "id" in known and not post:
             session.watcher.warn("The earlier draft was deleted on the site, so this is a new one.")
         return Published(record.id, site.address, sent.id, sent.status, site.edit_url(sent), created=not post)
+
+
+def _site(to: str, job: Job, created_at: float, settings: Settings) -> Site:
+    own_names = sites_of(job.client_file, created_at, settings) if job.client_file else {}
+    if own_names is None:
+        raise InputError(
+            f"The file of the client {job.client} is gone, so its sites are unknown. Put it back, or run "
+            f"agency client add {shlex.quote(job.client_file)} and name them under [publish]."
+        )
+    return site_for(to, settings, own_names)
+
+
+def _has_our_search_title(post: Post, known: dict[str, str], *, changed: bool) -> bool:
+    """One that an editor wrote on the site stays, even with `force`."""
+    if "search_title" not in known and not changed:
+        return True
+    return not post.search_title or post.search_title in (
+        known.get("search_title"),
+        known.get("sending_search_title"),
+    )
 
 
 def _article(piece: Piece, thread: str) -> Article:
@@ -91,5 +125,5 @@ def _change_to(post: Post, known: dict[str, str]) -> str:
     """What has happened to it since it was last sent, if anything has."""
     if post.status != "draft":
         return f"is no longer a draft (its status is “{post.status}”)"
-    is_ours = post.version == known.get("version") or wording_of(post) == known.get("sending")
+    is_ours = post.version == known.get("version") or fingerprint(post) == known.get("sending")
     return "" if is_ours else "was edited on the site"

@@ -4,8 +4,6 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from agency import options
@@ -53,14 +51,6 @@ def _yes_or_no(cell: str) -> bool:
     return cell in YES
 
 
-def _day(cell: str) -> str:
-    """A day whose month is named cannot be misread. The option itself judges any other."""
-    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
-        with suppress(ValueError):
-            return datetime.strptime(re.sub(r"[-,.\s]+", " ", cell), form).date().isoformat()
-    return cell.upper()
-
-
 def _list(cell: str) -> list[str]:
     return [part for part in re.split(r"[\s,;|]+", cell) if part]
 
@@ -90,6 +80,5 @@ _READERS: dict[object, Callable[[str], object]] = {
     int: _whole_number,
     float: _dollars,
     bool: _yes_or_no,
-    options.Day: _day,
     options.Names: _list,
 }

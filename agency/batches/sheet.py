@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from agency.batches.cells import read_cell
+from agency.batches.dates import DateColumn
 from agency.errors import InputError, SourceError
-from agency.options import OPTIONS, TYPES, Names, Options, Paths, flag_of
+from agency.options import OPTIONS, TYPES, Day, Names, Options, Paths, flag_of
 from agency.reporter import Reporter
 from agency.sources.given import read_plain
 from agency.sources.tables import read_table
@@ -67,11 +68,14 @@ def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]
     rows, mistakes = [], []
     seen: Counter[str] = Counter()
     seen_formerly: Counter[str] = Counter()
+    dates = {c: DateColumn(row.get(c, "") for _, row in cells) for c in OPTIONS if TYPES[c] == Day}
     for number, row in cells:
         values: dict[str, Any] = {}
         for column, cell in row.items():
             try:
-                values[column] = read_cell(column, cell, path.parent)
+                values[column] = (
+                    dates[column].read(cell) if column in dates else read_cell(column, cell, path.parent)
+                )
             except ValueError as error:
                 mistakes.append(mistake(path, number, column, error))
         # A path counts as typed, since where it leads can change with the working folder.

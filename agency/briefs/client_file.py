@@ -1,14 +1,16 @@
 """A client is one TOML file, which its user may edit, commit or pass by path."""
 
+import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from agency.atomic import write_atomically
-from agency.briefs.formats import read_toml
+from agency.briefs.toml_files import read_toml
 from agency.errors import InputError
 from agency.options import as_text
 from agency.settings import Settings
@@ -22,6 +24,11 @@ COMMENTS = {
     "sources": "Files, folders and pages that every piece draws on. A relative path starts at this file.",
     "call_to_action": "Formats that end on a call to action end on this one.",
     "facts": "What any piece may say with no other source.",
+    "required": "Lines that go into every piece and post, word for word.",
+    "template": "A Word file whose styles, header and footer an exported .docx takes.",
+    "never_translate": "Names and terms that stay as they are in every language.",
+    "required_in": 'The required lines in another language, such as German = ["…"].',
+    "translations": 'Fixed translations, such as German = { invoice = "Rechnung" }.',
     "voice": "Style guides. They add up.",
     "tone": "Learnt from the client's own posts. The Writer reads it after the guides.",
     "banned": "Never written. With [say], these are the rules that code enforces: correct them freely.",
@@ -45,6 +52,9 @@ class Client:
     call_to_action: str = ""
     sources: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
+    required: list[str] = field(default_factory=list)
+    template: str = ""
+    never_translate: list[str] = field(default_factory=list)
     voice: list[str] = field(default_factory=list)
     tone: str = ""
     banned: list[str] = field(default_factory=list)
@@ -52,11 +62,37 @@ class Client:
     site: str = ""
     say: dict[str, str] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
+    required_in: dict[str, list[str]] = field(default_factory=dict)
+    translations: dict[str, dict[str, str]] = field(default_factory=dict)
     publish: dict[str, str] = field(default_factory=dict)
     pages: dict[str, str] = field(default_factory=dict)
 
+    def required_for(self, language: str) -> list[str]:
+        """`language` is a tag such as "de" or "pt-BR". One with no lines of its own gets `required`."""
+        return next(
+            (self.required_in[tag] for tag in _tags(language) if tag in self.required_in), self.required
+        )
 
-KEYS = [each.name for each in fields(Client) if each.name not in ("name", "path")]
+    def terms_for(self, language: str) -> dict[str, str]:
+        """What each fixed term becomes in that language. One that is never translated becomes itself."""
+        terms = {term: term for term in self.never_translate}
+        for tag in reversed(_tags(language)):
+            terms |= self.translations.get(tag, {})
+        return terms
+
+
+def _tags(language: str) -> list[str]:
+    return [language, language.partition("-")[0]]
+
+
+KEYS: dict[str, Any] = {each.name: each.type for each in fields(Client) if each.name not in ("name", "path")}
+WANTED: dict[Any, str] = {
+    str: "text in quotes",
+    list[str]: "a list of texts in quotes",
+    dict[str, str]: 'a table of "text" = "text" lines, with every other key above the first table',
+    dict[str, list[str]]: 'a table of lines such as German = ["one line", "another"]',
+    dict[str, dict[str, str]]: 'a table of lines such as German = { invoice = "Rechnung" }',
+}
 
 
 def path_of(client: StrPath, settings: Settings) -> Path:
@@ -100,12 +136,11 @@ def load_client(client: StrPath, settings: Settings) -> Client:
         raise InputError(f"{path} is empty. Delete it, and add the client again.")
     for key in ("sources", "voice"):
         values[key] = [_absolute(each, path.parent) for each in values.get(key, [])]
+    if template := values.get("template"):
+        if is_url(template) or not template.lower().endswith(".docx"):
+            raise InputError(f"`template` in {path} must be the path of a Word file that ends in .docx.")
+        values["template"] = _absolute(template, path.parent)
     loaded = Client(name=path.stem, path=str(path), **values)
-    for table, entries in (("say", loaded.say), ("links", loaded.links), ("pages", loaded.pages)):
-        if strays := [key for key in entries if key in KEYS and (table != "say" or "_" in key)]:
-            raise InputError(
-                f"`{strays[0]}` in {path} stands under [{table}]. Move it above the first table."
-            )
     if wrong := [url for url in (*loaded.links, *loaded.pages) if not is_url(url) or len(url.split()) > 1]:
         raise InputError(f'{wrong[0]!r} in {path} is no address. Write a link as "https://…" = "what it is".')
     for usual, own in loaded.publish.items():
@@ -122,22 +157,45 @@ def load_client(client: StrPath, settings: Settings) -> Client:
 def _checked(key: str, value: Any, path: Path) -> Any:
     if key not in KEYS:
         raise InputError(f"{path} has the unknown key `{key}`. The keys are {', '.join(KEYS)}.")
-    kind = type(getattr(Client(), key))
-    if kind is list and isinstance(value, str):
-        value = [value]
     if key in ("links", "pages") and isinstance(value, list):
         value = dict.fromkeys(map(str, value), "")
-    texts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
-    if type(value) is not kind or not all(isinstance(text, str) for text in texts):
-        wanted: dict[type, str] = {
-            str: "text in quotes",
-            list: "a list of texts in quotes",
-            dict: 'a table of "text" = "text" lines, with every other key above the first table',
-        }
-        raise InputError(f"`{key}` in {path} must be {wanted[kind]}.")
-    if kind is dict:
-        return {name.strip(): as_text(text) for name, text in value.items()}
-    return [as_text(text) for text in value if text.strip()] if kind is list else as_text(value)
+    if isinstance(value, dict):
+        # Under [say], a plain word such as "voice" may be a term. Its value is then one text.
+        strays = [name for name in value if name in KEYS]
+        if strays := [n for n in strays if key != "say" or "_" in n or not isinstance(value[n], str)]:
+            raise InputError(f"`{strays[0]}` in {path} stands under [{key}]. Move it above the first table.")
+    try:
+        value = _as(KEYS[key], value)
+    except TypeError:
+        raise InputError(f"`{key}` in {path} must be {WANTED[KEYS[key]]}.") from None
+    return _by_language(value, f"[{key}] in {path}") if key in ("required_in", "translations") else value
+
+
+def _as(kind: Any, value: Any) -> Any:
+    """One text will do for a list. Raises TypeError for any other difference."""
+    if get_origin(kind) is list and isinstance(value, str | list):
+        return [text for each in ([value] if isinstance(value, str) else value) if (text := _as(str, each))]
+    if get_origin(kind) is dict and isinstance(value, dict):
+        return {name.strip(): _as(get_args(kind)[1], each) for name, each in value.items()}
+    if kind is str and isinstance(value, str):
+        return as_text(value)
+    raise TypeError
+
+
+def _by_language(table: dict[str, Any], where: str) -> dict[str, Any]:
+    from agents.text.language import language_code
+    from agents.text.varieties import variety_of
+
+    found = {}
+    for name, value in table.items():
+        if not (code := language_code(name)):
+            raise InputError(
+                f"{name!r} under {where} is no known language. Give a name or a code, such as de."
+            )
+        if (tag := variety_of(code, name, "") or code) in found:
+            raise InputError(f"{where} has the language {name!r} twice. Join the two.")
+        found[tag] = value
+    return found
 
 
 def save_client(client: Client, old: Client) -> None:
@@ -166,6 +224,34 @@ def save_client(client: Client, old: Client) -> None:
         write_atomically(path, tomlkit.dumps(document).encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder's permissions.") from error
+
+
+def remove_saved(path: Path, settings: Settings) -> None:
+    """Delete a client's file. The names under [publish] are kept for its threads."""
+    try:
+        sites = load_client(path, settings).publish
+    except InputError:
+        # Nothing can be read from it, so `sites_of` will say that they are unknown.
+        _remains(path).unlink(missing_ok=True)
+    else:
+        write_atomically(_remains(path), json.dumps({"at": time.time(), "publish": sites}).encode())
+    path.unlink()
+
+
+def sites_of(file: str, created_at: float, settings: Settings) -> dict[str, str] | None:
+    """The [publish] table for a thread of this client, or None if it cannot be known."""
+    path = path_of(file, settings)
+    now = load_client(path, settings).publish if path.is_file() else None
+    if _remains(path).is_file():
+        removed = json.loads(_remains(path).read_bytes())
+        # A client that was added since may only share the name.
+        if now is None or (created_at < removed["at"] and removed["publish"]):
+            return dict(removed["publish"])
+    return now
+
+
+def _remains(path: Path) -> Path:
+    return path.with_name(f".{path.stem.casefold()}.removed.json")
 
 
 def _relative(source: str, folder: Path) -> str:

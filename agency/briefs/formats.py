@@ -1,11 +1,10 @@
 """Formats and platforms, which are data files."""
 
-import tomllib
 from pathlib import Path
 from typing import Any, cast, get_args, get_type_hints
 
+from agency.briefs.toml_files import read_toml
 from agency.errors import InputError
-from agency.sources.given import read_plain
 from agents.brief import Format, Platform
 
 BUILT_IN = Path(__file__).with_name("built_in")
@@ -59,10 +58,3 @@ def load_platform(name: str) -> Platform:
     if key not in known:
         raise InputError(f"There is no platform {name!r}. Use one of {', '.join(known)}.")
     return cast(Platform, known[key])
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_plain(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from error

@@ -18,7 +18,6 @@ from agents.text.words import count_words
 
 GUIDE_WORDS = 600
 """The guides go into every prompt of the Writer, so only this much of them is sent."""
-UNCLEAR_SHOWN = 5
 BY_LISTS = " (plain lists only)"
 """Follows the fingerprint of a guide that no model has read."""
 
@@ -48,8 +47,12 @@ def load_voice(
         voice = with_rules(voice, rules.banned, rules.terms)
         if has_reader:
             voice["unread"] = [*voice["unread"], text]
-        else:
-            warnings += not_understood(path.name, rules.unclear, found=bool(rules.banned))
+        elif rules.has_more:
+            warnings.append(
+                f"With no hosted model, only the plain lists in {path.name} are enforced"
+                f"{'' if rules.banned else ', and it has none'}. "
+                "List phrases under a heading such as “Never use”, or set GROQ_API_KEY."
+            )
     shown, left = dict(guides), GUIDE_WORDS
     # The shortest go first, and leave what they do not need to the rest.
     for done, path in enumerate(sorted(guides, key=lambda path: count_words(guides[path]))):
@@ -70,16 +73,6 @@ def read_guide(path: Path) -> str:
 
 def fingerprint(guide: str) -> str:
     return hashlib.sha256(" ".join(guide.split()).encode()).hexdigest()[:12]
-
-
-def not_understood(name: str, unclear: Sequence[str], *, found: bool) -> list[str]:
-    cause = "With no hosted model only plain lists are read"
-    cure = "List phrases under a heading such as “Never use”, or set GROQ_API_KEY."
-    if not unclear:
-        return [] if found else [f"{cause}, and {name} has none, so no rule of it is enforced. {cure}"]
-    lines = "; ".join(f"“{line[:80]}”" for line in unclear[:UNCLEAR_SHOWN])
-    more = f" and {len(unclear) - UNCLEAR_SHOWN} more" if len(unclear) > UNCLEAR_SHOWN else ""
-    return [f"{cause}, so this in {name} was not understood and is not enforced: {lines}{more}. {cure}"]
 
 
 def _start_of(text: str, words: int) -> str:

@@ -1,4 +1,4 @@
-"""The rules that a guide states so plainly that no model is needed to read them."""
+"""The rules in a guide's lists and tables. Its sentences are left to the model, but for two fixed forms."""
 
 import itertools
 import re
@@ -19,22 +19,10 @@ BAN_HEADING = re.compile(
     r"(?:[ _](?:these|the following|words|phrases|terms|and|or|&))*(?: \([^()]*\))?[^\w:\"“]*(:|$)",
     re.I,
 )
-BAN = re.compile(rf"\b(?:{BANS})\b(.*)", re.I)
-AT_ONCE_QUOTED = re.compile(
-    r"(?:[\w ,]{0,40}\b(?:words?|terms?|phrases?|like|such as|saying|using))?[ :,*_]*[\"“„«`「'‘]"
-)
-"""In 'Avoid the passive when "we" will do', what is quoted is not what is banned."""
-SAY_NOT = re.compile(
-    r"\b(?:say|use|write|prefer)\b(.{1,80}?)[ ,(]\b(?:not|never|instead of|rather than) (.*)", re.I
-)
-NOT_SAY = re.compile(r"(?:\b(?:instead of|replace) )([\"“].{1,80}?)[ ,]+(?:say|use|write|with) (.*)", re.I)
 KIND_OF_WORD = re.compile(
     r"[*_]*(?:\w+ )?(?:\w*words|terms|phrases|jargon|clich[eé]s|hype)[*_]*:[*_]* ", re.I
 )
 MARKS = {"exclamation (?:mark|point)s?": "!", "em[ -]dash(?:es)?": "—", "semi-?colons?": ";"}
-SOUNDS_LIKE_A_RULE = re.compile(
-    r"\b(?:never|not|avoid|ban|banned|forbidden|instead|rather)\b|n['’]ts?\b|→|->", re.I
-)
 WRONG_COLUMN = re.compile(r"instead of|rather than|\bnot\b|n['’]t|never|avoid|ban|wrong|incorrect|❌", re.I)
 RIGHT_COLUMN = re.compile(
     r"\b(?:say|use|write|prefer|instead|try|do\b|right|correct|better|alternative)|✅", re.I
@@ -44,6 +32,9 @@ APPROVING = re.compile(
     r"\b(?:say|use|write|prefer\w*|instead|alternatives|love|we like|approved|good)\b", re.I
 )
 QUOTED = re.compile(r"[\"“„«`「]([^\"“”„«»`「」]{1,80})[\"”“»`」]|(?<!\w)['‘](.{1,80}?)['’](?!\w)")
+NEVER_SAY = re.compile(rf"(?:{BANS}):? _(?:,? (?:or |and )?_)*\.?", re.I)
+SAY_NOT = re.compile(r"(?:say|use|write) _,? (?:not|instead of) _(?:,? (?:or )?_)*\.?", re.I)
+"""Both are whole sentences, with _ for each quoted phrase."""
 INSTEAD = re.compile(
     r"→|->|=>|✅|^(?:say|use|write) (?=.* instead$)"
     r"|[;,.:(—–-] ?(?:we )?(?:say|use|write|prefer|try)\b|\bin favou?r of\b",
@@ -61,18 +52,18 @@ SENTENCE_END = re.compile(r"(?:(?<=[.!])|(?<=[.!][\"”])) (?=[A-Z])")
 class Rules:
     banned: list[str] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
-    unclear: list[str] = field(default_factory=list)
-    """Lines that may hold a rule, and gave none."""
+    has_more: bool = False
+    """Whether the guide has text that gave no rule."""
 
-    def add(self, line: str, wrong: list[str], right: list[str]) -> None:
+    def add(self, wrong: list[str], right: list[str]) -> None:
         self.banned += wrong
         self.terms += [Term(say=right[0], instead_of=phrase) for phrase in wrong if right]
-        self.unclear += [] if wrong else [line]
+        self.has_more |= not wrong
 
 
 def plain_rules(guide: str) -> Rules:
     """From lists under a heading such as "Banned", tables, and phrases quoted after "never say"."""
-    rules, heading = Rules(), ""
+    rules = Rules()
     # `chapter` is the level of the Markdown heading whose lists, and whose subheadings' lists, are bans.
     chapter, listing = 0, False
     for is_table, group in itertools.groupby(_with_tables(_lines(guide)), key=lambda line: "|" in line):
@@ -86,19 +77,19 @@ def plain_rules(guide: str) -> Rules:
                 rest = line[ban.end() :].strip("*_ ")
                 listing, chapter = not rest, level or chapter
                 if rest:
-                    _read_entry(rest, rules, bare=True)
+                    _read_entry(rest, rules)
             elif level:
-                heading, chapter = line, chapter if chapter < level else 0
+                chapter = chapter if chapter < level else 0
                 listing = bool(chapter) and not APPROVING.search(line)
             elif listing and (bullet or (_is_a_list(line) and not BULLET.match(before))):
-                _read_entry(line[bullet.end() :] if bullet else line, rules, bare=True)
+                _read_entry(line[bullet.end() :] if bullet else line, rules)
             elif not line:
                 # A list with no bullets ends where its paragraph does.
                 listing &= bool(BULLET.match(before) or BAN_HEADING.match(before)) or not _is_a_list(before)
             else:
                 is_over = APPROVING.search(line) if chapter else _is_a_label(line) or BULLET.match(before)
                 listing &= not (is_over and (_is_a_label(line) or not chapter))
-                _read_prose(line, rules, suspect=bool(bullet and SOUNDS_LIKE_A_RULE.search(heading)))
+                _read_prose(line[bullet.end() :] if bullet else line, rules)
     return rules
 
 
@@ -164,15 +155,12 @@ def _read_table(lines: list[str], rules: Rules, *, listing: bool) -> None:
     wrong = [at for at, name in enumerate(header) if WRONG_COLUMN.search(name)]
     right = [at for at, name in enumerate(header) if RIGHT_COLUMN.search(name) and at not in wrong]
     wrong = wrong or [at for at in range(len(header)) if listing and at not in right]
-    for line, row in zip(lines[1:], rows, strict=True):
+    for row in rows:
         cells = [*row, *[""] * len(header)]
-        if wrong and _is_advice(header[wrong[0]], cells[wrong[0]]):
-            rules.unclear.append(line)
-        elif wrong:
-            better = _phrases(cells[right[0]], bare=True) if right else []
-            rules.add(line, _phrases(cells[wrong[0]], bare=True), better)
-        elif right:
-            rules.unclear.append(line)
+        bans = (
+            _phrases(cells[wrong[0]]) if wrong and not _is_advice(header[wrong[0]], cells[wrong[0]]) else []
+        )
+        rules.add(bans, _phrases(cells[right[0]]) if right else [])
 
 
 def _is_advice(column: str, cell: str) -> bool:
@@ -181,32 +169,32 @@ def _is_advice(column: str, cell: str) -> bool:
     return bool(is_a_dont or re.match(r"\W*we(?: are|['’]re)", column, re.I))
 
 
-def _read_prose(line: str, rules: Rules, *, suspect: bool) -> None:
+def _read_prose(line: str, rules: Rules) -> None:
     for sentence in SENTENCE_END.split(line):
-        if (ban := BAN.search(sentence)) and AT_ONCE_QUOTED.match(ban[1]):
-            _read_entry(ban[1], rules, bare=False, whole=sentence)
-        elif (pair := SAY_NOT.search(sentence)) and QUOTED.search(pair[1]):
-            rules.add(sentence, _phrases(pair[2], bare=False), _phrases(pair[1], bare=False))
-        elif pair := NOT_SAY.search(sentence):
-            rules.add(sentence, _phrases(pair[1], bare=False), _phrases(pair[2], bare=False))
-        elif suspect or (SOUNDS_LIKE_A_RULE.search(sentence) and not line.startswith(">")):
-            rules.unclear.append(sentence)
+        form = QUOTED.sub("_", sentence)
+        quoted = _phrases(" ".join(quote[0] for quote in QUOTED.finditer(sentence)))
+        if SAY_NOT.fullmatch(form):
+            rules.add(quoted[1:], quoted[:1])
+        else:
+            rules.add(quoted if NEVER_SAY.fullmatch(form) else [], [])
 
 
-def _read_entry(text: str, rules: Rules, *, bare: bool, whole: str = "") -> None:
+def _read_entry(text: str, rules: Rules) -> None:
+    if SAY_NOT.fullmatch(QUOTED.sub("_", text)):
+        return _read_prose(text, rules)
     text = text[kind.end() :] if (kind := KIND_OF_WORD.match(text)) else text
     wrong, right = [*INSTEAD.split(text, maxsplit=1), ""][:2]
-    if pair := SAY_NOT.match(text):
-        wrong, right = pair[2], pair[1]
-    rules.add(whole or text, _phrases(wrong, bare=bare), _phrases(right, bare=bare))
+    # "Say use, not leverage" is a sentence, which only a model can read.
+    is_sentence = ", not " in wrong
+    return rules.add([] if is_sentence else _phrases(wrong), _phrases(right))
 
 
-def _phrases(text: str, *, bare: bool) -> list[str]:
-    """Those in quotes, or with `bare` each part of a list that has none."""
+def _phrases(text: str) -> list[str]:
+    """Those in quotes, or else each part of the list."""
     masked = QUOTED.sub(lambda quote: "x" * len(quote[0]), text)
     text = text[: aside.start()] if (aside := ASIDE.search(masked)) else text
     found = [(double or single).strip() for double, single in QUOTED.findall(text)]
-    if bare and not found:
+    if not found:
         parts = (part.strip(" *_~)") for part in re.split(r"[,;，、]| / |(?<=\w{3})/(?=\w{3})", text))
         found = [_as_a_mark(part) for part in parts if part.rstrip(".") != "etc"]
     found = [phrase.rstrip(",.") if phrase != "..." else phrase for phrase in found]

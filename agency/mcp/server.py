@@ -16,7 +16,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 import agency
 from agency.errors import AgencyError, InputError
 from agency.mcp.fence import Fence
-from agency.mcp.tools import DESCRIPTIONS, READ_ONLY, Tool
+from agency.mcp.tools import DESCRIPTIONS, ONLY_ADD, READ_ONLY, Tool
 from agency.runs.watching import Watcher
 
 PATIENCE_SECONDS = 40.0
@@ -38,21 +38,22 @@ class Call(Watcher):
         threading.Thread(target=self._work, args=(tool, arguments), daemon=True).start()
 
     def warn(self, message: str) -> None:
-        self._warnings.append(f"Warning: {message}")
+        self._warnings.append(message)
 
     def _work(self, tool: Tool, arguments: dict[str, Any]) -> None:
         try:
-            text = json.dumps(tool(arguments, self), ensure_ascii=False, default=vars)
-            value = json.loads(text)
-            self.answer.set_result(
-                CallToolResult(
-                    content=[TextContent(type="text", text=each) for each in (text, *self._warnings)],
-                    structured_content=value if isinstance(value, dict) else {"result": value},
-                )
-            )
+            value = json.loads(json.dumps(tool(arguments, self), default=vars))
+            value = value if isinstance(value, dict) else {"result": value}
+            # Some clients drop the text when there is a structured result, so that holds everything.
+            if self._warnings:
+                value["warnings"] = list(dict.fromkeys([*value.get("warnings", ()), *self._warnings]))
+            text = TextContent(type="text", text=json.dumps(value, ensure_ascii=False))
+            self.answer.set_result(CallToolResult(content=[text], structured_content=value))
         except Exception as error:  # noqa: BLE001 - the SDK would hide the cause
             cause = str(error) if isinstance(error, AgencyError) else f"{type(error).__name__}: {error}"
-            self.answer.set_exception(ToolError("\n".join([*self._warnings, cause])))
+            self.answer.set_exception(
+                ToolError("\n".join([*(f"Warning: {each}" for each in self._warnings), cause]))
+            )
         self.ended_at = time.monotonic()
 
 
@@ -69,7 +70,9 @@ class Server(MCPServer):
             handler, signature = self._handler(tool), tool.signature(helps.get(name, {}))
             handler.__signature__ = signature  # type: ignore[attr-defined]
             self._takes[name] = list(signature.parameters)
-            hints = ToolAnnotations(read_only_hint=name in READ_ONLY, destructive_hint=False)
+            hints = ToolAnnotations(
+                read_only_hint=name in READ_ONLY, destructive_hint=name not in READ_ONLY | ONLY_ADD
+            )
             self.add_tool(handler, name, description=description, annotations=hints, structured_output=False)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:

@@ -1,15 +1,19 @@
 """Each tool is a function of the API, with its own arguments, behind the fence."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Unpack, get_args, get_origin, get_type_hints
 
 from pydantic import Field
 
 import agency
+from agency.errors import InputError
 from agency.mcp.fence import Fence, Outside
 from agency.runs.watching import Watcher
+from agency.sources.given import is_url, read_document
 
 LATER = "Returns at once. Call show every 15 seconds or so until the status is not running."
 DESCRIPTIONS = {
@@ -26,11 +30,13 @@ DESCRIPTIONS = {
     "repurpose": f"Make pieces in other formats from a finished one, each as a new thread. {LATER}",
     "stale": "The sentences of finished pieces that their sources no longer support.",
     "refresh": f"Rewrite the sentences of a piece that its sources no longer support. {LATER}",
-    "check": "Hold each sentence of a text against sources.",
+    "check": "Check a text, or the file that `text` names, against sources. Lists the doubtful sentences.",
     "search": "The passages of some sources that best match a query.",
     "list_clients": "The saved clients, whose names other tools take as `client`.",
 }
 READ_ONLY = {"show", "list", "history", "snapshot", "comments", "stale", "check", "search", "list_clients"}
+ONLY_ADD = {"run", "repurpose", "kill"}
+"""Any other tool that writes may replace a file, and is marked as destructive."""
 USE_A_THREADS_FILES = {"resume", "export", "revise", "repurpose", "stale", "refresh"}
 # `force` would destroy a file that the thread did not write.
 WITHHELD = {"watcher", "reporter", "stop", "detach", "force"}
@@ -38,6 +44,7 @@ PATH_HELP = {
     "sources": "Files, folders or URLs.",
     "out": "A .md, .html, .docx or .json file. export takes .csv for posts.",
 }
+EXCERPT_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -88,11 +95,29 @@ class Tool:
             if arguments["thread"] is None:
                 return self._stale_within_reach(arguments["client"], watcher)
             self.fence.thread(arguments["thread"], moved=bool(arguments.get("out")))
+        if self.name == "check":
+            arguments = {**arguments, "text": self._text_or_file(arguments["text"])}
         ours = {"watcher": watcher, "reporter": watcher, "detach": True}
         result = self._function(**arguments, **{name: ours[name] for name in ours if name in parameters})
+        if self.name == "check":
+            return _findings(result)
         if self.name == "snapshot":
             return {name: value for name, value in vars(result).items() if name != "state"}
         return {"path": str(result)} if self.name == "export" else result
+
+    def _text_or_file(self, text: str) -> str:
+        """The command takes a path here, so an assistant often gives one."""
+        from agency.sources.files import TYPES
+
+        name, suffix = text.strip(), Path(text.strip()).suffix.lower()
+        if "\n" in name:
+            return text
+        if is_url(name) and " " not in name:
+            raise InputError("check takes a text or the path of a file, and no URL. Give the page's text.")
+        if not (os.path.isfile(name) or (suffix and suffix in TYPES)):  # noqa: PTH113 (never raises)
+            return text
+        self.fence.reading([name])
+        return read_document(Path(name).expanduser())
 
     def _admit(self, name: str, values: list[str]) -> None:
         for value in values:
@@ -117,6 +142,18 @@ class Tool:
             except Outside as error:
                 watcher.warn(f"Skipped. {error}")
         return found
+
+
+def _findings(claims: "list[agency.Claim]") -> dict[str, object]:
+    """Counts, and the sentences that need a look. Every passage of every claim would flood the assistant."""
+    listed = []
+    for claim in claims:
+        if claim.broken_rule or claim.unnamed or not (claim.confirmed or claim.verdict == "no_claim"):
+            nearest = [{"source": p.source, "text": p.text[:EXCERPT_CHARACTERS]} for p in claim.passages[:1]]
+            listed.append(
+                {key: value for key, value in {**vars(claim), "passages": nearest}.items() if value}
+            )
+    return {"sentences": len(claims), "confirmed": sum(each.confirmed for each in claims), "result": listed}
 
 
 def _is_path(kind: object) -> bool:

@@ -55,6 +55,7 @@ class Caller:
         if is_embedded(model):
             return context
         hosted = self._hosted(model)
+        context = hosted.context or context
         if context > LEAST_PLAN and not hosted.pacer.with_quota(lambda quota: quota.is_known):
             learn_plan(hosted)
         ceilings = hosted.ceilings()

@@ -1,1 +1,1 @@
-"""Sends a piece to a WordPress or Ghost site as a draft."""
+"""WordPress and Ghost: sending drafts and pictures, reading posts, and changing sentences in them."""

@@ -18,6 +18,11 @@ def site_for(to: str, settings: Settings, own_names: Mapping[str, str]) -> Site:
         raise InputError(f"--to must be {' or '.join(SITES)}, not {to!r}.")
     names = [own_names.get(usual.lower(), usual) for usual in kind.needs]
     address, *_, secret = (usual.lower() for usual in kind.needs)
+    if own_names and address not in own_names and secret not in own_names:
+        raise InputError(
+            f"The client has no {kind.name} site, and a client that names any site uses only its own. "
+            f"Name {address} and {secret} under [publish] in its file, or choose another --to."
+        )
     if (address in own_names) != (secret in own_names):
         raise InputError(
             f"The client names only one of {address} and {secret}, so one site would get another's "

@@ -3,12 +3,18 @@
 import base64
 import hmac
 import json
+import mimetypes
 import re
 import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import PurePath
 from typing import Any, ClassVar
 
-from agency.errors import InputError
-from agency.sites.site import Article, Post, Site
+from agency.errors import AgencyError, InputError
+from agency.sites.posts import Article, ChangedPost, ListedPost, Post
+from agency.sites.sentences import Changes, in_lexical
+from agency.sites.site import PAGE_SIZE, CannotUpload, Site
 
 KEY = re.compile(r"([0-9a-f]{24}):([0-9a-f]{64})")
 TOKEN_SECONDS = 240
@@ -30,48 +36,107 @@ class Ghost(Site):
         return next(iter(self._call("GET", "", filter=f"tag:hash-{mark}")), None)
 
     def create(self, article: Article, mark: str) -> Post:
-        # No reader sees a tag that starts with #.
+        # No reader sees a tag that starts with #. Without source=html, Ghost saves an empty post.
         return self._write(
-            "POST", "", {**_fields(article), "status": "draft", "tags": [{"name": f"#{mark}"}]}
+            "POST", "", {**_fields(article), "status": "draft", "tags": [{"name": f"#{mark}"}]}, source="html"
         )
 
     def update(self, post: Post, article: Article) -> Post:
         fields = {**_fields(article), "updated_at": post.modified}
-        return self._write("PUT", f"{post.id}/", fields, save_revision="true")
+        return self._write("PUT", f"{post.id}/", fields, source="html", save_revision="true")
 
     def edit_url(self, post: Post) -> str:
         return f"{self.address}/ghost/#/editor/post/{post.id}"
 
+    def upload(self, data: bytes, name: str, alt: str) -> str:
+        """Ghost keeps alt text in the post, and none with the file."""
+        file = {"file": (PurePath(name).name, data, mimetypes.guess_type(name)[0])}
+        answer = self._request("POST", "images/upload/", files=file, data={"purpose": "image"})
+        try:
+            return str(answer["images"][0]["url"])
+        except (LookupError, TypeError):
+            raise self._strange(200) from None
+
+    def published(self) -> Iterator[ListedPost]:
+        query = {"filter": "status:published", "order": "id asc", "limit": str(PAGE_SIZE)}
+        for page in count(1):
+            posts = self._call("GET", "", None, page=str(page), **query)
+            yield from (ListedPost(each.id, each.url, each.title, each.html, each.modified) for each in posts)
+            if not posts:
+                return
+
+    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
+        post = self._existing(id_)
+        if not post.stored:
+            raise AgencyError(
+                f"The post is in Ghost's old format. Save it once in the editor: {self.edit_url(post)}"
+            )
+        if (lexical := in_lexical(post.stored, changes)) == post.stored:
+            return ChangedPost(self.edit_url(post), staged=False)
+        fields: dict[str, Any] = {"lexical": lexical}
+        if staged := post.status != "draft" and not force:
+            # Ghost cannot stage a change, so it goes into a draft copy. A repeat finds that by its tag.
+            mark = f"agency-change-{post.id}"
+            for copy in self._call("GET", "", filter=f"tag:hash-{mark}"):
+                if (copy.status, copy.stored) == ("draft", lexical):
+                    return ChangedPost(self.edit_url(copy), staged=True)
+            answer = self._request("POST", f"posts/{post.id}/copy/", params={"include": "tags"})
+            [post] = self._posts(answer)
+            tags = [{"name": tag["name"]} for tag in answer["posts"][0].get("tags", ())]
+            fields["tags"] = [*tags, {"name": f"#{mark}"}]
+        self._write("PUT", f"{post.id}/", {**fields, "updated_at": post.modified}, save_revision="true")
+        return ChangedPost(self.edit_url(post), staged)
+
+    def _with_slug(self, slug: str) -> list[Post]:
+        is_plain = slug.replace("-", "").isalnum()
+        return self._call("GET", "", filter=f"slug:'{slug}'") if is_plain else []
+
     def _write(self, method: str, path: str, fields: dict[str, Any], **query: str) -> Post:
-        # Without source=html, Ghost saves an empty post and reports success.
-        if not (posts := self._call(method, path, {"posts": [fields]}, source="html", **query)):
+        if not (posts := self._call(method, path, {"posts": [fields]}, **query)):
             raise self._strange(200)
         return posts[0]
 
     def _call(self, method: str, path: str, body: object = None, **query: str) -> list[Post]:
-        headers = {"Authorization": f"Ghost {self._token()}", "Accept-Version": "v6.0"}
-        status, answer = self._send(
-            method,
-            f"/ghost/api/admin/posts/{path}",
-            params={"formats": "html", **query},
-            json=body,
-            headers=headers,
-        )
+        params = {"formats": "html,lexical", **query}
+        return self._posts(self._request(method, f"posts/{path}", params=params, json=body))
+
+    def _posts(self, answer: Any) -> list[Post]:
         try:
-            if status < 300:
-                return [
-                    Post(post["id"], post["status"], post["updated_at"], post["title"], post["html"] or "")
-                    for post in answer["posts"]
-                ]
-            said = " ".join(filter(None, map(answer["errors"][0].get, ("message", "context"))))
+            return [
+                Post(
+                    id=post["id"],
+                    url=post["url"],
+                    status=post["status"],
+                    modified=post["updated_at"],
+                    title=post["title"],
+                    html=post.get("html") or "",
+                    stored=post.get("lexical") or "",
+                    description=post.get("meta_description") or "",
+                    search_title=post.get("meta_title") or "",
+                )
+                for post in answer["posts"]
+            ]
+        except (LookupError, TypeError):
+            raise self._strange(200) from None
+
+    def _request(self, method: str, path: str, **request: Any) -> Any:
+        headers = {"Authorization": f"Ghost {self._token()}", "Accept-Version": "v6.0"}
+        status, answer = self._send(method, f"/ghost/api/admin/{path}", headers=headers, **request)
+        if status < 300:
+            return answer
+        try:
+            said = " ".join(filter(None, map(answer["errors"][0].get, ("message", "context"))))[:300]
         except (LookupError, TypeError, AttributeError):
             raise self._strange(status) from None
+        if "files" in request and status in (403, 415, 422):
+            cure = "Use a PNG, JPEG, WEBP, GIF or SVG file that the site's plan allows."
+            raise self._error(f"Ghost refused the picture: {said.rstrip('.')}. {cure}", CannotUpload)
         cure = {
             401: f"Copy the Admin API key into {self._names[1]} again, and check this machine's clock.",
             403: "Check that the site's plan allows custom integrations, and that the key is from one.",
             409: "Someone saved the post just now. Look at it, and publish again.",
         }.get(status, "Mend that, and publish again.")
-        raise self._error(f"Ghost refused: {said[:300].rstrip('.')}. {cure}")
+        raise self._error(f"Ghost refused: {said.rstrip('.')}. {cure}")
 
     def _token(self) -> str:
         if not (key := KEY.fullmatch(self._values[1])):
@@ -95,9 +160,12 @@ def _fields(article: Article) -> dict[str, Any]:
         raise InputError(
             f"Ghost takes a title of {LONGEST_TITLE} characters at most. Revise it to a shorter one."
         )
+    search = (
+        {} if article.search_title is None else {"meta_title": article.search_title[:LONGEST_TITLE] or None}
+    )
     return {
         "title": article.title,
-        "meta_title": article.search_title[:LONGEST_TITLE] or None,
+        **search,
         "meta_description": article.description[:LONGEST_DESCRIPTION],
         # Ghost drops the ids that the citations link to, except in an HTML card.
         "html": SOURCE_LIST.sub(r"\1<!--kg-card-begin: html-->\2<!--kg-card-end: html-->", article.html),

@@ -1,52 +1,25 @@
-"""What every site is sent, what it says of a post, and how it is called."""
+"""What every site can do, and how it is called."""
 
-import hashlib
-import html
 import ipaddress
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
+from urllib.parse import unquote, urlsplit
 
 import httpx
 
 from agency.errors import AgencyError, InputError
+from agency.sites.posts import Article, ChangedPost, ListedPost, Post
+from agency.sites.sentences import Changes
 
 TIMEOUT_SECONDS = 60
+PAGE_SIZE = 100
+"""The most that either site lists at once."""
 
 
-@dataclass(frozen=True)
-class Article:
-    title: str
-    search_title: str
-    slug: str
-    description: str
-    html: str
-
-
-@dataclass(frozen=True)
-class Post:
-    id: str
-    status: str
-    modified: str
-    """The site's own stamp, which is only as fine as a second."""
-    title: str
-    html: str
-
-    @property
-    def version(self) -> str:
-        return _digest(f"{self.modified}\n{self.title}\n{self.html}")
-
-
-def wording_of(page: Article | Post) -> str:
-    """The same for an article and the post made from it, though a site rewrites the HTML."""
-    text = html.unescape(re.sub(r"<[^<>]*+>", "", page.html))
-    return _digest("".join(f"{page.title}{text}".split()))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+class CannotUpload(AgencyError):
+    """The site will not take this picture from this user. A draft can still be sent without it."""
 
 
 class Site(ABC):
@@ -72,11 +45,39 @@ class Site(ABC):
         """A draft that `find` knows by `mark`, should the answer never be recorded."""
 
     @abstractmethod
-    def update(self, post: Post, article: Article) -> Post:
-        """An empty slug leaves the post's own."""
+    def update(self, post: Post, article: Article) -> Post: ...
 
     @abstractmethod
     def edit_url(self, post: Post) -> str: ...
+
+    @abstractmethod
+    def upload(self, data: bytes, name: str, alt: str) -> str:
+        """The picture's address, which is public at once. Raises `CannotUpload`."""
+
+    @abstractmethod
+    def published(self) -> Iterator[ListedPost]:
+        """Every published post, oldest first, fetched a page at a time."""
+
+    @abstractmethod
+    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
+        """Change these sentences and nothing else. On a live post the change is staged, unless forced."""
+
+    @abstractmethod
+    def _with_slug(self, slug: str) -> list[Post]: ...
+
+    def post_at(self, url: str) -> Post | None:
+        """The published post that readers find at this address."""
+        wanted = _page_of(url)
+        slug = wanted[1].rpartition("/")[2].removesuffix(".html")
+        for post in self._with_slug(slug) if slug else ():
+            if _page_of(post.url) == wanted:
+                return post
+        return next((self.read(each.id) for each in self.published() if _page_of(each.url) == wanted), None)
+
+    def _existing(self, id_: str) -> Post:
+        if not (post := self.read(id_)):
+            raise AgencyError(f"The post {id_} was deleted on {self.address}. Restore it there first.")
+        return post
 
     def _send(self, method: str, path: str, **request: Any) -> tuple[int, Any]:
         """The status and the JSON of the answer. A redirect would take the credentials elsewhere."""
@@ -97,6 +98,8 @@ class Site(ABC):
                 f"{self.address} redirects to {target}, and credentials do not follow a redirect. "
                 f"If that is your site, put it in {setting}."
             )
+        if reply.status_code == 413 and "files" in request:
+            raise CannotUpload(f"The picture is too large for {self.address}. Use a smaller file.")
         try:
             return reply.status_code, reply.json()
         except ValueError:
@@ -109,12 +112,19 @@ class Site(ABC):
             + ("Try again later." if status == 429 or status >= 500 else cure)
         )
 
-    def _error(self, message: str) -> AgencyError:
+    def _error(self, message: str, kind: type[AgencyError] = AgencyError) -> AgencyError:
         """A site's own words may repeat what it was sent."""
         secret = self._values[-1]
         for form in (secret, secret.replace(" ", ""), secret.rpartition(":")[2] or secret):
             message = message.replace(form, "…") if len(form) >= 8 else message
-        return AgencyError(message)
+        return kind(message)
+
+
+def _page_of(url: str) -> tuple[str, str, list[str]]:
+    """The parts of an address that tell one post from another."""
+    parts = urlsplit(url)
+    ids = [each for each in parts.query.split("&") if each.startswith("p=")]
+    return parts.netloc.lower().removeprefix("www."), unquote(parts.path).rstrip("/"), ids
 
 
 def _checked_address(text: str, setting: str) -> str:

@@ -2,13 +2,21 @@
 
 import html
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
+from pathlib import PurePath
 from typing import Any, ClassVar
 
-from agency.sites.site import Article, Post, Site
+from agency.errors import AgencyError
+from agency.sites.posts import Article, ChangedPost, ListedPost, Post
+from agency.sites.sentences import Changes, in_html
+from agency.sites.site import PAGE_SIZE, CannotUpload, Site
 
 POSTS = "/wp/v2/posts"
-GONE = "rest_post_invalid_id"
+GONE = ("rest_post_invalid_id", "rest_post_invalid_page_number")
+SEARCH_TITLE, SEARCH_DESCRIPTION = "_yoast_wpseo_title", "_yoast_wpseo_metadesc"
+"""Yoast SEO takes these from its release 27.7. Without it, WordPress drops them."""
 
 
 class WordPress(Site):
@@ -42,24 +50,85 @@ class WordPress(Site):
         root = core if re.fullmatch(rf"{re.escape(self.address)}/[\w/-]+", core) else self.address
         return f"{root}/wp-admin/post.php?post={post.id}&action=edit"
 
+    def upload(self, data: bytes, name: str, alt: str) -> str:
+        file = {"file": (PurePath(name).name, data)}
+        status, answer = self._request("POST", "/wp/v2/media", {}, files=file, data={"alt_text": alt})
+        said = answer if isinstance(answer, dict) else {}
+        if status < 300 and isinstance(said.get("source_url"), str):
+            return str(said["source_url"])
+        if status == 403 and said.get("code") == "rest_cannot_create":
+            raise CannotUpload(
+                f"The WordPress user in {self._names[1]} may not upload pictures. "
+                "Give it the role Author or above, or add the pictures in the editor."
+            )
+        if str(said.get("code")).startswith("rest_upload"):
+            why = str(said.get("message"))[:300]
+            raise self._error(f"WordPress refused {name}: {why} Use a smaller PNG or JPEG.", CannotUpload)
+        raise self._refusal(status, answer, "/wp/v2/media", {})
+
+    def published(self) -> Iterator[ListedPost]:
+        # With the context "edit", a Contributor would get only their own posts.
+        query = {"context": "view", "orderby": "id", "order": "asc", "per_page": str(PAGE_SIZE)}
+        for page in count(1):
+            found = self._call("GET", POSTS, None, page=str(page), **query) or []
+            try:
+                for each in found:
+                    title, content = html.unescape(each["title"]["rendered"]), each["content"]["rendered"]
+                    yield ListedPost(str(each["id"]), each["link"], title, content, each["modified_gmt"])
+            except (KeyError, TypeError):
+                raise self._strange(200) from None
+            if not found:
+                return
+
+    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
+        post, route = self._existing(id_), f"{POSTS}/{id_}"
+        content = in_html(post.stored, changes, lambda text: _inert(html.escape(text, quote=False)))
+        if content == post.stored:
+            return ChangedPost(self.edit_url(post), staged=False)
+        is_live = post.status != "draft"
+        if is_live:
+            # An autosave holds these too, and restoring one without them would empty them.
+            found = self._call("GET", route)
+            kept = {name: found[name]["raw"] for name in ("title", "excerpt")}
+            self._save(f"{route}/autosaves", {**kept, "content": content}, post)
+        if force or not is_live:
+            self._save(route, {"content": content}, post)
+        return ChangedPost(self.edit_url(post), staged=is_live and not force)
+
+    def _save(self, route: str, fields: dict[str, str], post: Post) -> None:
+        if self._call("POST", route, fields)["content"]["raw"] != fields["content"]:
+            raise AgencyError(
+                "WordPress removed markup that this user may not save, such as an embed. Readers see no "
+                f"change. Go back to the earlier revision, and use an Editor's login: {self.edit_url(post)}"
+            )
+
+    def _with_slug(self, slug: str) -> list[Post]:
+        found = self._call("GET", POSTS, slug=slug, context="view", _fields="id")
+        return [post for each in found if (post := self.read(str(each["id"])))]
+
     @cached_property
     def _index(self) -> dict[str, Any]:
         _, index = self._send("GET", "/", params={"rest_route": "/", "_fields": "url,authentication"})
         return index if isinstance(index, dict) else {}
 
-    def _call(self, method: str, route: str, fields: dict[str, str] | None = None, **query: str) -> Any:
-        passwords_are_off = self._index.get("authentication") in ([], {})
+    def _request(self, method: str, route: str, query: dict[str, str], **body: Any) -> tuple[int, Any]:
         # This form of the address works with every kind of permalink.
         params = {"rest_route": route, "context": "edit", **query}
-        status, answer = self._send(method, "/", params=params, json=fields, auth=tuple(self._values[1:]))
+        return self._send(method, "/", params=params, auth=tuple(self._values[1:]), **body)
+
+    def _call(self, method: str, route: str, fields: dict[str, Any] | None = None, **query: str) -> Any:
+        status, answer = self._request(method, route, query, json=fields)
         if status < 300:
             return answer
-        if not isinstance(answer, dict) or answer.get("code") in (None, "rest_no_route"):
-            raise self._strange(status)
-        if answer["code"] == GONE and method == "GET":
+        if method == "GET" and isinstance(answer, dict) and answer.get("code") in GONE:
             return None
+        raise self._refusal(status, answer, route, query)
+
+    def _refusal(self, status: int, answer: Any, route: str, query: dict[str, str]) -> AgencyError:
+        if not isinstance(answer, dict) or answer.get("code") in (None, "rest_no_route"):
+            return self._strange(status)
         _, user, password = self._names
-        if status == 401 and passwords_are_off:
+        if status == 401 and self._index.get("authentication") in ([], {}):
             cure = "Application passwords are off there. Use HTTPS, and allow them in any security plugin."
         elif status == 401 or ("status" in query and status == 400):
             cure = (
@@ -74,21 +143,38 @@ class WordPress(Site):
             cure = f"Give the user in {user} the role Contributor or above."
         else:
             cure = "Mend that, and publish again."
-        raise self._error(f"WordPress refused: {str(answer.get('message'))[:300]} {cure}")
+        return self._error(f"WordPress refused: {str(answer.get('message'))[:300]} {cure}")
 
     def _post(self, found: Any) -> Post:
         try:
-            title, content = html.unescape(found["title"]["raw"]), found["content"]["raw"]
-            return Post(str(int(found["id"])), found["status"], found["modified_gmt"], title, content)
+            content, meta = found["content"]["raw"], found.get("meta") or {}
+            descriptions = [
+                html.unescape(found["excerpt"]["raw"]),
+                html.unescape(meta.get(SEARCH_DESCRIPTION, "")),
+            ]
+            return Post(
+                id=str(int(found["id"])),
+                url=found["link"],
+                status=found["status"],
+                modified=found["modified_gmt"],
+                title=html.unescape(found["title"]["raw"]),
+                html=content,
+                stored=content,
+                description="\n".join(filter(None, dict.fromkeys(descriptions))),
+                search_title=meta.get(SEARCH_TITLE),
+            )
         except (KeyError, TypeError, ValueError):
             raise self._strange(200) from None
 
 
-def _fields(article: Article) -> dict[str, str]:
-    """All three are HTML to WordPress."""
+def _fields(article: Article) -> dict[str, Any]:
+    """The title, the excerpt and the content are all HTML to WordPress."""
+    meta = {SEARCH_DESCRIPTION: article.description}
+    if article.search_title is not None:
+        meta[SEARCH_TITLE] = article.search_title
     title, excerpt = (html.escape(text, quote=False) for text in (article.title, article.description))
     fields = {"title": _inert(title), "excerpt": _inert(excerpt), "content": _inert(article.html)}
-    return fields | ({"slug": article.slug} if article.slug else {})
+    return {**fields, "meta": meta} | ({"slug": article.slug} if article.slug else {})
 
 
 def _inert(markup: str) -> str:

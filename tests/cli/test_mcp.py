@@ -238,3 +238,23 @@ def test_a_slow_call_is_answered_in_time_and_its_work_is_kept(monkeypatch):
     may_end.set()
 
     assert (call("list", served).structured_content, len(calls)) == ({"result": [True]}, 1)
+
+
+def test_check_reads_a_path_and_lists_only_what_needs_a_look(outside):
+    Path("prices.md").write_text("The Starter plan costs $9 a month. Support answers in a day.")
+    Path("my draft.md").write_text("The Starter plan costs $9 a month. The Starter plan has 75 seats.")
+    Path("voice.md").write_text("Be warm.")
+
+    found = call("check", text="my draft.md", sources="prices.md", voice="voice.md").structured_content
+
+    assert (found["sentences"], found["confirmed"]) == (2, 1)
+    assert [claim["text"] for claim in found["result"]] == ["The Starter plan has 75 seats."]
+    assert "only the plain lists" in found["warnings"][0]
+    assert "Check the path" in refusal("check", text="drafts/none.md", sources="prices.md")
+    assert "outside the folders" in refusal("check", text=str(outside / "pay.md"), sources="prices.md")
+
+
+def test_tools_that_replace_a_file_are_marked_as_destructive():
+    tools = asyncio.run(server.Server(Fence([Path.cwd()]), {}).list_tools())
+    marked = {tool.name for tool in tools if tool.annotations.destructive_hint}
+    assert marked >= {"resume", "export", "revise", "refresh"} and not marked & {"run", "show", "check"}

@@ -105,7 +105,7 @@ def test_a_tone_is_learnt_with_no_figure_or_link_and_vouches_for_nothing(provide
         ("", "is empty"),
         ('cta = "Buy"', "unknown key `cta`"),
         ("facts = [9]", "`facts` .* a list of texts"),
-        ('[say]\nutilise = "use"\nfacts = ["A fact."]', "every other key above the first table"),
+        ('[say]\nutilise = "use"\nfacts = ["A fact."]', "Move it above the first table"),
         ('[links]\ncall_to_action = "Buy"', "Move it above"),
         ('[links]\nPrices = "https://a.example"', "is no address"),
         ('[publish]\nghost_admin_key = "6a1f:s3cret"', "the name of a variable"),
@@ -157,3 +157,46 @@ def test_a_brief_in_another_format_keeps_the_client_and_takes_what_that_format_c
 
     assert (email["call_to_action"], email["words"], email["sections"], email["start"]) == (CTA, 180, 0, "")
     assert (post["posts"], post["format"]["plan"], post["start"]) == (1, False, "2027-03-01")
+
+
+def client_with(text):
+    Path("hive.toml").write_text(text, encoding="utf-8")
+    return agency.client("hive.toml")
+
+
+def test_required_lines_and_terms_go_by_language():
+    client = client_with(
+        'required = "Results vary."\ntemplate = "house.docx"\nnever_translate = ["Hive"]\n'
+        '[required_in]\nGerman = ["Ohne Gewähr."]\n'
+        '[translations]\npt = { bee = "abelha", bus = "autocarro" }\n'
+        '"Brazilian Portuguese" = { bus = "ônibus" }'
+    )
+
+    assert client.template == str(Path("house.docx").absolute())
+    assert (client.required_for("de-CH"), client.required_for("fr")) == (["Ohne Gewähr."], ["Results vary."])
+    assert client.terms_for("pt-BR") == {"Hive": "Hive", "bee": "abelha", "bus": "ônibus"}
+    assert agency.add_client("hive.toml", audience="keepers").translations == client.translations
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ("audience = “keepers”", "curly quotes"),
+        ('sources = ["C:\\Users\\ann"]', "backslash"),
+        ("audience = keepers", "quotes around each text"),
+        ('audience: "keepers"', "each line as key"),
+        ('audience = "keepers\nlanguage = "de"', "not closed"),
+        ('facts = [\n"a"\n"b"\n]', "comma between"),
+        ('tone = "a"\ntone = "b"', "there twice"),
+        ('[say]\ndunning email = "reminder"', "quotes around a key"),
+        ('banned = "a", "b"', "in a list"),
+        ('template = "house.pdf"', "ends in .docx"),
+        ('[required_in]\nElvish = "x"', "no known language"),
+        ('[required_in]\nde = "x"\nGerman = "y"', "twice"),
+        ('[translations]\ninvoice = "Rechnung"', "such as German"),
+        ('[say]\nrequired = ["Results vary."]', "Move it above"),
+    ],
+)
+def test_a_mistake_in_the_file_gets_its_likely_cause(text, cure):
+    with pytest.raises(agency.InputError, match=cure):
+        client_with(text)

@@ -40,8 +40,6 @@ def voice_of(*guides):
         "Never use:\n- leverage (say use)",
         "## Banned\n- leverage → use\n\n## We like\n- plain words",
         'Say "use", not "leverage".',
-        'Instead of "leverage", say "use".',
-        "Replace “leverage” with “use”.",
         '## Words to avoid (and why)\n- **leverage**: say "use"',
         'Write “use” instead of “leverage”. Avoid the passive when "we" will do.',
     ],
@@ -111,9 +109,17 @@ def test_guides_add_up_and_the_later_one_wins_a_quarrel():
     assert voice["guide"].count("Say") == 2
 
 
-def test_with_no_hosted_model_it_says_what_it_did_not_understand():
-    assert "“People who pay us are members, never users.”" in voice_of(PROSE)[1][0]
-    assert "no rule of it is enforced" in voice_of("Wörter wie Synergie meiden wir.")[1][0]
+@pytest.mark.parametrize(
+    "sentence",
+    ['Never say "free" unless it is.', 'We no longer avoid "cheap".', "## Avoid\n- Say use, not leverage"],
+)
+def test_code_does_not_guess_what_a_sentence_bans(sentence):
+    assert plain_rules(sentence).banned == []
+
+
+def test_with_no_hosted_model_it_says_that_only_lists_are_enforced():
+    assert "are enforced, and it has none" in voice_of(PROSE)[1][0]
+    assert "only the plain lists in guide0.md" in voice_of(f"{PROSE}\n\nBanned: hype")[1][0]
     assert voice_of("## Never use\n- synergy")[1] == []
 
 

@@ -1,5 +1,6 @@
 """Staying inside a quota, against the stand-in's plans."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -8,6 +9,7 @@ import pytest
 
 from agency.errors import ModelError, Paused, Stopped
 from agents.ports import Request
+from agents.text.words import estimate_tokens
 from tests.models.rig import FAST, SCHEMA, STRONG, request
 from tests.support import standin
 from tests.support.providers import KEY, Say
@@ -194,7 +196,8 @@ def test_room_is_true_from_the_first_call_on_a_key(stand_in, connect, tier, room
     server = stand_in("--tier", tier)
     assert [connect(server).room(STRONG) for _ in range(2)] == [room, room]
     assert server.statuses == [200]
-    assert (connect().room("local:some/model"), connect().room("ollama:some")) == (2_048, 8_192)
+    assert (connect().room("local:some/model"), connect().room("ollama:some")) == (2_048, 4_096)
+    assert connect(OLLAMA_CONTEXT_LENGTH="8000").room("ollama:some") == 8_000
 
 
 def test_thousands_of_passages_are_fitted_in_a_few_trials(stand_in, connect, monkeypatch):
@@ -209,6 +212,21 @@ def test_cached_tokens_take_nothing_from_the_quota(serve, connect):
     groq = serve("groq", Say("One.", headers=free, usage={"prompt_tokens_details": {"cached_tokens": 90}}))
     assert connect(groq).complete(FAST, request()).input_tokens == 100
     assert "199,970 left" in connect(groq).quota(FAST)
+
+
+@pytest.mark.parametrize(("passages", "dearer"), [(30, 1), (14, 1.6)])
+def test_a_reply_to_a_prompt_that_ollama_cut_is_never_used(serve, connect, host, passages, dearer):
+    def reply(_):
+        counted = round(estimate_tokens(json.dumps(ollama.requests[-1]["messages"])) * dearer)
+        is_cut = counted > 4_096
+        return Say("Cut." if is_cut else "Whole.", usage={"prompt_tokens": 2_050 if is_cut else counted})
+
+    ollama, warnings = serve("ollama"), []
+    ollama.default, host.warn = reply, warnings.append
+    done = connect(ollama).complete(ollama.model, request(passages))
+
+    assert done.text == "Whole." and len(done.sent) < passages
+    assert host.waste[0][2] == "the prompt was cut" and "OLLAMA_CONTEXT_LENGTH" in warnings[0]
 
 
 @pytest.mark.parametrize(("word", "scale"), [("včela", 1.6), ("пчела", 0.6)])

@@ -20,6 +20,7 @@ def wordpress(wordpress_server, monkeypatch):
         wordpress_server.delete(post["id"])
     for name, value in wordpress_server.settings().items():
         monkeypatch.setenv(name, value)
+    wordpress_server.plugin.unlink(missing_ok=True)
     return wordpress_server
 
 

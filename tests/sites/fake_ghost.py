@@ -1,4 +1,4 @@
-"""A loopback server that answers as the posts API of Ghost 6 was seen to."""
+"""A loopback server that answers as the Admin API of Ghost 6 was seen to, or as its docs say."""
 
 import base64
 import hmac
@@ -37,23 +37,34 @@ class Ghost(HTTPServer):
     def delete(self, id_):
         del self.stored[id_]
 
+    def add(self, title, content, status="published"):
+        id_, slug = f"{len(self.stored):024x}", title.lower().replace(" ", "-")
+        self.stored[id_] = {"id": id_, "tags": [{"name": "News"}], "slug": slug, "url": f"{self.url}/{slug}/"}
+        self.edit(id_, title=title, status=status, lexical=content, html="<p>Rendered</p>")
+        return id_, self.stored[id_]["url"]
+
     def answer(self, method, id_, query, fields):
         if method == "GET":
-            wanted = query["filter"]
-            return 200, [post for post in self.posts() if wanted in _filters(post)]
+            size, page = min(100, int(query.get("limit", 15))), int(query.get("page", 1))
+            found = [post for post in self.posts() if query["filter"] in _filters(post)]
+            return 200, found[(page - 1) * size : page * size]
+        if id_.endswith("/copy"):
+            old = self.stored[id_.removesuffix("/copy")]
+            return 201, [self.stored[self.add(f"{old['title']} (Copy)", old["lexical"], "draft")[0]]]
         if method == "POST":
             id_ = secrets.token_hex(12)
-            self.stored[id_] = {"id": id_, "status": "draft", "tags": []}
+            self.stored[id_] = {"id": id_, "status": "draft", "tags": [], "url": f"{self.url}/p/{id_}/"}
         elif fields.get("updated_at") != self.stored[id_]["updated_at"]:
             return 409, "Saving failed! Someone else is editing this post."
-        self.edit(
-            id_, **fields | {"html": _converted(fields["html"]) if query.get("source") == "html" else None}
-        )
+        if "html" in fields:
+            fields["html"] = _converted(fields["html"]) if query.get("source") == "html" else None
+        self.edit(id_, **fields)
         return 201 if method == "POST" else 200, [self.stored[id_]]
 
 
 def _filters(post):
-    return [f"id:'{post['id']}'", *(f"tag:{tag['name'].replace('#', 'hash-')}" for tag in post["tags"])]
+    own = [f"id:'{post['id']}'", f"slug:'{post.get('slug')}'", f"status:{post['status']}"]
+    return [*own, *(f"tag:{tag['name'].replace('#', 'hash-')}" for tag in post["tags"])]
 
 
 def _converted(html):
@@ -90,7 +101,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, url, body):
         status, said = 401, "Invalid token: invalid signature"
-        if _is_signed(self.headers["Authorization"]):
+        if _is_signed(self.headers["Authorization"]) and url.path.endswith("/images/upload/"):
+            if name := re.search(rb'name="file"; filename="(.+?)"\r\nContent-Type: image/', body):
+                return 201, json.dumps({"images": [{"url": f"{self.server.url}/{name[1].decode()}"}]}), {}
+            status, said = 415, "Please select a valid image."
+        elif _is_signed(self.headers["Authorization"]):
             id_ = url.path.removeprefix("/ghost/api/admin/posts/").strip("/")
             fields = json.loads(body)["posts"][0] if body else {}
             status, said = self.server.answer(self.command, id_, dict(parse_qsl(url.query)), fields)

@@ -23,6 +23,13 @@ define('WP_HTTP_BLOCK_EXTERNAL', true); define('DISABLE_WP_CRON', true);
 $table_prefix = 'wp_';
 require_once ABSPATH . 'wp-settings.php';
 """
+YOAST = """<?php
+foreach (['_yoast_wpseo_title', '_yoast_wpseo_metadesc'] as $key) {
+    $options = ['show_in_rest' => true, 'single' => true, 'auth_callback' => '__return_true'];
+    register_post_meta('post', $key, $options);
+}
+"""
+"""A plugin that registers the two fields as Yoast SEO does."""
 INSTALL = """
 (new mysqli('localhost', 'root', '', '', 0, '../db.sock'))->query('CREATE DATABASE blog');
 define('WP_INSTALLING', true);
@@ -31,7 +38,7 @@ require 'wp-load.php';
 require 'wp-admin/includes/upgrade.php';
 wp_install('Tool library', 'admin', 'admin@example.org', false, '', $argv[1]);
 update_option('show_avatars', 0);
-foreach (['editor', 'contributor', 'subscriber'] as $role) {
+foreach (['editor', 'author', 'contributor', 'subscriber'] as $role) {
     $id = wp_insert_user(['user_login' => $role, 'user_pass' => $argv[1], 'role' => $role]);
     $passwords[$role] = WP_Application_Passwords::create_new_application_password($id, ['name' => 'test'])[0];
 }
@@ -40,8 +47,10 @@ echo json_encode($passwords);
 
 
 class WordPress:
-    def __init__(self, url, passwords):
+    def __init__(self, url, passwords, folder):
         self.url, self.passwords = url, passwords
+        self.plugin = folder / "site/wp-content/mu-plugins/seo.php"
+        self.plugin.parent.mkdir(exist_ok=True)
 
     def settings(self, role="contributor"):
         return {"WORDPRESS_URL": self.url, "WORDPRESS_USER": role, "WORDPRESS_PASSWORD": self.passwords[role]}
@@ -54,6 +63,13 @@ class WordPress:
 
     def edit(self, id_, **fields):
         self._as_editor("POST", f"/{id_}", fields)
+
+    def add(self, title, content, status="publish"):
+        post = self._as_editor("POST", "", {"title": title, "content": content, "status": status})
+        return str(post["id"]), post["link"]
+
+    def autosaves(self, id_):
+        return self._as_editor("GET", f"/{id_}/autosaves")
 
     def make_live(self, id_):
         self.edit(id_, status="publish")
@@ -119,7 +135,7 @@ def started():
         passwords = json.loads(subprocess.check_output([*php, "-r", INSTALL, LOGIN_PASSWORD], **options))
         php += ["-dzend_extension=opcache", "-dopcache.file_update_protection=0", "-derror_reporting=0"]
         serve([*php, "-S", f"127.0.0.1:{port}"], lambda: _listens(port))
-        yield WordPress(url, passwords)
+        yield WordPress(url, passwords, folder)
 
 
 def _broken_links(folder, names):

@@ -7,8 +7,9 @@ import lxml.html
 import pytest
 
 import agency
+from agency.sites.site import Site
 from tests.sites.fake_ghost import SECRET
-from tests.sites.real_wordpress import LOGIN_PASSWORD
+from tests.sites.real_wordpress import LOGIN_PASSWORD, YOAST
 
 TITLE = "Bees & <b>ants</b> [gallery]"
 TYPED = "Type [gallery] or\n[caption]x[/caption] <script>now</script>.\n\n```\na[0] < b\nhttps://example.org/x\n```"
@@ -218,3 +219,74 @@ def test_an_unfinished_piece_is_not_sent(ghost, provider):
     agency.run("Bees and ants", words=100, review=True)
     with pytest.raises(agency.InputError, match="agency resume"):
         agency.publish(1, "ghost")
+
+
+@BOTH
+@pytest.mark.parametrize("added", ["picture", "link", "description", "nothing"])
+@pytest.mark.parametrize("sent_before", [False, True])
+def test_after_a_lost_answer_what_was_added_on_the_site_stays(site, to, added, sent_before, monkeypatch):
+    def time_out(self, method, path, **request):
+        answer = send(self, method, path, **request)
+        return answer if method == "GET" else (504, None)
+
+    send = Site._send
+    if sent_before:
+        agency.publish(1, to)
+    with monkeypatch.context() as patch, pytest.raises(agency.AgencyError, match="Try again later"):
+        patch.setattr(Site, "_send", time_out)
+        agency.publish(1, to)
+    if added == "nothing":
+        assert not agency.publish(1, to).created
+        return
+    [post] = site.posts()
+    body, text = ("html", post["html"]) if to == "ghost" else ("content", post["content"]["raw"])
+    edits = {
+        "picture": {body: f'{text}<img src="https://a.example/bee.png">'},
+        "link": {body: text.replace("fly far", '<a href="https://a.example">fly far</a>')},
+        "description": {"meta_description" if to == "ghost" else "excerpt": "Theirs"},
+    }
+    site.edit(post["id"], **edits[added])
+
+    with pytest.raises(agency.AgencyError, match="edited on the site"):
+        agency.publish(1, to)
+
+
+@BOTH
+def test_a_search_title_is_sent_and_an_editors_own_is_never_replaced(request, to, provider):
+    site = request.getfixturevalue(to)
+    if to == "wordpress":
+        site.plugin.write_text(YOAST)
+    key = "meta_title" if to == "ghost" else "_yoast_wpseo_title"
+    agency.run("Bees and ants", words=100, format="blog")
+
+    id_ = agency.publish(1, to).id
+    sent = site.posts()[0].get("meta") or site.posts()[0]
+    assert sent[key] and sent["meta_description" if to == "ghost" else "_yoast_wpseo_metadesc"]
+
+    site.edit(id_, **({key: "Theirs"} if to == "ghost" else {"meta": {key: "Theirs"}}))
+    agency.publish(1, to, force=True)
+    agency.publish(1, to)
+    assert (site.posts()[0].get("meta") or site.posts()[0])[key] == "Theirs"
+
+
+def test_a_client_with_a_site_uses_no_other_even_once_it_is_removed(ghost, provider, monkeypatch):
+    path = Path(agency.add_client("Acme").path)
+    path.write_text('[publish]\nghost_url = "ACME_URL"\nghost_admin_key = "ACME_KEY"\n')
+    agency.run("Bees and ants", words=100, client="acme")
+    monkeypatch.setenv("ACME_URL", ghost.url)
+    monkeypatch.setenv("ACME_KEY", os.environ["GHOST_ADMIN_KEY"])
+    monkeypatch.setenv("GHOST_URL", f"{ghost.url}/someone-else")
+
+    for change in (agency.client, agency.remove_client, agency.add_client):
+        change("Acme")
+        with pytest.raises(agency.InputError, match="uses only its own"):
+            agency.publish(1, "wordpress")
+        assert agency.publish(1, "ghost").site == ghost.url
+
+
+def test_a_client_whose_file_is_lost_is_not_sent_to_the_usual_site(ghost, provider):
+    agency.run("Bees and ants", words=100, client=agency.add_client("acme.toml").path)
+    Path("acme.toml").unlink()
+    with pytest.raises(agency.InputError, match="sites are unknown"):
+        agency.publish(1, "ghost")
+    assert ghost.requests == []

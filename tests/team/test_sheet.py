@@ -118,6 +118,35 @@ def test_a_doubtful_number_is_a_mistake_at_the_row_that_the_spreadsheet_shows(co
     assert mistake.text.startswith(f"plan.csv, row 5, column {column}: ")
 
 
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["25/03/2027", "01/04/2027"], ["2027-03-25", "2027-04-01"]),
+        (["4/1/27", "3/25/27 12:00 AM"], ["2027-04-01", "2027-03-25"]),
+        (["01.04.2027", "5/5/2027"], ["2027-04-01", "2027-05-05"]),
+        (["46471", "Thursday, 25th March 2027", "25-Mar-27", "20270325"], ["2027-03-25"] * 4),
+    ],
+)
+def test_a_column_of_dates_is_read_as_spreadsheets_save_it(cells, days):
+    sheet = "topic,start\n" + "".join(f'Bees,"{cell}"\n' for cell in cells)
+    assert [options["start"] for _, options in values(sheet)] == days
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["03/04/2027"], "day or the month first"),
+        (["03/04/2027", "25/03/2027", "03/25/2027"], "day or the month first"),
+        (["31/02/2027"], "not a day"),
+        (["March 2027"], "not a day"),
+        (["25 March"], "not a day"),
+    ],
+)
+def test_a_doubtful_date_is_never_guessed(cells, words):
+    _, [mistake] = read("topic,start\n" + "".join(f"Bees,{cell}\n" for cell in cells))
+    assert mistake.row == 2 and words in mistake.text
+
+
 def test_paths_are_found_beside_the_file():
     Path("plans").mkdir()
     for name in ("bees, wasps.md", "voice.md"):

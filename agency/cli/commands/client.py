@@ -102,6 +102,17 @@ def _print(client: "Client", *, as_json: bool) -> None:
         "Call to action": client.call_to_action.splitlines(),
         "Sources": client.sources,
         "Facts": client.facts,
+        "Required": [
+            *client.required,
+            *(f"({tag}) {line}" for tag, lines in client.required_in.items() for line in lines),
+        ],
+        "Template": client.template.splitlines(),
+        "Not translated": client.never_translate,
+        "Translations": [
+            f"({tag}) “{term}” is “{fixed}”"
+            for tag, terms in client.translations.items()
+            for term, fixed in terms.items()
+        ],
         "Links": [f"{url} {title}" for url, title in client.links.items()],
         "Guides": client.voice,
         "Tone": client.tone.splitlines(),

@@ -63,6 +63,12 @@ def some_of(models: list[str]) -> str:
     return ", ".join(models[:MOST_LISTED]) + more
 
 
+PROMPT_CUT = (
+    "Ollama cut a prompt that was longer than its context, so the reply was not used and less is sent. "
+    "For better pieces, set OLLAMA_CONTEXT_LENGTH=16384 on the server and in .env."
+)
+
+
 def too_large(model: str, purpose: str) -> ModelError:
     return RequestTooLarge(
         f"The request ({purpose}) is too large for {model}, even with the least evidence. Shorten the "

@@ -68,6 +68,11 @@ class Endpoint:
         return self.provider != "ollama" and self.url == PROVIDERS[self.provider].url
 
     @property
+    def is_ollama(self) -> bool:
+        """Also when it is reached through `openai:`, at its usual port."""
+        return self.provider == "ollama" or self.address.endswith(":11434")
+
+    @property
     def address(self) -> str:
         """The host and port, fit to show: a URL may hold a password."""
         return _address(self.url)

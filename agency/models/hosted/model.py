@@ -1,5 +1,6 @@
 """A model behind an HTTP API: its connection, its quota, and single attempts on it."""
 
+import math
 import threading
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from agency.models.hosted.endpoints import endpoint_for
 from agency.models.hosted.failures import Cause, Failure
 from agency.models.hosted.replies import Answer
 from agency.models.lineup import require_package
-from agency.models.quota.pacing import Pacer
+from agency.models.quota.pacing import Pacer, script_of
 from agency.settings import Settings
 from agents.text.words import estimate_tokens
 
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from agency.models.hosted.attempt import Chat
 
 LEAST_WAIT = 0.1
+LEAST_KEPT = 500
+LEAST_SHARE = {"latin": 0.62, "other": 0.35}
+"""A whole prompt is never counted at less than this share of our estimate."""
 
 
 class HostedModel:
@@ -34,6 +38,8 @@ class HostedModel:
         self.dialect = Dialect.expected(model, self.endpoint)
         self.stated = Ceilings()
         """The limits that the server has shown, other than the plan's."""
+        self.context = int(settings.number("OLLAMA_CONTEXT_LENGTH", 0)) if self.endpoint.is_ollama else 0
+        """What the user says that their server holds, or 0."""
         self.last_cut = 0
         """The tokens after which a reply last broke off with room to spare."""
         # A server of the user's own may be on a laptop, and take minutes over one reply.
@@ -50,7 +56,9 @@ class HostedModel:
         by_plan = Ceilings().lowered(
             total=limits.get("TPM"), prompt=limits.get("ITPM"), reply=limits.get("OTPM")
         )
-        return by_plan.lowered(total=known.context, reply=known.max_output).lowered(**vars(self.stated))
+        return by_plan.lowered(total=self.context or known.context, reply=known.max_output).lowered(
+            **vars(self.stated)
+        )
 
     def attempt(self, payload: Payload, dialect: Dialect, unstated_wait: float) -> Answer:
         """Wait for quota and send once. `unstated_wait` follows a 429 that does not say how long."""
@@ -67,6 +75,11 @@ class HostedModel:
                 raise
             answer = _answer_in(failure, payload)
         self.pacer.settle(reservation, answer)
+        if self.endpoint.is_ollama and _was_cut(payload, answer.input_tokens):
+            self.host.wasted(self.model, answer.input_tokens, answer.output_tokens, "the prompt was cut")
+            self.host.reporter.warn(advice.PROMPT_CUT)
+            # Ollama keeps about half of its context.
+            raise Failure(Cause.TOO_LARGE, "The prompt was cut.", limit=2 * answer.input_tokens)
         return answer
 
     def available(self) -> list[str]:
@@ -102,6 +115,15 @@ class HostedModel:
 
                 self._chat = Chat(self.model.partition(":")[2], self.endpoint, connection)
             return self._chat
+
+
+def _was_cut(payload: Payload, counted: int) -> bool:
+    """Ollama cuts a long prompt with no error. Only its count of tokens shows it."""
+    estimate = payload.prompt_tokens / payload.scale
+    is_far_short = counted < estimate * LEAST_SHARE[script_of(payload.user)]
+    # Numbers take more tokens than estimated, but what is kept is then still a round number.
+    is_round = abs(counted - 2 ** round(math.log2(counted))) <= 8 and counted < payload.prompt_tokens * 0.9
+    return counted >= LEAST_KEPT and (is_far_short or is_round)
 
 
 def _answer_in(failure: Failure, payload: Payload) -> Answer:

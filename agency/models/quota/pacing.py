@@ -56,7 +56,7 @@ class Pacer:
         return self._limits.update_limits(key, lambda state: action(Quota(state, time.time(), plan)))
 
     def scale(self, request: Request) -> float:
-        script = _script(request.prompt(tuple(request.evidence)))
+        script = script_of(request.prompt(tuple(request.evidence)))
         return self.with_quota(lambda quota: quota.scale(script))
 
     def claim(self, rank: float, need: Mapping[str, float], others: Sequence["Pacer"] = ()) -> None:
@@ -115,7 +115,7 @@ class Pacer:
                 other.keep_claim()
 
     def settle(self, reservation: Reservation, answer: Answer) -> None:
-        payload, script = reservation.payload, _script(reservation.payload.user)
+        payload, script = reservation.payload, script_of(reservation.payload.user)
         scale = payload.scale * answer.input_tokens / payload.prompt_tokens
         # OpenAI alone counts cached tokens against its limits.
         exempt = 0 if self._endpoint.provider == "openai" else answer.cached_tokens
@@ -187,8 +187,8 @@ class Pacer:
         return f"{self._endpoint.label}'s {limit} for {self._model.partition(':')[2]}"
 
 
-def _script(text: str) -> str:
-    return "latin" if len(text.encode(errors="replace")) < 1.3 * len(text) else "other"
+def script_of(text: str) -> str:
+    return "latin" if len(text.encode(errors="surrogatepass")) < 1.3 * len(text) else "other"
 
 
 def _is_long(shortage: Shortage) -> bool:
