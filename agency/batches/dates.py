@@ -57,11 +57,11 @@ def _numbers(cell: str) -> re.Match[str] | None:
 
 
 def _from_words(text: str) -> date | None:
-    from dateutil.parser import parse
+    from dateutil.parser import parse  # type: ignore[import-untyped]
 
     with suppress(ValueError, OverflowError):
         # The parser takes what is missing from its default, so a whole date is one that two agree on.
         one, other = (parse(text, default=datetime(n + 2000, n, n), ignoretz=True).date() for n in (1, 3))
         if one == other and (any(map(str.isalpha, text)) or text.startswith(str(one.year))):
-            return one
+            return date(one.year, one.month, one.day)
     return None

@@ -113,7 +113,7 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
     }
 
 
-class Shape(TypedDict):
+class FormatOptions(TypedDict):
     """The part of a brief that goes with its format."""
 
     format: Format
@@ -142,7 +142,7 @@ def in_format(
     return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False, "numbering": "document"}
 
 
-def _shape(options: Mapping[str, Any]) -> Shape:
+def _shape(options: Mapping[str, Any]) -> FormatOptions:
     social = options.get("platforms") or options.get("posts") is not None
     with blaming("format"):
         form = load_format(options.get("format") or ("social" if social else "article"))

@@ -34,7 +34,7 @@ class SentenceNotFound(AgencyError):
     """The post does not hold a sentence as often as it was listed. Nothing was changed."""
 
 
-class _Part(NamedTuple):
+class _StoredText(NamedTuple):
     text: str
     is_html: bool
 
@@ -47,14 +47,14 @@ class _Letter(NamedTuple):
 
 
 def in_html(stored: str, changes: Changes, escape: Callable[[str], str]) -> str:
-    return _changed([_Part(stored, True)], changes, escape)[0]
+    return _changed([_StoredText(stored, True)], changes, escape)[0]
 
 
 def in_lexical(stored: str, changes: Changes) -> str:
     """Ghost's format, which is a JSON tree."""
     tree = json.loads(stored)
     places = list(_places(tree["root"]))
-    parts = [_Part(node[key], key in HTML_IN_LEXICAL) for node, key in places]
+    parts = [_StoredText(node[key], key in HTML_IN_LEXICAL) for node, key in places]
     texts = _changed(parts, changes, html.escape)
     if texts == [part.text for part in parts]:
         return stored
@@ -75,7 +75,7 @@ def _places(node: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
         yield {"text": "\n" if node.get("type") == "linebreak" else BREAK}, "text"
 
 
-def _letters(parts: Sequence[_Part]) -> Iterator[_Letter]:
+def _letters(parts: Sequence[_StoredText]) -> Iterator[_Letter]:
     """What a reader sees, with where each character is stored."""
     for number, part in enumerate(parts):
         if not part.is_html:
@@ -96,7 +96,7 @@ def _keys(tokens: Sequence[str]) -> list[str]:
 class _Text:
     """A post's visible text as tokens, each of which knows where it is stored."""
 
-    def __init__(self, parts: Sequence[_Part]) -> None:
+    def __init__(self, parts: Sequence[_StoredText]) -> None:
         self._letters = list(_letters(parts))
         self._tokens = TOKEN.findall("".join(letter.shown for letter in self._letters))
         self._keys, self._offsets = _keys(self._tokens), [0, *accumulate(map(len, self._tokens))]
@@ -144,7 +144,7 @@ class _Text:
         return (before.part, before.end) == (after.part, after.start)
 
 
-def _changed(parts: Sequence[_Part], changes: Changes, escape: Callable[[str], str]) -> list[str]:
+def _changed(parts: Sequence[_StoredText], changes: Changes, escape: Callable[[str], str]) -> list[str]:
     text, listed, taken = _Text(parts), Counter(old for old, _ in changes), Counter[str]()
     edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     for old, new in changes:

@@ -162,7 +162,10 @@ def test_errors_and_warnings_keep_their_cause_and_cure():
     assert "There are none yet" in refusal("show", thread=7)
     assert "no argument 'source'. It takes: topic" in refusal("run", topic=TOPIC, source="bees")
     assert "scan.pdf" in refusal("search", query="sun", sources="scan.pdf")
-    assert "scan.pdf" in call("search", query="sun", sources=["bees", "scan.pdf"]).content[1].text
+    assert (
+        "scan.pdf"
+        in call("search", query="sun", sources=["bees", "scan.pdf"]).structured_content["warnings"][0]
+    )
 
 
 @pytest.mark.parametrize(

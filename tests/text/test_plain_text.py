@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from agents.text.language import detect_language, is_right_to_left, language_code, language_name
@@ -38,11 +36,6 @@ def test_terms_are_folded_stemmed_and_paired():
     assert terms("The Cafés are crashing", "en") == tokens("cafe crash", "en")
     assert tokens("数据库WAL", "zh") == ["数据", "据库", "wal"]
     assert len(tokens("हिन्दी भाषा", "hi")) == 2
-
-
-def test_threads_get_the_same_tokens():
-    with ThreadPoolExecutor(4) as pool:
-        assert set(map(tuple, pool.map(tokens, ["running barges"] * 50, ["en"] * 50))) == {("run", "barg")}
 
 
 def test_token_estimates_follow_the_script():

@@ -13,7 +13,7 @@ from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
 from agency.models.hosted.replies import Answer
 from agency.models.quota.buckets import ALLOWANCES, Quota, Shortage, amounts, is_daily
-from agency.models.quota.turns import Turns
+from agency.models.quota.claims import QuotaClaims
 from agents.ports import Request
 
 T = TypeVar("T")
@@ -65,28 +65,28 @@ class Pacer:
         `others` are the thread's other models, whose claims must not lapse while it waits for this one.
         """
         self._rank, self._has_claim, self._others = rank, True, others
-        self.with_quota(lambda quota: Turns(quota, rank).claim(need))
+        self.with_quota(lambda quota: QuotaClaims(quota, rank).claim(need))
 
     def keep_claim(self) -> None:
-        self.with_quota(lambda quota: Turns(quota, self._rank).keep())
+        self.with_quota(lambda quota: QuotaClaims(quota, self._rank).keep())
 
     def leave(self) -> None:
         if self._has_claim:
             self._has_claim = False
-            self.with_quota(lambda quota: Turns(quota, self._rank).leave())
+            self.with_quota(lambda quota: QuotaClaims(quota, self._rank).leave())
 
     def wait_for_day(self, need: Mapping[str, float]) -> Paused | None:
         """Wait while older threads may use up the day. Returns a pause if what is left will not do."""
 
         def look(quota: Quota) -> tuple[float, float]:
-            turns = Turns(quota, self._rank)
-            turns.claim(need)
-            if turns.is_behind and not quota.is_known:
+            claims = QuotaClaims(quota, self._rank)
+            claims.claim(need)
+            if claims.is_behind and not quota.is_known:
                 # The oldest row's first reply will show what the day holds.
                 return 0, RECHECK_SECONDS
             daily = {n: min(need[n], most * WHOLE_DAY) for n, most in quota.allowances.items() if is_daily(n)}
             short = [quota.seconds_until(name, daily[name]) for name in daily if quota.is_known]
-            return max(short, default=0), turns.wait(daily)
+            return max(short, default=0), claims.wait(daily)
 
         while True:
             short, turn = self.with_quota(look)
@@ -158,21 +158,21 @@ class Pacer:
     def _try(self, quota: Quota, payload: Payload) -> Reservation | Shortage | float:
         """A number is the seconds for which older threads go first."""
         need = amounts(payload.prompt_tokens * PROMPT_MARGIN, payload.max_tokens)
-        shortages, turns = quota.shortages(need), Turns(quota, self._rank)
+        shortages, claims = quota.shortages(need), QuotaClaims(quota, self._rank)
         heeded = [shortage for shortage in shortages if not (self.doubts_memory and _is_long(shortage))]
         worst = max(heeded, key=lambda shortage: (_is_long(shortage), shortage.seconds), default=None)
-        turn = turns.wait(need)
+        turn = claims.wait(need)
         if not (worst or turn):
-            turns.served(need)
+            claims.served(need)
             return Reservation(quota.take(need), need, payload, overruled=bool(shortages))
         if worst and _is_long(worst):
-            turns.leave()
+            claims.leave()
             return worst
         if worst and worst.allowance and not quota.is_known:
             # The first response, to whoever is in flight, may show a far larger plan.
             worst = Shortage(min(worst.seconds, RECHECK_SECONDS), None)
         self._has_claim = True
-        turns.queue(need, worst.seconds if worst else turn)
+        claims.queue(need, worst.seconds if worst else turn)
         # Only the thread at the head of the queue knows how long its wait is.
         return worst if worst and not turn else turn
 

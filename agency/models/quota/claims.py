@@ -16,7 +16,7 @@ MOST_HELD = amounts(16_000, 8_000, requests=8)
 SHORTEST_TURN, LONGEST_TURN = 0.2, 1.0
 
 
-class Turns:
+class QuotaClaims:
     """The claims on a quota, as seen by the thread that was made at the time `rank`."""
 
     def __init__(self, quota: Quota, rank: float) -> None:
