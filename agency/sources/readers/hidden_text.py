@@ -10,7 +10,7 @@ import lxml.html
 from agency.errors import SourceError
 from agency.sources.blocks import Element, as_raised, clean
 from agency.sources.readers.equations import linear
-from agency.sources.readers.office.numbering import spell_number
+from agency.sources.readers.list_marks import mark_ticks, number_items
 
 NOT_TEXT = {
     *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
@@ -27,6 +27,7 @@ HIDING_CLASSES = {
     *(".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"),
     *(".MsoCommentText", ".MsoCommentReference", ".msocomtxt", ".msocomanchor", ".comment-start"),
 }
+CAN_HIDE = {"class", "id", "style", "hidden", "aria-hidden", "role"}
 SPOKEN = (
     "sr-only",
     "visually-hidden",
@@ -42,17 +43,9 @@ ICONS = dict.fromkeys(("check", "checkmark", "tick"), "✓") | dict.fromkeys(
 )
 # A reviewer's comments as Google Docs exports them: each is a box that opens with a link back.
 COMMENTS = (
-    ".//p[a[starts-with(@href, '#cmnt_ref')]] | .//div[*[1][self::p]/a[starts-with(@href, '#cmnt_ref')]]"
-)
-TICK_STATES = ("aria-checked", "data-checked", "data-list", "checked", "class")
-TICKED = {"true", "checked", "checkbox-on"}
-# By a list's `type`, or the class that docutils and Asciidoctor give it.
-LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-LIST_STYLES |= {"loweralpha": "lowerLetter", "upperalpha": "upperLetter", "lowerroman": "lowerRoman"}
-TICK_BOXES = (
-    ".//li[@data-checked or @data-list or @data-inline-task-id] | .//en-todo"
-    " | .//li/*[contains(@class, 'checkbox-o')] | .//@aria-checked/parent::*[not(self::input)]"
-    " | .//ul[contains(@class, 'task-list') or contains(@class, 'checklist')][li[@class='checked']]/li"
+    "descendant::a[starts-with(@href, '#cmnt_ref')]/parent::p"
+    "/ancestor-or-self::*[position() = 1 or (position() = 2 and self::div"
+    " and *[1]/a[starts-with(@href, '#cmnt_ref')])]"
 )
 TABLE_ROLES = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr"}
 TABLE_ROLES |= {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
@@ -95,7 +88,7 @@ def seen(tree: Element) -> Element:
     hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
     remove(body.xpath(COMMENTS))
     _open_panels(body)
-    _mark_ticks(body)
+    mark_ticks(body)
     _spell_out(body)
     notes = _note_links(body)
     remove(list(body.iter(*NOT_TEXT)))
@@ -103,7 +96,7 @@ def seen(tree: Element) -> Element:
     _place_notes(notes)
     _lay_out(body)
     for numbered in body.iter("ol"):
-        _number(numbered)
+        number_items(numbered)
     for raised in body.iter("sup"):
         raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
     return body
@@ -146,45 +139,6 @@ def _open_panels(body: Element) -> None:
             remove([button])
         else:
             button.tag = "span" if button.getparent().tag[1:].isdigit() else "p"
-
-
-def _mark_ticks(body: Element) -> None:
-    """A to-do keeps its state. One that is struck out from end to end is done, and not withdrawn."""
-    for box in body.xpath(TICK_BOXES):
-        states = {word for name in TICK_STATES for word in box.get(name, "").split()}
-        if box.get("data-list") in ("bullet", "ordered"):
-            continue
-        item = box if box.tag == "li" or box.text_content().strip() else box.getparent()
-        remove(box.xpath("(.//input | .//img)[1]"))
-        words, is_ticked = item.text_content().strip(), bool(states & TICKED)
-        for part in item.iter() if is_ticked else ():
-            if (
-                part is not box
-                and part.text_content().strip() == words
-                and "none" not in part.get("style", "")
-            ):
-                part.attrib.clear()
-        first = next(iter(item.xpath(".//text()[normalize-space()]")), None)
-        if first is not None:
-            side = "tail" if first.is_tail else "text"
-            setattr(first.getparent(), side, f"{'☒' if is_ticked else '☐'} {first.lstrip()}")
-
-
-def _number(numbered: Element) -> None:
-    """As a browser counts. Other text may refer to "step 4"."""
-    items = numbered.findall("li")
-    style = LIST_STYLES.get(numbered.get("type") or numbered.get("class", "").partition(" ")[0], "")
-    step = -1 if "reversed" in numbered.attrib else 1
-    count = _integer(numbered.get("start"), len(items) if step < 0 else 1)
-    for item in items:
-        count = _integer(item.get("value"), count)
-        if item.get("data-list", "ordered") == "ordered":
-            item.set("data-number", f"{spell_number(count, style)}.")
-        count += step
-
-
-def _integer(text: str | None, otherwise: int) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else otherwise
 
 
 def _note_links(body: Element) -> dict[Element, Element]:
@@ -291,7 +245,7 @@ def _hiding_selectors(tree: Element) -> Iterator[str]:
 def _is_unseen(element: Element, hiding: set[str]) -> bool:
     if element.tag == "sup" and _is_footnote_mark(element):
         return True
-    if not element.attrib:
+    if CAN_HIDE.isdisjoint(element.keys()):
         return False
     if _is_spoken(element):
         # A label for screen readers is the plainest copy of a price or an icon. In a link it is a signpost.
@@ -305,7 +259,7 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
 
 def _is_spoken(element: Element) -> bool:
     names = element.get("class", "").lower()
-    return any(name in names for name in SPOKEN)
+    return bool(names) and any(name in names for name in SPOKEN)
 
 
 def _is_hidden(element: Element, hiding: set[str]) -> bool:

@@ -116,7 +116,7 @@ def _remove_furniture(body: Element) -> None:
 
 
 def _is_notice(names: str) -> bool:
-    return any(name in names.lower() for name in NOTICES)
+    return any(map(names.lower().__contains__, NOTICES))
 
 
 def _notices(main: Element) -> list[Block]:
@@ -153,7 +153,7 @@ def _main_text(tree: Element) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, clean(text)))
+    return re.sub(r"[\W_]+", "", clean(text))
 
 
 def _is_within(block: Block, main: str) -> bool:

@@ -251,9 +251,8 @@ def _titles_a_note(element: Element) -> bool:
     """The "Warning" on a box. It names the box, and the text after that is not under it."""
     if element.tag not in HEADINGS:
         names = element.get("class", "").lower()
-        return any(box in names for box in ("admonition", "callout", "alert")) and (
-            "title" in names or "heading" in names
-        )
+        is_title = "title" in names or "heading" in names
+        return is_title and any(box in names for box in ("admonition", "callout", "alert"))
     box = element.getparent()
     return (
         box.tag != "section"
