@@ -168,6 +168,9 @@ def _checked(key: str, value: Any, path: Path) -> Any:
         value = _as(KEYS[key], value)
     except TypeError:
         raise InputError(f"`{key}` in {path} must be {WANTED[KEYS[key]]}.") from None
+    # A pasted no-break space would keep a phrase from ever being found.
+    if key in ("banned", "never_translate"):
+        return [" ".join(phrase.split()) for phrase in value]
     return _by_language(value, f"[{key}] in {path}") if key in ("required_in", "translations") else value
 
 
@@ -176,7 +179,7 @@ def _as(kind: Any, value: Any) -> Any:
     if get_origin(kind) is list and isinstance(value, str | list):
         return [text for each in ([value] if isinstance(value, str) else value) if (text := _as(str, each))]
     if get_origin(kind) is dict and isinstance(value, dict):
-        return {name.strip(): _as(get_args(kind)[1], each) for name, each in value.items()}
+        return {" ".join(name.split()): _as(get_args(kind)[1], each) for name, each in value.items()}
     if kind is str and isinstance(value, str):
         return as_text(value)
     raise TypeError

@@ -200,3 +200,8 @@ def test_required_lines_and_terms_go_by_language():
 def test_a_mistake_in_the_file_gets_its_likely_cause(text, cure):
     with pytest.raises(agency.InputError, match=cure):
         client_with(text)
+
+
+def test_a_pasted_no_break_space_does_not_hide_a_rule():
+    client = client_with('banned = ["game\u00a0changer"]\n[say]\n"dunning\u00a0email" = "reminder"')
+    assert (client.banned, client.say) == (["game changer"], {"dunning email": "reminder"})
