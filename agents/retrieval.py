@@ -54,7 +54,7 @@ def addresses(subject: str, document: Sequence[Passage]) -> bool:
     counts = Counter(terms(text, language))
     least = 1 if count_words(text) < 1000 else 2
     treated = {term for term in wanted if counts[term] >= least}
-    treated |= wanted & set(terms(document[0].title, language))
+    treated |= wanted & set(terms(document[0].name, language))
     # Pairs of characters also span the joints between words, and no page need hold those.
     return len(treated) > len(wanted) * (0.3 if language in ("zh", "ja", "th") else 0.5)
 

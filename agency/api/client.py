@@ -12,6 +12,7 @@ from agency.briefs.client_file import (
     load_client,
     owner_of,
     path_of,
+    remove_saved,
     save_client,
     saved_files,
 )
@@ -102,5 +103,5 @@ def remove_client(name: StrPath) -> str:
     with open_session() as session, open_index(settings, durable=session.store.durable) as index:
         forget_unused(session.store, index)
         session.store.ledger.threads.remove(owner_of(str(path)))
-    path.unlink()
+    remove_saved(path, settings)
     return str(path)

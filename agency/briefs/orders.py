@@ -91,6 +91,8 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
     private = bool(options["sources"]) or (bool(notes or client.facts) and traits(shape["format"]).selling)
     web, typed = options.get("web"), options["language"]
     language = known_language(typed)
+    spoken = language or detect_language(topic)
+    variety = variety_of(spoken, typed, topic)
     keyword = " ".join(as_text(options.get("keyword") or "").split())
     if len(keyword) > MOST_KEYWORD_CHARACTERS:
         raise OptionError(
@@ -100,7 +102,7 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
         **shape,
         "topic": topic,
         "language": language,
-        "variety": variety_of(language or detect_language(topic), typed, topic),
+        "variety": variety,
         "audience": as_text(options["audience"]),
         "voice": voice,
         "notes": notes,
@@ -108,14 +110,14 @@ def _brief(topic: str, options: Mapping[str, Any], client: Client, voice: Voice)
         "web": (bool(options.get("only_sites")) or not private) if web is None else web,
         "keyword": keyword,
         "call_to_action": client.call_to_action,
-        "required": [],
+        "required": client.required_for(variety or spoken),
         "facts": client.facts,
         "links": own_links(client),
         "pages": pages_for(f"{topic} {keyword}", client),
     }
 
 
-class Shape(TypedDict):
+class FormatOptions(TypedDict):
     """The part of a brief that goes with its format."""
 
     format: Format
@@ -144,7 +146,7 @@ def in_format(
     return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False}
 
 
-def _shape(options: Mapping[str, Any]) -> Shape:
+def _shape(options: Mapping[str, Any]) -> FormatOptions:
     social = options.get("platforms") or options.get("posts") is not None
     with blaming("format"):
         form = load_format(options.get("format") or ("social" if social else "article"))
