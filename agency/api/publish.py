@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from agency.briefs.client_file import sites_of
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
-from agency.render.as_html import to_fragment
 from agency.render.edition import Edition
 from agency.render.slugs import slug
 from agency.revisions.publishing import ready_to_publish
@@ -15,6 +14,7 @@ from agency.runs.edited import warn_of_edits
 from agency.runs.job import Job
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import edition_at
+from agency.runs.uploads import with_uploads
 from agency.runs.watching import Watcher
 from agency.settings import Settings
 from agency.sites.credentials import site_for
@@ -68,6 +68,8 @@ def publish(
                 f"The post {change}, so it is left alone: {site.edit_url(post)}\n"
                 "Add --force to replace its text. Its status and its address stay as they are."
             )
+        article = replace(article, html=with_uploads(session, record.id, edition_at(session, record), site))
+        record = session.record(record.id)
         if post and not _has_our_search_title(post, known, changed=bool(change)):
             article = replace(article, search_title=None)
         ours = "" if article.search_title is None or not post else post.search_title or ""
@@ -126,7 +128,7 @@ def _article(edition: Edition, thread: str) -> Article:
             f"agency export --thread {thread} --out posts.csv"
         )
     title, search_title = edition.title, edition.fields.get("search_title", "")
-    return Article(title, search_title, slug(title), edition.description, to_fragment(edition))
+    return Article(title, search_title, slug(title), edition.description, html="")
 
 
 def _change_to(post: Post, known: dict[str, str]) -> str:

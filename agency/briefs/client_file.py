@@ -36,7 +36,6 @@ COMMENTS = {
     "banned": "Never written. With [say], these are the rules that code enforces: correct them freely.",
     "rules_from": "Fingerprints of the guides that the rules were read from.",
     "site": "A sitemap or a home page, from which [pages] was listed.",
-    "template": "A Word file. Each .docx takes its styles, header, footer and page size.",
     "say": '"the wrong term" = "the right one"',
     "links": '"address" = "what it is". Any piece may link to these.',
     "publish": 'Variables to read, such as ghost_admin_key = "ACME_GHOST_KEY". Never the secret itself.',
@@ -147,7 +146,7 @@ def load_client(client: StrPath, settings: Settings) -> Client:
     for key in ("sources", "voice"):
         values[key] = [_absolute(each, path.parent) for each in values.get(key, [])]
     if template := values.get("template"):
-        if is_url(template) or not template.lower().endswith(".docx"):
+        if is_url(template) or not template.lower().endswith((".docx", ".dotx")):
             raise InputError(f"`template` in {path} must be the path of a Word file that ends in .docx.")
         values["template"] = _absolute(template, path.parent)
     loaded = Client(name=path.stem, path=str(path), **values)

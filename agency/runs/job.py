@@ -52,6 +52,8 @@ class Job:
     """The thread whose piece it is a translation of."""
     published: dict[str, dict[str, str]] = field(default_factory=dict)
     """By site, the draft that it has there."""
+    uploads: dict[str, str] = field(default_factory=dict)
+    """By a site and a picture's name, its address there. Empty while the upload has no answer."""
     deleting: bool = False
     """Set first, so that what a killed `delete` leaves is never taken for a whole thread."""
 

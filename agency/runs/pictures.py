@@ -68,9 +68,10 @@ def update_pictures(session: Session, record: Record, piece: Piece) -> None:
         keep_pictures(session, record.id, piece, read_plain(path), path.parent)
 
 
-def warn_of_gaps(session: Session, edition: Edition) -> None:
+def warn_of_gaps(session: Session, edition: Edition, linked: tuple[str, ...] = ()) -> None:
+    """A source that starts as one of the `linked` needs no copy."""
     for source, _ in pictures_in(edition.piece):
-        if source not in edition.pictures and not source.startswith(CHART):
+        if source not in edition.pictures and not source.startswith((CHART, *linked)):
             session.watcher.warn(
                 f"A gap stands for the picture {source}, since the thread has no copy of it. "
                 "Save it beside the Markdown file, and give that path."

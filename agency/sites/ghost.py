@@ -7,6 +7,7 @@ import mimetypes
 import re
 import time
 from collections.abc import Iterator
+from datetime import date, timedelta
 from itertools import count
 from pathlib import PurePath
 from typing import Any, ClassVar
@@ -56,6 +57,12 @@ class Ghost(Site):
             return str(answer["images"][0]["url"])
         except (LookupError, TypeError):
             raise self._strange(200) from None
+
+    def find_upload(self, name: str) -> str:
+        """Ghost lists no uploads, but its own storage files them by month."""
+        first = date.today().replace(day=1)
+        paths = (f"/content/images/{day:%Y/%m}/{name}" for day in (first, first - timedelta(days=1)))
+        return next((self.address + path for path in paths if self._reply("HEAD", path).is_success), "")
 
     def published(self) -> Iterator[ListedPost]:
         query = {"filter": "status:published", "order": "id asc", "limit": str(PAGE_SIZE)}

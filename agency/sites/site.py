@@ -55,6 +55,10 @@ class Site(ABC):
         """The picture's address, which is public at once. Raises `CannotUpload`."""
 
     @abstractmethod
+    def find_upload(self, name: str) -> str:
+        """The address of a picture that was lately uploaded under this name, or nothing."""
+
+    @abstractmethod
     def published(self) -> Iterator[ListedPost]:
         """Every published post, oldest first, fetched a page at a time."""
 
@@ -79,19 +83,22 @@ class Site(ABC):
             raise AgencyError(f"The post {id_} was deleted on {self.address}. Restore it there first.")
         return post
 
-    def _send(self, method: str, path: str, **request: Any) -> tuple[int, Any]:
-        """The status and the JSON of the answer. A redirect would take the credentials elsewhere."""
-        url, setting = self.address + path, self._names[0]
+    def _reply(self, method: str, path: str, **request: Any) -> httpx.Response:
+        url = self.address + path
         try:
             # A proxy could read a request that is not encrypted.
-            reply = httpx.request(
+            return httpx.request(
                 method, url, timeout=TIMEOUT_SECONDS, trust_env=url.startswith("https:"), **request
             )
         except httpx.HTTPError as error:
             raise self._error(
                 f"Cannot reach {self.address}: {str(error) or type(error).__name__}. "
-                f"Check {setting} and publish again; that makes no second draft."
+                f"Check {self._names[0]} and publish again; that makes no second draft."
             ) from None
+
+    def _send(self, method: str, path: str, **request: Any) -> tuple[int, Any]:
+        """The status and the JSON of the answer. A redirect would take the credentials elsewhere."""
+        reply, setting = self._reply(method, path, **request), self._names[0]
         if reply.has_redirect_location:
             target = reply.headers["location"].partition("?")[0].partition("/ghost/")[0]
             raise self._error(

@@ -66,6 +66,10 @@ class WordPress(Site):
             raise self._error(f"WordPress refused {name}: {why} Use a smaller PNG or JPEG.", CannotUpload)
         raise self._refusal(status, answer, "/wp/v2/media", {})
 
+    def find_upload(self, name: str) -> str:
+        found = self._call("GET", "/wp/v2/media", slug=PurePath(name).stem, context="view")
+        return next((str(each["source_url"]) for each in found), "")
+
     def published(self) -> Iterator[ListedPost]:
         # With the context "edit", a Contributor would get only their own posts.
         query = {"context": "view", "orderby": "id", "order": "asc", "per_page": str(PAGE_SIZE)}

@@ -17,7 +17,7 @@ class Ghost(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.stored, self.requests = {}, []
+        self.stored, self.requests, self.uploads = {}, [], []
         self.fault = None
         """A status, a body and headers, sent in place of every answer."""
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -99,11 +99,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_POST = do_PUT = do_GET
 
+    def do_HEAD(self):
+        self.send_response(200 if self.path in self.server.uploads else 404)
+        self.end_headers()
+
     def _answer(self, url, body):
         status, said = 401, "Invalid token: invalid signature"
         if _is_signed(self.headers["Authorization"]) and url.path.endswith("/images/upload/"):
             if name := re.search(rb'name="file"; filename="(.+?)"\r\nContent-Type: image/', body):
-                return 201, json.dumps({"images": [{"url": f"{self.server.url}/{name[1].decode()}"}]}), {}
+                self.server.uploads.append(
+                    path := f"/content/images/{time.strftime('%Y/%m')}/{name[1].decode()}"
+                )
+                return 201, json.dumps({"images": [{"url": self.server.url + path}]}), {}
             status, said = 415, "Please select a valid image."
         elif _is_signed(self.headers["Authorization"]):
             id_ = url.path.removeprefix("/ghost/api/admin/posts/").strip("/")
