@@ -104,7 +104,7 @@ def _evidence(
     session: Session, pages: Sequence[Page], client: Client, sources: Sequence[str]
 ) -> list[Passage]:
     """A page or a piece of ours that only lies in a source folder is no evidence. One that is named is."""
-    lines = [*client.facts, client.call_to_action]
+    lines = [*client.facts, client.call_to_action, *client.required]
     passages = client_passages(filter(None, lines), client.path, detect_language(" ".join(lines)))
     if sources:
         written = {path for path, _ in session.store.ledger.holdings.all_files()}

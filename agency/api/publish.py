@@ -4,6 +4,7 @@ import secrets
 import shlex
 from dataclasses import dataclass, replace
 
+from agency.audits.republishing import imported_from, republish
 from agency.briefs.client_file import sites_of
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
@@ -33,6 +34,8 @@ class Published:
     edit_url: str
     created: bool
     """False if the thread's earlier post was updated."""
+    staged: bool = False
+    """The change to an imported post waits at `edit_url` for a person to approve it."""
 
 
 def publish(
@@ -52,6 +55,11 @@ def publish(
         record = ready_to_publish(session, session.own(thread), allow_stale=allow_stale)
         job, article = Job(**record.job), _article(edition_at(session, record), record.id)
         site = _site(to, job, record.created_at, session.settings)
+        if imported_from(record):
+            live, changed = republish(session, record, site, force=force)
+            return Published(
+                record.id, site.address, live.id, live.status, changed.edit_url, False, changed.staged
+            )
         warn_of_edits(session, record, "this draft")
 
         def remember(**facts: str) -> None:

@@ -30,10 +30,16 @@ def page_titles(pages: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_client_as_it_is(brief: Brief, client: Client) -> Brief:
-    """With the facts, links and call to action that the client's file holds now."""
+    """With the facts, links, required lines and call to action that the client's file holds now."""
     kept = [link for link in brief["links"] if link["url"] in client.pages.keys() - client.links.keys()]
     links = [*own_links(client), *kept]
-    return {**brief, "call_to_action": client.call_to_action, "facts": client.facts, "links": links}
+    return {
+        **brief,
+        "call_to_action": client.call_to_action,
+        "facts": client.facts,
+        "links": links,
+        "required": client.required_for(brief["variety"] or brief["language"]),
+    }
 
 
 def vouched_for(client: Client, voice: Voice) -> str:

@@ -115,10 +115,11 @@ def test_a_live_wordpress_post_gets_a_staged_change_of_that_sentence_alone(wordp
 
 
 def on_ghost(server):
-    words = [{"type": "extended-text", "text": "It is cold. Our wheel course costs £240."}]
-    return server.add(
-        "Learn", json.dumps({"root": {"children": [{"type": "paragraph", "children": words}]}})
-    )[1]
+    text = "It is cold. Our wheel course costs £240."
+    paragraph = {"type": "paragraph", "children": [{"type": "extended-text", "text": text}]}
+    id_, url = server.add("Learn", json.dumps({"root": {"children": [paragraph]}}))
+    server.edit(id_, html=f"<p>{text}</p>")
+    return url
 
 
 def test_hand_edits_go_back_but_a_new_paragraph_is_refused(ghost, prices):  # noqa: F811

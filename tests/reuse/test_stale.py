@@ -477,3 +477,13 @@ def test_while_writing_two_passages_that_disagree_are_both_shown(shop):
         "The sources disagree. Ledgerly prices says “a refund within 30 days”, "
         "but the later Notice (2027-03-01) says “within 14 days”"
     ]
+
+
+def test_a_clients_required_line_gives_way_to_the_new_one(shop):
+    Path("ledgerly.toml").write_text('required = ["Prices include VAT."]')
+    before = shop.write(client="ledgerly.toml")
+    edit("ledgerly.toml", "include", "exclude")
+
+    assert stale_texts() == ["Prices include VAT."]
+    agency.refresh(1)
+    assert (shop.text, stale_texts()) == (before.replace("include VAT", "exclude VAT"), [])

@@ -25,7 +25,10 @@ def publish(
 
     post = agency.publish(thread, to, force=force, allow_stale=allow_stale, watcher=View())
     what = "the draft" if post.status == "draft" else f"the post, whose status is still “{post.status}”,"
-    say(f"Made a draft on {post.site}." if post.created else f"Updated {what} on {post.site}.")
+    if post.staged:
+        say(f"Staged the change on {post.site}. Readers see it once someone approves it there.")
+    else:
+        say(f"Made a draft on {post.site}." if post.created else f"Updated {what} on {post.site}.")
     return print_json(post) if as_json else print_text(f"{post.edit_url}\n")
 
 
