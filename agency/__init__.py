@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from agents.planner.topics import ClientQuestion, ContentPlan, PageUpdate, PlannedPiece
     from agents.ports import Passage
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Activity",
     "AgencyError",
