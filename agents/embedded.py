@@ -35,8 +35,8 @@ MOST_HEADINGS = 8
 LONGEST_SENTENCE = 60
 # No model here can tell what a sentence means, so these few words have to.
 PRIVATE = re.compile(
-    r"\b(?:internal(?= *[-–:(]| only| use|$)|confidential|off.the.record|between us|(?:do not|don't) (?:share|publish|quote)"
-    r"|not for (?:publication|sharing))\b",
+    r"\b(?:internal(?= *[-–:(]| only| use|$)|confidential|off.the.record|between us"
+    r"|(?:do not|don't) (?:share|publish|quote)|not for (?:publication|sharing))\b",
     re.I,
 )
 DIRECTION = re.compile(
@@ -239,7 +239,7 @@ def _recalled(state: AgencyState, ports: Ports, section: Section, words: int) ->
 
 
 def touched_up(state: AgencyState, ports: Ports) -> Update:
-    """The model copy-edits each paragraph's first sentence. Its wording is kept only if code can confirm it."""
+    """The model copy-edits each paragraph's first sentence. Its wording stays if code can confirm it."""
     piece, edits = state["piece"], []
     for block in blocks_in(outline.sections_in_hand(state)):
         if (first := block["sentences"][0])["cites"] and (text := _reworded(state, ports, first["text"])):

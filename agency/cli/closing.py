@@ -81,9 +81,8 @@ def _say_cuts(id_: str) -> None:
     for cut in cuts[:CUTS_SHOWN]:
         say(f"  Cut “{_shortened(cut['text'])}” ({_shortened(cut['reason'].rstrip('.'))})")
     if len(cuts) > CUTS_SHOWN:
-        say(
-            f"  And {len(cuts) - CUTS_SHOWN} more. See all with: agency export --thread {id_} --report --out FILE.html"
-        )
+        command = f"agency export --thread {id_} --report --out FILE.html"
+        say(f"  And {len(cuts) - CUTS_SHOWN} more. See all with: {command}")
 
 
 def _shortened(text: str) -> str:

@@ -30,7 +30,7 @@ COUNTS_TWICE = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037
 
 
 def trimmed(piece: Piece, sections: Collection[str], surplus: int) -> Piece:
-    """Without the last sentences of its longest paragraphs. The first and the last paragraph are spared longest."""
+    """Without the last sentences of its longest paragraphs. The opening and the ending go last."""
     blocks = blocks_in(section for section in piece["sections"] if section["id"] in sections)
     spare = [
         (block in (blocks[0], blocks[-1]), -index, order, sentence)

@@ -59,7 +59,7 @@ def edit(state: AgencyState, ports: Ports) -> Update:
 
 
 def _most_needed(state: AgencyState, evidence: dict[str, Passage]) -> dict[str, Passage]:
-    """The Editor need not read again all that the Writer chose from: what is cited, and the best of the rest."""
+    """What is cited, and the best of the rest. The Editor need not read all that the Writer chose from."""
     used = set(cited(state["piece"]))
     best = up_to((passage for id_, passage in evidence.items() if id_ not in used), MOST_UNUSED)
     return {id_: passage for id_, passage in evidence.items() if id_ in used or passage in best}

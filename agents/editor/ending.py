@@ -1,4 +1,4 @@
-"""Code places the client's call to action and required lines, and looks for the facts that their notes give."""
+"""Code places the client's call to action and required lines, and looks for the notes' facts."""
 
 from collections.abc import Sequence
 

@@ -38,7 +38,7 @@ def with_fields(piece: Piece, written: Mapping[str, str]) -> Piece:
 
 
 def with_all_fields(state: AgencyState) -> Piece:
-    """Checked words of the piece stand in for a field that is missing, or has a figure that the text has lost."""
+    """Checked words stand in for a field that is missing, or has a figure that the text has lost."""
     piece, brief = state["piece"], state["brief"]
     text = " ".join(each.sentence["text"] for each in walk(piece) if each.field in ("", "title"))
     values = {number.value for number in numbers(text, brief["language"])}

@@ -67,7 +67,8 @@ def _next_chapter(state: AgencyState) -> Update:
 def _caveats(state: AgencyState, ports: Ports) -> list[str]:
     brief, piece = state["brief"], state["piece"]
     caveats = [
-        f"“{headings(piece)[post['id']]}” is {over} characters over the platform's limit, and no sentence can go."
+        f"“{headings(piece)[post['id']]}” is {over} characters over the platform's limit, "
+        "and no sentence can go."
         for post in piece["sections"]
         if (over := characters_over(post, brief)) > 0
     ]
@@ -75,9 +76,8 @@ def _caveats(state: AgencyState, ports: Ports) -> list[str]:
     if state["chapters"] and not state["chapters"][0]["request"]:
         caveats += [f"The piece leaves out this from the notes: {fact}" for fact in missing_facts(state)]
         if not traits(brief["format"]).posts and (words := length(piece)) < brief["words"] * NEAR_ENOUGH:
-            caveats.append(
-                f"The piece has {words:,} of the {brief['words']:,} words asked for: {_why_short(state, ports)}"
-            )
+            why = _why_short(state, ports)
+            caveats.append(f"The piece has {words:,} of the {brief['words']:,} words asked for: {why}")
         caveats += keyword_warnings(state)
     return caveats
 

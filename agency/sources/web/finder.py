@@ -14,7 +14,6 @@ from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
-from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.web.client import Client, Response, parse_url
 from agency.sources.web.guard import Guard, Resolver, resolve
