@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import Path
 
 from agency.errors import SourceError
 
@@ -20,3 +21,8 @@ def decode(data: bytes) -> str:
     text = data.decode(found["encoding"], errors="replace")
     text = CONTROLS.sub("", re.sub("\r\r?\n|[\r\x0b\x85\u2028]", "\n", text))
     return unicodedata.normalize("NFC", re.sub("[\f\u2029]", "\n\n", text).replace("\ufeff", ""))
+
+
+def encoded_for(path: Path, text: str) -> bytes:
+    """UTF-8, with the line ends that the user's file has now."""
+    return text.replace("\n", "\r\n" if path.is_file() and b"\r" in path.read_bytes() else "\n").encode()

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from agency.encoding import decode, encoded_for
 from agency.errors import InputError, SourceError
 
 ENVIRONMENT = "the environment"
@@ -94,18 +95,14 @@ def save(path: Path, values: Mapping[str, str]) -> None:
             text += f"{name}={value if is_plain else json.dumps(value, ensure_ascii=False)}\n"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, text.encode(errors="replace"), mode=0o600)
+        write_atomically(path, encoded_for(path, text), mode=0o600)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Fix that, or move AGENCY_HOME.") from error
 
 
 def _dotenv_text(path: Path) -> str:
     try:
-        if not path.is_file():
-            return ""
-        from agency.encoding import decode
-
-        return decode(path.read_bytes())
+        return decode(path.read_bytes()) if path.is_file() else ""
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Fix its permissions.") from error
     except SourceError as error:

@@ -74,7 +74,7 @@ def _known(session: Session, client: Client, corrections: Sequence[Correction]) 
     key = f"known {hashlib.sha256(ascii(corrections).encode()).hexdigest()[:32]}"
     if entry := journal.latest(owner, key):
         return list(entry.body)
-    lists = (client.refused, client.habits, client.facts)
+    lists = (client.refused, client.habits, client.facts, client.required)
     known = [first_words(line, 25) for lines in lists for line in lines[-KNOWN_SHOWN:]]
     journal.add(owner, key, 0, 0, known)
     return known
@@ -83,7 +83,8 @@ def _known(session: Session, client: Client, corrections: Sequence[Correction]) 
 def _is_decided(rule: LearnedRule, client: Client) -> bool:
     """Also a rule that would undo one of the file's."""
     if not rule.avoid:
-        lines = [*client.refused, *(client.habits if rule.kind == "habit" else client.facts)]
+        saved = {"habit": client.habits, "fact": client.facts}.get(rule.kind, [])
+        lines = [*client.refused, *client.required, *saved]
         return any(likeness(rule.text, line) >= SAME_RULE for line in lines)
     avoid, bans = rule.avoid.casefold(), {phrase.casefold() for phrase in (*client.banned, *client.say)}
     is_refused = any(line.casefold().endswith(f"“{avoid}”") for line in client.refused)
@@ -100,3 +101,5 @@ def _with(rule: LearnedRule, client: Client) -> Client:
             return replace(client, habits=[*client.habits, rule.text])
         case "fact":
             return replace(client, facts=[*client.facts, rule.text])
+        case "required":
+            return replace(client, required=[*client.required, rule.text])

@@ -1,16 +1,17 @@
 """Checks every row of a batch, and only then gives the new ones their threads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from agency.batches.sheet import ADDED, Mistake, Row, mistake, read_rows
 from agency.briefs.orders import check_budget, take_order
 from agency.errors import AgencyError, InputError
-from agency.models.lineup import is_embedded, preview_notice, require_ready
-from agency.options import OptionError, Options, blaming
+from agency.models.catalog import default_model
+from agency.models.lineup import falls_back, is_embedded, preview_notice, require_ready
+from agency.options import OPTIONS, OptionError, Options, blaming
 from agency.runs.calls import threadless
 from agency.runs.creation import create, require_new_id, require_somewhere_to_write
 from agency.runs.delivery import require_writable
@@ -51,12 +52,6 @@ def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> di
     _refuse(mistakes)
     if known := len(rows) - len(orders):
         session.watcher.note(f"Rows that have a thread already, and keep its brief: {known} of {len(rows)}.")
-    elsewhere = {key.split()[0] for key in threads.batch_keys()}
-    if twins := sum(key.split()[0] in elsewhere for key in orders):
-        session.watcher.warn(
-            f"Rows that a batch file at another path has started already: {twins}. They are written again. "
-            "To carry those threads on instead, stop this and run that file."
-        )
     if orders:
         _say_what_is_ahead(session, list(orders.values()), queue=queue)
     # Rows that name their thread go first, so that no counted id can take the name.
@@ -85,7 +80,7 @@ class _Checker:
         self._session, self._index, self._folder, self._queue = session, index, folder, queue
         self._files: dict[str, int] = {}
         self._ids: dict[str, int] = {}
-        self._usable: dict[tuple[str, ...], bool] = {}
+        self._read: dict[tuple[Path, ...], set[str]] = {}
 
     def check(self, row: Row) -> Order | None:
         """The order of a new row. Raises `OptionError`."""
@@ -98,18 +93,51 @@ class _Checker:
                 options["out"] = self._file(out, row.number)
         if record := session.store.ledger.threads.with_batch_key(row.key):
             if record.status != "done":
+                if options.get("model"):
+                    self._require_a_chosen_model(row)
                 self._require_models(job_for(session, record, row), record)
             return None
         order = take_order(row.topic, options, session.settings)
-        job = replace(order.job, folder=str(self._folder))
+        order = replace(order, job=(job := replace(order.job, folder=str(self._folder))))
+        if self._take_over(row, order):
+            return self.check(row)
+        self._require_a_chosen_model(row)
         with blaming("out"):
             require_somewhere_to_write(session, job)
         with blaming("thread"):
             require_new_id(session, row.thread)
         self._require_models(job)
         with blaming("sources"):
-            self._require_a_usable_source(tuple(job.sources))
-        return replace(order, job=job)
+            # Pages are fetched only when the thread runs.
+            if job.sources and not any(map(is_url, job.sources)) and not self._digests(job.sources):
+                raise NoUsableSource
+        return order
+
+    def _take_over(self, row: Row, order: Order) -> bool:
+        """Give the row the thread that it got when its file was at another path, if there is one."""
+        threads = self._session.store.ledger.threads
+        for record in threads.with_batch_prefix(row.key.split()[0]):
+            if _asked_for(threads.first_input(record.id)["brief"]) != _asked_for(order.state["brief"]):
+                continue
+            if record.job.get("client", "") == order.job.client and self._has_sources(record, order.job):
+                places = {name: getattr(order.job, name) for name in ("sources", "folder", "out")}
+                job = record.job if record.job.get("gathered") else record.job | places
+                threads.update(record.id, batch_key=row.key, job=job)
+                return True
+        return False
+
+    def _has_sources(self, record: Record, job: Job) -> bool:
+        """The same ones, or ones that have moved. Another folder's `docs` may hold other documents."""
+        then = record.job.get("sources", [])
+        if then == job.sources:
+            return True
+        if len(then) != len(job.sources) or any(
+            is_url(s) or Path(s).exists() for s in {*then} - {*job.sources}
+        ):
+            return False
+        entries = self._session.store.ledger.holdings.entries(record.id)
+        held = {entry["digest"] for entry, named in entries if named and not is_url(entry["source"])}
+        return not held or 2 * len(held & self._digests(job.sources)) > len(held)
 
     def _file(self, out: StrPath, number: int) -> Path:
         path = self._folder / Path(out).expanduser()
@@ -125,14 +153,24 @@ class _Checker:
             elif not self._queue:
                 require_ready(job.models, self._session.settings)
 
-    def _require_a_usable_source(self, sources: tuple[str, ...]) -> None:
-        """Pages are fetched only when the thread runs."""
-        if not sources or any(map(is_url, sources)):
-            return
-        if sources not in self._usable:
-            self._usable[sources] = bool(self._index.read([*map(Path, sources)], self._session.watcher))
-        if not self._usable[sources]:
-            raise NoUsableSource
+    def _require_a_chosen_model(self, row: Row) -> None:
+        """That this machine has no key says nothing of the workers."""
+        if self._queue and falls_back(self._session.settings, row.options.get("model")):
+            raise OptionError(
+                "model",
+                f"There is no key here to choose a model by. Name the workers' model, as in --model "
+                f"{default_model('strong')}, or --model {default_model('embedded')} for the embedded one.",
+            )
+
+    def _digests(self, sources: Sequence[str]) -> set[str]:
+        if (paths := tuple(Path(each) for each in sources if not is_url(each))) not in self._read:
+            self._read[paths] = {entry.digest for entry in self._index.read([*paths], self._session.watcher)}
+        return self._read[paths]
+
+
+def _asked_for(brief: Mapping[str, Any]) -> dict[str, Any]:
+    options = {name: brief[name] for name in OPTIONS if name in brief}
+    return {**options, "format": brief["format"]["name"], "voice": brief["voice"]["guide"]}
 
 
 def _folder(out: StrPath | None) -> Path:

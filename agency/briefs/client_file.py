@@ -11,6 +11,7 @@ from typing import Any, get_args, get_origin
 
 from agency.atomic import write_atomically
 from agency.briefs.toml_files import read_toml
+from agency.encoding import encoded_for
 from agency.errors import InputError
 from agency.options import as_text
 from agency.settings import Settings
@@ -233,7 +234,7 @@ def save_client(client: Client, old: Client) -> None:
             document[key] = item
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, tomlkit.dumps(document).encode())
+        write_atomically(path, encoded_for(path, tomlkit.dumps(document)))
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder's permissions.") from error
 

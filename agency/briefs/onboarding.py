@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from agency.briefs.client_file import Client
+from agency.briefs.client_file import Client, owner_of
 from agency.briefs.guides import BY_LISTS, fingerprint, load_voice, read_guide
 from agency.briefs.tone import learnt_tone
 from agency.models.lineup import choose_models, is_embedded, require_ready
@@ -40,7 +40,7 @@ def with_voice_read(
     saved = [mark for mark in saved if mark.removesuffix(BY_LISTS) in guides]
     voice, warnings = load_voice(None, replace(client, rules_from=saved), has_reader=has_reader, saving=True)
     call_to_action, tone = "", client.tone
-    with _model(fast if has_reader and (posts or voice["unread"]) else None) as model:
+    with _model(fast if has_reader and (posts or voice["unread"]) else None, client) as model:
         if model:
             voice, call_to_action = read_rules(voice, model)
             warnings += [UNREAD] if voice["unread"] else []
@@ -80,12 +80,12 @@ def _tone(posts: Sequence[Sequence[Passage]], model: Model | None, reporter: Rep
 
 
 @contextmanager
-def _model(fast: str | None) -> Iterator[Model | None]:
+def _model(fast: str | None, client: Client) -> Iterator[Model | None]:
     if fast is None:
         yield None
         return
     with open_session() as session:
         require_ready({"fast": fast}, session.settings)
-        caller, model = threadless(session, choose_models(session.settings))
+        caller, model = threadless(session, choose_models(session.settings), owner_of(client.path))
         with closing(caller):
             yield model

@@ -23,7 +23,7 @@ ENGINE_BUILDS = (("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64"),
 
 def choose_models(settings: Settings, override: str | None = None) -> dict[str, str]:
     """The model for each tier. There is an expert only when the user named one that is not also strong."""
-    if override is not None and override.strip().lower() != "default":
+    if override is not None and not _is_default(override):
         return dict.fromkeys(("fast", "strong"), _checked(override, "--model"))
     named = {
         tier: _checked(settings.get(setting), f"{setting} in {settings.origin(setting)}")
@@ -36,6 +36,17 @@ def choose_models(settings: Settings, override: str | None = None) -> dict[str, 
     if models.get("expert") == models["strong"]:
         del models["expert"]
     return models
+
+
+def falls_back(settings: Settings, override: str | None) -> bool:
+    """Whether the embedded model would write only because there is no key and no model is named."""
+    return _is_default(override or "default") and not any(
+        map(settings.get, ["GROQ_API_KEY", *TIER_SETTINGS.values()])
+    )
+
+
+def _is_default(name: str) -> bool:
+    return name.strip().lower() == "default"
 
 
 def is_embedded(model: str) -> bool:

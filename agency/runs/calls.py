@@ -28,7 +28,7 @@ PATIENCE = 6
 """The most replies to one call. One that the model got wrong counts twice: it is less likely to be chance."""
 MOST_GROWTHS = 5
 LASTING = ("guide", "topics", "overlaps", "habits")
-"""The purposes whose reply depends on no thread, so that it serves every thread of the store."""
+"""The purposes whose reply depends on no thread, so that it serves all until its owner is deleted."""
 
 
 class Slot(NamedTuple):
@@ -119,9 +119,10 @@ class JournalledModel:
         caller: Caller,
         meter: Meter,
         lasting: Journal | None = None,
-        owner: str = "",
+        owner: str | None = None,
     ) -> None:
-        self._ledger, self._thread, self._models, self._owner = ledger, thread, models, owner
+        self._ledger, self._thread, self._models = ledger, thread, models
+        self._owner = thread if owner is None else owner
         self._caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
         self._asked: list[tuple[int, Slot]] = []
 
@@ -189,7 +190,8 @@ class JournalledModel:
     def _slot(self, request: Request) -> Slot:
         if request.purpose in LASTING:
             # By model, or a weak one's reading would bind every later thread.
-            return Slot(self._lasting, self._owner, 0, f"{_key(0, request)} {self.serving(request.tier)}")
+            key = f"{_key(0, request)} {self.serving(request.tier)}"
+            return Slot(self._lasting, self._lasting.owner_of(key) or self._owner, 0, key)
         return Slot(self._ledger.journal, self._thread, self._meter.step, _key(self._meter.step, request))
 
     def _call(self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:

@@ -91,8 +91,9 @@ def _named_sources(store: Store, thread: str) -> list[str]:
 
 
 def forget_unused(store: Store, index: Index) -> None:
-    """Remove the text that no thread draws on: what `search`, `check`, `stale` and the like have read."""
+    """Remove the text and the replies that `search`, `check` and the like have left, and nobody owns."""
     index.forget(index.never_held() - store.ledger.holdings.held_digests())
+    store.ledger.threads.remove("")
 
 
 def held_ids(state: AgencyState) -> list[str]:

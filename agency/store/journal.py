@@ -27,6 +27,12 @@ class Journal:
         )
         return Entry(rows[0]["attempt"], decoded(rows[0]["body"]), rows[0]["rejected"]) if rows else None
 
+    def owner_of(self, key: str) -> str | None:
+        rows = self._db.execute(
+            "SELECT thread FROM agency_journal WHERE key = ? ORDER BY thread LIMIT 1", key
+        )
+        return rows[0]["thread"] if rows else None
+
     def add(self, thread: str, key: str, attempt: int, step: int, body: Any) -> None:
         row = {"thread": thread, "key": key, "attempt": attempt, "step": step, "body": json.dumps(body)}
         self._db.insert("agency_journal", row, key=["thread", "key", "attempt"])

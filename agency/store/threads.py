@@ -92,11 +92,8 @@ class Threads:
     def with_batch_key(self, key: str) -> Record | None:
         return next(iter(self._select("WHERE batch_key = ?", key)), None)
 
-    def batch_keys(self) -> list[str]:
-        return [
-            row["batch_key"]
-            for row in self._db.execute("SELECT batch_key FROM agency_threads WHERE batch_key IS NOT NULL")
-        ]
+    def with_batch_prefix(self, prefix: str) -> list[Record]:
+        return self._select("WHERE batch_key LIKE ? ORDER BY created_at DESC", f"{prefix} %")
 
     def newest(self, limit: int | None) -> list[Record]:
         """The newest threads, oldest first."""
@@ -146,6 +143,11 @@ class Threads:
             "SELECT body FROM agency_inputs WHERE thread = ? AND step = ? AND gate != ''", id_, step
         )
         return _input(rows)
+
+    def first_input(self, id_: str) -> Any:
+        return _input(
+            self._db.execute("SELECT body FROM agency_inputs WHERE thread = ? ORDER BY step LIMIT 1", id_)
+        )
 
     def last_input(self, id_: str, *, at_a_gate: bool) -> Any:
         rows = self._db.execute(

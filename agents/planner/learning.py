@@ -10,15 +10,16 @@ from agents.brief import Term, no_voice
 from agents.checks.addresses import addresses
 from agents.checks.numerals import numbers
 from agents.checks.voice import broken_rule, phrase_in, with_rules
-from agents.corrections import Correction
+from agents.corrections import ALIKE, Correction
 from agents.excerpts import first_words
 from agents.ports import Model
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.text.language import detect_language
-from agents.text.likeness import share_in
+from agents.text.likeness import likeness, share_in
+from agents.text.sentences import split_sentences
 from agents.text.words import count_words, one_line
 
-RuleKind = Literal["term", "ban", "habit", "fact"]
+RuleKind = Literal["term", "ban", "habit", "fact", "required"]
 LEAST_PIECES = 2
 PHRASE_WORDS, RULE_WORDS, WORDS_SHOWN = 8, 50, 160
 QUOTED, IN_THEIR_WORDS = 0.8, 0.7
@@ -70,13 +71,31 @@ def propose_rules(
     reply, sent = model.ask(
         replace(request, evidence=shown), lambda reply: (parsed(Habits, reply), reply.sent)
     )
-    rules = []
+    rules = _added_again_and_again(corrections)
+    added = {each for rule in rules for each in rule.corrections}
     for proposed in reply.rules:
         quotes = ((by_id.get(f"C{each.id.strip('[Cc] ')}"), each.quote) for each in proposed.shown_by)
         cited = dict.fromkeys(c for c, quote in quotes if c and _has(c, quote))
-        if rule := _verified(proposed, [*cited], corrections):
+        rule = _verified(proposed, [*cited], corrections)
+        # As a fact or a habit, the Writer could leave the same line out.
+        if rule and (rule.avoid or not added.issuperset(rule.corrections)):
             rules.append(rule)
     return rules, len(sent)
+
+
+def _added_again_and_again(corrections: Sequence[Correction]) -> list[LearnedRule]:
+    """Sentences that were added word for word, and not put right. A heading has no mark at its end."""
+    added: dict[str, list[Correction]] = {}
+    for each in corrections:
+        for line in split_sentences(each.after):
+            is_new = all(likeness(line, old) < ALIKE for old in split_sentences(each.before))
+            if is_new and (addresses(line) or not line[-1].isalnum()):
+                added.setdefault(line, []).append(each)
+    return [
+        LearnedRule("required", line, "", line, tuple(shown))
+        for line, shown in added.items()
+        if len({each.thread for each in shown}) >= LEAST_PIECES
+    ]
 
 
 def _has(correction: Correction, quote: str) -> bool:
@@ -107,6 +126,8 @@ def _verified(
         text, avoid = (wanted := one_line(proposed.wanted)), ""
         theirs = {each: f"{each.after} {each.said}" for each in cited}
         shown = [each for each in cited if kind == "habit" or _figures(text) <= _figures(theirs[each])]
+        if kind == "required":
+            shown = [each for each in shown if text in theirs[each]]
         said = " ".join(theirs[each] for each in shown)
         if kind == "fact":
             shown = [each for each in shown if share_in(text, theirs[each]) >= IN_THEIR_WORDS / 2]

@@ -10,6 +10,7 @@ from shutil import copytree
 import docx
 import pytest
 from mcp import Client, StdioServerParameters, stdio_client
+from PIL import Image
 
 import agency
 from agency.mcp import server
@@ -262,3 +263,17 @@ def test_tools_that_replace_a_file_are_marked_as_destructive():
     tools = asyncio.run(server.Server(Fence([Path.cwd()]), {}).list_tools())
     marked = {tool.name for tool in tools if tool.annotations.destructive_hint}
     assert marked >= {"resume", "export", "revise", "refresh"} and not marked & {"run", "show", "check"}
+
+
+@pytest.mark.parametrize("path", ["../private/photo.png", "link.png", ".private/photo.png"])
+@pytest.mark.parametrize(("tool", "argument"), [("revise", "instruction"), ("resume", "feedback")])
+def test_a_picture_that_a_request_names_is_fenced(outside, provider, tool, argument, path):
+    Image.new("RGB", (8, 8)).save(outside / "photo.png")
+    Path("link.png").symlink_to(outside / "photo.png")
+    copytree(outside, ".private")
+    agency.run(**PIECE, review=tool == "resume")
+    calls = len(provider.asked)
+
+    said = refusal(tool, thread=1, **{argument: f"Add {path} under the title"})
+    assert ("is hidden" if path.startswith(".p") else "--allow FOLDER") in said
+    assert len(provider.asked) == calls

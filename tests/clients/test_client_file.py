@@ -205,3 +205,10 @@ def test_a_mistake_in_the_file_gets_its_likely_cause(text, cure):
 def test_a_pasted_no_break_space_does_not_hide_a_rule():
     client = client_with('banned = ["game\u00a0changer"]\n[say]\n"dunning\u00a0email" = "reminder"')
     assert (client.banned, client.say) == (["game changer"], {"dunning email": "reminder"})
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_saving_keeps_the_files_line_ends(end):
+    (path := Path("acme.toml")).write_bytes(b'# Ours\nfacts = ["One."]\n'.replace(b"\n", end))
+    agency.add_client(path, audience="keepers")
+    assert path.read_bytes() == b'# Ours\nfacts = ["One."]\naudience = "keepers"\n'.replace(b"\n", end)

@@ -135,6 +135,20 @@ def test_the_model_reads_a_guide_once_for_all_threads_and_clients(provider):
     assert (client.banned, client.say) == (["synergy"], {"users": "members"})
 
 
+@pytest.mark.parametrize("reader", ["run", "check", "client"])
+def test_the_rules_of_a_guide_leave_the_store_with_whoever_had_them_read(provider, tmp_path, reader):
+    provider.scripts["HouseRules"] = READ
+    agency.run(TOPIC, sources=BEES, words=100, voice=saved(PROSE) if reader == "run" else None)
+    if reader == "check":
+        agency.check("Bees dance.", BEES, judge=True, voice=saved(PROSE))
+    if reader == "client":
+        agency.remove_client(agency.add_client("hive", voice=saved(PROSE)).name)
+    assert provider.of_kind("HouseRules")
+
+    agency.delete(1)
+    assert not any(b"synergy" in file.read_bytes() for file in (tmp_path / "home").glob("agency.sqlite*"))
+
+
 def test_a_kill_after_the_reading_does_not_pay_for_it_again(provider, cli, monkeypatch):
     monkeypatch.setenv("AGENCY_CRASH_AT", "after-journal")
     cli(*JOB, "--voice", saved(PROSE), code=None)

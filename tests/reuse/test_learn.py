@@ -1,12 +1,17 @@
 """Corrections that recur become rules, if they exist and the user agrees."""
 
+import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import docx
 import pytest
 
 import agency
+from agents.corrections import Correction
+from agents.planner.learning import propose_rules
+from agents.ports import Reply
 from tests.reuse.shop import edit
 
 FILE = """# Our best client
@@ -20,7 +25,7 @@ banned = [
 """
 FACT = "Support answers within 4 hours."
 HABIT = "Open on the price."
-LEARNED = ["Say “seats”, not “users”", "Never write “on weekdays”", FACT, HABIT]
+LEARNED = [FACT, "Say “seats”, not “users”", "Never write “on weekdays”", HABIT]
 
 
 def habits(asked):
@@ -87,18 +92,26 @@ def test_what_recurs_is_saved_beside_the_users_comments_and_reaches_the_writer_a
 
     client, lines = agency.client("acme.toml"), Path("acme.toml").read_text().splitlines()
     assert (client.say, client.banned) == ({"app": "product", "users": "seats"}, ["synergy", "on weekdays"])
-    assert (client.facts, client.habits) == ([FACT], [HABIT])
+    assert (client.required, client.facts, client.habits) == ([FACT], [], [HABIT])
     assert [line for line in lines if line and line in FILE.splitlines()] == [
         *filter(None, FILE.splitlines())
     ]
     text = Path(written(shop).path).read_text(encoding="utf-8")
-    assert "users" not in text and "on weekdays" not in text
+    assert "users" not in text and "on weekdays" not in text and FACT in text
     agency.run("What Ledgerly costs", client="acme.toml", sources="docs")
     assert all(HABIT in shop.provider.of_kind(kind)[-1].prompt for kind in ("prose", "Edited"))
 
 
+def test_a_sentence_that_is_put_right_is_a_fact_and_is_not_required():
+    fixes = [Correction(thread, "Support answers within 2 days.", FACT) for thread in "12"]
+    shown = [{"id": id_, "quote": "4 hours"} for id_ in ("C1", "C2")]
+    reply = Reply(json.dumps({"rules": [{"kind": "fact", "wanted": FACT, "shown_by": shown}]}), (), False)
+    model = SimpleNamespace(ask=lambda request, accept: accept(reply))
+    assert [(rule.kind, rule.text) for rule in propose_rules(model, fixes, [])[0]] == [("fact", FACT)]
+
+
 def test_a_refused_rule_is_not_offered_again_and_another_client_learns_nothing(shop, hints):
-    agency.learn("acme.toml", decide=lambda rule: None if rule.kind == "fact" else False)
+    agency.learn("acme.toml", decide=lambda rule: None if rule.kind == "required" else False)
     correct(shop)
     Path("other").mkdir()
     Path("other/acme.toml").write_text(FILE)
@@ -114,7 +127,7 @@ def test_a_kill_loses_no_rule_and_repeats_no_call(store, shop, hints, cli):
     cli.crash("after-rule:3", *command)
 
     assert [rule["text"] for rule in cli(*command).json] == [HABIT]
-    assert agency.client("acme.toml").facts == [FACT]
+    assert agency.client("acme.toml").required == [FACT]
     assert len(shop.provider.of_kind("Habits")) == 1
 
 
@@ -126,7 +139,7 @@ def test_comments_and_requests_count_and_a_careless_model_teaches_nothing(shop, 
     agency.revise(2, "Make it drier")
     del shop.provider.scripts["Habits"]
 
-    assert agency.learn("acme.toml", yes=True) == []
+    assert [rule.kind for rule in agency.learn("acme.toml", yes=True)] == ["required"]
     prompt = shop.provider.of_kind("Habits")[0].prompt
     assert prompt.count("Piece 1: said “Too chatty”") == prompt.count("Piece 2: said “Make it drier”") == 1
 

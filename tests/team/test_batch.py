@@ -268,10 +268,38 @@ def test_a_stopped_row_can_be_killed_while_it_waits_its_turn(provider):
     assert statuses(running.result()) == ["done", "stopped"]
 
 
-def test_a_path_typed_another_way_is_the_same_row_and_a_copied_file_is_warned_of(cli):
+def test_a_path_typed_another_way_is_the_same_row():
     Path("notes").mkdir()
     Path("notes/bees.md").write_text("Honeybees find their way by the sun.")
     for source in ("notes", "./notes/"):
         assert batch("topic,source", f"{TOPICS[0]},{source}")[0].thread.thread == "1"
 
-    assert "at another path" in cli("batch", Path("plan.csv").rename("copy.csv"), "--words", 100).err
+
+def test_a_copied_or_moved_file_keeps_its_threads_and_another_folders_file_gets_its_own(provider):
+    def thread_of(file, **options):
+        return agency.batch(file, **{"words": 100, **options})[0].thread.thread
+
+    for name, fact in [("a", "by the sun"), ("b", "by landmarks")]:
+        Path(name).mkdir()
+        Path(name, "bees.md").write_text(f"Honeybees find their way {fact}.")
+        for file in ("plan.csv", "copy.csv", "long.csv"):
+            Path(name, file).write_text(f"topic,source\n{TOPICS[0]},bees.md")
+    assert thread_of("a/plan.csv") == "1"
+    calls = len(provider.asked)
+
+    assert thread_of("a/copy.csv") == thread_of("a/plan.csv") == "1"
+    Path("a").rename("moved")
+    assert thread_of("moved/plan.csv") == "1"
+    assert len(provider.asked) == calls
+    assert (thread_of("b/plan.csv"), thread_of("b/long.csv", words=200)) == ("2", "3")
+
+
+def test_a_row_that_had_not_started_takes_its_sources_from_the_new_place():
+    Path("a").mkdir()
+    Path("a/bees.md").write_text("Honeybees find their way by the sun.")
+    Path("a/plan.csv").write_text(f"topic,source\n{TOPICS[0]},bees.md")
+    (stop := agency.Stop()).request()
+    agency.batch("a/plan.csv", words=100, stop=stop)
+
+    [result] = agency.batch(Path("a").rename("b") / "plan.csv", words=100)
+    assert (result.thread.thread, result.thread.status) == ("1", "done")

@@ -273,3 +273,11 @@ def test_a_busy_worker_that_loses_its_server_says_so_with_no_traceback(cli, prov
     provider.release()
 
     assert "Traceback" not in worker.wait(1).err
+
+
+def test_a_machine_with_no_key_queues_nothing_until_the_model_is_named(monkeypatch):
+    monkeypatch.delenv("GROQ_API_KEY")
+    with pytest.raises(agency.InputError, match="Name the workers' model"):
+        enqueue()
+    assert agency.list() == []
+    assert enqueue(model="groq:openai/gpt-oss-120b")[0].status == "queued"
