@@ -98,7 +98,7 @@ def subsections(piece: Piece, parent: Section) -> list[Section]:
 
 def label(piece: Piece, *sections: Section) -> str:
     """Such as "section 2 of 5", or "the opening and sections 1 to 3 of 5"."""
-    if not piece["sections"][1:]:
+    if len(piece["sections"]) in (0, 1, len(sections)):
         return "the piece"
     numbers = {section["id"]: number for number, section in numbered(piece).items()}
     ahead = (section["heading"]["text"] for section in sections if numbers[section["id"]] < 1)

@@ -89,7 +89,8 @@ def _sample(text: str) -> str:
     """The start and the middle, since a document often opens with menus."""
     middle, half = len(text) // 2, _SAMPLE // 2
     sample = text if len(text) <= _SAMPLE else f"{text[:half]} {text[middle : middle + half]}"
-    return re.sub(r"https?://\S+", " ", sample)
+    # The "k" of "10k" is no word, though it is one in Czech.
+    return re.sub(r"https?://\S+|(?<=\d)[A-Za-z]+", " ", sample)
 
 
 def _main_script(text: str) -> str:

@@ -62,6 +62,7 @@ def test_token_estimates_follow_the_script():
         ("SQLiteの障害対策", "ja"),
         ("تاريخ القهوة العربية", "ar"),
         ("1234", "en"),
+        ("Size 10k: 2.261; size 20k: 1.886; size 50k: 1.173; size 1m: 0.487.", "en"),
     ],
 )
 def test_a_short_topic_shows_its_language(topic, code):

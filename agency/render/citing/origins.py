@@ -12,7 +12,7 @@ from agency.render.syntax import one_line
 from agency.render.wording import Wording
 from agents.excerpts import trail_of
 from agents.ports import Passage
-from agents.text.words import count_words
+from agents.text.words import count_words, terms
 
 URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE)
 UNSAFE_IN_A_LINK = {ord(character): quote(character) for character in ' \t<>()`"\\|{}'}
@@ -88,5 +88,8 @@ def _places(passages: Sequence[Passage], words: Wording) -> str:
 
 
 def _is_a_place(heading: str, passage: Passage) -> bool:
-    is_said = heading.casefold() == passage.title.casefold() or _names_the_file(heading, passage)
+    own, title = (set(terms(text, passage.language)) for text in (heading, passage.title))
+    # A page's first heading is often its title in other words.
+    is_title = heading.casefold() == passage.title.casefold() or len(own & title) * 2 > len(own | title) > 1
+    is_said = is_title or _names_the_file(heading, passage)
     return not is_said and 0 < count_words(heading) <= LONGEST_PLACE and not COMMAND.search(heading)
