@@ -10,15 +10,15 @@ COLOURS = re.compile(rb"\x1b\[[\d;]*[A-Za-z]")
 CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 
 
-def decode(data: bytes) -> str:
-    """The text, with `\\n` line ends and no control characters."""
+def decode(data: bytes, declared: str | None = None) -> str:
+    """The text, with `\\n` line ends and no control characters. An encoding not `declared` is detected."""
     import chardet
 
     data, era = COLOURS.sub(b"", data), chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=era, prefer_superset=True)
-    if found["encoding"] is None:
+    if not (encoding := declared or found["encoding"]):
         raise SourceError("it is binary, not text. Save it as UTF-8 text.")
-    text = data.decode(found["encoding"], errors="replace")
+    text = data.decode(encoding, errors="replace")
     text = CONTROLS.sub("", re.sub("\r\r?\n|[\r\x0b\x85\u2028]", "\n", text))
     return unicodedata.normalize("NFC", re.sub("[\f\u2029]", "\n\n", text).replace("\ufeff", ""))
 

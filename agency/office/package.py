@@ -15,6 +15,8 @@ MAX_XML_MEGABYTES = 100
 OLE_MARK = b"\xd0\xcf\x11\xe0"
 LOCKED = "it is password-protected, or in an old format. Save it again without a password, as"
 MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
+SOURCES_BOOKMARK = "_AgencySources"
+"""On the heading of a piece's own source list, in Word."""
 STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 

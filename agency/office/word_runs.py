@@ -10,6 +10,10 @@ from agency.office.package import attribute, is_on
 
 Styles = Mapping[str, Any]
 """Each style's element, by its id."""
+SHIFTED = {
+    "superscript": str.maketrans("0123456789+-−=()abeikmnotxy", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᵉⁱᵏᵐⁿᵒᵗˣʸ"),
+    "subscript": str.maketrans("0123456789+-−=()aeikmnotx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑᵢₖₘₙₒₜₓ"),
+}
 
 
 def keep_what_shows(part: Any, styles: Styles) -> None:
@@ -17,6 +21,7 @@ def keep_what_shows(part: Any, styles: Styles) -> None:
     for element in list(_hidden(part, styles)):
         element.clear()
     _spell_symbols(part)
+    _spell_shifts(part, styles)
     space = part.tag.partition("}")[0] + "}"
     lxml.etree.strip_elements(part, f"{space}rt", with_tail=False)
     lxml.etree.strip_tags(part, *(space + name for name in ("dir", "bdo", "ruby", "rubyBase")))
@@ -73,3 +78,12 @@ def _spell_symbols(part: Any) -> None:
             (attribute(symbol, "font"), int(attribute(symbol, "char") or "0", 16) & ~0xF000)
         ):
             symbol.tag, symbol.text = symbol.tag.removesuffix("sym") + "t", chr(code)
+
+
+def _spell_shifts(part: Any, styles: Styles) -> None:
+    """On the line, 10⁶ would read as 106. The ending of "1st", and a citation, can stand there."""
+    for run in runs_with(part, "vertAlign", styles):
+        shifted = SHIFTED.get(attribute(run_property(run, "vertAlign", styles), "val"), {})
+        for text in run.iterchildren("{*}t", "{*}delText"):
+            if text.text and not ("[" in text.text or (text.text[1:] and text.text.isalpha())):
+                text.text = text.text.translate(shifted)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 FIGURE = re.compile(
     r"[-+−–(<>≤≥~]{0,2} ?(?:[A-Z]{0,3} ?[$€£¥₹]|USD|EUR|GBP|CHF)? ?[-−]?\.?\d[\d.,'\s/:–-]{0,30}"
-    r"(?:[%€£]|[kKmMx]|bn|[kmµ]?[gml]|[KMGT]B|USD|EUR|GBP)?\)?(?:\*|\^\d\d?)?"
+    r"(?:[%€£]|[kKmMx]|bn|[kmµ]?[gml]|[KMGT]B|USD|EUR|GBP)?\)?(?:\*|\^\d\d?|[⁰¹²³⁴-⁹]{1,2})?"
 )
 PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.–]\d{1,4}){0,2}|(?:\d\d?[-/.]){1,2}(?:19|20)\d\d|\d\d?/\d\d?/\d\d")
 NO_VALUE = re.compile(
     r"(?i)[-–—?]|n/?[ak]|none|null|nan|tb[acd]|unknown|pending|free|unlimited|custom|yes|included|varies"
 )
-NUMERALS = str.maketrans("", "", "0123456789 .,'()+−–*^-")
+NUMERALS = str.maketrans("", "", "0123456789⁰¹²³⁴⁵⁶⁷⁸⁹ .,'()+−–*^-")
 LONGEST_NAME = 200
 WIDEST_SPAN = 64
 

@@ -22,6 +22,8 @@ _CLUSTER = re.compile(r".[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*")
 _ACCENTS = re.compile(
     r"(?<!и)[\u0300-\u036f]+|[\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0640\u00ad\u200c\u200d]"
 )
+_RAISED = re.compile(r"(?:(?<=\d)|(?<=[^\W\d⁰¹²³⁴-⁹]{3}))(?=[⁰¹²³⁴-⁹])")
+"""A power or a note's mark is a word of its own: 10⁶ is not 106. A unit such as km² stays whole."""
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 _SYNTAX = re.compile(
@@ -55,7 +57,7 @@ def fold(text: str) -> str:
 
 def plain_words(text: str) -> list[str]:
     """Folded words, unstemmed. Chinese, Japanese, Korean and Thai come as overlapping pairs."""
-    folded = fold(text)
+    folded = fold(text if text.isascii() else _RAISED.sub(" ", text))
     if folded.isascii():
         return _ASCII_TOKEN.findall(folded)
     return [piece for run, word in _TOKEN.findall(folded) for piece in (_pairs(run) if run else (word,))]

@@ -10,6 +10,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
 from agency.sources.files import read_text
+from agents.text.words import plain_words
 from tests.sources.samples import document, open_document, partly, said, saved, zipped
 
 SPACES = nsdecls("w", "m")
@@ -189,3 +190,18 @@ def test_a_word_style_may_do_the_numbering(tmp_path):
         steps.add_paragraph(step, "List Number")
     assert said(tmp_path / "a.docx", saved(steps)) == "1. Mix. 2. Bake."
     assert read_text(tmp_path / "a.docx") == "- Mix\n\n- Bake"
+
+
+def test_a_raised_figure_reads_as_it_does_in_a_review(tmp_path):
+    up, down = (f'<w:rPr><w:vertAlign w:val="{way}script"/></w:rPr>' for way in ("super", "sub"))
+    body = (
+        f'<w:p>{run("It holds 10")}<w:r><w:rPr><w:rStyle w:val="Up"/></w:rPr><w:t>6</w:t></w:r>'
+        f"{run(' litres of CO')}<w:r>{down}<w:t>2</w:t></w:r>"
+        f"{run(' in all')}<w:r>{up}<w:t>12</w:t></w:r>{run('.')}</w:p>"
+    )
+    styles = f'<w:style w:type="character" w:styleId="Up">{up}</w:style>'
+    text = said(tmp_path / "a.docx", word(body, styles=styles))
+    assert text == "It holds 10⁶ litres of CO₂ in all¹²."
+    assert plain_words(text) == ["it", "holds", "10", "6", "litres", "of", "co2", "in", "all", "12"]
+    price = f"<w:p>{run('Only $19')}<w:r>{up}<w:t>99</w:t></w:r></w:p>"
+    assert said(tmp_path / "b.docx", word(price)) == "Only $19.99."

@@ -87,3 +87,10 @@ def test_an_email_is_read_once_and_its_attachments_are_named(tmp_path):
     message.add_attachment(b"a,b", maintype="text", subtype="csv", filename="prices.csv")
     text, warning = partly(tmp_path / "a.eml", bytes(message))
     assert (text.count("£3"), "prices.csv" in warning) == (1, True)
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "koi8-r", "iso-2022-jp"])
+def test_an_email_loses_its_colour_codes_and_nuls(tmp_path, charset):
+    message = mail("")
+    message.set_content("Тест: \x1b[32m14\x1b[0m pass\x00ed.", charset=charset, cte="base64")
+    assert texts(document(tmp_path / "a.eml", bytes(message)))[-1] == "Тест: 14 passed."

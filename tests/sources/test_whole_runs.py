@@ -3,6 +3,8 @@
 import pytest
 
 import agency
+from agency.render.suffixes import render
+from tests.render.pieces import edition
 from tests.sources.samples import BEES, SCAN, TIDES, column, pdf
 
 
@@ -24,3 +26,12 @@ def test_a_piece_used_as_a_source_brings_no_marks_source_list_or_report(provider
 
     assert "hive" in found
     assert [word for word in ("[1]", "almanac", "Supported") if word in found] == []
+
+
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx"])
+@pytest.mark.parametrize("citations", ["numbered", "none"])
+def test_a_piece_with_one_source_loses_that_list_and_keeps_its_own(tmp_path, suffix, citations):
+    piece = edition("Repairs cost 900 euros [E3].\n\n## Steps\n\n- Bring it back clean.", citations=citations)
+    (path := tmp_path / f"piece{suffix}").write_bytes(render(piece, suffix))
+    found = agency.search("repairs clean accounts", sources=[path])
+    assert sorted(p.text for p in found) == ["Bring it back clean.", "Repairs cost 900 euros."]

@@ -13,7 +13,7 @@ from lxml import etree
 
 from agency.errors import InputError
 from agency.office.package import attribute, is_on
-from agency.office.word_runs import keep_what_shows, run_property, style_chain
+from agency.office.word_runs import keep_what_shows, style_chain
 from agency.render.images import cropped
 from agency.render.paragraphs import Look, Paragraph
 from agency.render.spans import CODE, LIVE_SCHEMES, PICTURE, Span
@@ -33,10 +33,6 @@ NOT_TEXT = {
 LOOKS: dict[str, Look] = {"quote": "quote", "code": "code", "rule": "rule", "caption": "caption"}
 TOGGLES = {"b": "strong", "i": "em", "strike": "s", "dstrike": "s"}
 CHARACTER_STYLES = {"strong": "strong", "emphasis": "em", "inline code": CODE}
-SHIFTED = {
-    "superscript": str.maketrans("0123456789+-−=()abeikmnotxy", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᵉⁱᵏᵐⁿᵒᵗˣʸ"),
-    "subscript": str.maketrans("0123456789+-−=()aeikmnotx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑᵢₖₘₙₒₜₓ"),
-}
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"(?:\s+\\l\s+"([^"]+)")?')
 
 
@@ -138,8 +134,7 @@ class Body:
             elif name in ("fldChar", "instrText", "delInstrText"):
                 self._follow_field(child)
             elif name in ("t", "delText", *CHARACTERS):
-                shift = attribute(run_property(parent, "vertAlign", self._styles), "val")
-                text = _shifted(printable(child.text or CHARACTERS.get(name, "")).replace(PICTURE, ""), shift)
+                text = printable(child.text or CHARACTERS.get(name, "")).replace(PICTURE, "")
                 if text and not gone and child.get(qn("w:type")) not in ("page", "column"):
                     for id_ in self._open:
                         self.anchors[id_] += text
@@ -202,12 +197,6 @@ class Body:
         else:
             return False
         return True
-
-
-def _shifted(text: str, shift: str) -> str:
-    """On the line, 10⁶ would read as 106. The ending of "1st", and a citation, can stand there."""
-    can_stand = "[" in text or (len(text) > 1 and text.isalpha())
-    return text if can_stand or shift not in SHIFTED else text.translate(SHIFTED[shift])
 
 
 def _address(instruction: str) -> str:

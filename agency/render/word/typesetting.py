@@ -16,10 +16,11 @@ from docx.shared import Inches, Twips
 from docx.text.paragraph import Paragraph as WordParagraph
 from docx.text.run import Run
 
+from agency.office.package import SOURCES_BOOKMARK
 from agency.render.edition import Edition
 from agency.render.paragraphs import Paragraph, paragraphs_of
 from agency.render.pictures import PIXELS_PER_INCH, picture_of
-from agency.render.printing import printed
+from agency.render.printing import SOURCES, printed
 from agency.render.spans import CODE, Span
 from agency.render.word.styles import DEEPEST_LIST, INDENT, element, new_list
 from agency.render.word.template import empty_document
@@ -71,6 +72,9 @@ class _Typesetter:
         written, level = self._document.add_paragraph(), paragraph.level
         if paragraph.look == "heading":
             self._style(written, f"Heading {level - 1}" if level > 1 else "Title")
+            if paragraph.section and paragraph.section["id"] == SOURCES:
+                written._p.append(element("bookmarkStart", id=0, name=SOURCES_BOOKMARK))
+                written._p.append(element("bookmarkEnd", id=0))
         elif paragraph.look == "item":
             self._style(written, "List Bullet" if paragraph.number is None else "List Number")
             self._number(written, min(level - 1, DEEPEST_LIST), paragraph.number)

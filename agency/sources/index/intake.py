@@ -16,7 +16,7 @@ from agency.sources.index.cache import Cache
 from agency.sources.limits import MAX_TITLE
 
 # Raise this when the readers give other passages. Files are then read anew, and threads keep the old reading.
-READERS = 5
+READERS = 6
 # Some file systems keep times to two seconds, so a fresh file could change again unnoticed.
 SETTLE_SECONDS = 2
 

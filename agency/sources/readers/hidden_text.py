@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
+from unicodedata import normalize
 
 import lxml.etree
 import lxml.html
@@ -98,7 +99,7 @@ def seen(tree: Element) -> Element:
     for numbered in body.iter("ol"):
         number_items(numbered)
     for raised in body.iter("sup"):
-        raised.text = f".{raised.text}" if _is_cents(raised) else as_raised(raised.text or "")
+        raised.text = _as_cents(raised) or as_raised(raised.text or "")
     return body
 
 
@@ -221,12 +222,13 @@ def _value(field: Element) -> str:
     return str(field.get("value", "")) if kind in ("text", "number", "date", "email", "tel", "url") else ""
 
 
-def _is_cents(raised: Element) -> bool:
-    """A price tag, where the raised digits are no footnote: nothing but a price stands before them."""
-    parent = raised.getparent()
-    if not (len(raised.text or "") == 2 and raised.text.isdecimal()) or list(islice(parent, 4, 5)):
-        return False
-    return bool(re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content()))
+def _as_cents(raised: Element) -> str:
+    """Of a price tag, where the raised digits are no footnote: nothing but a price stands before them."""
+    parent, digits = raised.getparent(), normalize("NFKC", raised.text or "")
+    if not (len(digits) == 2 and digits.isdecimal()) or list(islice(parent, 4, 5)):
+        return ""
+    is_price = re.match(rf"[^.]{{0,20}}?[$€£] ?\d{{1,3}}{raised.text}(?!\d)", parent.text_content())
+    return f".{digits}" if is_price else ""
 
 
 def _hiding_selectors(tree: Element) -> Iterator[str]:

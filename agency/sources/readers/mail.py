@@ -29,8 +29,7 @@ def read_mail(data: bytes) -> Contents:
     if people := [f"{name}: {header[name]}" for name in ("From", "To") if header[name]]:
         blocks.append(Block("; ".join(people), "row"))
     if body := message.get_body(("html", "plain")):
-        payload = cast(bytes, body.get_payload(decode=True))
-        text = "\n".join(body.get_content().splitlines()) if body.get_content_charset() else decode(payload)
+        text = decode(cast(bytes, body.get_payload(decode=True)), body.get_content_charset())
         if body.get_content_subtype() == "html":
             tree = seen(parse(text))
             for quote in tree.iter("blockquote"):

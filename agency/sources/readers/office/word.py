@@ -15,7 +15,7 @@ import lxml.etree
 import lxml.html
 import mammoth
 
-from agency.office.package import attribute, open_package, part_of
+from agency.office.package import SOURCES_BOOKMARK, attribute, open_package, part_of
 from agency.office.word_runs import keep_what_shows, runs_with, style_chain
 from agency.sources.blocks import (
     MARGINS,
@@ -104,7 +104,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
     if is_own:
-        blocks, plain = _without_citations(blocks), []
+        blocks, plain = _without_citations(blocks, is_listed=SOURCES_BOOKMARK in converted.value), []
     blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
     if any(name.startswith(UNREAD) for name in names):
@@ -117,11 +117,12 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     )
 
 
-def _without_citations(blocks: list[Block]) -> list[Block]:
+def _without_citations(blocks: list[Block], *, is_listed: bool) -> list[Block]:
     """A piece that agency wrote. Its marks and the source list at its end would be quoted as facts."""
     bare = [b if b.kind == "code" else replace(b, text=CITATION.sub("", b.text)) for b in blocks]
     last = max((i for i, block in enumerate(bare) if block.kind != "item"), default=0)
-    return bare[:last] if bare != blocks and bare[last].kind == "heading" else bare
+    # Earlier releases set no bookmark, but always had marks.
+    return bare[:last] if (is_listed or bare != blocks) and bare[last].kind == "heading" else bare
 
 
 def _paragraphs(part: Element) -> list[str]:
