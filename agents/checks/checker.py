@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from agents import retrieval
 from agents.brief import traits
 from agents.checks.claims import Claim, claims_in
+from agents.checks.code import defined_in
 from agents.checks.evidence import MOST_CITES, Evidence, examine, fewest
 from agents.checks.guess import guess
 from agents.checks.judge import Judge
@@ -18,7 +19,7 @@ from agents.data.results import MOST_QUERIES, asked, datasets_among, results_for
 from agents.instructions import removed_facts, user_words
 from agents.piece.edits import SetVerdict
 from agents.piece.types import Piece, Verdict, failed
-from agents.piece.walk import Located, walk
+from agents.piece.walk import Located, blocks_in, sentences_in, walk
 from agents.ports import Model, Passage, Ports
 from agents.state import AgencyState
 from agents.text.language import describe, detect_language
@@ -98,9 +99,12 @@ class Checker:
         language = detect_language(text, describe(self.language or "en").code)
         claims = list(claims_in(piece, {each.sentence["id"] for each in queried}, language))
         settled = _settled(piece, ids, language)
+        code = (block for block in blocks_in(piece["sections"]) if block["kind"] == "code")
+        defined = defined_in("\n".join(sentence["text"] for sentence in sentences_in(code)))
         self._query_tables(claims)
         for claim in claims:
             examine(claim, self.evidence)
+            claim.lacking = [q for q in claim.lacking if q.kind != "identifier" or q.text not in defined]
             claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in([settled])}
         final = {claim for claim in claims if claim.fault}
         if self.judge and (heard := [claim for claim in claims if claim not in final]):
@@ -141,10 +145,13 @@ class Checker:
     def _backers(self, claim: Claim) -> list[Record]:
         proving = [r for q, proof in claim.proofs.items() if not q.name for r in proof.records]
         proving = [record for record in proving if record.passage.source != "brief"]
+        # A passage that the Writer did not cite may hold the same figure by chance.
+        cited = self.evidence.records(claim.marks)
         holders = [
             r
             for r in claim.backers
-            if any(q.is_weighty and not q.name and q.is_in([r]) for q in claim.queries)
+            if (r in cited or claim.share(r) > 0.5)
+            and any(q.is_weighty and not q.name and q.is_in([r]) for q in claim.queries)
         ]
         if claim.is_copy and not claim.named:
             return claim.backers

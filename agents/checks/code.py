@@ -31,8 +31,12 @@ def identifiers(code: str, language: str = "") -> list[str]:
     live = _INERT.sub("", code)
     used = ["".join(groups) for groups in _IDENTIFIER.findall(live)]
     settings = _SETTING.findall(code) if language in _CONFIGURATION else []
-    own = {*_DEFINED.findall(live), *_BUILT_IN}
+    own = defined_in(live) | _BUILT_IN
     return [name for name in dict.fromkeys(used + settings) if name not in own and name.lower() not in own]
+
+
+def defined_in(code: str) -> set[str]:
+    return set(_DEFINED.findall(code))
 
 
 def syntax_error(code: str, language: str) -> str:

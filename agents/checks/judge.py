@@ -117,7 +117,7 @@ class Judge:
             for each in judgement.contradictions:
                 old, new = (_said(words, seen.values()) for words in (each.older, each.newer))
                 if old and new and old != new:
-                    self.evidence.conflicts.append(f"The sources disagree. {old}, but the later {new}")
+                    self.evidence.conflicts.append(f"The sources disagree. {old}, but later, {new}")
             for number, claim in enumerate(group, 1):
                 self._take_in(claim, number, judgement, seen)
                 if claim.fault and claim.fault[0] == "not_stated":

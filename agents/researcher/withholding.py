@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from agents.checks.judge import PASSAGE_ID
 from agents.excerpts import trail_of
-from agents.piece.marks import MARK
 from agents.ports import Passage
-from agents.prompts.notation import tidy_marks
 from agents.researcher.source_map import Part
 from agents.state import AgencyState, Update, warned
 
@@ -28,7 +27,7 @@ def withhold(state: AgencyState, parts: Sequence[Part]) -> Update:
 
 def take_withheld(reply: str) -> tuple[str, list[str]]:
     """The reply without that line, and the ids on it."""
-    ids = [id_ for line in WITHHELD.findall(reply) for id_ in MARK.findall(tidy_marks(line))]
+    ids = [id_ for line in WITHHELD.findall(reply) for id_ in PASSAGE_ID.findall(line)]
     return WITHHELD.sub("", reply), ids
 
 

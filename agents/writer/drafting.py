@@ -25,6 +25,8 @@ from agents.text.words import count_words, counted, words_to_tokens
 
 SAME_HEADING = 0.5
 NEARBY_SECTIONS = 8
+OVERDRAFT = 1.1
+"""Drafts tend to run short, and a piece gains more from the Editor's cuts than from its additions."""
 
 
 def write(state: AgencyState, ports: Ports) -> Update:
@@ -39,9 +41,10 @@ def write(state: AgencyState, ports: Ports) -> Update:
         _require_a_draft(state, written, is_retry=reply.is_retry)
         return written, withheld
 
-    reply_tokens = words_to_tokens(chapter["words"], state["brief"]["language"]) + 40
+    words = round(chapter["words"] * (1 if state["brief"]["posts"] or chapter["request"] else OVERDRAFT))
+    reply_tokens = words_to_tokens(words, state["brief"]["language"]) + 40
     request = chapter_request(
-        "write", state, ports, evidence, reply_tokens=reply_tokens, **_surroundings(state)
+        "write", state, ports, evidence, reply_tokens=reply_tokens, words=words, **_surroundings(state)
     )
     try:
         written, withheld = ports.model.ask(request, accept)

@@ -475,7 +475,7 @@ def test_while_writing_two_passages_that_disagree_are_both_shown(shop):
 
     assert [each for each in agency.show(1).warnings if "disagree" in each] == [
         "The sources disagree. Ledgerly prices says “a refund within 30 days”, "
-        "but the later Notice (2027-03-01) says “within 14 days”"
+        "but later, Notice (2027-03-01) says “within 14 days”"
     ]
 
 

@@ -162,7 +162,7 @@ def test_a_part_that_is_marked_internal_reaches_no_later_call_and_is_named(provi
 
 def test_the_run_says_where_a_remark_was_passed_over_but_not_what_it_was(provider):
     Path("call.txt").write_text(INTERVIEW)
-    provider.scripts |= UNCHANGED | {"prose": "Bottling fell from nine hours to four [E1].\n\nWITHHELD: [E1]"}
+    provider.scripts |= UNCHANGED | {"prose": "Bottling fell from nine hours to four [E1].\n\nWITHHELD: E1"}
 
     thread = agency.run("Faster bottling", sources="call.txt", words=100, format="case-study")
 
@@ -196,3 +196,14 @@ def test_the_planner_and_no_cue_word_decides_whether_the_call_to_action_goes(pro
     )
 
     assert ("Order at [hive.example/shop](https://hive.example/shop)" in text_of(thread)) is not omits
+
+
+def test_a_function_that_the_piece_defines_needs_no_source(provider):
+    Path("call.txt").write_text(INTERVIEW)
+    code = "```python\ndef hours_saved():\n    return 5\n```"
+    prose = f"Bottling fell from nine hours to four [E1].\n\n{code}\n\nCall `hours_saved` or `hours_lost`."
+    provider.scripts |= UNCHANGED | {"prose": prose}
+
+    thread = agency.run("Faster bottling", sources="call.txt", words=100)
+
+    assert "No source names hours_lost. Try that code before you publish." in thread.warnings
