@@ -180,10 +180,10 @@ def _model(caller: Caller, subject: str, model: str) -> Finding:
 
 
 def _web(settings: Settings) -> Finding:
-    from agency.sources.web import Web
+    from agency.sources.web.finder import Web
 
     try:
-        services = Web(settings, lambda _kind, _key, do: do()).services()
+        services = Web(settings).services()
     except AgencyError as error:
         return Finding("web search", "problem", str(error))
     if "Wikipedia" in services and not settings.get("AGENCY_CONTACT"):

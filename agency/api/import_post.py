@@ -23,7 +23,7 @@ from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
 from agency.sources.given import StrPath, is_url, located
-from agency.sources.web import Web
+from agency.sources.web.finder import Web
 from agents.checks.addresses import addresses
 from agents.piece.markdown import piece_markdown
 from agents.piece.walk import is_written, length
@@ -100,7 +100,7 @@ def _fetched(url: str, client: Client, settings: Settings) -> Page:
         hosts = {urlsplit(each).netloc.lower().removeprefix("www.") for each in (url, site.address)}
         if len(hosts) == 1 and (post := site.post_at(url)):
             return page_of_html(post.url, post.title, post.html)
-    return page_at(url, Web(settings, lambda _kind, _key, do: do()), url)
+    return page_at(url, Web(settings), url)
 
 
 def _finished(state: AgencyState, page: Page) -> AgencyState:

@@ -14,7 +14,7 @@ from agency.sources.index.searching import Index
 from agents.ports import Passage
 
 if TYPE_CHECKING:
-    from agency.sources.web import Web
+    from agency.sources.web.finder import Web
 
 Sources = Sequence[StrPath] | StrPath
 
@@ -40,9 +40,9 @@ def indexed(
         raise InputError("No source was given. Name a file, a folder or a URL with --source.")
 
     def web() -> "Web":
-        from agency.sources.web import Web
+        from agency.sources.web.finder import Web
 
-        return Web(settings, lambda _kind, _key, do: do())
+        return Web(settings)
 
     with open_index(settings, durable=cached and "-" not in named and not settings.keeps_nothing) as index:
         entries = read_sources(index, web, [source for source in named if source != "-"], reporter)

@@ -23,7 +23,7 @@ from agency.sources.blocks import BULLET, MARGINS, Contents, fenced
 from agency.sources.files import read_bytes, read_contents, type_of
 from agency.sources.folders import list_files
 from agency.sources.given import is_url, read_plain
-from agency.sources.web import Web
+from agency.sources.web.finder import Web
 from agents.piece.align import align
 from agents.piece.apply import apply
 from agents.piece.parse import as_row, parse
@@ -58,7 +58,7 @@ def read_pages(
     named: Sequence[str], client: Client, settings: Settings, reporter: Reporter
 ) -> tuple[list[Page], int]:
     """With nothing named, the client's whole site. Also returns how many pages could not be read."""
-    web, pages = Web(settings, lambda _kind, _key, do: do()), list[Page]()
+    web, pages = Web(settings), list[Page]()
     for site in [] if named or not client.publish else sites_of(client, settings):
         for post in islice(site.published(), MOST_PAGES + 1):
             pages.append(page_of_html(post.url, post.title, post.html))

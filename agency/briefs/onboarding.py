@@ -20,12 +20,12 @@ from agents.ports import Model, NoGoodReply, Passage
 
 def with_pages(client: Client, site: str, settings: Settings, reporter: Reporter) -> Client:
     from agency.briefs.sitemap import Site
-    from agency.sources.web import Web
+    from agency.sources.web.finder import Web
 
     if not (site := site.strip()):
         return replace(client, site="", pages={})
     site = site if "://" in site else f"https://{site}"
-    pages = Site(site, Web(settings, lambda _kind, _key, do: do()), reporter).pages()
+    pages = Site(site, Web(settings), reporter).pages()
     return replace(client, site=site, pages=pages)
 
 

@@ -52,7 +52,7 @@ def take_order(topic: str, given: Options, settings: Settings) -> Order:
         notices.append("--words is not used for social posts: each platform sets their length.")
     sites = [(name, site) for name in ("only_sites", "skip_sites") for site in options.get(name, ())]
     for name, site in sites:
-        from agency.sources.web import site_of
+        from agency.sources.web.sites import site_of
 
         with blaming(name):
             site_of(site)

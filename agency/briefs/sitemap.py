@@ -18,7 +18,7 @@ from agency.reporter import Reporter
 from agency.sources.addresses import has_secret, shown_address
 from agency.sources.given import is_url
 from agency.sources.limits import MAX_DOWNLOAD_BYTES
-from agency.sources.web import Web
+from agency.sources.web.finder import Web
 
 MOST_PAGES = 200
 MOST_SITEMAPS = 10

@@ -24,7 +24,7 @@ from agents.stale.changes import SourceChanges
 from agents.text.likeness import likeness
 
 if TYPE_CHECKING:
-    from agency.sources.web import Web
+    from agency.sources.web.finder import Web
 
 MOST_OTHERS = 200
 NOTICE_WORDS = 100
@@ -235,11 +235,10 @@ class Rereader:
         return Document.from_json(body).passages if body else ()
 
     def _web(self, job: Job) -> "Web":
-        from agency.sources.web import Web
+        from agency.sources.web.finder import Web
 
         return Web(
             self._session.settings,
-            lambda _kind, _key, do: do(),
             only_sites=job.only_sites,
             skip_sites=job.skip_sites,
             guard_urls=job.guard_urls,

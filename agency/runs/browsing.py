@@ -10,7 +10,8 @@ from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
-from agency.sources.web import Found, RateLimit, Web
+from agency.sources.web.finder import Found, Web
+from agency.sources.web.rate_limit import RateLimit
 from agency.store.ledger import Ledger
 
 

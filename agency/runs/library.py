@@ -24,7 +24,7 @@ from agents.ports import Passage, RawTable, Source, WebResult
 from agents.state import AgencyState
 
 if TYPE_CHECKING:
-    from agency.sources.web import Web
+    from agency.sources.web.finder import Web
 
 PAGES_A_SEARCH = 6
 

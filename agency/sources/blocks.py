@@ -21,7 +21,7 @@ NEXT_STOP = re.compile(r"[.!?][\"'”’»]?(?=\s+[^\sa-z\d]|\s*$)|[。！？]")
 BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·・✓✔➢\uf0b7\uf0a7]\s*|\*\s+|[-–]\s+(?![$€£]?\d)|\d{1,2}[.)]\s+)(?=\S)")
 CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5}\s*(?:(\d{1,4})|[ivxlc]+)$")
 LEADER = re.compile(r"(?<=[^\s.·…]) ?(?:[.·…] ?){5,}(?=[$€£]?\d)")
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ue000-\uf8ff\U000e0000-\U000e007f]")
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\uf8ff\U000e0000-\U000e007f]")
 LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 WRAP_COLUMNS = range(28, 133)
 MARGINS = "Page header and footer"

@@ -11,7 +11,9 @@ import pytest
 
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
-from agency.sources.web import RateLimit, Web, client
+from agency.sources.web import client
+from agency.sources.web.finder import Web
+from agency.sources.web.rate_limit import RateLimit
 from tests.sources.samples import BEES, TIDES, pdf, texts
 from tests.support.web import TAVILY_KEY, FakeWeb, Reply, html
 

@@ -11,7 +11,7 @@ from agency.errors import SourceError
 from agency.sources.documents import Entry, from_contents
 from agency.sources.files import read_bytes, read_contents, type_of, unreadable
 from agency.sources.folders import shown
-from agency.sources.index import rows as shelf
+from agency.sources.index import rows
 from agency.sources.index.cache import Cache
 from agency.sources.limits import MAX_TITLE
 
@@ -92,7 +92,7 @@ def _parse(cache: Cache, data: bytes, type_: str, hash_: str) -> None:
     except SourceError as error:
         row: tuple[str | None, ...] = (hash_, None, "", str(error), "", "", "")
     else:
-        shelf.put(cache, document)
+        rows.put(cache, document)
         entry = document.entry
         row = (hash_, entry.digest, entry.title, "", entry.date, entry.url, "\n".join(document.warnings))
     with cache.writing() as db:

@@ -75,25 +75,31 @@ def passages_between(db: Connection, entry: Entry, first: int, last: int) -> lis
     ]
 
 
-def tables_of(db: Connection, digest: str) -> list[Stored]:
-    row = db.execute("SELECT body FROM grids WHERE digest = ?", (digest,)).fetchone()
+def passages_of(db: Connection, entry: Entry) -> tuple[Passage, ...]:
+    """Like `tables_of`, it raises `KeyError` for a document that is not in the cache."""
+    return tuple(passages_between(db, entry, *_span(db, entry.digest)))
+
+
+def tables_of(db: Connection, entry: Entry) -> list[Stored]:
+    _span(db, entry.digest)
+    row = db.execute("SELECT body FROM grids WHERE digest = ?", (entry.digest,)).fetchone()
     return json.loads(row[0]) if row else []
 
 
-def span(document_id: int) -> tuple[int, int]:
-    first = document_id << POSITION_BITS
-    return first, first + LAST_POSITION
+def _span(db: Connection, digest: str) -> tuple[int, int]:
+    if (id_ := id_of(db, digest)) is None:
+        raise KeyError(digest)
+    return id_ << POSITION_BITS, (id_ << POSITION_BITS) + LAST_POSITION
 
 
 def remove(cache: Cache, digests: Collection[str]) -> None:
     with cache.writing() as db:
-        ids = [id_ for digest in digests if (id_ := id_of(db, digest)) is not None]
-        for id_ in ids:
-            db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span(id_))
-            db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span(id_))
-            db.execute("DELETE FROM documents WHERE id = ?", (id_,))
+        known = {digest: _span(db, digest) for digest in digests if id_of(db, digest) is not None}
+        db.executemany("DELETE FROM passages WHERE id BETWEEN ? AND ?", known.values())
+        db.executemany("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", known.values())
+        db.executemany("DELETE FROM documents WHERE digest = ?", zip(known))
         db.executemany("DELETE FROM grids WHERE digest = ?", zip(digests))
-        if ids:
+        if known:
             db.execute("DELETE FROM held WHERE digest NOT IN (SELECT digest FROM documents)")
             db.execute(
                 "DELETE FROM contents WHERE digest NOT IN (SELECT digest FROM documents) AND problem = ''"

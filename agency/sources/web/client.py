@@ -33,6 +33,8 @@ TOTAL_SECONDS = 30.0
 RETRY_SECONDS = 0.5
 MAX_RETRY_SECONDS = 5
 MAX_REDIRECTS = 6
+SAFE_CODINGS = ("", "identity", "gzip", "deflate", "utf-8", "none")
+"""Others, or several stacked, can unpack one chunk into gigabytes before it is counted."""
 OFFLINE = "Check the address and your connection."
 
 # httpx logs each address that it fetches.
@@ -160,15 +162,7 @@ def _body(reply: httpx.Response) -> bytes:
     length = reply.headers.get("content-length", "")
     if length.isdecimal() and int(length) > MAX_DOWNLOAD_BYTES:
         raise SourceError(too_large)
-    # Other codings, or several stacked, can unpack one chunk into gigabytes before it is counted.
-    if reply.headers.get("content-encoding", "").lower() not in (
-        "",
-        "identity",
-        "gzip",
-        "deflate",
-        "utf-8",
-        "none",
-    ):
+    if reply.headers.get("content-encoding", "").lower() not in SAFE_CODINGS:
         raise SourceError("it is compressed in a way that was not asked for.")
     deadline = time.monotonic() + TOTAL_SECONDS
     body = bytearray()

@@ -2,11 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -53,7 +54,7 @@ class Web:
     def __init__(
         self,
         settings: Settings,
-        remember: Remember,
+        remember: Remember = lambda kind, key, do: do(),
         resolver: Resolver = resolve,
         *,
         only_sites: Sequence[str] = (),
@@ -81,35 +82,27 @@ class Web:
 
     def fetch(self, url: str) -> Document:
         """A URL that the user named. It may be private, though a redirect to another host may not."""
-        try:
+        with _naming(url):
             return self._pages.read(parse_url(url.strip()), named=True)
-        except SourceError as error:
-            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
     def contents(self, url: str, site: str) -> Contents:
         """A page of `site` as blocks. Only that site's host may be private."""
-        try:
+        with _naming(url):
             return self._pages.contents(parse_url(url.strip()), parse_url(site.strip()))
-        except SourceError as error:
-            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
     def read_again(self, url: str, language: str) -> Document:
         """A page that a search found, read in the way that it was then."""
-        try:
+        with _naming(url):
             address = parse_url(url)
             for service in self._services:
                 if isinstance(service, Wikipedia) and (hit := service.hit_at(address, language)):
                     return self._rate_limit.patiently(service.name, partial(service.read, hit, language))
             return self._pages.read(address, named=False, language=language)
-        except SourceError as error:
-            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
     def download(self, url: str, site: str | None = None) -> Response:
         """What is at a URL, unread. Only the host of `site`, by default the URL's own, may be private."""
-        try:
+        with _naming(url):
             return self._pages.get(parse_url(url.strip()), parse_url((site or url).strip()))
-        except SourceError as error:
-            raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
     def find(self, queries: Sequence[str], language: str, limit: int) -> Found:
         """Every query's best hit comes before any query's second."""
@@ -123,17 +116,12 @@ class Web:
         if not services:
             problem = f"Wikipedia is left out, and is the only search service. To search others, {WIDER_WEB}."
             return Found([], [problem], answered=False)
-        cleaned = (clean(query.encode(errors="ignore").decode())[:QUERY_CHARACTERS] for query in queries)
+        cleaned = (clean(query)[:QUERY_CHARACTERS] for query in queries)
         asked = [query for query in dict.fromkeys(cleaned) if query]
         search = _Search(language, self._remember, self._pages, self._rate_limit)
         replies = _each(services, lambda service: search.leads(service, asked), len(services))
-        self._searched(
-            [
-                s.name
-                for s, own in zip(services, replies, strict=True)
-                if any(isinstance(o, list) for o in own)
-            ]
-        )
+        answered = (any(isinstance(each, list) for each in own) for own in replies)
+        self._searched([service.name for service in compress(services, answered)])
         outcomes = list(chain.from_iterable(zip(*replies, strict=True)))
         answers = [[*filter(self._is_wanted, leads)] for leads in outcomes if isinstance(leads, list)]
         documents, skipped = search.read_best(_in_turns(answers), limit)
@@ -242,6 +230,14 @@ def _from_extract(hit: Hit, language: str) -> Document:
     contents = Contents("", [Block(part) for part in parts if part])
     source = private_name(str(url)) if has_secret(str(url)) else str(url)
     return from_contents(contents, source=source, title=hit.title, language=language, address=str(url))
+
+
+@contextmanager
+def _naming(url: str) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        raise SourceError(f"Cannot read {_shown(url)}: {error}") from error
 
 
 def _shown(url: str) -> str:

@@ -8,7 +8,7 @@ import httpx
 
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
-from agency.sources.blocks import clean
+from agency.sources.blocks import INVISIBLE, clean
 from agency.sources.web.client import Client, Response, parse_url
 from agency.sources.web.outcomes import Later
 from agency.sources.web.sites import Sites, host_of
@@ -79,7 +79,7 @@ def records(value: Any) -> list[dict[str, Any]]:
 
 def text_of(record: dict[str, Any], name: str) -> str:
     value = record.get(name)
-    return value.replace("\0", "").encode(errors="ignore").decode() if isinstance(value, str) else ""
+    return INVISIBLE.sub("", value) if isinstance(value, str) else ""
 
 
 def _search_url(base: httpx.URL) -> httpx.URL:
