@@ -1,13 +1,8 @@
 """An audit as a page or a sheet for the client. Neither shows a path, a file's name or a private address."""
 
-import csv
-import io
-from importlib.resources import files
-
-from jinja2 import Environment, StrictUndefined
-
 from agency.audits.findings import Audit
-from agency.render.as_csv import FORMULA_OPENINGS
+from agency.render.as_csv import sheet
+from agency.render.as_html import templates
 from agents.excerpts import trail_of
 from agents.ports import Passage
 
@@ -19,11 +14,7 @@ def place_of(passage: Passage) -> str:
 
 
 def to_html(audit: Audit) -> str:
-    source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.from_string(source).render(audit=audit, place_of=place_of)
+    return templates().get_template("audit.html").render(audit=audit, place_of=place_of)
 
 
 def to_csv(audit: Audit) -> str:
@@ -32,10 +23,7 @@ def to_csv(audit: Audit) -> str:
         for number, fact in enumerate(audit.facts, 1)
         for m in fact.mentions
     )
-    guarded = ([f"'{cell}" if cell.startswith(FORMULA_OPENINGS) else cell for cell in row] for row in rows)
-    csv.writer(sheet := io.StringIO()).writerows([COLUMNS, *guarded])
-    # Without the byte order mark, Excel misreads every accent.
-    return f"\ufeff{sheet.getvalue()}"
+    return sheet([COLUMNS, *rows])
 
 
 WRITERS = {".html": to_html, ".csv": to_csv}

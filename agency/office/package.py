@@ -56,5 +56,8 @@ def as_transitional(package: ZipFile) -> io.BytesIO:
     with ZipFile(data := io.BytesIO(), "w") as copy:
         for name in dict.fromkeys(package.namelist()):
             part = package.read(name)
+            if name == "[Content_Types].xml":
+                # A template differs only in this.
+                part = part.replace(b"ml.template.main", b"ml.document.main")
             copy.writestr(name, STRICT.sub(TRANSITIONAL, part) if name.endswith(MARKUP) else part)
     return data

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from agency.errors import InputError
 from agency.render.edition import Edition
@@ -19,12 +19,14 @@ def to_csv(edition: Edition) -> str:
             "A .csv holds posts, and this piece has none. Export it as .md, .html, .docx or .json, "
             "or make posts from it with: agency repurpose --thread ID --to social"
         )
-    # Without the byte order mark, Excel misreads every accent and emoji.
-    sheet = io.StringIO("\ufeff")
-    sheet.seek(1)
+    return sheet([("date", "platform", "text"), *rows])
+
+
+def sheet(rows: Iterable[Sequence[str]]) -> str:
     guarded = ([f"'{cell}" if cell.startswith(FORMULA_OPENINGS) else cell for cell in row] for row in rows)
-    csv.writer(sheet).writerows([("date", "platform", "text"), *guarded])
-    return sheet.getvalue()
+    csv.writer(written := io.StringIO()).writerows(guarded)
+    # Without the byte order mark, Excel misreads every accent and emoji.
+    return f"\ufeff{written.getvalue()}"
 
 
 def guarded_rows(edition: Edition) -> list[int]:

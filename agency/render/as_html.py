@@ -55,7 +55,7 @@ def to_fragment(edition: Edition, upload: Upload = lambda picture, alt: "") -> s
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -152,7 +152,7 @@ class _Page(RendererHTML):
     def _fill(self, template: str, **values: object) -> str:
         words = wording(self._edition.language)
         values |= {"edition": self._edition, "words": words, "in_link": self._in_link}
-        return _templates().get_template(template).render(values, origin=lambda one: origin([one], words))
+        return templates().get_template(template).render(values, origin=lambda one: origin([one], words))
 
     def _body(self, blocks: Sequence[Block]) -> Markup:
         own = [block for block in blocks if not role(block)]

@@ -10,8 +10,8 @@ from zipfile import BadZipFile
 
 from agency.encoding import decode
 from agency.errors import SourceError
-from agency.sources.blocks import Contents, as_markdown
-from agency.sources.limits import MAX_PACKED_BYTES, MAX_TEXT_BYTES, megabytes
+from agency.sources.blocks import Contents
+from agency.sources.limits import MAX_PACKED_BYTES, MAX_TEXT_BYTES, require_within
 
 
 class Reader(NamedTuple):
@@ -30,7 +30,6 @@ READERS = {
     "docx": Reader(
         "a Word document", "office.word.read_word", False, ".docx", f"{OFFICE}.wordprocessingml.document"
     ),
-    "docx draft": Reader("a Word document", "office.word.read_draft", False, "", ""),
     "pptx": Reader(
         "a PowerPoint deck",
         "office.slides.read_slides",
@@ -88,10 +87,7 @@ def type_of(path: Path) -> str:
 def read_bytes(path: Path) -> bytes:
     limit = MAX_TEXT_BYTES if READERS[type_of(path)].takes_text else MAX_PACKED_BYTES
     try:
-        if path.stat().st_size > limit:
-            raise SourceError(
-                f"it is larger than the limit of {megabytes(limit)}. Split it into smaller files."
-            )
+        require_within(limit, path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise unreadable(error) from error
@@ -105,27 +101,15 @@ def unreadable(error: OSError) -> SourceError:
     return SourceError(f"it cannot be opened ({error.strerror}). Check its path and permissions.")
 
 
-def read_contents(data: bytes | str, type_: str) -> Contents:
+def read_contents(data: bytes | str, type_: str, **options: bool) -> Contents:
+    """`options` are the reader's own."""
     if not data.strip():
         raise SourceError("it is empty.")
     module, _, function = READERS[type_].function.rpartition(".")
-    read: Callable[[bytes | str], Contents] = getattr(
-        import_module(f"agency.sources.readers.{module}"), function
-    )
+    read: Callable[..., Contents] = getattr(import_module(f"agency.sources.readers.{module}"), function)
     try:
-        return read(decode(data) if READERS[type_].takes_text and isinstance(data, bytes) else data)
+        return read(
+            decode(data) if READERS[type_].takes_text and isinstance(data, bytes) else data, **options
+        )
     except PARSER_FAULTS as error:
         raise SourceError(f"it is damaged, or not {READERS[type_].name}. Save or export it again.") from error
-
-
-def read_text(path: Path) -> str:
-    """The whole text as Markdown. A Markdown or text file comes back as it was written."""
-    try:
-        type_, data = type_of(path), read_bytes(path)
-        type_ = "docx draft" if type_ == "docx" else type_
-        text = decode(data) if type_ in ("markdown", "text") else as_markdown(read_contents(data, type_))
-        if not text.strip():
-            raise SourceError("it has no text.")
-    except SourceError as error:
-        raise SourceError(f"Cannot read {path}: {error}") from error
-    return text

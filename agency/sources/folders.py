@@ -1,8 +1,10 @@
 """Finds the files that the user means by some paths."""
 
+import mimetypes
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from agency.errors import InputError
@@ -21,20 +23,6 @@ CLUTTER = {
 }
 # Other files with no extension are as likely to be keys or scripts as prose.
 BARE_NAMES = {"readme", "notes", "changelog", "changes", "news", "faq"}
-PICTURES = {
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".webp",
-    ".avif",
-    ".heic",
-    ".heif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".svg",
-}
 NAMED_ONE_BY_ONE = 5
 NARROW_DOWN = "Name the folders or files that matter with --source."
 
@@ -60,23 +48,23 @@ def shown(path: Path) -> str:
 
 
 def _documents_in(folder: Path, reporter: Reporter) -> list[Path]:
-    files = []
-    for path in _walk(folder, reporter):
-        files.append(path)
-        if len(files) > MAX_WALKED:
-            raise InputError(f"{shown(folder)} holds more than {MAX_WALKED:,} files. {NARROW_DOWN}")
+    if len(files := list(islice(_walk(folder, reporter), MAX_WALKED + 1))) > MAX_WALKED:
+        raise InputError(f"{shown(folder)} holds more than {MAX_WALKED:,} files. {NARROW_DOWN}")
     if not files:
         reporter.warn(f"Skipped {shown(folder)}: it holds no files, hidden ones aside.")
     documents = [path for path in files if _is_document(path)]
     # Pictures beside documents are illustrations. With no document, the user may expect them to be read.
-    expected = PICTURES if documents else set()
-    others = [path for path in files if not _is_document(path) and path.suffix.lower() not in expected]
+    others = [path for path in files if not (_is_document(path) or (documents and _is_picture(path)))]
     _report_others(folder, others, reporter)
     return documents
 
 
 def _is_document(path: Path) -> bool:
     return path.suffix.lower() in TYPES if path.suffix else path.name.lower() in BARE_NAMES
+
+
+def _is_picture(path: Path) -> bool:
+    return (mimetypes.guess_type(f"file{path.suffix}", strict=False)[0] or "").startswith("image/")
 
 
 def _report_others(folder: Path, others: list[Path], reporter: Reporter) -> None:

@@ -2,36 +2,36 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from agency.encoding import decode
 from agency.errors import InputError, SourceError
 from agency.sources.addresses import has_secret, shown_address
-from agency.sources.limits import MAX_TEXT_BYTES, megabytes
+from agency.sources.limits import MAX_TEXT_BYTES, require_within
 
 
 def read_document(path: Path) -> str:
     """The text of a document as Markdown. Any other file is taken for text, and comes back as it is."""
-    from agency.sources.files import TYPES, read_text
+    from agency.sources.blocks import as_markdown
+    from agency.sources.files import TYPES, read_bytes, read_contents
 
-    if TYPES.get(path.suffix.lower()) in (None, "table", "text", "markdown"):
+    if (type_ := TYPES.get(path.suffix.lower(), "text")) in ("table", "text", "markdown"):
         return read_plain(path)
-    try:
-        return read_text(path)
-    except SourceError as error:
-        raise InputError(str(error)) from error
+    with _naming(path):
+        # The numbers of a draft's clauses would be checked as its claims' figures.
+        options = {"numbered": False} if type_ == "docx" else {}
+        if not (text := as_markdown(read_contents(read_bytes(path), type_, **options))).strip():
+            raise SourceError("it has no text.")
+        return text
 
 
 def read_plain(path: Path) -> str:
     """A text file that the user brought, in whatever encoding."""
-    try:
-        with path.open("rb") as file:
-            return _text_in(file)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except SourceError as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
+    with _naming(path), path.open("rb") as file:
+        return _text_in(file)
 
 
 StrPath = str | os.PathLike[str]
@@ -59,17 +59,20 @@ def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
 
 
 def read_stdin() -> str:
-    try:
+    with _naming("standard input"):
         return _text_in(sys.stdin.buffer)
+
+
+@contextmanager
+def _naming(source: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
     except SourceError as error:
-        raise InputError(f"Cannot read standard input: {error}") from error
+        raise InputError(f"Cannot read {source}: {error}") from error
 
 
 def _text_in(file: BinaryIO) -> str:
-    from agency.encoding import decode
-
-    if len(data := file.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-        raise SourceError(
-            f"it is larger than the limit of {megabytes(MAX_TEXT_BYTES)}. Split it into smaller files."
-        )
+    require_within(MAX_TEXT_BYTES, len(data := file.read(MAX_TEXT_BYTES + 1)))
     return decode(data)

@@ -7,31 +7,16 @@ from itertools import pairwise, takewhile
 from agency.sources.blocks import Block, TableHeader, ends_sentence
 from agency.sources.cells import (
     EMPTY,
-    FIGURE,
     LONGEST_NAME,
-    WIDEST_SPAN,
-    Cell,
     Row,
     filled,
     is_banner,
     is_bold,
     is_label,
     kind_of,
-    spread,
     texts_of,
 )
 from agency.sources.headers import SAMPLE_ROWS, column_names, header_of, is_new_header
-
-__all__ = [
-    "FIGURE",
-    "WIDEST_SPAN",
-    "Cell",
-    "header_of",
-    "row_blocks",
-    "spread",
-    "table_blocks",
-    "take_caption",
-]
 
 CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
 LONGEST_LABEL = 80

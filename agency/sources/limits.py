@@ -1,5 +1,7 @@
 """How much may be read. Each limit is far above what people bring."""
 
+from agency.errors import SourceError
+
 MEGABYTE = 1024 * 1024
 
 MAX_FILES = 20_000
@@ -13,3 +15,8 @@ MAX_DOWNLOAD_BYTES = 25 * MEGABYTE
 
 def megabytes(size: int) -> str:
     return f"{size / MEGABYTE:.0f} MB"
+
+
+def require_within(limit: int, size: int) -> None:
+    if size > limit:
+        raise SourceError(f"it is larger than the limit of {megabytes(limit)}. Split it into smaller files.")

@@ -31,7 +31,7 @@ class Place(NamedTuple):
     speaker: str
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     text: str
     words: int
     kind: Kind
@@ -42,8 +42,8 @@ def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place]]:
     for place, group in groupby(_placed(blocks), key=lambda pair: pair[0]):
         joined = list(_rejoined([block for _, block in group]))
         before_code = [block.kind == "code" for block in joined[1:]] + [False]
-        pieces = [piece for pair in zip(joined, before_code, strict=True) for piece in _pieces(*pair)]
-        for run in _gather(pieces):
+        chunks = [chunk for pair in zip(joined, before_code, strict=True) for chunk in _chunks(*pair)]
+        for run in _gather(chunks):
             if run[1:] or not (_leads_in(run[0]) and run[0].words < LABEL_WORDS):
                 yield _text(run), place
 
@@ -95,17 +95,17 @@ def _is_unfinished(block: Block, is_running: bool) -> bool:
     )
 
 
-def _pieces(block: Block, before_code: bool) -> list[Piece]:
+def _chunks(block: Block, before_code: bool) -> list[Chunk]:
     if block.kind == "code":
         lines = [part for line in block.text.split("\n") for part in _fit(line)]
         parts = ["\n".join(group).strip("\n") for group in _share(lines)]
-        return [Piece(fenced(part, block.caption), _size(part), "code") for part in parts if part]
+        return [Chunk(fenced(part, block.caption), _size(part), "code") for part in parts if part]
     text = block.text if before_code and block.kind != "row" else _with_stop(block.text)
     if (words := _size(text)) <= (TURN_WORDS if block.speaker else MAX_WORDS):
-        return [Piece(text, words, block.kind, block.caption)]
+        return [Chunk(text, words, block.kind, block.caption)]
     sentences = [part for sentence in split_sentences(text) for part in _fit(sentence)]
     return [
-        Piece(part, _size(part), block.kind, block.caption) for part in map(join_lines, _share(sentences))
+        Chunk(part, _size(part), block.kind, block.caption) for part in map(join_lines, _share(sentences))
     ]
 
 
@@ -126,7 +126,7 @@ def _fit(text: str, cuts: Sequence[str] = CUTS) -> list[str]:
     if not cuts or _size(text) <= (MAX_SENTENCE_WORDS if cuts is CUTS else MAX_WORDS):
         return [text]
     parts = ["".join(group).strip() for group in _share([p for p in re.split(cuts[0], text) if p])]
-    return [piece for part in parts if part for piece in _fit(part, cuts[1:])]
+    return [chunk for part in parts if part for chunk in _fit(part, cuts[1:])]
 
 
 def _share(parts: Sequence[str]) -> list[list[str]]:
@@ -144,48 +144,48 @@ def _share(parts: Sequence[str]) -> list[list[str]]:
     return groups
 
 
-def _gather(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    runs: list[list[Piece]] = []
+def _gather(chunks: Sequence[Chunk]) -> list[list[Chunk]]:
+    runs: list[list[Chunk]] = []
     words = 0
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
-        opens_next = following is not None and (_leads_in(piece) or following.kind == "code")
-        if not runs or not _belong_together(runs[-1], words, piece, opens_next):
+    for chunk, following in zip(chunks, [*chunks[1:], None], strict=False):
+        opens_next = following is not None and (_leads_in(chunk) or following.kind == "code")
+        if not runs or not _belong_together(runs[-1], words, chunk, opens_next):
             runs.append([])
             words = 0
-        runs[-1].append(piece)
-        words += max(1, piece.words)
+        runs[-1].append(chunk)
+        words += max(1, chunk.words)
     return runs
 
 
-def _leads_in(piece: Piece) -> bool:
-    return piece.text.endswith((":", "："))
+def _leads_in(chunk: Chunk) -> bool:
+    return chunk.text.endswith((":", "："))
 
 
-def _belong_together(run: Sequence[Piece], words: int, piece: Piece, opens_next: bool) -> bool:
+def _belong_together(run: Sequence[Chunk], words: int, chunk: Chunk, opens_next: bool) -> bool:
     last = run[-1]
-    if piece.kind == "code" and last.kind != "code":
+    if chunk.kind == "code" and last.kind != "code":
         return True
-    if words + piece.words > MAX_WORDS:
+    if words + chunk.words > MAX_WORDS:
         return False
-    if (_leads_in(last) and piece.kind != "paragraph") or piece.kind == "code":
+    if (_leads_in(last) and chunk.kind != "paragraph") or chunk.kind == "code":
         return True
     if last.kind == "code":
         # A signature waits for its description, and a sentence may go on after an example.
-        return run[0].kind == "code" or piece.text[0].islower() or not opens_next
-    if (last.kind == "row") != (piece.kind == "row") or last.caption != piece.caption:
+        return run[0].kind == "code" or chunk.text[0].islower() or not opens_next
+    if (last.kind == "row") != (chunk.kind == "row") or last.caption != chunk.caption:
         return False
-    if words < (SHORT_LIST_WORDS if last.kind == piece.kind != "paragraph" else SHORT_WORDS):
+    if words < (SHORT_LIST_WORDS if last.kind == chunk.kind != "paragraph" else SHORT_WORDS):
         return True
-    return piece.words < SHORT_WORDS and not opens_next
+    return chunk.words < SHORT_WORDS and not opens_next
 
 
-def _text(run: Sequence[Piece]) -> str:
+def _text(run: Sequence[Chunk]) -> str:
     """Code stands on lines of its own. A table's caption comes once, before its rows."""
     parts = []
-    for is_code, group in groupby(run, lambda piece: piece.kind == "code"):
+    for is_code, group in groupby(run, lambda chunk: chunk.kind == "code"):
         lines = []
-        for caption, pieces in groupby(group, lambda piece: piece.caption):
+        for caption, chunks in groupby(group, lambda chunk: chunk.caption):
             lines += [_with_stop(caption)] if caption else []
-            lines += [piece.text for piece in pieces]
+            lines += [chunk.text for chunk in chunks]
         parts.append("\n\n".join(lines) if is_code else join_lines(lines))
     return "\n\n".join(parts)

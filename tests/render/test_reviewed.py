@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 
 from agency.errors import InputError
 from agency.render.suffixes import render
-from agency.render.word.comments import W15, Reply
+from agency.render.word.comments import W15, CommentReply
 from agency.render.word.reviewed import read_review
 from agency.render.word.styles import element
 from agents.piece.apply import apply
@@ -259,7 +259,7 @@ def test_replies_go_with_their_comment_and_a_resolved_one_says_so():
         "http://schemas.microsoft.com/office/2011/relationships/commentsExtended",
     )
     assert [(c.text, c.replies, c.resolved) for c in read_review(review.saved(), PIECE).comments] == [
-        ("Why?", (Reply("Ann", "House rule."),), False),
+        ("Why?", (CommentReply("Ann", "House rule."),), False),
         ("Done.", (), True),
     ]
 

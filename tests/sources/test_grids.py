@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agency.sources.cells import Cell, spread
 from agency.sources.files import read_contents
-from agency.sources.grid import Cell, spread, table_blocks
+from agency.sources.grid import table_blocks
 from tests.sources.samples import BEES, column, document, pdf, said, saved
 
 TABLES = {

@@ -9,7 +9,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
-from agency.sources.files import read_text
+from agency.sources.given import read_document
 from agents.text.words import plain_words
 from tests.sources.samples import document, open_document, partly, said, saved, zipped
 
@@ -85,7 +85,7 @@ def test_word_keeps_captions_bold_lines_tabbed_columns_and_the_page_header(tmp_p
     assert said(tmp_path / "a.docx", saved(source)) == (
         "The lane will close to lorries. Plan: Team; Seats: 10. No dogs. Draft prices."
     )
-    assert "Draft" not in read_text(tmp_path / "a.docx")
+    assert "Draft" not in read_document(tmp_path / "a.docx")
 
 
 def test_text_that_word_loses_is_warned_of(tmp_path):
@@ -189,7 +189,7 @@ def test_a_word_style_may_do_the_numbering(tmp_path):
     for step in ("Mix", "Bake"):
         steps.add_paragraph(step, "List Number")
     assert said(tmp_path / "a.docx", saved(steps)) == "1. Mix. 2. Bake."
-    assert read_text(tmp_path / "a.docx") == "- Mix\n\n- Bake"
+    assert read_document(tmp_path / "a.docx") == "- Mix\n\n- Bake"
 
 
 def test_a_raised_figure_reads_as_it_does_in_a_review(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from agency.encoding import decode
 from agency.errors import SourceError
 from agency.sources.documents import Document, from_text
-from agency.sources.files import read_text
+from agency.sources.given import read_document
 from agency.sources.tables import read_table
 from agents.text.words import count_words
 from tests.sources.samples import BEES, TIDES, document, texts
@@ -160,9 +160,9 @@ def test_a_table_loses_fences_colours_tags_and_errors_and_keeps_its_units(tmp_pa
 
 def test_read_text_gives_markdown(tmp_path):
     (tmp_path / "a.html").write_text(f"<h2>Heat</h2><p>{BEES}</p>")
-    assert read_text(tmp_path / "a.html") == f"## Heat\n\n{BEES}"
+    assert read_document(tmp_path / "a.html") == f"## Heat\n\n{BEES}"
     with pytest.raises(SourceError, match=r"gone\.md.*cannot be opened"):
-        read_text(tmp_path / "gone.md")
+        read_document(tmp_path / "gone.md")
 
 
 @pytest.mark.parametrize(("second", "title"), [("## Team", ""), ("### Team", "Starter")])

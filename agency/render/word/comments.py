@@ -15,7 +15,7 @@ W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
 
 
 @dataclass(frozen=True)
-class Reply:
+class CommentReply:
     author: str
     text: str
 
@@ -24,7 +24,7 @@ class Reply:
 class WordComment:
     author: str
     text: str
-    replies: tuple[Reply, ...] = ()
+    replies: tuple[CommentReply, ...] = ()
     anchor: str = ""
     """The plain text that it is on, or the whole paragraph if it is on a point."""
     block: str = ""
@@ -46,7 +46,7 @@ def comments_in(document: Document) -> dict[str, WordComment]:
         facts = extended.get(own, {})
         roots[own] = roots.get(facts.get(f"{W15}paraIdParent"), element.get(qn("w:id")))
         if root := found.get(roots[own]):
-            found[roots[own]] = replace(root, replies=(*root.replies, Reply(author, text)))
+            found[roots[own]] = replace(root, replies=(*root.replies, CommentReply(author, text)))
         else:
             found[roots[own]] = WordComment(author, text, resolved=facts.get(f"{W15}done") in ("1", "true"))
     return {id_: comment for id_, comment in found.items() if comment.text or comment.replies}

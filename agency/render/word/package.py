@@ -1,6 +1,5 @@
 """Opening a Word file that a user gives: a reviewed document, or a template."""
 
-import io
 import zipfile
 import zlib
 from typing import Any
@@ -14,12 +13,10 @@ from lxml import etree
 from agency.errors import InputError, SourceError
 from agency.office.package import as_transitional, open_package
 
-CONTENT_TYPES = "[Content_Types].xml"
-
 
 def opened(data: bytes, name: str = "The file") -> Document:
     try:
-        return docx.Document(_as_a_document(as_transitional(open_package(data, ".docx"))))
+        return docx.Document(as_transitional(open_package(data, ".docx")))
     except SourceError as error:
         raise InputError(f"{name} cannot be read: {error}") from error
     except (zipfile.BadZipFile, zlib.error, OpcError, KeyError, ValueError, etree.XMLSyntaxError) as error:
@@ -29,14 +26,3 @@ def opened(data: bytes, name: str = "The file") -> Document:
 def values(element: Any, path: str) -> list[Any]:
     """python-docx knows the prefixes only for the elements that it has a class for."""
     return list(etree._Element.xpath(element, path, namespaces=nsmap))  # type: ignore[arg-type]
-
-
-def _as_a_document(data: io.BytesIO) -> io.BytesIO:
-    """A .dotx differs only in its content type."""
-    with zipfile.ZipFile(data) as package, zipfile.ZipFile(changed := io.BytesIO(), "w") as copy:
-        for name in package.namelist():
-            part = package.read(name)
-            copy.writestr(
-                name, part.replace(b"template.main", b"document.main") if name == CONTENT_TYPES else part
-            )
-    return changed

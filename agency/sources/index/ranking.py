@@ -36,7 +36,7 @@ class Member:
     title_terms: frozenset[str]
 
 
-class Scope:
+class Ranker:
     """The documents that a thread searches. Raises `KeyError` for one that is not in the cache."""
 
     def __init__(self, db: Connection, entries: Sequence[Entry]) -> None:

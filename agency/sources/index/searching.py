@@ -15,7 +15,7 @@ from agency.sources.folders import list_files, shown
 from agency.sources.index import rows
 from agency.sources.index.cache import Cache, Rebuilt
 from agency.sources.index.intake import Taken, take
-from agency.sources.index.ranking import Scope
+from agency.sources.index.ranking import Ranker
 from agency.sources.raw_tables import Stored, raw_table
 from agents.ports import Passage, RawTable
 
@@ -43,7 +43,7 @@ class Index:
 
     def __init__(self, folder: Path | None) -> None:
         self._cache = Cache(folder)
-        self._scope: Scope | None = None
+        self._ranker: Ranker | None = None
         self.tables = lru_cache(KEPT_TABLES)(self._tables)
 
     def __enter__(self) -> Self:
@@ -99,9 +99,9 @@ class Index:
         """The best passages first. The order depends on nothing but `entries` and the query."""
 
         def rank(db: Connection) -> list[Passage]:
-            if not (self._scope and self._scope.entries == tuple(entries) and self._scope.is_current(db)):
-                self._scope = Scope(db, entries)
-            return self._scope.search(db, query, limit)
+            if not (self._ranker and self._ranker.entries == tuple(entries) and self._ranker.is_current(db)):
+                self._ranker = Ranker(db, entries)
+            return self._ranker.search(db, query, limit)
 
         return self._restoring(entries, rank)
 

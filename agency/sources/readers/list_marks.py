@@ -5,9 +5,6 @@ from agency.sources.readers.office.numbering import spell_number
 
 TICK_STATES = ("aria-checked", "data-checked", "data-list", "checked", "class")
 TICKED = {"true", "checked", "checkbox-on"}
-# By a list's `type`, or the class that docutils and Asciidoctor give it.
-LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-LIST_STYLES |= {"loweralpha": "lowerLetter", "upperalpha": "upperLetter", "lowerroman": "lowerRoman"}
 TICK_BOXES = (
     ".//li[@data-checked or @data-list or @data-inline-task-id] | .//en-todo"
     " | .//li/*[contains(@class, 'checkbox-o')] | .//@aria-checked/parent::*[not(self::input)]"
@@ -41,7 +38,7 @@ def mark_ticks(body: Element) -> None:
 def number_items(numbered: Element) -> None:
     """As a browser counts. Other text may refer to "step 4"."""
     items = numbered.findall("li")
-    style = LIST_STYLES.get(numbered.get("type") or numbered.get("class", "").partition(" ")[0], "")
+    style = numbered.get("type") or numbered.get("class", "").partition(" ")[0]
     step = -1 if "reversed" in numbered.attrib else 1
     count = _integer(numbered.get("start"), len(items) if step < 0 else 1)
     for item in items:

@@ -13,7 +13,9 @@ from agency.sources.blocks import (
     unwrap,
     with_notes,
 )
-from agency.sources.grid import Cell, header_of, row_blocks, spread, take_caption
+from agency.sources.cells import Cell, spread
+from agency.sources.grid import row_blocks, take_caption
+from agency.sources.headers import header_of
 from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -37,7 +37,7 @@ STRETCH_WORDS = 80
 SPOKEN_WORDS = 5
 
 
-class Line(NamedTuple):
+class Speech(NamedTuple):
     name: str
     time: str
     text: str
@@ -75,7 +75,7 @@ def read_turns(lines: Sequence[str]) -> list[Block]:
     )
 
 
-def _lines(raw: Sequence[str]) -> list[Line]:
+def _lines(raw: Sequence[str]) -> list[Speech]:
     """By the layout in which names come again most often."""
     # "0:11<tab>Dana<tab>…" has a tab for its colon.
     texts = [clean(": ".join(line.rsplit("\t", 1)) if line.count("\t") == 2 else line) for line in raw]
@@ -98,27 +98,27 @@ def _lines(raw: Sequence[str]) -> list[Line]:
         # "We open at 6:30" looks like a name and a time, but no speech follows it.
         speaks = found and (text[found.end() :] or openers[index + 1 : index + 2] == [None])
         if found and (names[found["name"]] > 1 or (speaks and (is_the_rule or found["name"].istitle()))):
-            lines.append(Line(found["name"], found["time"], text[found.end() :]))
+            lines.append(Speech(found["name"], found["time"], text[found.end() :]))
         elif time:
-            lines.append(Line("", time["time"], text[time.end() :]))
+            lines.append(Speech("", time["time"], text[time.end() :]))
         else:
             is_in_doubt = not is_timed and names.total() > len(names) and (found or matches[1][index])
-            lines.append(Line(UNNAMED if is_in_doubt else "", "", text))
+            lines.append(Speech(UNNAMED if is_in_doubt else "", "", text))
     return _with_bare_names(lines)
 
 
-def _names_each_cue(cues: Sequence[Line], lines: Sequence[str]) -> bool:
+def _names_each_cue(cues: Sequence[Speech], lines: Sequence[str]) -> bool:
     """A meeting's subtitles do. A film's name a speaker only where another takes over."""
     named = sum(bool(cue.name) for cue in cues if cue.time and cue.name != UNNAMED)
     return named > sum(bool(cue.time) for cue in cues) / 2 or any(map(VOICE.search, lines))
 
 
-def _with_unknown_speakers(lines: Sequence[Line]) -> list[Line]:
+def _with_unknown_speakers(lines: Sequence[Speech]) -> list[Speech]:
     """Where a time comes with a name, a time alone says that the speaker is not known."""
     return [line._replace(name=UNNAMED) if line.time and not line.name else line for line in lines]
 
 
-def _with_bare_names(lines: list[Line]) -> list[Line]:
+def _with_bare_names(lines: list[Speech]) -> list[Speech]:
     """A name with no colon is known by its place, which is always beside the time, under it or over it."""
     timed = [i for i, line in enumerate(lines) if line.time and not line.name]
     for step in (0, 1, -1):
@@ -134,7 +134,7 @@ def _with_bare_names(lines: list[Line]) -> list[Line]:
     return [line for line in lines if any(line)]
 
 
-def _with_speakers(cues: list[Line]) -> list[Line]:
+def _with_speakers(cues: list[Speech]) -> list[Speech]:
     """Meetings name the speaker of every cue, however the name is spelt. In a film, "Note:" is speech."""
     said = [None if cue.name else SAID.match(cue.text) for cue in cues]
     counts = Counter(found[1] or found[2] for found in said if found)
@@ -148,7 +148,7 @@ def _with_speakers(cues: list[Line]) -> list[Line]:
             and (counts[name] > 1 or name.isupper() or (found[1] and name[0].isupper()))
         )
         if found and not name.lower().startswith(SOUNDS) and ((is_meeting and cue.time) or is_name):
-            lines.append(Line(name, cue.time, cue.text[found.end() :]))
+            lines.append(Speech(name, cue.time, cue.text[found.end() :]))
         else:
             # ">>" says that someone else speaks, and not who.
             lines.append(
@@ -157,7 +157,7 @@ def _with_speakers(cues: list[Line]) -> list[Line]:
     return lines
 
 
-def _is_transcript(lines: Sequence[Line]) -> bool:
+def _is_transcript(lines: Sequence[Speech]) -> bool:
     """A timetable has times and a form has labels, but only speech has people who talk in turn."""
     times = [line.time for line in lines if line.time]
     is_timed = any(line.name and line.time for line in lines)
@@ -182,7 +182,7 @@ def _voices(line: str) -> list[str]:
     return [first + "".join(f"<v {each}" for each in others[:1]), *(f"<v {each}" for each in others[1:])]
 
 
-def _cues(lines: Sequence[str]) -> Iterator[Line]:
+def _cues(lines: Sequence[str]) -> Iterator[Speech]:
     """Only the first line of each has its time."""
     time = last = ""
     in_cue = is_speech = False
@@ -197,14 +197,14 @@ def _cues(lines: Sequence[str]) -> Iterator[Line]:
             voice, text = VOICE.search(line), clean(html.unescape(STYLING.sub("", line)))
             # Automatic captions roll, and show each line again above the next.
             if line != last != text:
-                yield Line(html.unescape(voice[1]) if voice else "", time, text)
+                yield Speech(html.unescape(voice[1]) if voice else "", time, text)
                 time = ""
             last = line if voice else text
         else:
             is_speech = False
 
 
-def _turns(lines: Sequence[Line]) -> Iterator[Block]:
+def _turns(lines: Sequence[Speech]) -> Iterator[Block]:
     """Speech with no speaker is cut into stretches, at a sentence's end where there is one."""
     speaker = start = now = ""
     said: list[str] = []

@@ -42,7 +42,7 @@ logging.getLogger("httpx").addFilter(lambda line: without_secrets(line.getMessag
 
 
 @dataclass(frozen=True)
-class Response:
+class Download:
     url: httpx.URL
     status: int
     headers: httpx.Headers
@@ -76,7 +76,7 @@ def public_form(url: httpx.URL) -> str:
     return str(url.copy_with(userinfo=b""))
 
 
-class Client:
+class HttpClient:
     def __init__(self, guard: Guard, contact: str) -> None:
         self._guard = guard
         contact = " ".join(contact.encode("ascii", "ignore").decode().split())
@@ -95,7 +95,7 @@ class Client:
         json: Any = None,
         secret_headers: Mapping[str, str] | None = None,
         before: Callable[[httpx.URL], None] | None = None,
-    ) -> Response:
+    ) -> Download:
         """POSTs if there is `json`. `before` sees each address on the way, and may refuse it."""
         first = url
         spoken = f"{language}, *;q=0.5" if re.fullmatch(r"[A-Za-z0-9-]+", language) else "*"
@@ -111,8 +111,8 @@ class Client:
             url = parse_url(response.headers["location"], base=url)
         raise SourceError("it redirects in circles.")
 
-    def _with_retry(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Response:
-        def send() -> Response:
+    def _with_retry(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Download:
+        def send() -> Download:
             return _within(TOTAL_SECONDS, lambda: self._send(url, trusted, headers, json))
 
         try:
@@ -124,7 +124,7 @@ class Client:
         except (httpx.HTTPError, OSError) as error:
             raise _explain(error, url.host) from error
 
-    def _send(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Response:
+    def _send(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Download:
         proxy = _proxy_for(url)
         try:
             addresses = _within(LOOKUP_SECONDS, lambda: self._guard.addresses(url, trusted))
@@ -145,7 +145,7 @@ class Client:
 
 def _exchange(
     url: httpx.URL, target: httpx.URL, headers: dict[str, str], json: Any, proxy: str | None = None
-) -> Response:
+) -> Download:
     # A client for each request, or a connection verified for one name could serve another at that address.
     timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
     extensions = {} if proxy else {"sni_hostname": url.raw_host.decode()}
@@ -154,7 +154,7 @@ def _exchange(
         httpx.Client(verify=_tls(), trust_env=False, proxy=proxy, timeout=timeout) as client,
         client.stream(method, target, headers=headers, json=json, extensions=extensions) as reply,
     ):
-        return Response(url, reply.status_code, reply.headers, _body(reply))
+        return Download(url, reply.status_code, reply.headers, _body(reply))
 
 
 def _body(reply: httpx.Response) -> bytes:
@@ -175,7 +175,7 @@ def _body(reply: httpx.Response) -> bytes:
     return bytes(body)
 
 
-def _retry_delay(response: Response) -> float | None:
+def _retry_delay(response: Download) -> float | None:
     if response.status in (429, 503) and (asked := response.retry_after) is not None:
         return asked if asked <= MAX_RETRY_SECONDS else None
     return RETRY_SECONDS if response.status in (500, 502, 503, 504) else None

@@ -16,7 +16,7 @@ from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import Client, Response, parse_url
+from agency.sources.web.client import Download, HttpClient, parse_url
 from agency.sources.web.guard import Guard, Resolver, resolve
 from agency.sources.web.outcomes import Blocked, Later, Passing, Remember
 from agency.sources.web.pages import Pages
@@ -64,7 +64,9 @@ class Web:
         searched: Callable[[list[str]], None] = lambda services: None,
     ) -> None:
         """`guard_urls` holds the URLs that are named to public addresses too. So does AGENCY_GUARD_URLS."""
-        client = Client(Guard(settings.get("AGENCY_ALLOW_HOSTS"), resolver), settings.get("AGENCY_CONTACT"))
+        client = HttpClient(
+            Guard(settings.get("AGENCY_ALLOW_HOSTS"), resolver), settings.get("AGENCY_CONTACT")
+        )
         self._remember, self._rate_limit, self._searched = remember, rate_limit or RateLimit(), searched
         self._sites = Sites(only_sites, skip_sites)
         trusts_named = not (guard_urls or settings.get("AGENCY_GUARD_URLS"))
@@ -99,7 +101,7 @@ class Web:
                     return self._rate_limit.patiently(service.name, partial(service.read, hit, language))
             return self._pages.read(address, named=False, language=language)
 
-    def download(self, url: str, site: str | None = None) -> Response:
+    def download(self, url: str, site: str | None = None) -> Download:
         """What is at a URL, unread. Only the host of `site`, by default the URL's own, may be private."""
         with _naming(url):
             return self._pages.get(parse_url(url.strip()), parse_url((site or url).strip()))
@@ -118,7 +120,7 @@ class Web:
             return Found([], [problem], answered=False)
         cleaned = (clean(query)[:QUERY_CHARACTERS] for query in queries)
         asked = [query for query in dict.fromkeys(cleaned) if query]
-        search = _Search(language, self._remember, self._pages, self._rate_limit)
+        search = _WebSearch(language, self._remember, self._pages, self._rate_limit)
         replies = _each(services, lambda service: search.leads(service, asked), len(services))
         answered = (any(isinstance(each, list) for each in own) for own in replies)
         self._searched([service.name for service in compress(services, answered)])
@@ -138,7 +140,7 @@ class Web:
             return False
 
 
-class _Search:
+class _WebSearch:
     """One search, from its queries to its documents."""
 
     def __init__(self, language: str, remember: Remember, pages: Pages, rate_limit: RateLimit) -> None:

@@ -16,7 +16,7 @@ from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
-from agency.sources.web.client import PRODUCT, Client, Response, public_form
+from agency.sources.web.client import PRODUCT, Download, HttpClient, public_form
 from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
 from agency.sources.web.sites import Excluded, Sites
 
@@ -32,18 +32,18 @@ SAVE_IT = "Save it from a browser and name the file instead."
 
 
 @dataclass
-class Site:
+class Robots:
     lock: threading.Lock = field(default_factory=threading.Lock)
     rules: Protego | None = None
     next_turn: float = 0
 
 
 class Pages:
-    def __init__(self, client: Client, remember: Remember, sites: Sites, *, trusts_named: bool) -> None:
+    def __init__(self, client: HttpClient, remember: Remember, sites: Sites, *, trusts_named: bool) -> None:
         self._wanted, self._trusts_named = sites, trusts_named
         self._client = client
         self._remember = remember
-        self._sites: dict[str, Site] = {}
+        self._sites: dict[str, Robots] = {}
 
     def read(self, url: httpx.URL, *, named: bool, title: str = "", language: str = "en") -> Document:
         """`named` says that the user gave this URL, so that its host may be private."""
@@ -63,7 +63,7 @@ class Pages:
         _document(url, response, contents, "", "en", is_private=False)
         return contents
 
-    def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Response:
+    def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Download:
         trusted = named.host if named and self._trusts_named else None
 
         def before(hop: httpx.URL) -> None:
@@ -77,7 +77,7 @@ class Pages:
     def _ask_robots(self, url: httpx.URL, trusted: str | None) -> None:
         address = url.copy_with(raw_path=b"/robots.txt")
         key = public_form(address)
-        site = self._sites.setdefault(key, Site())
+        site = self._sites.setdefault(key, Robots())
         with site.lock:
             if site.rules is None:
                 site.rules = Protego.parse(
@@ -102,7 +102,7 @@ class Pages:
         return text if response.status == 200 else ""
 
 
-def _check_status(response: Response) -> None:
+def _check_status(response: Download) -> None:
     status = response.status
     if status == 429:
         raise Passing(
@@ -119,7 +119,7 @@ def _check_status(response: Response) -> None:
 
 
 def _document(
-    url: httpx.URL, response: Response, contents: Contents, title: str, language: str, *, is_private: bool
+    url: httpx.URL, response: Download, contents: Contents, title: str, language: str, *, is_private: bool
 ) -> Document:
     """Refuses a sign-in page, and one with no text."""
     path = PurePosixPath(response.url.path)
@@ -144,7 +144,7 @@ def _is_a_gate(document: Document, body: bytes) -> bool:
     return document.entry.words < GATE_WORDS and bool(is_sign_in or ROBOT_CHECK.search(text))
 
 
-def _type(response: Response) -> str:
+def _type(response: Download) -> str:
     header = Message()
     header["content-type"] = response.headers.get("content-type", "application/octet-stream")
     media_type, path, body = header.get_content_type(), PurePosixPath(response.url.path), response.body

@@ -9,7 +9,7 @@ import httpx
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.blocks import INVISIBLE, clean
-from agency.sources.web.client import Client, Response, parse_url
+from agency.sources.web.client import Download, HttpClient, parse_url
 from agency.sources.web.outcomes import Later
 from agency.sources.web.sites import Sites, host_of
 
@@ -43,7 +43,7 @@ def endpoint(settings: Settings, name: str, text: str) -> httpx.URL:
         ) from None
 
 
-def reply_of(response: Response, refusals: dict[int, str]) -> dict[str, Any]:
+def reply_of(response: Download, refusals: dict[int, str]) -> dict[str, Any]:
     """A service's JSON object. `refusals` explains the statuses that mean something special to it."""
     status = response.status
     try:
@@ -90,7 +90,7 @@ class Tavily:
     name = "Tavily"
     side_by_side = 4
 
-    def __init__(self, settings: Settings, client: Client, sites: Sites) -> None:
+    def __init__(self, settings: Settings, client: HttpClient, sites: Sites) -> None:
         base = settings.get("AGENCY_TAVILY_URL", "https://api.tavily.com")
         self._url = _search_url(endpoint(settings, "AGENCY_TAVILY_URL", base))
         self._key = settings.get("TAVILY_API_KEY")
@@ -126,7 +126,7 @@ class Searxng:
     # Each search fans out to many engines, which ban a busy instance.
     side_by_side = 2
 
-    def __init__(self, settings: Settings, client: Client, sites: Sites) -> None:
+    def __init__(self, settings: Settings, client: HttpClient, sites: Sites) -> None:
         self._within = " OR ".join(f"site:{host_of(site)}" for site in sites.only)
         self._url = _search_url(endpoint(settings, "SEARXNG_URL", settings.get("SEARXNG_URL")))
         self._client = client

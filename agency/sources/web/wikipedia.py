@@ -12,7 +12,7 @@ from agency.errors import SourceError
 from agency.settings import Settings
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import Client, public_form
+from agency.sources.web.client import HttpClient, public_form
 from agency.sources.web.outcomes import Later, Passing, Remember, remembered_document
 from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
@@ -51,7 +51,9 @@ class Wikipedia:
     name = "Wikipedia"
     side_by_side = 1
 
-    def __init__(self, settings: Settings, client: Client, remember: Remember, rate_limit: RateLimit) -> None:
+    def __init__(
+        self, settings: Settings, client: HttpClient, remember: Remember, rate_limit: RateLimit
+    ) -> None:
         self._rate_limit = rate_limit
         self._settings = settings
         self._client = client

@@ -8,6 +8,13 @@ from agency.office.package import attribute
 from agency.sources.blocks import Element
 
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+STYLES = {
+    "lowerLetter": ("a", "loweralpha", "alphaLc"),
+    "upperLetter": ("A", "upperalpha", "alphaUc"),
+    "lowerRoman": ("i", "lowerroman", "romanLc"),
+    "upperRoman": ("I", "upperroman", "romanUc"),
+}
+"""By Word's name: that of HTML and OpenDocument, of docutils and Asciidoctor, and of PowerPoint."""
 
 
 class Numbering:
@@ -49,7 +56,7 @@ def _value(holders: list[Element], name: str) -> str:
 
 
 def spell_number(number: int, style: str) -> str:
-    text = str(number)
+    text, style = str(number), next((name for name in STYLES if style in STYLES[name]), style)
     if style.endswith("Letter") and 0 < number < 100:
         text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
     elif style.endswith("Roman") and 0 < number < 100:

@@ -22,7 +22,6 @@ LEFT_OUT = {
     *("tracked-changes", "annotation", "table-of-content", "alphabetical-index", "illustration-index"),
     *("covered-table-cell", "note-citation", "binary-data", "title", "desc", "forms", "number"),
 }
-NUMBER_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 MOST_REPEATS = 1000
 
 
@@ -63,7 +62,7 @@ class _Document:
                 counts = {n: count for n, count in counts.items() if n < depth}
                 counts[depth] = int(attribute(item, "start-value") or following)
                 label = ".".join(
-                    spell_number(count, NUMBER_STYLES.get(attribute(levels[n], "num-format"), "decimal"))
+                    spell_number(count, attribute(levels[n], "num-format"))
                     for n, count in list(counts.items())[-_count(level, "display-levels") :]
                 )
                 before, after = attribute(level, "num-prefix"), attribute(level, "num-suffix")

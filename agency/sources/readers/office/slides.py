@@ -26,12 +26,6 @@ MARGIN_SHAPES = (
 BAND = 250_000
 """Shapes whose tops are this close, about 7 mm, are read from left to right."""
 TITLE_CHARACTERS = 120
-NUMBER_STYLES = {
-    "alphaLc": "lowerLetter",
-    "alphaUc": "upperLetter",
-    "romanLc": "lowerRoman",
-    "romanUc": "upperRoman",
-}
 
 
 def read_slides(data: bytes) -> Contents:
@@ -135,7 +129,7 @@ def _lines(element: Element) -> list[str]:
         if number is not None:
             counts[depth] = counts.get(depth, int(number.get("startAt", 1)) - 1) + 1
             kind = number.get("type", "")
-            label = spell_number(counts[depth], NUMBER_STYLES.get(kind[:7], "decimal"))
+            label = spell_number(counts[depth], kind[:7])
             line = f"{'(' * ('Both' in kind)}{label}{')' if 'Paren' in kind else '.'} {line}"
         lines.append(line)
     return lines

@@ -64,11 +64,6 @@ UNREAD = ("word/charts/chart", "word/diagrams/data", "word/embeddings/", "word/a
 HEADING_CHARACTERS = 80
 
 
-def read_draft(data: bytes) -> Contents:
-    """Without the numbers of its clauses, which would be checked as its claims' figures."""
-    return read_word(data, numbered=False)
-
-
 def read_word(data: bytes, numbered: bool = True) -> Contents:
     package, rewritten = open_package(data, ".docx"), io.BytesIO()
     names = package.namelist()

@@ -7,7 +7,7 @@ from itertools import pairwise
 from agency.sources.blocks import BULLET
 from agency.sources.cells import FIGURE, PERIOD
 from agency.sources.readers.pdf.lines import Line, levels, line_of, text_of
-from agency.sources.readers.pdf.page import Page, Word
+from agency.sources.readers.pdf.page import PdfPage, Word
 
 TICK = re.compile(r"-?[$€£¥]?\d[\d.,]{0,20}[%kKmM]?")
 FEWEST_TICKS = 4
@@ -20,7 +20,7 @@ Stack = list[Line]
 """The lines of one cell."""
 
 
-def remove_axes(page: Page) -> bool:
+def remove_axes(page: PdfPage) -> bool:
     """A chart's scale says nothing, and would join the rows beside it. Whether the page had one."""
     words, stacks = [word for run in page.runs for word in run], list[list[Word]]()
     for last, word in pairwise(words[:1] + words):

@@ -16,7 +16,7 @@ from mammoth.docx.dingbats import dingbats
 from agency.errors import SourceError
 from agency.sources.blocks import as_raised, clean
 from agency.sources.limits import MAX_PAGES
-from agency.sources.readers.pdf.page import Box, Page, Word
+from agency.sources.readers.pdf.page import Box, PdfPage, Word
 from agency.sources.readers.pdf.tick_boxes import is_square, read_tick_boxes
 
 # PDFium is not thread-safe, even across documents.
@@ -32,7 +32,7 @@ AFTER_A_CHARACTER = re.compile(r"(?<=\S)[-−\d]")
 RIGHT_TO_LEFT_WORD = re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\ufb50-\ufdff\ufe70-\ufefc]{2,}")
 
 
-def read_pages(data: bytes) -> tuple[dict[str, str], list[Page]]:
+def read_pages(data: bytes) -> tuple[dict[str, str], list[PdfPage]]:
     """The file's properties, and its pages."""
     with LOCK:
         try:
@@ -51,9 +51,9 @@ def read_pages(data: bytes) -> tuple[dict[str, str], list[Page]]:
             raise SourceError("it is damaged, or not a PDF. Export or download it again.") from error
 
 
-def _page(pdf: Any, index: int) -> Page:
+def _page(pdf: Any, index: int) -> PdfPage:
     with closing(pdf[index]) as source, closing(source.get_textpage()) as letters:
-        view, page = _View(source, letters), Page()
+        view, page = _View(source, letters), PdfPage()
         for line in re.finditer(r"[^\r\n]+", view.text):
             spans = [found.span() for found in WORD.finditer(view.text, *line.span())]
             page.unmapped += sum(pdfium.FPDFText_HasUnicodeMapError(letters.raw, a) == 1 for a, _ in spans)

@@ -26,7 +26,7 @@ from agency.sources.readers.pdf.drawing_order import remove_axes
 from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, read_pages
 from agency.sources.readers.pdf.lines import Line, text_of
 from agency.sources.readers.pdf.margins import is_contents_page, without_line_numbers, without_running_lines
-from agency.sources.readers.pdf.page import Page
+from agency.sources.readers.pdf.page import PdfPage
 from agency.sources.readers.pdf.page_breaks import Part, joined
 from agency.sources.readers.pdf.ruled import lines_by_page
 
@@ -44,7 +44,7 @@ GIBBERISH = (
 
 
 @dataclass(frozen=True)
-class Body:
+class BodyText:
     """How this document sets its ordinary text."""
 
     size: float
@@ -56,7 +56,7 @@ class Body:
 def read_pdf(data: bytes) -> Contents:
     about, pages = read_pages(data)
     faults = [_fault(page) for page in pages]
-    pages = [Page() if fault == GIBBERISH else page for page, fault in zip(pages, faults, strict=True)]
+    pages = [PdfPage() if fault == GIBBERISH else page for page, fault in zip(pages, faults, strict=True)]
     faults = [CHART * remove_axes(page) or fault for page, fault in zip(pages, faults, strict=True)]
     warnings = [
         f"{numbered('page', [n for n, each in enumerate(faults, 1) if each == fault])}: {fault}"
@@ -75,7 +75,7 @@ def read_pdf(data: bytes) -> Contents:
     return Contents(title or opening_heading(blocks), blocks, date, "", warnings, plain)
 
 
-def _fault(page: Page) -> str:
+def _fault(page: PdfPage) -> str:
     words = [word for run in page.runs for word in run]
     if len(words) < SCAN_WORDS and (
         page.pictured > 0.5 or (not words and (page.pictured or page.shapes[50:]))
@@ -89,7 +89,7 @@ def _fault(page: Page) -> str:
     return GIBBERISH if is_noise or (is_unnamed and len(latin) < len(text) / 3) else ""
 
 
-def _body(pages: list[list[Line]], bold_headings: bool) -> Body:
+def _body(pages: list[list[Line]], bold_headings: bool) -> BodyText:
     lines = [line for page in pages for line in page]
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -102,10 +102,10 @@ def _body(pages: list[list[Line]], bold_headings: bool) -> Body:
     )
     leading = next((step for step, _ in steps.most_common() if size <= step <= 2.6 * size), 1.2 * size)
     monospace = 2 * sum(len(line.text) for line in lines if line.monospace) > sizes.total()
-    return Body(size, leading, monospace, bold_headings)
+    return BodyText(size, leading, monospace, bold_headings)
 
 
-def _parts(lines: list[Line], body: Body, page: Page) -> Iterator[Part]:
+def _parts(lines: list[Line], body: BodyText, page: PdfPage) -> Iterator[Part]:
     index, bookmarks = 0, page.bookmarks
     while index < len(lines):
         line, end = lines[index], index + 1
@@ -138,7 +138,7 @@ def _code(lines: list[Line]) -> list[Block]:
     return code_block("\n".join(" " * n + line.text for n, line in zip(indents, lines, strict=True)))
 
 
-def _is_heading(line: Line, body: Body, bookmarks: list[str]) -> bool:
+def _is_heading(line: Line, body: BodyText, bookmarks: list[str]) -> bool:
     text = line.text
     if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。,”" or line.table:
         return False
@@ -172,7 +172,7 @@ def _same_style(one: Line, other: Line) -> bool:
     return (one.size, one.bold) == (other.size, other.bold)
 
 
-def _paragraph_end(lines: list[Line], start: int, body: Body, bookmarks: list[str]) -> int:
+def _paragraph_end(lines: list[Line], start: int, body: BodyText, bookmarks: list[str]) -> int:
     end = start + 1
     while end < len(lines) and _runs_on(lines, end, body):
         if (
@@ -185,7 +185,7 @@ def _paragraph_end(lines: list[Line], start: int, body: Body, bookmarks: list[st
     return end
 
 
-def _runs_on(lines: list[Line], index: int, body: Body) -> bool:
+def _runs_on(lines: list[Line], index: int, body: BodyText) -> bool:
     above, line = lines[index - 1], lines[index]
     finished = ends_sentence(above.text) or above.text[-1] in ":："
     if BULLET.match(line.text) and (finished or not line.text[0].isdigit()):

@@ -11,7 +11,7 @@ from statistics import median
 from agency.sources.blocks import BULLET, as_raised, ends_sentence
 from agency.sources.cells import Row
 from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN
-from agency.sources.readers.pdf.page import Box, Page, Word
+from agency.sources.readers.pdf.page import Box, PdfPage, Word
 
 COLUMN_GAP = 1.15
 TIGHT_GAP = 0.8
@@ -81,7 +81,7 @@ def is_bold(words: Sequence[Word]) -> bool:
     return all(word.bold for word in words if any(map(str.isalnum, word.text))) and any(w.bold for w in words)
 
 
-def runs_of(page: Page) -> list[list[Word]]:
+def runs_of(page: PdfPage) -> list[list[Word]]:
     """Without watermarks and struck words, and with the bullets that are drawn and the values of fields."""
     by_height: dict[int, list[Box]] = defaultdict(list)
     for shape in page.shapes:

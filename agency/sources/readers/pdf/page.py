@@ -28,7 +28,7 @@ class Word(NamedTuple):
 
 
 @dataclass
-class Page:
+class PdfPage:
     runs: list[list[Word]] = field(default_factory=list)
     """The words of each line, in the order in which they are drawn."""
     fields: list[Word] = field(default_factory=list)

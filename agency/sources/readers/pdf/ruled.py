@@ -18,7 +18,7 @@ from agency.sources.readers.pdf.lines import (
     line_of,
     runs_of,
 )
-from agency.sources.readers.pdf.page import Box, Page, Word
+from agency.sources.readers.pdf.page import Box, PdfPage, Word
 
 MOST_SHAPES = 5_000
 THICKEST_RULE = 3
@@ -28,19 +28,19 @@ NARROWEST_COLUMN = 20
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def lines_by_page(data: bytes, pages: Sequence[Page]) -> list[list[Line]]:
+def lines_by_page(data: bytes, pages: Sequence[PdfPage]) -> list[list[Line]]:
     ruled = _ruled_cells(data, {number: page for number, page in enumerate(pages, 1) if _may_be_ruled(page)})
     return [_lines(runs_of(page), ruled.get(number, [])) for number, page in enumerate(pages, 1)]
 
 
-def _may_be_ruled(page: Page) -> bool:
+def _may_be_ruled(page: PdfPage) -> bool:
     """pdfplumber is slow, so it sees only the pages with lines both ways."""
     across = sum(shape.right - shape.left > 15 for shape in page.shapes)
     down = sum(shape.bottom - shape.top > 6 for shape in page.shapes)
     return bool(across and down and any(page.runs)) and len(page.shapes) < MOST_SHAPES
 
 
-def _ruled_cells(data: bytes, pages: dict[int, Page]) -> dict[int, list[list[Box]]]:
+def _ruled_cells(data: bytes, pages: dict[int, PdfPage]) -> dict[int, list[list[Box]]]:
     """Each page also gains its single rules, which one path may draw together."""
     if not pages:
         return {}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agency.sources.readers.pdf.page import Box, Page, Word
+from agency.sources.readers.pdf.page import Box, PdfPage, Word
 
 SCALE = 2
 MOST_SQUARES = 400
@@ -18,7 +18,7 @@ def is_square(box: Box) -> bool:
     return 6 <= width <= 24 and abs(width - (box.bottom - box.top)) < 0.15 * width
 
 
-def read_tick_boxes(page: Page, source: Any, squares: dict[Box, Bounds]) -> None:
+def read_tick_boxes(page: PdfPage, source: Any, squares: dict[Box, Bounds]) -> None:
     """Each becomes a field. Squares with no empty one like them are icons, bullets or a chart's key."""
     if not 0 < len(squares) <= MOST_SQUARES or max(source.get_size()) > LARGEST_PAGE:
         return
