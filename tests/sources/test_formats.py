@@ -172,9 +172,7 @@ def test_word_sets_off_raised_numbers_and_drops_struck_ones(tmp_path):
     paragraph.add_run(" litres, and costs ")
     paragraph.add_run("$99 ").font.strike = True
     paragraph.add_run("$79.")
-    assert texts(document(tmp_path / "a.docx", saved(word))) == [
-        "The tank holds 10^12 litres, and costs $79."
-    ]
+    assert texts(document(tmp_path / "a.docx", saved(word))) == ["The tank holds 10¹² litres, and costs $79."]
 
 
 def test_pdf_sets_off_a_raised_number(tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agency.encoding import decode
-from agency.errors import SourceError
+from agency.errors import InputError, SourceError
 from agency.sources.documents import Document, from_text
 from agency.sources.given import read_document
 from agency.sources.tables import read_table
@@ -158,10 +158,10 @@ def test_a_table_loses_fences_colours_tags_and_errors_and_keeps_its_units(tmp_pa
     ]
 
 
-def test_read_text_gives_markdown(tmp_path):
+def test_a_document_is_given_as_markdown(tmp_path):
     (tmp_path / "a.html").write_text(f"<h2>Heat</h2><p>{BEES}</p>")
     assert read_document(tmp_path / "a.html") == f"## Heat\n\n{BEES}"
-    with pytest.raises(SourceError, match=r"gone\.md.*cannot be opened"):
+    with pytest.raises(InputError, match=r"gone\.md.*cannot be opened"):
         read_document(tmp_path / "gone.md")
 
 
