@@ -11,6 +11,7 @@ import pytest
 
 import agency
 from agency.settings import Settings
+from agency.store.filetree.saver import FileTreeSaver
 from agency.store.opening import open_store
 from agents.piece.walk import walk
 from tests.releases.make import FOLDER, OWN_SENTENCE
@@ -70,14 +71,21 @@ def copy_as_it_is(old, new, home):
                 new.ledger.threads._db.insert(table, dict(row))
     for saved in reversed(list(old.saver.inner.list(None))):
         thread = {"thread_id": saved.config["configurable"]["thread_id"], "checkpoint_ns": ""}
-        versions = saved.checkpoint["channel_versions"]
-        new.saver.inner.put(
-            saved.parent_config or {"configurable": thread}, saved.checkpoint, saved.metadata, versions
-        )
+        checkpoint = saved.checkpoint
+        if isinstance(new.saver.inner, FileTreeSaver):
+            # That store has always counted versions in whole numbers.
+            checkpoint["channel_versions"] = counted(checkpoint["channel_versions"])
+            checkpoint["versions_seen"] = {k: counted(v) for k, v in checkpoint["versions_seen"].items()}
+        parent = saved.parent_config or {"configurable": thread}
+        new.saver.inner.put(parent, checkpoint, saved.metadata, checkpoint["channel_versions"])
         for task in {write[0] for write in saved.pending_writes}:
             new.saver.inner.put_writes(
                 saved.config, [w[1:] for w in saved.pending_writes if w[0] == task], task
             )
+
+
+def counted(versions):
+    return {channel: int(version.split(".")[0]) for channel, version in versions.items()}
 
 
 def sentences(thread):

@@ -191,7 +191,8 @@ def test_a_rejected_reply_is_asked_for_anew_on_resume(provider):
     thread = agency.resume(1)
 
     assert (thread.status, len(provider.of_kind("Outline"))) == ("done", 4)
-    assert (thread.usage.calls, provider.repeated_requests()) == (len(provider.asked), [])
+    assert thread.usage.calls == len(provider.asked) + len(provider.probes)
+    assert provider.repeated_requests() == []
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,12 @@ class Shelf:
     def search(self, query, limit, pages):
         return PASSAGES
 
+    def named(self):
+        return []
+
+    def tables(self, source):
+        return []
+
     def keep(self, passages):
         return [f"E{PASSAGES.index(passage) + 1}" for passage in passages]
 

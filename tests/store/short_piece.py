@@ -20,13 +20,16 @@ def piece(thread):
     return Path(thread.path).read_bytes()
 
 
-def uninterrupted(provider):
+def uninterrupted(provider, **options):
     """The piece and the requests of a run that nothing disturbs. The provider then forgets them."""
     with mock.patch.dict(os.environ, AGENCY_STORE="memory", AGENCY_NOTIFY_URL=""):
-        text = piece(run(out="uninterrupted.md"))
+        thread = run(out="uninterrupted.md", **options)
+        while thread.status == "waiting":
+            thread = agency.resume(thread.thread, approve=True)
     asked = provider.asked.copy()
     provider.asked.clear()
-    return text, asked
+    provider.probes.clear()
+    return piece(thread), asked
 
 
 def everything_stored():

@@ -29,7 +29,7 @@ def test_a_run_gives_the_same_piece_and_is_listed_shown_and_told(provider):
     assert piece(thread) == expected
     assert (thread.thread, thread.status, thread.next_action) == ("1", "done", "end")
     assert agency.list() == [thread] == [agency.show(1)]
-    assert thread.usage.calls == len(asked)
+    assert thread.usage.calls == len(asked) + len(provider.probes)
     steps = agency.history(1)
     assert [step.step for step in steps] == list(range(1, thread.step + 1))
     assert {step.agent for step in steps} == {"planner", "researcher", "writer", "editor", "notify_user"}
@@ -105,7 +105,7 @@ def test_a_call_left_behind_by_kill_now_writes_nothing(provider):
 
 
 def test_a_review_waits_at_the_outline_and_at_the_draft(provider):
-    expected, asked = uninterrupted(provider)
+    expected, asked = uninterrupted(provider, review=True)
     outline = run(review=True)
     assert (outline.status, outline.gate["name"]) == ("waiting", "outline")
     assert agency.resume(1).gate == outline.gate

@@ -53,12 +53,12 @@ def test_a_crash_between_two_commits_repeats_nothing(provider, cli, point):
     assert piece(thread) == expected
     assert thread.path.endswith("find-their-way.md")
     assert provider.asked == asked
-    assert thread.usage.calls == len(asked)
+    assert thread.usage.calls == len(asked) + len(provider.probes)
     assert [step.step for step in agency.history(1)] == list(range(1, thread.step + 1))
 
 
 def test_an_answer_survives_a_crash_and_opens_only_its_own_gate(provider, cli):
-    expected, asked = uninterrupted(provider)
+    expected, asked = uninterrupted(provider, review=True)
     run(review=True)
     cli.crash("after-answer", "resume", "--thread", 1, "--approve")
     wait_for_the_lock_to_go()

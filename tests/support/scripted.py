@@ -34,6 +34,7 @@ class _Handler(standin.Handler):
         schema = request.get("response_format", {}).get("json_schema", {})
         if prompt == PROBE:
             # It only asks for the plan's limits, so no script or count is about it.
+            self.server.probes.append(request["model"])
             return super().compose(request, prompt, room, row)
         kind = schema.get("name", "notes" if prompt.startswith(NOTES) else "prose")
         asked = Asked(kind, request["model"], prompt)
@@ -54,6 +55,7 @@ class Scripted(standin.StandIn):
         self.RequestHandlerClass = _Handler
         self.scripts = {}
         self.asked = []
+        self.probes = []
         self.holding = threading.Event()
         self._hold_at = None
         self._released = threading.Event()
