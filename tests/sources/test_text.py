@@ -161,7 +161,7 @@ def test_a_table_loses_fences_colours_tags_and_errors_and_keeps_its_units(tmp_pa
 def test_a_document_is_given_as_markdown(tmp_path):
     (tmp_path / "a.html").write_text(f"<h2>Heat</h2><p>{BEES}</p>")
     assert read_document(tmp_path / "a.html") == f"## Heat\n\n{BEES}"
-    with pytest.raises(InputError, match=r"gone\.md.*cannot be opened"):
+    with pytest.raises(InputError, match=r"gone\.md.*Check the path"):
         read_document(tmp_path / "gone.md")
 
 
