@@ -79,6 +79,10 @@ class Settings:
 
         return platformdirs.user_data_path("content-agency", appauthor=False)
 
+    @property
+    def index_folder(self) -> Path:
+        return self.home / "index"
+
 
 def save(path: Path, values: Mapping[str, str]) -> None:
     """Set these in a `.env` file that only its owner can read, and keep the rest. "" removes one."""

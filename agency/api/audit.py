@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -133,9 +132,9 @@ def _estimate(session: Session, models: dict[str, str], pages: int, waiting: Seq
         return f"{counted(pages, 'page')}, with nothing new to check: no call is needed."
     requests = [request_for(batch, since=False) for batch in in_batches(waiting)]
     sent = sum(estimate_tokens(each.system + each.prompt([*each.evidence])) for each in requests)
-    replies, (caller, _) = REPLY_TOKENS * len(requests), threadless(session, models)
-    with closing(caller):
-        forecast = caller.forecast(models["fast"], len(requests), sent + replies)
+    replies = REPLY_TOKENS * len(requests)
+    with threadless(session, models) as model:
+        forecast = model.caller.forecast(models["fast"], len(requests), sent + replies)
     price = cost(models["fast"], sent, replies, session.settings)
     return (
         f"{counted(pages, 'page')}, with {counted(len(waiting), 'sentence')} to check: about "

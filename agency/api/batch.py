@@ -14,7 +14,7 @@ from agency.errors import AgencyError, InputError, StoreError
 from agency.options import Options
 from agency.runs.driver import drive, gather
 from agency.runs.job import GRAPH_VERSION
-from agency.runs.library import NoUsableSource, open_index
+from agency.runs.library import NoUsableSource
 from agency.runs.session import Session, open_session
 from agency.runs.views import Failed, Thread, thread_of
 from agency.runs.watching import Stop, Watcher
@@ -142,7 +142,7 @@ def _fetch(session: Session, record: Record, row: Row) -> str | None:
 
 def _hand_to_workers(session: Session, left: list[tuple[Record, Row]]) -> None:
     store, threads, queued = session.store, session.store.ledger.threads, []
-    with open_index(session.settings) as index:
+    with session.open_index() as index:
         for id_, row in ((record.id, row) for record, row in left if store.try_lock(record.id)):
             try:
                 if session.record(id_).status not in ("done", "waiting"):

@@ -1,7 +1,7 @@
 """The Editor's checks, on their own and with no thread."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -160,6 +160,5 @@ def _judge() -> Iterator[Model]:
                 "The embedded model is no judge. Set GROQ_API_KEY or AGENCY_FAST_MODEL, or drop --judge."
             )
         require_ready({"fast": models["fast"]}, session.settings)
-        caller, model = threadless(session, models)
-        with closing(caller):
+        with threadless(session, models) as model:
             yield model

@@ -93,14 +93,14 @@ def list_clients(*, reporter: Reporter | None = None) -> list[Client]:
 
 def remove_client(name: StrPath) -> str:
     """Delete its file, and return the path. Its threads keep their own copies."""
-    from agency.runs.library import forget_unused, open_index
+    from agency.runs.library import forget_unused
     from agency.runs.session import open_session
 
     settings = Settings.load()
     path = existing_path(name, settings)
     if path not in saved_files(settings):
         raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
-    with open_session() as session, open_index(settings, durable=session.store.durable) as index:
+    with open_session() as session, session.open_index() as index:
         forget_unused(session.store, index)
         session.store.ledger.threads.remove(owner_of(str(path)))
     remove_saved(path, settings)

@@ -21,16 +21,13 @@ def delete(
     thread: ThreadId | None = None, *, older_than: float | None = None, watcher: Watcher | None = None
 ) -> list[str]:
     """Remove one thread, or the finished ones untouched for so many days. Written files stay."""
-    from agency.runs.library import forget_unused, open_index
+    from agency.runs.library import forget_unused
 
     if (thread is None) == (older_than is None):
         raise InputError("Give either --thread ID or --older-than DAYS.")
     if older_than is not None and not older_than >= 0:
         raise InputError(f"--older-than must be zero or more days, not {older_than}.")
-    with (
-        open_session(watcher) as session,
-        open_index(session.settings, durable=session.store.durable) as index,
-    ):
+    with open_session(watcher) as session, session.open_index() as index:
         if thread is not None:
             record = session.own(thread, to_delete=True)
             _remove(session, index, record)

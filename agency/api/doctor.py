@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -158,12 +157,11 @@ def _models(session: Session) -> Iterator[Finding]:
     except AgencyError as error:
         yield Finding("models", "problem", str(error))
         return
-    caller, _ = threadless(session, models)
-    with closing(caller):
+    with threadless(session, models) as asked:
         for tier, model in models.items():
             try:
                 require_ready({tier: model}, session.settings)
-                yield _model(caller, f"{tier} model", model)
+                yield _model(asked.caller, f"{tier} model", model)
             except AgencyError as error:
                 yield Finding(f"{tier} model", "problem", str(error))
 

@@ -1,19 +1,15 @@
 """Starting a new thread from a snapshot of another."""
 
-from dataclasses import replace
-from pathlib import Path
-
-from agency.briefs.orders import check_budget, checked_message
+from agency.briefs.orders import checked_message
 from agency.revisions.rereading import changes_since
-from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
+from agency.runs.creation import add_thread, as_a_step_of
 from agency.runs.delivery import checked_out
-from agency.runs.driver import drive
 from agency.runs.edited import warn_of_edits
 from agency.runs.library import held_ids, kept_passages, some
 from agency.runs.pictures import with_pictures
-from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at
+from agency.runs.starting import job_from, start
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath
@@ -42,11 +38,7 @@ def fork(
         # The fork gets a copy of its parent's pictures.
         ask = with_pictures(session, parent.id, new_ask("change", checked_message(feedback or "")))
         state = _forked(state_at(session, parent, step), parent.id, ask)
-        job = amended(session, parent, model=model, out=None, force=False)
-        job = replace(job, out=checked_out(out), folder=str(Path.cwd()), force=force)
-        require_runnable(session, parent, job)
-        check_budget(job, session.settings)
-        require_somewhere_to_write(session, job)
+        job = job_from(session, parent, model, out=checked_out(out), force=force)
         if step == parent.step:
             warn_of_edits(session, parent, "this fork")
         kept = kept_passages(session.store, parent.id)
@@ -61,8 +53,7 @@ def fork(
         with ledger.transaction():
             id_ = add_thread(session, as_thread, state, job, parent={"thread": parent.id, "step": step})
             ledger.holdings.copy(parent.id, id_)
-        session.watcher.started(id_)
-        return drive(session, id_, wait=wait)
+        return start(session, id_, wait=wait, detach=False)
 
 
 def _forked(state: AgencyState, parent: str, ask: Ask) -> AgencyState:

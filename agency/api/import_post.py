@@ -9,16 +9,14 @@ from agency.audits.pages import Page, page_at, page_in, page_of_html, sites_of
 from agency.briefs.client_file import Client, load_client
 from agency.briefs.orders import MOST_TOPIC_CHARACTERS, take_order
 from agency.errors import InputError, SourceError
-from agency.models.lineup import require_ready
 from agency.options import Options
 from agency.render.syntax import plain_text
 from agency.revisions.rereading import note_baseline
-from agency.runs.background import in_background, require_detachable
-from agency.runs.creation import create, discard, require_new_id, require_somewhere_to_write
+from agency.runs.creation import create, require_new_id, require_somewhere_to_write
 from agency.runs.delivery import digest_of
-from agency.runs.driver import drive
-from agency.runs.library import NoUsableSource
+from agency.runs.readiness import require_runnable
 from agency.runs.session import ThreadId, open_session
+from agency.runs.starting import start
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
@@ -56,10 +54,8 @@ def import_post(
         topic = plain_text(page.title)[:MOST_TOPIC_CHARACTERS] or "An imported post"
         order = take_order(topic, options | Options(format="blog", citations="none"), settings)
         job = replace(order.job, notices=[], front_matter=bool(page.piece["front_matter"]))
-        require_ready(job.models, settings)
+        require_runnable(session, None, job, detach=detach)
         require_somewhere_to_write(session, job)
-        if detach:
-            require_detachable(session, job)
         with ledger.transaction():
             id_ = create(session, replace(order, state=_finished(order.state, page), job=job), thread)
             # It has never been held against any source, so to `stale` they are all new.
@@ -70,12 +66,7 @@ def import_post(
             if any(map(Path(page.source).is_relative_to, job.sources)) and not is_url(page.source):
                 # A file that counts as the thread's own is no evidence for it.
                 ledger.holdings.add_file(id_, page.source, digest_of(Path(page.source).read_bytes()))
-        session.watcher.started(id_)
-        try:
-            return (in_background if detach else drive)(session, id_, wait=wait)
-        except NoUsableSource:
-            discard(session, id_)
-            raise
+        return start(session, id_, wait=wait, detach=detach)
 
 
 def _read(post: str, client: Client, settings: Settings) -> Page:

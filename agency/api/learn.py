@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import replace
 
 from agency.briefs.client_file import Client, load_client, owner_of, save_client
@@ -60,8 +59,7 @@ def _proposed(session: Session, client: Client, models: dict[str, str]) -> list[
         session.watcher.note("A rule needs corrections in two pieces. Take yours in with agency revise.")
         return []
     require_ready({"strong": models["strong"]}, session.settings)
-    caller, model = threadless(session, models, owner_of(client.path))
-    with closing(caller):
+    with threadless(session, models, owner_of(client.path)) as model:
         rules, read = propose_rules(model, corrections, _known(session, client, corrections))
     if read < len(corrections):
         session.watcher.warn(f"One request held {read} of the {len(corrections)} newest corrections.")

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -56,8 +55,7 @@ def plan(
         require_ready(models, settings)
         require_free(ledger, id_, str(path) if path else None, force=force)
         queries, urls = read_search_data(Path(search_data).expanduser()) if search_data else ([], [])
-        caller, asked = threadless(session, models, id_)
-        with closing(caller):
+        with threadless(session, models, id_) as asked:
             tokens = MOST_MAP_TOKENS if asked.room("strong") > 3 * FREE_ROOM else MAP_TOKENS
             source_map = _map(session, owner, queries, tokens)
             language = language_code(owner.language) or source_map.parts[0].passages[0].language

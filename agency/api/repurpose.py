@@ -1,23 +1,19 @@
 """Making new pieces from a finished one and its passages, with no new research."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
-from agency.briefs.orders import check_budget, in_format
+from agency.briefs.orders import in_format
 from agency.errors import InputError
 from agency.revisions.outcomes import finished
 from agency.revisions.rereading import changes_since
 from agency.revisions.turns import take_in_edits
-from agency.runs.background import in_background, require_detachable
-from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
-from agency.runs.driver import drive
-from agency.runs.library import ThreadLibrary, kept_passages, open_index, some
-from agency.runs.readiness import amended, require_runnable
-from agency.runs.session import Session, ThreadId, open_session
+from agency.runs.creation import as_a_step_of
+from agency.runs.library import ThreadLibrary, kept_passages, some
+from agency.runs.session import ThreadId, open_session
 from agency.runs.snapshots import state_at
-from agency.runs.views import Failed, Thread, thread_of
+from agency.runs.starting import job_from, start_each
+from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agents.brief import Brief, traits
 from agents.reuse import derived, with_imported_words
@@ -40,22 +36,14 @@ def repurpose(
 ) -> list[Thread]:
     """A new thread for each format. All are saved at once, and one that fails stops no other."""
     with open_session(watcher, stop) as session:
-        parent, ledger = finished(session.record(thread)), session.store.ledger
+        parent = finished(session.record(thread))
         state = state_at(session, parent)
         briefs = _briefs(state["brief"], [to] if isinstance(to, str) else to, platforms, posts, start)
-        job = replace(amended(session, parent, model=model, out=None, force=False), translated_from="")
-        job = replace(
-            job, out=None, folder=str(Path.cwd()), notices=[], searched=[], repurposed_from=parent.id
-        )
-        require_runnable(session, parent, job)
-        check_budget(job, session.settings)
-        require_somewhere_to_write(session, job)
-        if detach:
-            require_detachable(session, job)
+        job = job_from(session, parent, model, detach=detach, repurposed_from=parent.id, translated_from="")
         parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
         state = state_at(session, parent)
-        with open_index(session.settings, durable=session.store.durable) as index:
+        with session.open_index() as index:
             library = ThreadLibrary(
                 session.store, parent.id, session.settings, index, session.watcher, session.stop
             )
@@ -66,13 +54,7 @@ def repurpose(
             notice = f"{some(changed)} changed after thread {parent.id} read it. See: agency stale"
             session.watcher.warn(notice)
             states = [{**each, "caveats": [notice]} for each in states]
-        with ledger.transaction():
-            ids = [add_thread(session, None, each, job) for each in states]
-            for id_ in ids:
-                ledger.holdings.copy(parent.id, id_)
-        if detach:
-            return [in_background(session, id_, wait=wait) for id_ in ids]
-        return [run_new(session, id_, wait=wait) for id_ in ids]
+        return start_each(session, parent, states, job, wait=wait, detach=detach)
 
 
 def _briefs(
@@ -98,16 +80,3 @@ def _briefs(
 def _first_step(state: AgencyState, origin: str) -> AgencyState:
     summary = f"Repurposed thread {origin} as {state['brief']['format']['name']}"
     return as_a_step_of("repurpose", after(state, hand_over(state, summary, {})))
-
-
-def run_new(session: Session, id_: str, *, wait: bool) -> Thread:
-    if session.stop.asked:
-        session.store.ledger.threads.update(id_, status="stopped")
-        return thread_of(session.store, id_)
-    session.watcher.started(id_)
-    try:
-        return drive(session, id_, wait=wait)
-    except Failed as failure:
-        if failure.thread is None:
-            raise
-        return failure.thread

@@ -3,14 +3,13 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from agency.briefs.orders import check_budget
 from agency.crashpoints import crash_point
 from agency.options import as_text
-from agency.runs.background import in_background, require_detachable
+from agency.runs.background import in_background
 from agency.runs.delivery import deliver, may_be_stale
 from agency.runs.driver import drive
 from agency.runs.job import STDOUT, Job
-from agency.runs.readiness import amended, require_runnable
+from agency.runs.readiness import amended, check_budget, require_runnable
 from agency.runs.reviews import ReviewAnswer, record_answer
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import edition_at
@@ -55,9 +54,7 @@ def resume(
         job = replace(job, **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]
         check_budget(job, session.settings)
         if record.status != "done":
-            require_runnable(session, record, job)
-            if detach:
-                require_detachable(session, job)
+            require_runnable(session, record, job, detach=detach)
         with session.store.ledger.transaction():
             record_answer(session, record, answer)
             session.store.ledger.threads.update(record.id, job=asdict(job))

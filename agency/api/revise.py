@@ -16,8 +16,6 @@ from agency.sources.given import StrPath, located
 from agents.asks import Message, new_ask
 from agents.ports import Passage
 
-__all__ = ["Response", "Said", "Turn", "chat", "comments", "conversation", "revise"]
-
 
 class Said(Message):
     """One message of a chat. Its text cites `passages` as [1], [2] and so on."""

@@ -3,13 +3,11 @@
 from typing import Unpack
 
 from agency.briefs.orders import take_order
-from agency.models.lineup import require_ready
 from agency.options import Options
-from agency.runs.background import in_background, require_detachable
-from agency.runs.creation import create, discard, require_new_id, require_somewhere_to_write
-from agency.runs.driver import drive
-from agency.runs.library import NoUsableSource
+from agency.runs.creation import create, require_new_id, require_somewhere_to_write
+from agency.runs.readiness import require_runnable
 from agency.runs.session import ThreadId, open_session
+from agency.runs.starting import start
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 
@@ -28,18 +26,11 @@ def run(
     with open_session(watcher, stop) as session:
         require_new_id(session, None if thread is None else str(thread))
         order = take_order(topic, options, session.settings)
-        require_ready(order.job.models, session.settings)
+        require_runnable(session, None, order.job, detach=detach)
         require_somewhere_to_write(session, order.job)
-        if detach:
-            require_detachable(session, order.job)
         id_ = create(session, order, thread)
-        session.watcher.started(id_)
         if not session.store.durable:
             session.watcher.warn(
                 "AGENCY_STORE=memory keeps nothing: this thread will not resume if it stops."
             )
-        try:
-            return (in_background if detach else drive)(session, id_, wait=wait)
-        except NoUsableSource:
-            discard(session, id_)
-            raise
+        return start(session, id_, wait=wait, detach=detach)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agency.errors import InputError
 from agency.reporter import Reporter
-from agency.runs.library import NoUsableSource, open_index, read_sources
+from agency.runs.library import NoUsableSource, read_sources
 from agency.settings import Settings
 from agency.sources.documents import Entry, from_pipe
 from agency.sources.given import StrPath, located, read_stdin
@@ -44,7 +44,8 @@ def indexed(
 
         return Web(settings)
 
-    with open_index(settings, durable=cached and "-" not in named and not settings.keeps_nothing) as index:
+    is_kept = cached and "-" not in named and not settings.keeps_nothing
+    with Index(settings.index_folder if is_kept else None) as index:
         entries = read_sources(index, web, [source for source in named if source != "-"], reporter)
         if "-" in named and (piped := from_pipe(read_stdin())).passages:
             index.add(piped)

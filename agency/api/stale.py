@@ -12,7 +12,7 @@ from agency.revisions.outcomes import Turn, finished
 from agency.revisions.rereading import Rereader, note_baseline
 from agency.revisions.staleness import Staleness, staleness
 from agency.runs.job import Job
-from agency.runs.library import kept_entries, open_index
+from agency.runs.library import kept_entries
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.views import thread_of
 from agency.runs.watching import Stop, Watcher
@@ -46,10 +46,7 @@ def stale(
     The thread's fast model, or `model`, rules on the sentences that lie near a change.
     """
     reporter, found = reporter or Reporter(), []
-    with (
-        open_session(_Relay(reporter)) as session,
-        open_index(session.settings, durable=session.store.durable) as index,
-    ):
+    with open_session(_Relay(reporter)) as session, session.open_index() as index:
         records, reader = _chosen(session, thread, client), Rereader(session, index)
         for done, record in enumerate(records, 1):
             if record.status == "done":
@@ -85,10 +82,7 @@ def refresh(
             "Give one of --thread ID, --client NAME and --all. See what is stale with: agency stale"
         )
     manner, turns = Manner(model, wait, detach, force), list[Turn]()
-    with (
-        open_session(watcher, stop) as session,
-        open_index(session.settings, durable=session.store.durable) as index,
-    ):
+    with open_session(watcher, stop) as session, session.open_index() as index:
         reader = Rereader(session, index)
         # Originals first, so that their translations follow in the same run.
         for record in sorted(_chosen(session, thread, client), key=lambda r: bool(session.original_of(r))):
@@ -173,7 +167,7 @@ def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
 
     threads, job = (
         session.store.ledger.threads,
-        amended(session, record, model=manner.model, out=None, force=manner.force),
+        amended(session, record, model=manner.model, force=manner.force),
     )
     require_runnable(session, record, job)
     threads.update(record.id, job=asdict(job))
@@ -198,7 +192,7 @@ def _job(session: Session, record: Record, model: str | None) -> Job:
         return Job(**record.job)
     from agency.runs.readiness import amended
 
-    return amended(session, record, model=model, out=None, force=False)
+    return amended(session, record, model=model)
 
 
 def _warn_of_copies(session: Session, record: Record) -> None:

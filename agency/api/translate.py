@@ -1,23 +1,20 @@
 """Putting a finished piece into other languages."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 
-from agency.api.repurpose import run_new
-from agency.briefs.orders import check_budget, known_language
+from agency.briefs.orders import known_language
 from agency.errors import InputError
 from agency.models.lineup import is_embedded
 from agency.revisions.outcomes import finished
 from agency.revisions.rereading import changes_since
 from agency.revisions.translations import original_for
 from agency.revisions.turns import take_in_edits
-from agency.runs.background import in_background, require_detachable
-from agency.runs.creation import add_thread, as_a_step_of, require_somewhere_to_write
+from agency.runs.creation import as_a_step_of
 from agency.runs.library import held_passages, some
-from agency.runs.readiness import amended, require_runnable
+from agency.runs.readiness import amended
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import state_at
+from agency.runs.starting import job_from, start_each
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
 from agency.store.threads import Record
@@ -41,24 +38,16 @@ def translate(
 ) -> list[Thread]:
     """A new thread for each language. All are saved at once, and one that fails stops no other."""
     with open_session(watcher, stop) as session:
-        parent, ledger = finished(session.record(thread)), session.store.ledger
+        parent = finished(session.record(thread))
         names = [languages] if isinstance(languages, str) else languages
         targets = _targets(names, state_at(session, parent)["brief"])
-        job = amended(session, parent, model=model, out=None, force=False)
-        if job.translated_from and session.original_of(parent):
+        if original := session.original_of(parent):
             raise InputError(
-                f"Thread {parent.id} is a translation. Translate its original: --thread {job.translated_from}"
+                f"Thread {parent.id} is a translation. Translate its original: --thread {original.id}"
             )
-        if is_embedded(job.models["strong"]):
+        if is_embedded(amended(session, parent, model=model).models["strong"]):
             raise InputError(NEEDS_A_MODEL)
-        job = replace(
-            job, out=None, folder=str(Path.cwd()), notices=[], searched=[], translated_from=parent.id
-        )
-        require_runnable(session, parent, job)
-        check_budget(job, session.settings)
-        require_somewhere_to_write(session, job)
-        if detach:
-            require_detachable(session, job)
+        job = job_from(session, parent, model, detach=detach, translated_from=parent.id)
         parent = take_in_edits(session, session.own(parent.id))
         states = [_first_step(session, parent, *target) for target in targets]
         session.store.unlock(parent.id)
@@ -66,11 +55,7 @@ def translate(
             session.watcher.warn(
                 f"{some(changed)} changed after thread {parent.id} read it. See: agency stale"
             )
-        with ledger.transaction():
-            ids = [add_thread(session, None, each, job) for each in states]
-            for id_ in ids:
-                ledger.holdings.copy(parent.id, id_)
-        return [(in_background if detach else run_new)(session, id_, wait=wait) for id_ in ids]
+        return start_each(session, parent, states, job, wait=wait, detach=detach)
 
 
 def _targets(names: Sequence[str], brief: Brief) -> list[tuple[str, str]]:

@@ -1,13 +1,12 @@
 """Checks every row of a batch, and only then gives the new ones their threads."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
 from agency.batches.sheet import ADDED, Mistake, Row, mistake, read_rows
-from agency.briefs.orders import check_budget, take_order
+from agency.briefs.orders import take_order
 from agency.errors import AgencyError, InputError
 from agency.models.catalog import default_model
 from agency.models.lineup import falls_back, is_embedded, preview_notice, require_ready
@@ -17,8 +16,8 @@ from agency.runs.creation import create, require_new_id, require_somewhere_to_wr
 from agency.runs.delivery import require_writable
 from agency.runs.estimates import estimate
 from agency.runs.job import STDOUT, Job, Order
-from agency.runs.library import NoUsableSource, open_index
-from agency.runs.readiness import amended, require_runnable
+from agency.runs.library import NoUsableSource
+from agency.runs.readiness import amended, check_budget, require_runnable
 from agency.runs.session import Session
 from agency.sources.given import StrPath, is_url
 from agency.sources.index.searching import Index
@@ -37,7 +36,7 @@ def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> di
     mistakes = [each for each in mistakes if not (each.row in inherited and each.column in ADDED)]
     rows = [replace(row, options=cast(Options, {**given, **row.options})) for row in typed]
     orders: dict[str, Order] = {}
-    with open_index(session.settings, durable=session.store.durable) as index:
+    with session.open_index() as index:
         checker = _Checker(session, index, folder, queue=queue)
         for row, cells in zip(rows, typed, strict=True):
             try:
@@ -64,7 +63,7 @@ def job_for(session: Session, record: Record, row: Row) -> Job:
     """The thread's job, with the model and the limits that its row and the flags give now."""
     options = row.options
     with blaming("model"):
-        job = amended(session, record, model=options.get("model"), out=None, force=bool(options.get("force")))
+        job = amended(session, record, model=options.get("model"), force=bool(options.get("force")))
     job = replace(
         job,
         max_cost=options.get("max_cost", job.max_cost),
@@ -192,11 +191,10 @@ def _refuse(mistakes: Sequence[Mistake]) -> None:
 def _say_what_is_ahead(session: Session, orders: Sequence[Order], *, queue: bool) -> None:
     for model in {model for order in orders for model in order.job.models.values() if is_embedded(model)}:
         session.watcher.note(preview_notice(model))
-    caller, _ = threadless(session, orders[0].job.models)
     try:
-        with closing(caller):
+        with threadless(session, orders[0].job.models) as asked:
             outlook = estimate(
-                [(order.state, order.job.models) for order in orders], caller, session.settings
+                [(order.state, order.job.models) for order in orders], asked.caller, session.settings
             )
     except AgencyError as error:
         if not queue:

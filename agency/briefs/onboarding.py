@@ -1,7 +1,6 @@
 """What `client add` reads once, so that no piece has to: the site, the guides and the client's own posts."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,19 +32,21 @@ def with_voice_read(
     client: Client, posts: Sequence[Sequence[Passage]], settings: Settings, reporter: Reporter
 ) -> Client:
     """A guide whose rules are saved is not read again, so the user's corrections stay."""
-    fast = choose_models(settings)["fast"]
-    has_reader = not is_embedded(fast)
+    models = choose_models(settings)
+    has_reader = not is_embedded(models["fast"])
     guides = {fingerprint(text): text for text in (read_guide(Path(path)) for path in client.voice)}
     saved = [mark for mark in client.rules_from if not (has_reader and mark.endswith(BY_LISTS))]
     saved = [mark for mark in saved if mark.removesuffix(BY_LISTS) in guides]
     voice, warnings = load_voice(None, replace(client, rules_from=saved), has_reader=has_reader, saving=True)
     call_to_action, tone = "", client.tone
-    with _model(fast if has_reader and (posts or voice["unread"]) else None, client) as model:
-        if model:
+    if has_reader and (posts or voice["unread"]):
+        require_ready({"fast": models["fast"]}, settings)
+        with open_session() as session, threadless(session, models, owner_of(client.path)) as model:
             voice, call_to_action = read_rules(voice, model)
             warnings += [UNREAD] if voice["unread"] else []
-        if posts:
-            tone = _tone(posts, model, reporter)
+            tone = _tone(posts, model, reporter) if posts else tone
+    elif posts:
+        tone = _tone(posts, None, reporter)
     has_lost_a_guide = any(mark.removesuffix(BY_LISTS) not in guides for mark in client.rules_from)
     unnamed = [ban for ban in voice["banned"] if not phrase_in("\n".join(guides.values()), [ban])]
     if has_lost_a_guide and unnamed:
@@ -77,15 +78,3 @@ def _tone(posts: Sequence[Sequence[Passage]], model: Model | None, reporter: Rep
     except NoGoodReply as error:
         reporter.warn(f"--voice-from only picked samples. {error}")
     return learnt_tone(posts, None)
-
-
-@contextmanager
-def _model(fast: str | None, client: Client) -> Iterator[Model | None]:
-    if fast is None:
-        yield None
-        return
-    with open_session() as session:
-        require_ready({"fast": fast}, session.settings)
-        caller, model = threadless(session, choose_models(session.settings), owner_of(client.path))
-        with closing(caller):
-            yield model

@@ -14,10 +14,10 @@ from agency.briefs.guides import load_voice
 from agency.briefs.own_pages import own_links, pages_for
 from agency.errors import InputError
 from agency.models.lineup import choose_models, is_embedded, servers_of
-from agency.models.prices import cost
 from agency.options import OPTIONS, OptionError, Options, as_text, blaming, checked, within
 from agency.runs.delivery import checked_out, template_for
 from agency.runs.job import Job, Order
+from agency.runs.readiness import check_budget
 from agency.settings import Settings
 from agency.sources.given import located, read_stdin
 from agents.brief import Brief, Citations, Format, Platform, Voice, traits
@@ -196,19 +196,6 @@ def known_language(name: str) -> str:
             "language", f"The language {name!r} is not known. Give its name or code, such as German or de."
         )
     return code if name and code else ""
-
-
-def check_budget(job: Job, settings: Settings) -> None:
-    for option, value in (("max_cost", job.max_cost), ("max_tokens", job.max_tokens)):
-        if value is not None and not (isinstance(value, int | float) and 0 <= value < float("inf")):
-            raise OptionError(option, f"--{option.replace('_', '-')} must be zero or more, not {value!r}.")
-    unpriced = [model for model in job.models.values() if cost(model, 1, 1, settings) is None]
-    if job.max_cost is not None and unpriced:
-        raise OptionError(
-            "max_cost",
-            f"The price of {unpriced[0]} is unknown, so --max-cost cannot hold. "
-            "State it in AGENCY_PRICES, or use --max-tokens.",
-        )
 
 
 def checked_message(text: str) -> str:

@@ -8,7 +8,7 @@ from agency.errors import StoreError
 from agency.models.catalog import profile
 from agency.models.embedded import completion as embedded
 from agency.models.embedded import weights
-from agency.models.host import Completion, Forecast, Host, NoUsableReply, SharedLimits
+from agency.models.host import Completion, Forecast, Host, SharedLimits
 from agency.models.hosted.model import HostedModel
 from agency.models.hosted.retries import Call, learn_plan
 from agency.models.lineup import is_embedded, require_engine
@@ -16,7 +16,6 @@ from agency.models.quota import forecasts
 from agency.settings import Settings
 from agents.ports import Request
 
-__all__ = ["Caller", "Completion", "Forecast", "Host", "NoUsableReply", "SharedLimits"]
 LEAST_PLAN = 8_192
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from contextlib import closing
 
 from agency.crashpoints import crash_point
 from agency.models.lineup import is_embedded
@@ -54,8 +53,7 @@ class Rechecker:
         if not (self.has_judge and (waiting := self.waiting())):
             return
         ledger, done = self._session.store.ledger, 0
-        caller, model = threadless(self._session, self._models)
-        with closing(caller):
+        with threadless(self._session, self._models) as model:
             for batch in in_batches(waiting):
                 progress(done, len(waiting))
                 standings = rule_on(model, batch, since=self._since)

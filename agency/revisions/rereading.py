@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agency.errors import InputError, SourceError
 from agency.reporter import Reporter
 from agency.runs.job import Job
-from agency.runs.library import kept_entries, open_index, read_sources
+from agency.runs.library import kept_entries, read_sources
 from agency.runs.session import Session
 from agency.sources.documents import Document, Entry
 from agency.sources.given import is_url
@@ -253,6 +253,6 @@ def note_baseline(ledger: Ledger, thread: str, baseline: dict[str, list[str]]) -
 
 def changes_since(session: Session, record: Record, passages: Mapping[str, Passage]) -> list[str]:
     """The named sources that no longer hold these passages as they were."""
-    with open_index(session.settings, durable=session.store.durable) as index:
+    with session.open_index() as index:
         found = Rereader(session, index).compare(record.id, Job(**record.job), passages, found=False)
         return found.changed_sources

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from agency.errors import AgencyError, InputError, Stopped
 from agency.revisions.rereading import Comparison, Rereader
 from agency.runs.job import Job
-from agency.runs.library import held_passages, kept_passages, open_index
+from agency.runs.library import held_passages, kept_passages
 from agency.runs.session import Session
 from agency.store.threads import Record
 from agents.piece.types import Piece
@@ -91,7 +91,7 @@ def _of_a_translation(
 
 def stale_by_local_sources(session: Session, record: Record) -> list[StaleSentence]:
     """What its files and its client's file have made stale. No page is fetched."""
-    with open_index(session.settings, durable=session.store.durable) as index:
+    with session.open_index() as index:
         return staleness(session, record, Job(**record.job), Rereader(session, index), urls=False).sentences
 
 

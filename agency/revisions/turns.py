@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from agency.briefs.orders import check_budget
 from agency.crashpoints import crash_point
 from agency.errors import InputError
 from agency.render.edits.differences import compare
@@ -14,13 +13,13 @@ from agency.revisions.outcomes import Turn, finished, numbered, responses
 from agency.revisions.renewing import renewed
 from agency.revisions.rereading import Rereader
 from agency.revisions.word_review import read_word_review
-from agency.runs.background import in_background, require_detachable
+from agency.runs.background import in_background
 from agency.runs.creation import as_a_step_of
 from agency.runs.delivery import is_foreign
 from agency.runs.driver import drive
 from agency.runs.edited import Edits, edited_files, mark_as_current, take_edits
 from agency.runs.job import Job
-from agency.runs.library import kept_passages, open_index
+from agency.runs.library import kept_passages
 from agency.runs.pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session
@@ -86,7 +85,7 @@ def take_a_turn(
     elif has_work:
         ask = with_pictures(session, record.id, _aimed(state, ask))
         job = replace(job, sources=list(dict.fromkeys([*job.sources, *sources])))
-        with open_index(session.settings, durable=session.store.durable) as index:
+        with session.open_index() as index:
             state, ask = renewed(
                 session, record.id, job, state, ask, reader or Rereader(session, index), sources
             )
@@ -117,12 +116,9 @@ def take_in_edits(session: Session, record: Record) -> Record:
 
 
 def _job(session: Session, record: Record, ask: Ask, manner: Manner, reviewed: Path | None) -> Job:
-    job = amended(session, record, model=manner.model, out=None, force=manner.force)
+    job = amended(session, record, model=manner.model, force=manner.force)
     job = job if job.force else replace(job, replaces="")
-    require_runnable(session, record, job)
-    check_budget(job, session.settings)
-    if manner.detach:
-        require_detachable(session, job)
+    require_runnable(session, record, job, detach=manner.detach)
     path = Path(record.path or "")
     # A question writes no file.
     is_unreadable = (

@@ -5,26 +5,17 @@ import subprocess
 import sys
 import time
 
-from agency.errors import AgencyError, InputError
+from agency.errors import AgencyError
 from agency.runs.driver import gather
-from agency.runs.job import STDOUT, Job
-from agency.runs.library import open_index
 from agency.runs.session import Session
 from agency.runs.views import Thread, resume_command, thread_of
 
 START_SECONDS = 30
 
 
-def require_detachable(session: Session, job: Job) -> None:
-    if job.out == STDOUT or not session.store.durable:
-        raise InputError(
-            "--detach needs a store on disk and a file to write. Drop --out - or AGENCY_STORE=memory."
-        )
-
-
 def in_background(session: Session, id_: str, *, wait: bool = False) -> Thread:
     """In place of `drive`. The sources are read first, so that the caller hears of any that are wrong."""
-    with open_index(session.settings) as index:
+    with session.open_index() as index:
         gather(session, id_, index, session.stop)
     session.store.ledger.threads.update(id_, status="queued", reason=None, retry_at=None)
     session.store.unlock(id_)

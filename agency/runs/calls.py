@@ -3,14 +3,16 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from typing import NamedTuple, TypeVar
 
 from agency.crashpoints import crash_point
 from agency.errors import ModelError, Paused
-from agency.models.caller import Caller, NoUsableReply
+from agency.models.caller import Caller
+from agency.models.host import NoUsableReply
 from agency.models.lineup import is_embedded
 from agency.models.prices import cost
 from agency.reporter import Reporter
@@ -98,7 +100,8 @@ class Meter:
         self._cost += price or 0
 
 
-def threadless(session: Session, models: dict[str, str], owner: str = "") -> tuple[Caller, "JournalledModel"]:
+@contextmanager
+def threadless(session: Session, models: dict[str, str], owner: str = "") -> Iterator["JournalledModel"]:
     """For work that belongs to no thread. It shares the quota and the lasting replies, and no more.
 
     Those are filed under `owner`, and are deleted with it.
@@ -106,8 +109,8 @@ def threadless(session: Session, models: dict[str, str], owner: str = "") -> tup
     ledger = scratch_ledger()
     meter = Meter(ledger, "none", Job(models), session.settings, session.watcher, session.stop)
     meter.agent = "editor"
-    caller = Caller(session.settings, session.store.ledger, meter)
-    return caller, JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal, owner)
+    with closing(Caller(session.settings, session.store.ledger, meter)) as caller:
+        yield JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal, owner)
 
 
 class JournalledModel:
@@ -123,7 +126,7 @@ class JournalledModel:
     ) -> None:
         self._ledger, self._thread, self._models = ledger, thread, models
         self._owner = thread if owner is None else owner
-        self._caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
+        self.caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
         self._asked: list[tuple[int, Slot]] = []
 
     def name(self, tier: Tier) -> str | None:
@@ -134,7 +137,7 @@ class JournalledModel:
         return self._models.get(tier) or self._models["strong"]
 
     def room(self, tier: Tier) -> int:
-        return self._caller.room(self.serving(tier))
+        return self.caller.room(self.serving(tier))
 
     def is_small(self, tier: Tier) -> bool:
         return is_embedded(self.serving(tier))
@@ -200,10 +203,10 @@ class JournalledModel:
         if complaint:
             told = f"Reply {earlier} to this was refused. {complaint}"
             request = replace(request, context=f"{request.context}\n\n{told}".strip())
-        reply = self._caller.complete(
+        reply = self.caller.complete(
             self.serving(request.tier), request, retry=min(earlier, MOST_GROWTHS), corrects=bool(complaint)
         )
-        body = {"text": reply.text.replace("\0", "").encode(errors="replace").decode(), "sent": reply.sent}
+        body = {"text": reply.text.replace("\0", ""), "sent": reply.sent}
         with self._ledger.transaction():
             slot.journal.add(slot.thread, slot.key, attempt, slot.step, body)
             self._meter.count(reply.model, reply.input_tokens, reply.output_tokens)

@@ -12,7 +12,7 @@ from agency.errors import AgencyError, Paused, Stopped, StoreError
 from agency.models.lineup import is_embedded, preview_notice
 from agency.reporter import Reporter
 from agency.runs.job import Job
-from agency.runs.library import NoUsableSource, ThreadLibrary, open_index
+from agency.runs.library import NoUsableSource, ThreadLibrary
 from agency.runs.session import Session
 from agency.runs.steps import ThreadRunner, gate_digest
 from agency.runs.views import Failed, Thread, resume_command, thread_of
@@ -125,13 +125,11 @@ def _failure(session: Session, id_: str, error: BaseException, *, wait: bool) ->
 
 def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool) -> Outcome:
     store = session.store
-    with open_index(session.settings, durable=store.durable) as index:
+    with session.open_index() as index:
         for model in set(filter(is_embedded, Job(**session.record(id_).job).models.values())):
             session.watcher.note(preview_notice(model))
         record = gather(session, id_, index, stop)
-        runner = ThreadRunner(
-            store, record, session.settings, index, session.watcher, stop, try_once=try_once
-        )
+        runner = ThreadRunner(session, record, index, stop, try_once=try_once)
         with closing(runner.caller):
             for model in set(Job(**record.job).models.values()):
                 runner.caller.prepare(model)

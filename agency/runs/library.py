@@ -36,10 +36,6 @@ class NoUsableSource(InputError):
         )
 
 
-def open_index(settings: Settings, *, durable: bool = True) -> Index:
-    return Index(settings.home / "index" if durable else None)
-
-
 def read_sources(
     index: Index, web: Callable[[], "Web"], sources: Sequence[str], reporter: Reporter
 ) -> list[Entry]:

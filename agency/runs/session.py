@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agency.errors import InputError
 from agency.runs.job import GRAPH_VERSION
@@ -13,6 +14,9 @@ from agency.settings import Settings
 from agency.store.base import Store
 from agency.store.opening import open_store
 from agency.store.threads import Record
+
+if TYPE_CHECKING:
+    from agency.sources.index.searching import Index
 
 ThreadId = str | int
 LOCK_PATIENCE = 0.5
@@ -67,6 +71,11 @@ class Session:
             # Its owner is about to write to it, and a worker of the earlier release must leave that alone.
             self.store.ledger.threads.set_graph_version(id_, GRAPH_VERSION)
         return record
+
+    def open_index(self) -> "Index":
+        from agency.sources.index.searching import Index
+
+        return Index(self.settings.index_folder if self.store.durable else None)
 
     def log_of(self, id_: str) -> Path:
         """Where a detached run of the thread writes its messages."""

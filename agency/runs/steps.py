@@ -14,10 +14,9 @@ from agency.runs.delivery import deliver
 from agency.runs.estimates import Estimate, claim_quota, estimate
 from agency.runs.job import Job
 from agency.runs.library import ThreadLibrary, note_held
-from agency.runs.watching import Activity, Stop, Watcher
-from agency.settings import Settings
+from agency.runs.session import Session
+from agency.runs.watching import Activity, Stop
 from agency.sources.index.searching import Index
-from agency.store.base import Store
 from agency.store.threads import Record
 from agents.outline import sections_in_hand, standing_warnings
 from agents.piece.walk import cited, label, length
@@ -34,17 +33,8 @@ def gate_digest(state: AgencyState) -> str:
 
 
 class ThreadRunner:
-    def __init__(
-        self,
-        store: Store,
-        record: Record,
-        settings: Settings,
-        index: Index,
-        watcher: Watcher,
-        stop: Stop,
-        *,
-        try_once: bool,
-    ) -> None:
+    def __init__(self, session: Session, record: Record, index: Index, stop: Stop, *, try_once: bool) -> None:
+        store, settings, watcher = session.store, session.settings, session.watcher
         self._ledger, self._thread, self._job = store.ledger, record.id, Job(**record.job)
         self._settings, self._watcher, self._stop = settings, watcher, stop
         self._record, self._recorded = record, record.step
