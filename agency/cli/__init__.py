@@ -14,20 +14,14 @@ from agency.cli.commands import (
     batch,
     check,
     client,
-    delete,
-    diff,
     doctor,
     export,
     init,
-    mcp,
-    plan,
-    publish,
     repurpose,
     revise,
     run,
     show,
     stale,
-    translate,
 )
 from agency.cli.flags import debugging
 from agency.cli.help import Command, Commands
@@ -45,26 +39,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (
-    init,
-    run,
-    show,
-    diff,
-    export,
-    revise,
-    client,
-    plan,
-    repurpose,
-    stale,
-    translate,
-    audit,
-    publish,
-    check,
-    delete,
-    doctor,
-    batch,
-    mcp,
-):
+for module in (init, run, show, export, revise, client, repurpose, stale, audit, check, batch, doctor):
     for command in module.COMMANDS:
         if isinstance(command, typer.Typer):
             app.add_typer(command)

@@ -1,33 +1,46 @@
 """What is said when a thread ends, halts or is shown, and the exit status that goes with it."""
 
 import traceback
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import typer
 
 import agency
 from agency.cli.flags import debugging
-from agency.cli.terminal import complain, print_table, print_text, say, warn, with_places, wrapped
+from agency.cli.live import View, watching
+from agency.cli.terminal import (
+    complain,
+    console,
+    print_json,
+    print_table,
+    print_text,
+    printable,
+    say,
+    warn,
+    with_places,
+    wrapped,
+)
 from agency.settings import Settings
 
 if TYPE_CHECKING:
-    from agency.cli.live import View
-    from agency.revisions.outcomes import Response
+    from agency.render.edits.differences import Difference
+    from agency.revisions.outcomes import Response, Turn
     from agency.runs.views import Thread
 
 T = TypeVar("T")
 
 CUTS_SHOWN = 3
+CONTEXT = 60
 EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused": 75, "stopped": 130}
 
 
-def followed(work: Callable[["View"], T], view: "View") -> "T | Thread":
-    """Do the work under the live view. A failure comes back as a failed thread."""
-    from agency.cli.live import watching
-
+def followed(call: Callable[..., T], view: View, *arguments: object, **options: object) -> "T | Thread":
+    """Call the API under the live view. A failure comes back as a failed thread."""
     try:
         with watching(view):
-            return work(view)
+            return call(*arguments, **options, watcher=view, stop=view.stop)
     except agency.Failed as failure:
         if failure.thread is None:
             raise agency.AgencyError(
@@ -36,6 +49,10 @@ def followed(work: Callable[["View"], T], view: "View") -> "T | Thread":
         if debugging():
             traceback.print_exc()
         return failure.thread
+
+
+def as_turn(result: "Turn | Thread") -> "Turn":
+    return result if isinstance(result, agency.Turn) else agency.Turn(result, [])
 
 
 def close(thread: "Thread", *, as_json: bool, said: Collection[str] = ()) -> int:
@@ -79,19 +96,19 @@ def _say_done(thread: "Thread") -> None:
 def _say_cuts(id_: str) -> None:
     cuts = [cut for cut in agency.snapshot(id_).state["piece"]["cuts"] if cut["by"] == "model"]
     for cut in cuts[:CUTS_SHOWN]:
-        say(f"  Cut “{_shortened(cut['text'])}” ({_shortened(cut['reason'].rstrip('.'))})")
+        say(f"  Cut “{shortened(cut['text'])}” ({shortened(cut['reason'].rstrip('.'))})")
     if len(cuts) > CUTS_SHOWN:
         command = f"agency export --thread {id_} --report --out FILE.html"
         say(f"  And {len(cuts) - CUTS_SHOWN} more. See all with: {command}")
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:79]}…"
 
 
 def print_comments(comments: Iterable["Response"]) -> None:
     for number, each in enumerate(comments, 1):
-        about = f" on “{_shortened(' '.join(each.anchor.split()))}”" if each.anchor else ""
+        about = f" on “{shortened(' '.join(each.anchor.split()))}”" if each.anchor else ""
         say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}", stderr=True), "bold")
         say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages), stderr=True))
 
@@ -148,10 +165,6 @@ def print_spending(thread: "Thread", *, stderr: bool) -> None:
         print_table(["Agent", "~Model", ">Calls", ">Tokens", ">Cost"], rows, stderr=stderr)
 
 
-def short_topic(thread: "Thread") -> str:
-    return _shortened(thread.topic)
-
-
 def dollars(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:.4f}"
 
@@ -163,3 +176,35 @@ def local_time(moment: str) -> str:
 def worst(codes: Iterable[int]) -> int:
     """One exit status for several threads: the one that most needs the user."""
     return min(codes, key=[130, 1, 2, 75, 3, 0].index, default=0)
+
+
+def finish(result: object, code: int, *, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(result)
+    raise typer.Exit(code)
+
+
+def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> None:
+    """In colour on a terminal, and otherwise as [-removed-] and {+added+}."""
+    from rich.text import Text
+
+    if all(change.kind == "same" for change in changes):
+        return say("The text is the same.")
+    out, text = console(stderr=stderr), Text()
+    for number, change in enumerate(changes, 1):
+        words = printable(change.text)
+        if change.kind == "same":
+            head = "" if number == 1 else words[:CONTEXT].rsplit(" ", 1)[0] + "\n"
+            tail = "" if number == len(changes) else "\n" + words[-CONTEXT:].split(" ", 1)[-1]
+            text.append(words if len(words) < 3 * CONTEXT else f"{head}…{tail}", "dim")
+        elif out.color_system and not out.no_color:
+            text.append(words, "red strike" if change.kind == "removed" else "green underline")
+        else:
+            text.append(f"[-{words}-]" if change.kind == "removed" else f"{{+{words}+}}")
+    return out.print(text, soft_wrap=True)
+
+
+def close_turn(turn: "Turn", *, as_json: bool, said: Collection[str]) -> int:
+    if turn.thread.status == "done":
+        print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
+    return close(turn.thread, as_json=as_json, said=said)

@@ -4,19 +4,17 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-from rich.console import Group, RenderableType
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.spinner import Spinner
-from rich.table import Table
-from rich.text import Text
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from agency.cli.terminal import console, printable, say, warn
 from agency.runs.watching import Activity, Stop, Watcher
 
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
 AGENTS = {"wait_for_user": "Review", "notify_user": "Publish", "user": "You"}
+SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 SHORTEST_WAIT_TOLD = 1.5
 LINE_EVERY_SECONDS = 5
 
@@ -47,7 +45,6 @@ class View(Watcher):
         self._wait = (0.0, "")
         self._bar: tuple[str, int, int] | None = None
         self._bar_told = self._began
-        self._spinner = Spinner("dots")
 
     def _is_news(self, message: str) -> bool:
         with self._lock:
@@ -115,7 +112,10 @@ class View(Watcher):
         if self._many and is_news:
             say(f"Thread {thread}: {status}{count}")
 
-    def __rich__(self) -> RenderableType:
+    def __rich__(self) -> "RenderableType":
+        from rich.console import Group
+        from rich.text import Text
+
         lines: list[RenderableType] = [self._activity(activity) for activity in list(self._active.values())]
         if (left := self._wait[0] - time.monotonic()) > 0:
             lines.append(Text(printable(f"  Waiting {clock(left)} for {self._wait[1]}"), "yellow"))
@@ -126,16 +126,17 @@ class View(Watcher):
             lines.append(_bar("Batch", done, self._expected, f"{done} of {self._expected}"))
         return Group(*lines)
 
-    def _activity(self, now: Activity) -> RenderableType:
+    def _activity(self, now: Activity) -> "RenderableType":
+        from rich.text import Text
+
         who = (f"{now.thread}: " if self._many else "") + agent_name(now.agent)
         facts = [
             f"{now.words:,} of {now.target:,} words",
             f"{now.tokens:,} tokens",
             clock(time.monotonic() - self._began),
         ]
-        spinner = self._spinner.render(time.monotonic())
         return Text.assemble(
-            str(spinner),
+            SPINNER[int(time.monotonic() * 8) % len(SPINNER)],
             " ",
             (who, "bold"),
             now.section and f" on {now.section}",
@@ -143,7 +144,11 @@ class View(Watcher):
         )
 
 
-def _bar(label: str, done: int, total: int, count: str) -> RenderableType:
+def _bar(label: str, done: int, total: int, count: str) -> "RenderableType":
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
     row = Table.grid(padding=(0, 1))
     row.add_row(Text(printable(label)), ProgressBar(total, done, width=30), Text(count))
     return row
@@ -152,6 +157,8 @@ def _bar(label: str, done: int, total: int, count: str) -> RenderableType:
 @contextmanager
 def watching(view: View) -> Iterator[View]:
     """Show the view, and turn Ctrl-C, SIGTERM and a closed terminal into a request to stop."""
+
+    from rich.live import Live
 
     def on_signal(*_: object) -> None:
         if not view.under_way:
@@ -163,16 +170,10 @@ def watching(view: View) -> Iterator[View]:
     wanted = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) is not signal.SIG_IGN]
     before = {number: signal.signal(number, on_signal) for number in wanted}
     try:
-        if console(stderr=True).is_terminal:
-            with Live(
-                view,
-                console=console(stderr=True),
-                transient=True,
-                refresh_per_second=8,
-                redirect_stdout=False,
-            ):
-                yield view
-        else:
+        live = Live(
+            view, console=console(stderr=True), transient=True, refresh_per_second=8, redirect_stdout=False
+        )
+        with live if live.console.is_terminal else nullcontext():
             yield view
     finally:
         for number, handler in before.items():

@@ -2,16 +2,14 @@
 
 import os
 import shlex
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import agency
-from agency.cli.closing import followed
+from agency.cli.closing import close, followed
 from agency.cli.live import View
 from agency.cli.terminal import complain, is_interactive, say, warn, wrapped
 
@@ -21,9 +19,14 @@ if TYPE_CHECKING:
 CHOICES = {"a": "approve", "f": "feedback", "e": "edit", "l": "later"}
 
 
-def reviewed(work: Callable[[View], "Thread"], view: View, *, wait: bool, as_json: bool) -> "Thread":
-    """Do the work, and on a terminal see it through each review that it stops at."""
-    thread = followed(work, view)
+def see_through(
+    start: Callable[..., "Thread"], options: dict[str, Any], *, as_json: bool
+) -> tuple["Thread", int]:
+    """Call the API under the live view, hold any reviews on a terminal, and sum up."""
+    if as_json and options.get("out") == "-":
+        raise agency.InputError("--out - and --json both want stdout. Drop one, or use --out FILE.json.")
+    view, wait = View(), options["wait"]
+    thread = followed(start, view, **options)
     while thread.status == "waiting" and thread.gate:
         shown = agency.snapshot(thread.thread, thread.gate["step"])
         say(wrapped(f"\n{shown.text}", stderr=True))
@@ -33,7 +36,7 @@ def reviewed(work: Callable[[View], "Thread"], view: View, *, wait: bool, as_jso
         if answered is None:
             break
         thread = answered
-    return thread
+    return thread, close(thread, as_json=as_json, said=view.said)
 
 
 def _answer(thread: "Thread", text: str, view: View, *, wait: bool) -> "Thread | None":
@@ -41,12 +44,7 @@ def _answer(thread: "Thread", text: str, view: View, *, wait: bool) -> "Thread |
     gate = thread.gate or {}
 
     def send(**answer: Any) -> "Thread":
-        return followed(
-            lambda view: agency.resume(
-                thread.thread, shown=gate["digest"], wait=wait, watcher=view, stop=view.stop, **answer
-            ),
-            view,
-        )
+        return followed(agency.resume, view, thread.thread, shown=gate["digest"], wait=wait, **answer)
 
     while True:
         match _choice(gate["name"]):
@@ -84,6 +82,9 @@ def ask(prompt: str) -> str | None:
 
 
 def _edit(text: str, send: Callable[[str], "Thread"]) -> "Thread | None":
+    import subprocess
+    import tempfile
+
     from agency.sources.given import read_plain
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")

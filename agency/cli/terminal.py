@@ -132,3 +132,7 @@ def with_places(answer: str, passages: Sequence["Passage"]) -> str:
 def place_of(passage: "Passage") -> str:
     place = f"page {passage.page}" if passage.page else passage.heading
     return ", ".join(filter(None, dict.fromkeys([passage.name, place]))) + f" ({passage.source})"
+
+
+def dated(source: str, date: str) -> str:
+    return source + (date and f" ({date})")

@@ -1,6 +1,6 @@
 import pytest
 
-from agency.cli.commands.diff import print_changes
+from agency.cli.closing import print_changes
 from agency.render.edits.differences import Difference
 from tests.support.command import JOB
 

@@ -1,19 +1,16 @@
 """audit and import."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import EXIT
-from agency.cli.commands.run import finish, see_through
-from agency.cli.commands.stale import dated
-from agency.cli.terminal import place_of, print_text, printable, say, warn
+from agency.cli.closing import EXIT, finish
+from agency.cli.live import View, watching
+from agency.cli.review import see_through
+from agency.cli.terminal import dated, place_of, print_text, printable, say, warn
 from agents.text.words import counted
-
-if TYPE_CHECKING:
-    from agency.audits.findings import ChangedFact
 
 
 def audit(
@@ -32,8 +29,6 @@ def audit(
 ) -> None:
     """Find what the sources contradict in posts that exist already. Exits 1 if there is any."""
     options = {name: value for name, value in locals().items() if name not in ("pages", "as_json")}
-    from agency.cli.live import View, watching
-
     with watching(View()) as view:
         result = agency.audit(pages or (), **options, watcher=view, stop=view.stop)
     for number, fact in enumerate([] if as_json else result.facts, 1):
@@ -54,7 +49,7 @@ def audit(
     finish(result, 1 if result.facts else EXIT["paused"] if result.reason else 0, as_json=as_json)
 
 
-def _listed(fact: "ChangedFact") -> str:
+def _listed(fact: "agency.ChangedFact") -> str:
     lines = [f"The source says: {fact.now}", f"   Source: {dated(place_of(fact.passage), fact.date)}"]
     if fact.old_passage:
         lines.append(f"   But {dated(place_of(fact.old_passage), fact.old_date)} still says: {fact.old}")

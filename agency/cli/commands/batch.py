@@ -1,20 +1,49 @@
-"""batch and worker."""
+"""plan, batch and worker."""
 
+import shlex
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import EXIT, dollars, local_time, short_topic, what_next, worst
-from agency.cli.commands.run import finish
-from agency.cli.terminal import print_table, say
+from agency.cli.closing import EXIT, dollars, finish, local_time, shortened, what_next, worst
+from agency.cli.live import View, watching
+from agency.cli.terminal import print_json, print_table, print_text, say
 
-if TYPE_CHECKING:
-    from agency.api.batch import Result
-    from agency.runs.views import Thread
+
+def plan(
+    client: Annotated[str, Option(metavar="NAME", help="A client, by name or as a TOML file.")],
+    pieces: Annotated[int, Option(metavar="N", help="How many topics, up to 40.")] = 8,
+    start: Annotated[
+        str | None, Option(metavar="DATE", help="The first day, as YYYY-MM-DD. By default, next Monday.")
+    ] = None,
+    search_data: Annotated[
+        str | None, Option(metavar="FILE", help="Search Console's export: the zip, its folder or a CSV.")
+    ] = None,
+    out: Annotated[str, Option(metavar="FILE.csv", help="The calendar to write.")] = "calendar.csv",
+    model: flags.Model = None,
+    force: flags.Force = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Propose a month of topics for a client, as a calendar that batch runs."""
+    options = {name: value for name, value in locals().items() if name != "as_json"}
+    with watching(View()) as view:
+        result = agency.plan(**options, watcher=view, stop=view.stop)
+    parts = {
+        "To write": [f"{p.date}  {p.topic} ({p.format})\n    {p.why}" for p in result.pieces],
+        "To update": [f"{u.title} ({u.page})\n    {u.why}" for u in result.updates],
+        "To ask the client": [f"{q.topic}\n    {q.question}" for q in result.questions],
+    }
+    if as_json:
+        print_json(result)
+    else:
+        print_text("\n".join("\n  ".join([f"{name}:", *own]) + "\n" for name, own in parts.items() if own))
+    if result.path:
+        say(f"Wrote {result.path}. Change what you like, then run: agency batch {shlex.quote(out)}")
+
 
 Jobs = Annotated[int, Option(metavar="N", help="How many threads run at once.")]
 
@@ -35,8 +64,6 @@ def batch(
 ) -> None:
     """Write a piece for each row of a file. Run it again to finish what is left."""
     options.update(jobs=jobs, queue=queue, wait=wait, out=out)
-    from agency.cli.live import View, watching
-
     with watching(View(many=True)) as view:
         results = agency.batch(file, **options, watcher=view, stop=view.stop)
     threads = [result.thread for result in results]
@@ -59,7 +86,7 @@ def batch(
     finish([{"row": r.row, **vars(r.thread)} for r in results], code, as_json=as_json)
 
 
-def _print_results(results: Sequence["Result"], *, stderr: bool) -> None:
+def _print_results(results: Sequence["agency.Result"], *, stderr: bool) -> None:
     rows = [
         (
             r.row,
@@ -74,15 +101,15 @@ def _print_results(results: Sequence["Result"], *, stderr: bool) -> None:
     print_table([">Row", "Thread", "Status", ">Words", ">Cost", "~Piece"], rows, stderr=stderr)
 
 
-def _name(thread: "Thread") -> str:
+def _name(thread: "agency.Thread") -> str:
     """Its file, or else its topic: 80 columns have no room for both."""
     if thread.path and thread.status == "done":
         path = Path(thread.path)
         return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return short_topic(thread)
+    return shortened(thread.topic)
 
 
-def _say_remarks(threads: Sequence["Thread"], said: Collection[str]) -> None:
+def _say_remarks(threads: Sequence["agency.Thread"], said: Collection[str]) -> None:
     """A remark that many threads share, such as a spent quota, is made once."""
     remarks: dict[str, list[str]] = {}
     for thread in threads:
@@ -97,12 +124,10 @@ def _say_remarks(threads: Sequence["Thread"], said: Collection[str]) -> None:
 
 def worker(jobs: Jobs = 1, as_json: flags.AsJson = False) -> None:
     """Run queued threads until stopped. Needs Postgres."""
-    from agency.cli.live import View, watching
-
     with watching(View(many=True)) as view:
         view.under_way = True
         finished = agency.worker(jobs=jobs, watcher=view, stop=view.stop)
     finish({"finished": finished}, EXIT["stopped"], as_json=as_json)
 
 
-COMMANDS = (batch, worker)
+COMMANDS = (plan, batch, worker)

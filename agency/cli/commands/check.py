@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import agency
 from agency.cli import flags
+from agency.cli.live import View, watching
 from agency.cli.terminal import place_of, print_json, print_text, say
 from agency.errors import InputError
 
@@ -22,8 +23,6 @@ def check(
     voice: flags.Voice = None,
 ) -> None:
     """Hold each sentence of a text against sources. Exits 1 on an unsupported claim or a broken rule."""
-    from agency.cli.live import View, watching
-
     text = _text_of(file)
     with watching(View()) as view:
         claims = agency.check(text, sources or (), judge, client=client, voice=voice, reporter=view)
@@ -76,8 +75,6 @@ def search(
     as_json: flags.AsJson = False,
 ) -> None:
     """Show the passages that the Researcher would find."""
-    from agency.cli.live import View, watching
-
     with watching(View()) as view:
         passages = agency.search(query, sources or (), limit, reporter=view)
     if as_json:

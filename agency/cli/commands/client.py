@@ -1,17 +1,15 @@
 """client add, list, show, learn and remove."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 import agency
 from agency.cli import flags
+from agency.cli.live import View, watching
+from agency.cli.review import ask
 from agency.cli.terminal import is_interactive, print_json, print_table, print_text, printable, say
-
-if TYPE_CHECKING:
-    from agency.briefs.client_file import Client
-    from agents.planner.learning import LearnedRule
 
 PAGES_SHOWN = 10
 Name = Annotated[str, Argument(metavar="NAME", help="The client's name, or the path of its TOML file.")]
@@ -46,8 +44,6 @@ def add(
 ) -> None:
     """Save a client. For one that exists, change only what is given."""
     options.update(sources=sources, site=site, voice_from=voice_from, cta=cta)
-    from agency.cli.live import View, watching
-
     with watching(View()) as view:
         client = agency.add_client(name, **options, reporter=view)
     _print(client, as_json=as_json)
@@ -57,8 +53,6 @@ def add(
 @group.command("list")
 def list_(as_json: flags.AsJson = False) -> None:
     """List the clients."""
-    from agency.cli.live import View
-
     clients = agency.list_clients(reporter=View())
     if as_json:
         return print_json([*map(_shown, clients)])
@@ -82,8 +76,6 @@ def learn(
     as_json: flags.AsJson = False,
 ) -> None:
     """Turn the corrections that you keep making into rules in the client's file."""
-    from agency.cli.live import View, watching
-
     with watching(View()) as view:
         rules = agency.learn(name, yes=yes, model=model, watcher=view, stop=view.stop)
     if rules and not (yes or as_json) and is_interactive():
@@ -102,14 +94,12 @@ def learn(
         say("There is no new rule to propose.")
 
 
-def _with_corrections(rule: "LearnedRule") -> str:
+def _with_corrections(rule: "agency.LearnedRule") -> str:
     lines = (f"  Thread {each.thread}: you {each}\n" for each in rule.corrections)
     return f"{rule.kind.capitalize()}: {rule.text}\n{''.join(lines)}"
 
 
-def _approves(rule: "LearnedRule") -> bool | None:
-    from agency.cli.review import ask
-
+def _approves(rule: "agency.LearnedRule") -> bool | None:
     print_text(f"\n{_with_corrections(rule)}")
     answer = ask("Make it a rule? [y]es, [n]ever, or Enter to decide later: ")
     if answer is None:
@@ -126,13 +116,13 @@ def remove(name: Name, as_json: flags.AsJson = False) -> None:
         print_json({"name": name, "path": path})
 
 
-def _shown(client: "Client") -> "Client":
+def _shown(client: "agency.Client") -> "agency.Client":
     from agency.sources.addresses import without_secrets
 
     return replace(client, sources=[*map(without_secrets, client.sources)], site=without_secrets(client.site))
 
 
-def _print(client: "Client", *, as_json: bool) -> None:
+def _print(client: "agency.Client", *, as_json: bool) -> None:
     client = _shown(client)
     if as_json:
         return print_json(client)

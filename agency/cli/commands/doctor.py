@@ -1,10 +1,15 @@
-"""doctor and graph."""
+"""doctor, graph and mcp."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 import agency
 from agency.cli import flags
-from agency.cli.terminal import print_json, print_table, print_text
+from agency.cli.terminal import is_interactive, print_json, print_table, print_text, say
+from agency.errors import AgencyError
 
 
 def doctor(as_json: flags.AsJson = False) -> None:
@@ -22,4 +27,26 @@ def graph(as_json: flags.AsJson = False) -> None:
     return print_json({"mermaid": agency.graph()}) if as_json else print_text(agency.graph())
 
 
-COMMANDS = (doctor, graph)
+def mcp(
+    context: typer.Context,
+    allow: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FOLDER", help="A folder that tools may use, besides this one. Repeatable."),
+    ] = None,
+) -> None:
+    """Serve these commands to an assistant, over MCP."""
+    if not find_spec("mcp"):
+        raise AgencyError(
+            "MCP is an extra. In the project's folder, run: "
+            "uv tool install '.[mcp]' --constraints requirements.lock"
+        )
+    from agency.mcp.server import serve
+
+    if is_interactive():
+        say("This waits for an assistant on stdin; Ctrl-D ends it. docs/mcp.md says how to add it to one.")
+    group: Any = context.find_root().command
+    helps = {name: {p.name: p.help for p in command.params} for name, command in group.commands.items()}
+    serve(allow or [], helps)
+
+
+COMMANDS = (doctor, graph, mcp)

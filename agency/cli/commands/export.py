@@ -1,4 +1,4 @@
-"""export."""
+"""export and publish."""
 
 from typing import Annotated
 
@@ -6,7 +6,8 @@ from typer import Option
 
 import agency
 from agency.cli import flags
-from agency.cli.terminal import print_json, print_text
+from agency.cli.live import View
+from agency.cli.terminal import print_json, print_text, say
 from agency.errors import InputError
 
 
@@ -29,8 +30,6 @@ def export(
     as_json: flags.AsJson = False,
 ) -> None:
     """Write a thread's piece, or its draft so far, to a file."""
-    from agency.cli.live import View
-
     if out == "-":
         if as_json or template or front_matter is not None:
             raise InputError("--out - prints the Markdown as it is. For other options, name a file.")
@@ -48,4 +47,25 @@ def export(
     return print_json({"thread": thread, "path": str(path)}) if as_json else print_text(f"{path}\n")
 
 
-COMMANDS = (export,)
+def publish(
+    thread: flags.ThreadId,
+    to: Annotated[str, Option(metavar="SITE", help="wordpress or ghost.")],
+    force: Annotated[
+        bool, Option("--force", help="Replace the text of a post that is live or was edited on the site.")
+    ] = False,
+    allow_stale: Annotated[
+        bool, Option("--allow-stale", help="Publish it although its sources have changed under it.")
+    ] = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Send a finished piece to WordPress or Ghost as a draft."""
+    post = agency.publish(thread, to, force=force, allow_stale=allow_stale, watcher=View())
+    what = "the draft" if post.status == "draft" else f"the post, whose status is still “{post.status}”,"
+    if post.staged:
+        say(f"Staged the change on {post.site}. Readers see it once someone approves it there.")
+    else:
+        say(f"Made a draft on {post.site}." if post.created else f"Updated {what} on {post.site}.")
+    return print_json(post) if as_json else print_text(f"{post.edit_url}\n")
+
+
+COMMANDS = (export, publish)

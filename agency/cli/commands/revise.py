@@ -1,23 +1,18 @@
 """revise, chat and fork."""
 
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import close, followed, print_comments
-from agency.cli.commands.diff import print_changes
-from agency.cli.commands.run import finish, see_through
+from agency.cli.closing import as_turn, close, close_turn, finish, followed, print_changes, print_comments
+from agency.cli.live import View
+from agency.cli.review import ask, see_through
 from agency.cli.terminal import is_interactive, print_json, print_text, say, with_places, wrapped
-
-if TYPE_CHECKING:
-    from agency.cli.live import View
-    from agency.revisions.outcomes import Turn
 
 LEAVE = ("exit", "quit", "/exit", "/quit")
 
@@ -47,47 +42,16 @@ def revise(
     as_json: flags.AsJson = False,
 ) -> None:
     """Change part of a finished piece, and keep the rest."""
-    from agency.cli.live import View
-
     view = View()
-    turn = _turn(
-        lambda: agency.revise(
-            thread,
-            instruction,
-            sections=sections or (),
-            sources=sources,
-            reviewed=reviewed,
-            model=model,
-            wait=wait,
-            force=force,
-            watcher=view,
-            stop=view.stop,
-        ),
-        view,
-    )
-    if turn.thread.status == "done":
-        print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
-    code = close(turn.thread, as_json=as_json, said=view.said)
+    options = {"sources": sources, "reviewed": reviewed, "model": model, "wait": wait, "force": force}
+    turn = as_turn(followed(agency.revise, view, thread, instruction, sections=sections or (), **options))
+    code = close_turn(turn, as_json=as_json, said=view.said)
     print_comments(turn.comments)
     finish(vars(turn.thread) | {"changes": turn.changes, "comments": turn.comments}, code, as_json=as_json)
 
 
-def _turn(take: Callable[[], "Turn"], view: "View") -> "Turn":
-    return followed_turns(lambda: [take()], view)[0]
-
-
-def followed_turns(take: Callable[[], list["Turn"]], view: "View") -> list["Turn"]:
-    """Under the live view. A failure comes back as the turn of a failed thread."""
-    from agency.revisions.outcomes import Turn
-
-    result = followed(lambda _: take(), view)
-    return result if isinstance(result, list) else [Turn(result, [])]
-
-
 def chat(thread: flags.ThreadId, model: flags.Model = None, as_json: flags.AsJson = False) -> None:
     """Talk about a finished piece: ask questions, or ask for changes. It reads a message a line."""
-    from agency.cli.live import View
-
     earlier = agency.conversation(thread)
     if is_interactive():
         for message in earlier[-6:]:
@@ -99,8 +63,7 @@ def chat(thread: flags.ThreadId, model: flags.Model = None, as_json: flags.AsJso
             "Ask about the piece, or ask for a change. Ctrl-D or “exit” leaves, and the conversation is kept."
         )
     for text in _messages():
-        view = View(quiet=True)
-        turn = _turn(partial(agency.chat, thread, text, model=model, watcher=view, stop=view.stop), view)
+        turn = as_turn(followed(agency.chat, View(quiet=True), thread, text, model=model))
         if as_json:
             print_json(turn)
         if turn.thread.status != "done":
@@ -110,8 +73,6 @@ def chat(thread: flags.ThreadId, model: flags.Model = None, as_json: flags.AsJso
 
 
 def _messages() -> Iterator[str]:
-    from agency.cli.review import ask
-
     lines = iter(lambda: ask("You: "), None) if is_interactive() else (line.strip() for line in sys.stdin)
     for line in lines:
         if line.lower() in LEAVE:
@@ -120,7 +81,7 @@ def _messages() -> Iterator[str]:
             yield line
 
 
-def _print_turn(turn: "Turn") -> None:
+def _print_turn(turn: "agency.Turn") -> None:
     print_text(wrapped(with_places(turn.answer, turn.passages), stderr=False) + "\n")
     if turn.changes:
         print_changes(turn.changes)

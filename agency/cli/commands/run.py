@@ -1,19 +1,16 @@
 """run, resume and kill."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import close, print_comments, what_next, worst
+from agency.cli.closing import finish, print_comments, what_next, worst
+from agency.cli.review import see_through
 from agency.cli.terminal import complain, print_json, say, with_places
 from agency.errors import AgencyError, InputError
-
-if TYPE_CHECKING:
-    from agency.runs.views import Thread
 
 
 @flags.with_options()
@@ -69,31 +66,6 @@ def _say_answers(thread: str) -> None:
     elif agents[-1] == "editor":
         answer = agency.conversation(thread)[-1]
         say(with_places(f"The answer to your last question: {answer['text']}", answer["passages"]))
-
-
-def finish(result: object, code: int, *, as_json: bool) -> NoReturn:
-    if as_json:
-        print_json(result)
-    raise typer.Exit(code)
-
-
-def see_through(
-    start: Callable[..., "Thread"], options: dict[str, Any], *, as_json: bool
-) -> tuple["Thread", int]:
-    """Call the API under the live view, hold any reviews, and sum up."""
-    from agency.cli.live import View
-    from agency.cli.review import reviewed
-
-    if as_json and options.get("out") == "-":
-        raise InputError("--out - and --json both want stdout. Drop one, or use --out FILE.json.")
-    view = View()
-    thread = reviewed(
-        lambda view: start(**options, watcher=view, stop=view.stop),
-        view,
-        wait=options["wait"],
-        as_json=as_json,
-    )
-    return thread, close(thread, as_json=as_json, said=view.said)
 
 
 def _resume_all(options: dict[str, Any], as_json: bool) -> int:

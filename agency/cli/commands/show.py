@@ -1,6 +1,6 @@
-"""list, show and history."""
+"""list, show, history, diff and delete."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -9,16 +9,16 @@ from agency.cli import flags
 from agency.cli.closing import (
     dollars,
     local_time,
+    print_changes,
     print_spending,
     report_line,
-    short_topic,
+    shortened,
     usage_line,
     what_next,
 )
+from agency.cli.live import View
 from agency.cli.terminal import print_json, print_table, print_text, printable, say
-
-if TYPE_CHECKING:
-    from agency.runs.views import Thread
+from agency.errors import InputError
 
 LISTED = 40
 
@@ -46,8 +46,8 @@ def list_(
     return print_table(["Thread", "Status", "~Topic", ">Words", ">Cost", "Updated"], rows)
 
 
-def _topic(thread: "Thread") -> str:
-    topic, origin = short_topic(thread), thread.forked_from
+def _topic(thread: "agency.Thread") -> str:
+    topic, origin = shortened(thread.topic), thread.forked_from
     if thread.translated_from and not origin:
         return f"{topic} (translation of {thread.translated_from})"
     if thread.repurposed_from and not origin:
@@ -95,4 +95,30 @@ def history(thread: flags.ThreadId, as_json: flags.AsJson = False) -> None:
     return print_table([">Step", "Agent", "~What changed", "Next", ">Tokens"], rows)
 
 
-COMMANDS = (list_, show, history)
+def diff(
+    thread: flags.ThreadId,
+    steps: Annotated[list[int], Option("--step", metavar="N", help="Give it twice: from, and to.")],
+    as_json: flags.AsJson = False,
+) -> None:
+    """Show what changed between two steps, word by word."""
+    if len(steps) != 2:
+        raise InputError(f"Give two steps: agency diff --thread {thread} --step A --step B")
+    changes = agency.diff(thread, *steps)
+    return print_json(changes) if as_json else print_changes(changes)
+
+
+def delete(
+    thread: Annotated[str | None, Option(metavar="ID", help="The thread.")] = None,
+    older_than: Annotated[
+        float | None, Option(metavar="DAYS", help="Every finished thread untouched for so long.")
+    ] = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Remove threads and their text from the store. Files that they wrote stay."""
+    deleted = agency.delete(thread, older_than=older_than, watcher=View())
+    say(f"Deleted: {', '.join(deleted)}" if deleted else "No finished thread that old was there to delete.")
+    if as_json:
+        print_json({"deleted": deleted})
+
+
+COMMANDS = (list_, show, history, diff, delete)

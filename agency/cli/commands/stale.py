@@ -1,28 +1,18 @@
 """stale and refresh."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import agency
 from agency.cli import flags
-from agency.cli.closing import close, worst
-from agency.cli.commands.diff import print_changes
-from agency.cli.commands.run import finish
-from agency.cli.terminal import complain, print_text, printable, say, warn
-from agency.reporter import Reporter
-
-if TYPE_CHECKING:
-    from agency.revisions.staleness import Staleness
+from agency.cli.closing import as_turn, close_turn, finish, followed, worst
+from agency.cli.live import View
+from agency.cli.terminal import complain, dated, print_text, printable, say, warn
 
 OneThread = Annotated[str | None, Option("--thread", metavar="ID", help="One piece.")]
 OfAClient = Annotated[str | None, Option("--client", metavar="NAME", help="All of a client's pieces.")]
-
-
-class _Warnings(Reporter):
-    def warn(self, message: str) -> None:
-        warn(message)
 
 
 def stale(
@@ -32,7 +22,7 @@ def stale(
     as_json: flags.AsJson = False,
 ) -> None:
     """List the sentences that their sources no longer support, and exit 1 if there are any."""
-    pieces = agency.stale(thread, client=client, model=model, reporter=_Warnings())
+    pieces = agency.stale(thread, client=client, model=model, reporter=View())
     behind = [piece for piece in pieces if piece.sentences]
     for piece in [] if as_json else behind:
         print_text(printable(_listed(piece)))
@@ -59,7 +49,7 @@ def stale(
     finish(pieces, 1 if behind or unfinished else 0, as_json=as_json)
 
 
-def _listed(piece: "Staleness") -> str:
+def _listed(piece: "agency.Staleness") -> str:
     lines = [f"Thread {piece.thread}: {piece.topic}" + (f" ({piece.path})" if piece.path else "")]
     for each in piece.sentences:
         remarks = ", your own words" * each.own + ", may be stale" * (each.ruling == "unsure")
@@ -74,10 +64,6 @@ def _listed(piece: "Staleness") -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def dated(source: str, date: str) -> str:
-    return source + (date and f" ({date})")
-
-
 def refresh(
     thread: OneThread = None,
     client: OfAClient = None,
@@ -89,19 +75,15 @@ def refresh(
 ) -> None:
     """Rewrite the sentences whose sources have changed, and no others."""
     options = {name: value for name, value in locals().items() if name != "as_json"}
-    from agency.cli.commands.revise import followed_turns
-    from agency.cli.live import View
-
     view, codes = View(), []
-    turns = followed_turns(lambda: agency.refresh(**options, watcher=view, stop=view.stop), view)
+    result = followed(agency.refresh, view, **options)
+    turns = result if isinstance(result, list) else [as_turn(result)]
     for turn in turns:
         if turn.thread.status == "done" and turn.thread.reason:
             complain(f"Thread {turn.thread.thread}: {turn.thread.reason}")
             codes.append(1)
-            continue
-        if turn.thread.status == "done":
-            print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
-        codes.append(close(turn.thread, as_json=as_json, said=view.said))
+        else:
+            codes.append(close_turn(turn, as_json=as_json, said=view.said))
     if not turns:
         say("Nothing is stale.")
     finish([vars(turn.thread) | {"changes": turn.changes} for turn in turns], worst(codes), as_json=as_json)
