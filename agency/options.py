@@ -183,8 +183,12 @@ def _checked(name: str, value: Any) -> Any:
             raise OptionError(name, f"{flag_of(name)} must be {', '.join(others)} or {last}, not {value!r}.")
         return value.lower()
     if TYPES[name] in (Names, Paths):
-        return [value] if isinstance(value, str | os.PathLike) else list(value)
+        return listed(value)
     return value
+
+
+def listed(value: Paths | None) -> list[Path]:
+    return [value] if isinstance(value, str | os.PathLike) else list(value or ())
 
 
 def within(name: str, number: object, least: int, most: int) -> int:

@@ -61,7 +61,7 @@ def audit(
         require_ready({"fast": models["fast"]}, settings)
         require_free(ledger, id_, str(path) if path else None, force=force)
         read, unread = read_pages(named, owner, settings, session.watcher)
-        reports = set(ledger.holdings.files(id_))
+        reports = set(ledger.files.paths(id_))
         if not (read := [page for page in read if page.source not in reports]):
             raise InputError("There is no page to audit. Name files, a folder, addresses or a sitemap.")
         news = SourceChanges(_evidence(session, read, owner, [*located(sources), *owner.sources]))
@@ -77,7 +77,7 @@ def audit(
         if not path or dry_run:
             return result
         data = WRITERS[path.suffix.lower()](result).encode(errors="replace")
-        ledger.holdings.add_file(id_, str(path), digest_of(data))
+        ledger.files.add(id_, str(path), digest_of(data))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, data)
@@ -106,7 +106,7 @@ def _evidence(
     lines = [*client.facts, client.call_to_action, *client.required]
     passages = client_passages(filter(None, lines), client.path, detect_language(" ".join(lines)))
     if sources:
-        written = {path for path, _ in session.store.ledger.holdings.all_files()}
+        written = {path for path, _ in session.store.ledger.files.written()}
         own = ({page.source for page in pages} | written) - set(sources)
         with indexed(sources, session.watcher, cached=False) as (index, entries):
             passages += [p for e in entries if e.source not in own for p in index.document(e).passages]

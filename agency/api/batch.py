@@ -11,7 +11,7 @@ from agency.batches.admission import admit, job_for
 from agency.batches.queue import enqueue, require_jobs, shared
 from agency.batches.sheet import Row
 from agency.errors import AgencyError, InputError, StoreError
-from agency.options import Options
+from agency.options import Options, listed
 from agency.runs.driver import drive, gather
 from agency.runs.job import GRAPH_VERSION
 from agency.runs.library import NoUsableSource
@@ -44,8 +44,7 @@ def batch(
     `defaults` hold where a row is silent. Here `out` is the folder for the pieces.
     """
     require_jobs(jobs)
-    sources = defaults.get("sources")
-    if "-" in (sources if isinstance(sources, list | tuple) else [sources]) or is_url(str(file)):
+    if "-" in listed(defaults.get("sources")) or is_url(str(file)):
         raise InputError("A batch reads neither standard input nor a sheet by its URL. Name a file.")
     with open_session(watcher, stop) as session:
         if queue:

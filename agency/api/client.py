@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,21 +16,19 @@ from agency.briefs.client_file import (
     saved_files,
 )
 from agency.errors import InputError
-from agency.options import as_text
+from agency.options import Paths, as_text, listed
 from agency.reporter import Reporter
 from agency.settings import Settings
 from agency.sources.given import StrPath, is_url, located
-
-Paths = Sequence[StrPath] | StrPath | None
 
 
 def add_client(
     name: StrPath,
     *,
-    sources: Paths = None,
+    sources: Paths | None = None,
     site: str | None = None,
-    voice: Paths = None,
-    voice_from: Paths = None,
+    voice: Paths | None = None,
+    voice_from: Paths | None = None,
     cta: str | None = None,
     audience: str | None = None,
     language: str | None = None,
@@ -48,7 +45,7 @@ def add_client(
     new = replace(
         old,
         sources=located(sources) or old.sources,
-        voice=_guides(voice) or old.voice,
+        voice=[os.path.normpath(Path(each).expanduser().absolute()) for each in listed(voice)] or old.voice,
         call_to_action=old.call_to_action if cta is None else " ".join(as_text(cta).split()),
         audience=old.audience if audience is None else as_text(audience),
         language=old.language if language is None else as_text(language),
@@ -69,11 +66,6 @@ def add_client(
         new = with_pages(new, site, settings, reporter)
     save_client(with_voice_read(new, posts, settings, reporter), old)
     return load_client(path, settings)
-
-
-def _guides(voice: Paths) -> list[str]:
-    given = [voice] if isinstance(voice, str | os.PathLike) else voice or []
-    return [os.path.normpath(Path(path).expanduser().absolute()) for path in given]
 
 
 def client(name: StrPath) -> Client:

@@ -45,7 +45,7 @@ def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:
         job = Job(**record.job)
         if not job.deleting and (record.status != "done" or record.updated_at > moment):
             continue
-        if job.on_a_worker and not job.deleting and not ledger.holdings.files(record.id):
+        if job.on_a_worker and not job.deleting and not ledger.files.paths(record.id):
             session.watcher.warn(
                 f"Thread {record.id} is kept, since the store has the only copy of its piece. "
                 f"Fetch it with: agency resume --thread {record.id}"
@@ -70,7 +70,7 @@ def _remove(session: Session, index: "Index", record: Record) -> None:
         batch_key=None,
     )
     # The record goes last: a kill before that leaves a thread to delete again, and no text without an owner.
-    if digests := ledger.holdings.held_alone(id_):
+    if digests := ledger.documents.held_alone(id_):
         index.forget(digests)
     is_foreign = False
     # Snapshots that cannot be read are the very reason to delete some threads.
@@ -82,5 +82,5 @@ def _remove(session: Session, index: "Index", record: Record) -> None:
         session.log_of(id_).unlink(missing_ok=True)
     crash_point("during-delete")
     with ledger.transaction():
-        ledger.holdings.drop_documents(id_)
+        ledger.documents.drop_documents(id_)
         ledger.threads.remove(id_)

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from agency.errors import AgencyError, StoreError
 from agency.models.caller import Caller
@@ -22,9 +22,6 @@ from agency.store.base import Store
 from agency.store.local import FileStore
 from agency.store.memory import MemoryStore
 from agency.store.opening import open_store
-
-if TYPE_CHECKING:
-    from langgraph.checkpoint.base import CheckpointTuple
 
 KEYS = ("GROQ_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY", "AGENCY_NOTIFY_URL")
 REMOTE_DISK = re.compile(
@@ -93,7 +90,7 @@ def _store(session: Session) -> Finding:
 def _unreadable_threads(store: Store) -> Iterator[str]:
     """A database checks its own pages, and not whether the snapshots in them can be loaded."""
     for record in store.ledger.threads.newest(None):
-        last = _last_snapshot(store, record.id) if record.step else None
+        last = store.last_snapshot(record.id) if record.step else None
         if record.step > (last.checkpoint["channel_values"].get("step", 0) if last else 0):
             yield f"thread {record.id} has lost its {'last snapshot' if last else 'snapshots'}"
 
@@ -104,14 +101,9 @@ def _unlisted_threads(store: Store) -> Iterator[str]:
         from agency.store.filetree.paths import Layout
 
         for id_ in sorted({address.thread for address in Layout(Path(store.where)).newest_first()}):
-            last = None if store.ledger.threads.get(id_) else _last_snapshot(store, id_)
+            last = None if store.ledger.threads.get(id_) else store.last_snapshot(id_)
             if last and "agency_thread" in last.metadata:
                 yield f"the ledger in .ledger is lost or out of date: it lacks thread {id_}"
-
-
-def _last_snapshot(store: Store, id_: str) -> "CheckpointTuple | None":
-    with store.faults():
-        return store.saver.get_tuple({"configurable": {"thread_id": id_}})
 
 
 def _disk(session: Session) -> Iterator[Finding]:

@@ -52,7 +52,7 @@ def fork(
             state["caveats"] = [*state["caveats"], notice]
         with ledger.transaction():
             id_ = add_thread(session, as_thread, state, job, parent={"thread": parent.id, "step": step})
-            ledger.holdings.copy(parent.id, id_)
+            ledger.documents.copy(parent.id, id_)
         return start(session, id_, wait=wait, detach=False)
 
 

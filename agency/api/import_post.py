@@ -65,7 +65,7 @@ def import_post(
                 ledger.threads.update(id_, job={**session.record(id_).job, "published": published})
             if any(map(Path(page.source).is_relative_to, job.sources)) and not is_url(page.source):
                 # A file that counts as the thread's own is no evidence for it.
-                ledger.holdings.add_file(id_, page.source, digest_of(Path(page.source).read_bytes()))
+                ledger.files.add(id_, page.source, digest_of(Path(page.source).read_bytes()))
         return start(session, id_, wait=wait, detach=detach)
 
 

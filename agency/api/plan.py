@@ -114,7 +114,7 @@ def _threads(session: Session, client: Client) -> dict[str, str]:
 
 def _map(session: Session, client: Client, queries: Sequence[SearchQuery], tokens: int) -> SourceMap:
     """Of too many documents, those that people search for come first. A piece of ours is no source."""
-    written = {path for path, _ in session.store.ledger.holdings.all_files()} - set(client.sources)
+    written = {path for path, _ in session.store.ledger.files.written()} - set(client.sources)
     wanted = sorted(queries, key=lambda query: (not query.is_near, -query.impressions))[:20]
     with indexed(located(client.sources), session.watcher, cached=False) as (index, entries):
         entries = [entry for entry in entries if entry.source not in written]

@@ -196,7 +196,7 @@ def _job(session: Session, record: Record, model: str | None) -> Job:
 
 
 def _warn_of_copies(session: Session, record: Record) -> None:
-    for path in session.store.ledger.holdings.files(record.id):
+    for path in session.store.ledger.files.paths(record.id):
         if path != record.path and Path(path).exists():
             again = shlex.join(["agency", "export", "--thread", record.id, "--out", path])
             session.watcher.warn(f"{Path(path).name} is now out of date. Make it again with: {again}")

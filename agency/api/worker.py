@@ -3,7 +3,7 @@
 import asyncio
 
 from agency.batches.queue import app_on, require_jobs, shared
-from agency.batches.workers import Shift, register, serve
+from agency.batches.workers import Worker, register, serve
 from agency.runs.session import open_session
 from agency.runs.watching import Stop, Watcher
 
@@ -21,10 +21,10 @@ def worker(*, jobs: int = 1, watcher: Watcher | None = None, stop: Stop | None =
             json_dumps=unescaped_json, kwargs=store.parameters, min_size=1, max_size=4
         )
         app = app_on(store, connector)
-        shift = Shift(session.watcher, session.stop)
-        register(app, shift)
+        serving = Worker(session.watcher, session.stop)
+        register(app, serving)
         session.watcher.note(f"Waiting for work from {store.where}")
         # psycopg cannot use the event loop that Windows has by default.
         with store.faults(), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
             runner.run(serve(app, store, jobs, session.stop))
-    return shift.finished
+    return serving.finished

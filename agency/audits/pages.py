@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from agency.briefs.client_file import Client
-from agency.briefs.sitemap import Site as Sitemap
+from agency.briefs.sitemap import Sitemap
 from agency.errors import InputError, SourceError
 from agency.render.edits.bare import FRONT_MATTER
 from agency.render.escaping import literal

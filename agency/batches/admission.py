@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from agency.batches.sheet import ADDED, Mistake, Row, mistake, read_rows
+from agency.batches.sheet import ADDED, Row, RowError, mistake, read_rows
 from agency.briefs.orders import take_order
 from agency.errors import AgencyError, InputError
 from agency.models.catalog import default_model
@@ -46,7 +46,7 @@ def admit(session: Session, path: Path, defaults: Options, *, queue: bool) -> di
                 # What is wrong with a flag or a setting is wrong for every row, and is said once.
                 in_row = error.option in ("topic", "thread", *cells.options)
                 mistakes.append(
-                    mistake(path, row.number, error.option, error) if in_row else Mistake(0, str(error))
+                    mistake(path, row.number, error.option, error) if in_row else RowError(0, str(error))
                 )
     _refuse(mistakes)
     if known := len(rows) - len(orders):
@@ -134,7 +134,7 @@ class _Checker:
             is_url(s) or Path(s).exists() for s in {*then} - {*job.sources}
         ):
             return False
-        entries = self._session.store.ledger.holdings.entries(record.id)
+        entries = self._session.store.ledger.documents.entries(record.id)
         held = {entry["digest"] for entry, named in entries if named and not is_url(entry["source"])}
         return not held or 2 * len(held & self._digests(job.sources)) > len(held)
 
@@ -182,7 +182,7 @@ def _folder(out: StrPath | None) -> Path:
     return folder
 
 
-def _refuse(mistakes: Sequence[Mistake]) -> None:
+def _refuse(mistakes: Sequence[RowError]) -> None:
     if lines := [each.text for each in sorted(dict.fromkeys(mistakes), key=lambda each: each.row)]:
         more = [f"…and {len(lines) - MISTAKES_SHOWN} more."] if len(lines) > MISTAKES_SHOWN else []
         raise InputError("\n".join(["Nothing was started. Mend these:", *lines[:MISTAKES_SHOWN], *more]))

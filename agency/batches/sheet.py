@@ -43,18 +43,18 @@ class Row:
     """The key that 0.1.0 gave it."""
 
 
-class Mistake(NamedTuple):
+class RowError(NamedTuple):
     row: int
     text: str
     column: str = ""
 
 
-def mistake(path: Path, number: int, column: str, problem: object) -> Mistake:
+def mistake(path: Path, number: int, column: str, problem: object) -> RowError:
     name = next((alias for alias, option in LISTS.items() if option == column), column)
-    return Mistake(number, f"{path.name}, row {number}, column {name.replace('_', '-')}: {problem}", column)
+    return RowError(number, f"{path.name}, row {number}, column {name.replace('_', '-')}: {problem}", column)
 
 
-def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[Mistake]]:
+def read_rows(path: Path, reporter: Reporter) -> tuple[list[Row], list[RowError]]:
     """The rows that could be read, and a line for each cell that could not."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path.name} is a workbook. Save it as CSV, and give that file.")

@@ -30,7 +30,7 @@ LEAVING_SECONDS = 15
 LOOK_AGAIN = timedelta(seconds=10)
 
 
-class Shift:
+class Worker:
     def __init__(self, watcher: Watcher, stop: Stop) -> None:
         self._watcher, self._stop = watcher, stop
         self.finished: list[str] = []
@@ -78,12 +78,12 @@ def _due(record: Record) -> datetime | None:
     return datetime.now(UTC) if record.status in ("queued", "running") else None
 
 
-def register(app: "App", shift: Shift) -> None:
+def register(app: "App", worker: Worker) -> None:
     from procrastinate import RetryStrategy
 
     @app.task(name=TASK, queue=QUEUE, retry=RetryStrategy(max_attempts=50, wait=5))
     async def carry_on(thread: str) -> None:
-        if again_at := await asyncio.to_thread(shift.carry_on, thread):
+        if again_at := await asyncio.to_thread(worker.carry_on, thread):
             await carry_on.configure(schedule_at=again_at).defer_async(thread=thread)
 
     # procrastinate leaves a dead worker's job "doing" for ever unless something retries it.

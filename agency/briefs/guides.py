@@ -1,17 +1,15 @@
 """Voice guides: a client's and those given with --voice, added up."""
 
 import hashlib
-import os
 import shlex
 from bisect import bisect_right
-from collections.abc import Sequence
 from pathlib import Path
 
 from agency.briefs.client_file import Client
 from agency.briefs.word_lists import plain_rules
 from agency.errors import InputError
-from agency.options import as_text
-from agency.sources.given import StrPath, read_document
+from agency.options import Paths, as_text, listed
+from agency.sources.given import read_document
 from agents.brief import Term, Voice, no_voice
 from agents.checks.voice import with_rules
 from agents.text.words import count_words
@@ -23,13 +21,12 @@ BY_LISTS = " (plain lists only)"
 
 
 def load_voice(
-    paths: Sequence[StrPath] | StrPath | None, client: Client, *, has_reader: bool, saving: bool = False
+    paths: Paths | None, client: Client, *, has_reader: bool, saving: bool = False
 ) -> tuple[Voice, list[str]]:
     """The voice, and any warnings about it. `has_reader` says that a model will read the new guides."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths or []
     guides = {
         path: read_guide(path)
-        for path in (Path(p).expanduser().absolute() for p in [*client.voice, *given] if p)
+        for path in (Path(p).expanduser().absolute() for p in [*client.voice, *listed(paths)] if p)
     }
     voice = with_rules(
         no_voice(), client.banned, [Term(say=say, instead_of=no) for no, say in client.say.items() if say]

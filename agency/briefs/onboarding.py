@@ -18,13 +18,13 @@ from agents.ports import Model, NoGoodReply, Passage
 
 
 def with_pages(client: Client, site: str, settings: Settings, reporter: Reporter) -> Client:
-    from agency.briefs.sitemap import Site
     from agency.sources.web.finder import Web
+    from agency.briefs.sitemap import Sitemap
 
     if not (site := site.strip()):
         return replace(client, site="", pages={})
     site = site if "://" in site else f"https://{site}"
-    pages = Site(site, Web(settings), reporter).pages()
+    pages = Sitemap(site, Web(settings), reporter).pages()
     return replace(client, site=site, pages=pages)
 
 

@@ -29,7 +29,7 @@ NO_PAGE = re.compile(r"\.(?:css|js|json|xml|gz|zip|png|jpe?g|gif|svg|webp|ico|mp
 SITE_NAME = re.compile(r" [|·–—-] [^|·–—]{1,40}$")
 
 
-class Site:
+class Sitemap:
     def __init__(self, url: str, web: Web, reporter: Reporter, most_sitemaps: int = MOST_SITEMAPS) -> None:
         self._most_sitemaps = most_sitemaps
         self._url, self._web, self._reporter = url, web, reporter

@@ -40,8 +40,8 @@ class Host(Protocol):
     def admit(self, model: str, prompt_tokens: int, max_tokens: int) -> None:
         """Called before every attempt. May raise `Paused` or `Stopped`."""
 
-    def wasted(self, model: str, input_tokens: int, output_tokens: int, why: str) -> None:
-        """An attempt used tokens and gave nothing usable."""
+    def count(self, model: str, input_tokens: int, output_tokens: int) -> None:
+        """Called for an attempt that used tokens and gave no `Completion`."""
 
 
 @dataclass(frozen=True)

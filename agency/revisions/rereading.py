@@ -225,13 +225,13 @@ class Rereader:
 
     @cached_property
     def _written(self) -> set[str]:
-        return {path for path, _ in self._ledger.holdings.all_files()}
+        return {path for path, _ in self._ledger.files.written()}
 
     def _stored(self, entry: Entry) -> Sequence[Passage]:
         """Empty for an old version that neither the index nor the store has any more."""
         if not self.index.missing([entry]):
             return self.index.document(entry).passages
-        body = self._ledger.holdings.document(entry.digest)
+        body = self._ledger.documents.document(entry.digest)
         return Document.from_json(body).passages if body else ()
 
     def _web(self, job: Job) -> "Web":

@@ -69,11 +69,11 @@ def changes_in(session: Session, record: Record, parent: Record) -> list[StaleSe
 
 def following(session: Session, thread: str, parent: Record, index: Index, state: AgencyState) -> Update:
     """The update that sets a translation to work on what its original has changed."""
-    original, holdings = original_for(session, parent, _tag(state)), session.store.ledger.holdings
+    original, documents = original_for(session, parent, _tag(state)), session.store.ledger.documents
     library = ThreadLibrary(session.store, thread, session.settings, index, session.watcher, session.stop)
     # A revision of the translation may have given the same ids to other passages.
     theirs = [id_ for id_ in cited(original.piece) if id_ in original.passages]
     ids = dict(zip(theirs, library.keep([original.passages[id_] for id_ in theirs]), strict=True))
-    for source, data in holdings.pictures(parent.id).items():
-        holdings.set_picture(thread, source, data)
+    for source, data in documents.pictures(parent.id).items():
+        documents.set_picture(thread, source, data)
     return hand_over(state, "You asked for a refresh", to_translate(state, original, ids))

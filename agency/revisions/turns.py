@@ -172,7 +172,7 @@ def _run(
         ledger.threads.tell(record.id, state["step"] + 1, "", as_a_step_of("user", state))
         ledger.threads.update(record.id, status="running", job=asdict(job))
         if edits and edits.path:
-            ledger.holdings.add_file(record.id, edits.path, edits.digest)
+            ledger.files.add(record.id, edits.path, edits.digest)
     crash_point("after-answer")
     if manner.detach:
         return in_background(session, record.id, wait=manner.wait)

@@ -59,7 +59,7 @@ def read_word_review(
     if not (comments or reviewed.edits):
         raise InputError(f"{path} holds no edit and no comment. Check that it is the copy that was reviewed.")
     for source, picture in reviewed.pictures.items():
-        session.store.ledger.holdings.set_picture(record.id, source, picture)
+        session.store.ledger.documents.set_picture(record.id, source, picture)
     update = steering.with_edits(state, reviewed.edits)
     # The thread's own file may be replaced once all that it holds has been taken in.
     return Edits(update, str(path) if str(path) == record.path else "", digest_of(data)), comments

@@ -20,7 +20,7 @@ from agency.runs.job import Job
 from agency.runs.session import Session
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
-from agency.store.journal import Entry, Journal
+from agency.store.journal import Journal, JournalEntry
 from agency.store.ledger import Ledger
 from agency.store.memory import scratch_ledger
 from agents.ports import NoGoodReply, Rejected, Reply, Request, Tier
@@ -41,7 +41,7 @@ class Slot(NamedTuple):
     step: int
     key: str
 
-    def latest(self) -> Entry | None:
+    def latest(self) -> JournalEntry | None:
         return self.journal.latest(self.thread, self.key)
 
     def reject(self, reason: str) -> None:
@@ -87,9 +87,6 @@ class Meter:
                 f"${price:.4f}. Resume with a higher --max-cost.",
                 needs="--max-cost USD",
             )
-
-    def wasted(self, model: str, input_tokens: int, output_tokens: int, why: str) -> None:
-        self.count(model, input_tokens, output_tokens)
 
     def count(self, model: str, input_tokens: int, output_tokens: int) -> None:
         price = cost(model, input_tokens, output_tokens, self._settings)
@@ -197,7 +194,9 @@ class JournalledModel:
             return Slot(self._lasting, self._lasting.owner_of(key) or self._owner, 0, key)
         return Slot(self._ledger.journal, self._thread, self._meter.step, _key(self._meter.step, request))
 
-    def _call(self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None) -> Entry:
+    def _call(
+        self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None
+    ) -> JournalEntry:
         """`attempt` counts the replies in the journal, and `spoiled` those that were not fit for it."""
         earlier = attempt + spoiled
         if complaint:
@@ -211,7 +210,7 @@ class JournalledModel:
             slot.journal.add(slot.thread, slot.key, attempt, slot.step, body)
             self._meter.count(reply.model, reply.input_tokens, reply.output_tokens)
         crash_point("after-journal")
-        return Entry(attempt, body, None)
+        return JournalEntry(attempt, body, None)
 
 
 def _key(step: int, request: Request) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agency.errors import InputError
-from agency.runs.delivery import require_free, require_writable, with_leave
+from agency.runs.delivery import require_free, require_writable, with_overwrite_allowed
 from agency.runs.job import GRAPH_VERSION, Job, Order
 from agency.runs.session import Session, ThreadId
 from agency.sources.documents import from_pipe
@@ -31,8 +31,8 @@ def create(session: Session, order: Order, thread: ThreadId | None, **columns: A
     with ledger.transaction():
         id_ = add_thread(session, thread, order.state, order.job, **columns)
         if piped:
-            ledger.holdings.add_document(piped.entry.digest, piped.to_json())
-            ledger.holdings.set_entries(id_, [(asdict(piped.entry), True)])
+            ledger.documents.add_document(piped.entry.digest, piped.to_json())
+            ledger.documents.set_entries(id_, [(asdict(piped.entry), True)])
     return id_
 
 
@@ -52,7 +52,7 @@ def add_thread(
     job = replace(
         job, published={}, guard_urls=job.guard_urls or bool(session.settings.get("AGENCY_GUARD_URLS"))
     )
-    job = with_leave(job, job.out)
+    job = with_overwrite_allowed(job, job.out)
     record = Record(
         id_, state["brief"]["topic"], status, GRAPH_VERSION, asdict(job), warnings=job.notices, **columns
     )

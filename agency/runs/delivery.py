@@ -64,7 +64,7 @@ def digest_of(data: bytes) -> str:
 
 def is_foreign(ledger: Ledger, thread: str | None, path: Path) -> bool:
     """Whether the file holds anything but what this thread wrote there."""
-    written = ledger.holdings.file_digests(str(path)).get(thread or "", ())
+    written = ledger.files.digests(str(path)).get(thread or "", ())
     return path.is_file() and _digest_at(path) not in written
 
 
@@ -79,7 +79,7 @@ def _digest_at(path: Path) -> str:
 
 def may_be_stale(ledger: Ledger, thread: str, path: Path) -> bool:
     """Whether the file is the thread's own, and another machine has written another version of it."""
-    versions = ledger.holdings.file_digests(str(path)).get(thread, set()) - {""}
+    versions = ledger.files.digests(str(path)).get(thread, set()) - {""}
     return len(versions) > 1 and not is_foreign(ledger, thread, path)
 
 
@@ -88,8 +88,8 @@ def require_free(ledger: Ledger, thread: str | None, out: str | None, *, force: 
         raise InputError(_in_the_way(Path(str(out))))
 
 
-def with_leave(job: Job, path: str | None) -> Job:
-    """--force gives leave to overwrite what the file holds now, and nothing that is put there later."""
+def with_overwrite_allowed(job: Job, path: str | None) -> Job:
+    """--force allows overwriting what the file holds now, and nothing that is put there later."""
     if not (job.force and path and Path(path).is_file()):
         return replace(job, replaces="")
     return replace(job, replaces=_digest_at(Path(path)))
@@ -125,7 +125,7 @@ def deliver(
 def write_edition(ledger: Ledger, thread: str, path: Path, edition: Edition, template: str = "") -> None:
     """In the format of its extension, and with any pictures beside it."""
     edition = replace(
-        edition, pictures=ledger.holdings.pictures(thread), template=template_for(path, template)
+        edition, pictures=ledger.documents.pictures(thread), template=template_for(path, template)
     )
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
         return write(ledger, thread, path, render(edition, path.suffix))
@@ -158,7 +158,7 @@ def write(ledger: Ledger, thread: str, path: Path, data: bytes) -> None:
 
     def record() -> None:
         # Before the rename, so that a kill cannot make the thread's own file look foreign.
-        ledger.holdings.add_file(thread, str(path), digest)
+        ledger.files.add(thread, str(path), digest)
         crash_point("before-rename")
 
     try:
@@ -169,12 +169,12 @@ def write(ledger: Ledger, thread: str, path: Path, data: bytes) -> None:
         ) from error
     crash_point("after-rename")
     # A user who puts an earlier version back has edited the file.
-    ledger.holdings.forget_earlier_files(thread, str(path), digest)
+    ledger.files.forget_earlier(thread, str(path), digest)
 
 
 def _claim_a_name(ledger: Ledger, thread: str, wanted: Path) -> Path:
     for number in itertools.count(1):
         path = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
-        if not os.path.lexists(path) and ledger.holdings.claim_path(thread, str(path)):
+        if not os.path.lexists(path) and ledger.files.claim(thread, str(path)):
             break
     return path

@@ -36,13 +36,13 @@ class Edits:
 def edited_files(session: Session, record: Record) -> list[Path]:
     """The thread's Markdown files that hold the user's changes, with its own ahead of its exports."""
     ledger = session.store.ledger
-    paths = map(Path, dict.fromkeys(filter(None, [record.path, *ledger.holdings.files(record.id)])))
+    paths = map(Path, dict.fromkeys(filter(None, [record.path, *ledger.files.paths(record.id)])))
     return [
         path
         for path in paths
         if path.suffix.lower() in MARKDOWN_SUFFIXES
         and is_foreign(ledger, record.id, path)
-        and (str(path) == record.path or set(ledger.holdings.file_digests(str(path))) == {record.id})
+        and (str(path) == record.path or set(ledger.files.digests(str(path))) == {record.id})
     ]
 
 
@@ -80,7 +80,7 @@ def _current_form(
     bare = replace(edition, front_matter=False, piece={**edition.piece, "front_matter": ""})
     forms = [edition, replace(edition, front_matter=True), bare]
     forms += [replace(form, draft=True) for form in forms]
-    written = session.store.ledger.holdings.file_digests(str(path))[record.id]
+    written = session.store.ledger.files.digests(str(path))[record.id]
     styles = dict.fromkeys([edition.citations, *get_args(Citations)])
     for form in (replace(form, citations=style) for style in styles for form in forms):
         if digest_of(render(form, ".md")) in written:
@@ -100,7 +100,7 @@ def _distance(typed: Counter[str], piece: Piece) -> int:
 def mark_as_current(session: Session, record: Record, path: str, edition: Edition) -> None:
     """An export whose edits were all that changed is still this version, however its lines are set."""
     if path != record.path:
-        session.store.ledger.holdings.add_file(record.id, path, digest_of(render(edition, ".md")))
+        session.store.ledger.files.add(record.id, path, digest_of(render(edition, ".md")))
 
 
 def edits_to_the_draft(state: AgencyState, edition: Edition, markdown: str) -> Update:

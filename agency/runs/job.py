@@ -31,7 +31,7 @@ class Job:
     force: bool = False
     """As the latest command gave it."""
     replaces: str = ""
-    """The digest of the text that --force gave leave to overwrite. A later edit to the file is safe."""
+    """The digest of the text that --force may overwrite. A later edit to the file is safe."""
     reviewed_at: int = 0
     """The step that a Word review was held against, if the last turn took one in."""
     front_matter: bool = False

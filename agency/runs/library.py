@@ -71,13 +71,13 @@ def _without_apparatus(index: Index, entry: Entry) -> Entry:
 
 
 def kept_passages(store: Store, thread: str) -> dict[str, Passage]:
-    named, bodies = _named_sources(store, thread), store.ledger.holdings.passages(thread)
+    named, bodies = _named_sources(store, thread), store.ledger.documents.passages(thread)
     return {f"E{n}": stored_passage(body, named) for n, body in enumerate(bodies, 1)}
 
 
 def kept_entries(store: Store, thread: str) -> list[tuple[Entry, bool]]:
     """Each with whether the user named it."""
-    named, rows = _named_sources(store, thread), store.ledger.holdings.entries(thread)
+    named, rows = _named_sources(store, thread), store.ledger.documents.entries(thread)
     return [(Entry(**cleaned(body, named)), is_named) for body, is_named in rows]
 
 
@@ -88,7 +88,7 @@ def _named_sources(store: Store, thread: str) -> list[str]:
 
 def forget_unused(store: Store, index: Index) -> None:
     """Remove the text and the replies that `search`, `check` and the like have left, and nobody owns."""
-    index.forget(index.never_held() - store.ledger.holdings.held_digests())
+    index.forget(index.never_held() - store.ledger.documents.held_digests())
     store.ledger.threads.remove("")
 
 
@@ -113,7 +113,7 @@ class ThreadLibrary:
     def __init__(
         self, store: Store, thread: str, settings: Settings, index: Index, reporter: Reporter, stop: Stop
     ) -> None:
-        self._store, self._holdings, self._thread = store, store.ledger.holdings, thread
+        self._store, self._documents, self._thread = store, store.ledger.documents, thread
         self._settings, self._index, self._reporter, self._stop = settings, index, reporter, stop
         self._sort(kept_entries(store, thread))
         self._passages = kept_passages(store, thread)
@@ -161,7 +161,7 @@ class ThreadLibrary:
 
     def _without_own_pieces(self, entries: list[Entry], sources: Sequence[str]) -> list[Entry]:
         """With `--source .`, a model's earlier words would come back as evidence for its next ones."""
-        written = self._holdings.all_files()
+        written = self._store.ledger.files.written()
         paths = {path for path, _ in written} - set(sources)
         own = [
             e.source
@@ -213,7 +213,7 @@ class ThreadLibrary:
 
     def keep(self, passages: Sequence[Passage]) -> list[str]:
         if new := [passage for passage in dict.fromkeys(passages) if passage not in self._ids]:
-            self._holdings.add_passages(self._thread, len(self._passages) + 1, [*map(passage_body, new)])
+            self._documents.add_passages(self._thread, len(self._passages) + 1, [*map(passage_body, new)])
         for passage in new:
             self._ids[passage] = id_ = f"E{len(self._passages) + 1}"
             self._passages[id_] = passage
@@ -235,15 +235,15 @@ class ThreadLibrary:
 
     def _store_entries(self, entries: list[tuple[Entry, bool]], new: Sequence[Entry]) -> None:
         """The store keeps the text of the documents that could not be read again from here."""
-        stored = self._holdings.document_digests()
+        stored = self._documents.document_digests()
         self._index.hold([entry.digest for entry, _ in entries])
         with self._store.ledger.transaction():
             # In one order everywhere, or two threads that store the same pages could deadlock on Postgres.
             for entry in sorted(new, key=lambda entry: entry.digest):
                 if entry.digest not in stored and (self._store.shared or entry.address):
-                    self._holdings.add_document(entry.digest, self._index.whole(entry).to_json())
+                    self._documents.add_document(entry.digest, self._index.whole(entry).to_json())
             held = [*entries, *((entry, False) for entry in self._replaced)]
-            self._holdings.set_entries(self._thread, [(asdict(entry), named) for entry, named in held])
+            self._documents.set_entries(self._thread, [(asdict(entry), named) for entry, named in held])
         self._entries = entries
 
     @cached_property
@@ -251,7 +251,7 @@ class ThreadLibrary:
         """Refill the index, which may be deleted or on another machine. Returns the sources that are gone."""
         on_disk = []
         for entry in self._index.missing([entry for entry, _ in self._entries]):
-            if body := self._holdings.document(entry.digest):
+            if body := self._documents.document(entry.digest):
                 self._index.add(Document.from_json(body))
             else:
                 on_disk.append(entry)

@@ -42,20 +42,20 @@ def with_pictures(session: Session, thread: str, ask: Ask) -> Ask:
         except InputError as error:
             raise InputError(f"Cannot use {typed}: {error}. {images.CURE}") from error
         sources[typed] = images.file_name(data)
-        session.store.ledger.holdings.set_picture(thread, sources[typed], data)
+        session.store.ledger.documents.set_picture(thread, sources[typed], data)
     return {**ask, "pictures": sources} if sources else ask
 
 
 def keep_pictures(session: Session, thread: str, piece: Piece, markdown: str, folder: Path) -> None:
     """Keeps the pictures that the user typed into `markdown`, as they are now in its `folder`."""
-    holdings = session.store.ledger.holdings
+    documents = session.store.ledger.documents
     typed = typed_in(markdown) & {source for source, _ in pictures_in(piece, by="user")}
-    kept = holdings.pictures(thread) if typed else {}
+    kept = documents.pictures(thread) if typed else {}
     for source in sorted(each for each in typed if "://" not in each and not each.startswith(CHART)):
         try:
             found = images.read(folder / os.path.expanduser(source))  # noqa: PTH111 (never raises)
             if found != kept.get(source):
-                holdings.set_picture(thread, source, images.prepared(found).data)
+                documents.set_picture(thread, source, images.prepared(found).data)
         except InputError as error:
             if source not in kept:
                 session.watcher.warn(f"Cannot use the picture {source}: {error}. {images.CURE}")

@@ -6,7 +6,7 @@ from agency.errors import InputError
 from agency.models.lineup import choose_models, require_ready, servers_of
 from agency.models.prices import cost
 from agency.options import OptionError
-from agency.runs.delivery import checked_out, require_free, with_leave
+from agency.runs.delivery import checked_out, require_free, with_overwrite_allowed
 from agency.runs.job import STDOUT, Job
 from agency.runs.session import Session
 from agency.runs.snapshots import state_at
@@ -60,7 +60,7 @@ def amended(
     job = Job(**record.job)
     job = replace(job, out=checked_out(out) or job.out, force=force, on_a_worker=False)
     if force or out is not None or record.status == "done":
-        job = with_leave(job, job.out or record.path)
+        job = with_overwrite_allowed(job, job.out or record.path)
     if out is not None:
         require_free(session.store.ledger, record.id, job.out, force=job.force)
     if model is None:

@@ -86,5 +86,5 @@ def _edits_to_an_export(session: Session, record: Record, state: AgencyState) ->
         return {}
     if not (edits := take_edits(session, record, state, edition_at(session, record))):
         return {}
-    session.store.ledger.holdings.add_file(record.id, edits.path, edits.digest)
+    session.store.ledger.files.add(record.id, edits.path, edits.digest)
     return edits.update

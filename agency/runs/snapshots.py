@@ -78,4 +78,4 @@ def edition_in(session: Session, record: Record, state: AgencyState) -> Edition:
     finished = state["next_action"] in ("notify_user", "end") or bool(is_untouched)
     passages = kept_passages(session.store, record.id)
     edition = edition_of(state, passages, draft=not finished, front_matter=Job(**record.job).front_matter)
-    return replace(edition, pictures=session.store.ledger.holdings.pictures(record.id))
+    return replace(edition, pictures=session.store.ledger.documents.pictures(record.id))

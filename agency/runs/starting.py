@@ -47,7 +47,7 @@ def start_each(
     with ledger.transaction():
         ids = [add_thread(session, None, state, replace(job, notices=[], searched=[])) for state in states]
         for id_ in ids:
-            ledger.holdings.copy(parent.id, id_)
+            ledger.documents.copy(parent.id, id_)
     for id_ in ids:
         try:
             if session.stop.asked:

@@ -17,7 +17,7 @@ def with_uploads(session: Session, thread: str, edition: Edition, site: Site) ->
     """The HTML for the site. A gap stands for each picture that it will not take."""
     record, ledger = session.record(thread), session.store.ledger
     update_pictures(session, record, edition.piece)
-    edition = replace(edition, pictures=ledger.holdings.pictures(thread))
+    edition = replace(edition, pictures=ledger.documents.pictures(thread))
     known, new, refusals = dict(Job(**record.job).uploads), set[str](), set[str]()
 
     def remember(key: str, address: str) -> None:

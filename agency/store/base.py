@@ -38,15 +38,15 @@ class Store(ABC):
 
     def has_foreign_snapshots(self, record: Record) -> bool:
         """Whether its id is taken by another LangGraph program, or by a thread whose ledger was lost."""
-        last = self._last_snapshot(record)
+        last = self.last_snapshot(record.id)
         return last is not None and not record.mark.items() <= last.metadata.items()
 
     def has_lost_snapshots(self, record: Record) -> bool:
-        return record.step > 0 and self._last_snapshot(record) is None
+        return record.step > 0 and self.last_snapshot(record.id) is None
 
-    def _last_snapshot(self, record: Record) -> "CheckpointTuple | None":
+    def last_snapshot(self, thread: str) -> "CheckpointTuple | None":
         with self.faults():
-            return self.saver.get_tuple({"configurable": {"thread_id": record.id}})
+            return self.saver.get_tuple({"configurable": {"thread_id": thread}})
 
     @abstractmethod
     def _open_saver(self) -> "BaseCheckpointSaver[Any]": ...

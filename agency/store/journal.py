@@ -8,7 +8,7 @@ from agency.store.database import Database, Row, decoded
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     attempt: int
     body: Any
     rejected: str | None
@@ -18,14 +18,16 @@ class Journal:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def latest(self, thread: str, key: str) -> Entry | None:
+    def latest(self, thread: str, key: str) -> JournalEntry | None:
         rows = self._db.execute(
             "SELECT attempt, body, rejected FROM agency_journal WHERE thread = ? AND key = ? "
             "ORDER BY attempt DESC LIMIT 1",
             thread,
             key,
         )
-        return Entry(rows[0]["attempt"], decoded(rows[0]["body"]), rows[0]["rejected"]) if rows else None
+        return (
+            JournalEntry(rows[0]["attempt"], decoded(rows[0]["body"]), rows[0]["rejected"]) if rows else None
+        )
 
     def owner_of(self, key: str) -> str | None:
         rows = self._db.execute(

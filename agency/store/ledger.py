@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from agency.store.database import Database, decoded
-from agency.store.holdings import Holdings
+from agency.store.documents import ThreadDocuments
+from agency.store.files import WrittenFiles
 from agency.store.journal import Journal
 from agency.store.sections import Sections
 from agency.store.threads import Threads
@@ -17,8 +18,8 @@ class Ledger:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.transaction = db.transaction
-        self.threads, self.journal, self.holdings = Threads(db), Journal(db), Holdings(db)
-        self.sections = Sections(db)
+        self.threads, self.journal, self.sections = Threads(db), Journal(db), Sections(db)
+        self.documents, self.files = ThreadDocuments(db), WrittenFiles(db)
 
     def update_limits(self, key: str, change: Callable[[dict[str, Any]], T]) -> T:
         """Read, change and save what is known of a quota, while other processes wait their turn."""

@@ -62,8 +62,8 @@ class Host(Reporter):
     def admit(self, model, prompt_tokens, max_tokens):
         self.admitted.append((model, prompt_tokens, max_tokens))
 
-    def wasted(self, model, input_tokens, output_tokens, why):
-        self.waste.append((input_tokens, output_tokens, why))
+    def count(self, model, input_tokens, output_tokens):
+        self.waste.append((input_tokens, output_tokens))
 
     def progress(self, label, done, total):
         self.shown.append((done, total))

@@ -170,7 +170,7 @@ def test_spoiled_replies_are_counted_and_asked_for_again_with_more_room(provider
     assert ask(connect(provider), provider.model, request(schema=SCHEMA)) == VERDICT
     caps = [body["max_tokens"] for body in provider.requests]
     assert caps == sorted(set(caps))
-    assert host.waste[:3] == [(100, 20, "cut off"), (100, 20, "empty"), (100, 20, "not valid JSON")]
+    assert host.waste[:3] == [(100, 20)] * 3
     assert len(host.waste) == 4
 
 

@@ -48,7 +48,7 @@ def complete(model: str, request: Request, retry: int, settings: Settings, host:
     try:
         text = usable_text(answer if payload.schema else _salvaged(answer), payload.schema)
     except Unusable as unusable:
-        host.wasted(model, answer.input_tokens, answer.output_tokens, str(unusable))
+        host.count(model, answer.input_tokens, answer.output_tokens)
         raise advice.no_usable_reply(model, request.purpose, str(unusable), is_final=True) from unusable
     return Completion(text, payload.sent, model, answer.input_tokens, answer.output_tokens)
 

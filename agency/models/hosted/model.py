@@ -76,7 +76,7 @@ class HostedModel:
             answer = _answer_in(failure, payload)
         self.pacer.settle(reservation, answer)
         if self.endpoint.is_ollama and _was_cut(payload, answer.input_tokens):
-            self.host.wasted(self.model, answer.input_tokens, answer.output_tokens, "the prompt was cut")
+            self.host.count(self.model, answer.input_tokens, answer.output_tokens)
             self.host.reporter.warn(advice.PROMPT_CUT)
             # Ollama keeps about half of its context.
             raise Failure(Cause.TOO_LARGE, "The prompt was cut.", limit=2 * answer.input_tokens)

@@ -63,7 +63,7 @@ class Call:
         try:
             text = usable_text(answer, payload.schema)
         except Unusable as unusable:
-            self._host.wasted(self._model, answer.input_tokens, answer.output_tokens, str(unusable))
+            self._host.count(self._model, answer.input_tokens, answer.output_tokens)
             if answer.finish in ("length", "max_tokens") and self._met_a_cap(answer, payload):
                 raise advice.too_long(self._model, self._request.purpose) from unusable
             raise advice.no_usable_reply(self._model, self._request.purpose, str(unusable)) from unusable
@@ -125,9 +125,7 @@ class Call:
                     return
                 self._recover(failure, PROBE)
             else:
-                self._host.wasted(
-                    self._model, answer.input_tokens, answer.output_tokens, "asked for the limits"
-                )
+                self._host.count(self._model, answer.input_tokens, answer.output_tokens)
                 return
 
     def _recover(self, failure: Failure, payload: Payload) -> None:
