@@ -85,7 +85,7 @@ def list_clients(*, reporter: Reporter | None = None) -> list[Client]:
 
 def remove_client(name: StrPath) -> str:
     """Delete its file, and return the path. Its threads keep their own copies."""
-    from agency.runs.library import forget_unused
+    from agency.api.delete import forget_unused
     from agency.runs.session import open_session
 
     settings = Settings.load()
@@ -93,7 +93,7 @@ def remove_client(name: StrPath) -> str:
     if path not in saved_files(settings):
         raise InputError(f"{path} is a file of your own, which agency does not keep. Delete it yourself.")
     with open_session() as session, session.open_index() as index:
-        forget_unused(session.store, index)
+        forget_unused(session, index)
         session.store.ledger.threads.remove(owner_of(str(path)))
     remove_saved(path, settings)
     return str(path)

@@ -2,8 +2,10 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agency.briefs.client_file import owner_of
 from agency.crashpoints import crash_point
 from agency.errors import InputError, StoreError
 from agency.runs.job import Job
@@ -21,8 +23,6 @@ def delete(
     thread: ThreadId | None = None, *, older_than: float | None = None, watcher: Watcher | None = None
 ) -> list[str]:
     """Remove one thread, or the finished ones untouched for so many days. Written files stay."""
-    from agency.runs.library import forget_unused
-
     if (thread is None) == (older_than is None):
         raise InputError("Give either --thread ID or --older-than DAYS.")
     if older_than is not None and not older_than >= 0:
@@ -34,9 +34,20 @@ def delete(
             deleted = [record.id]
         else:
             deleted = _remove_older(session, index, time.time() - DAY * (older_than or 0))
-        forget_unused(session.store, index)
+        forget_unused(session, index)
         session.store.reclaim(shrink=thread is None)
     return deleted
+
+
+def forget_unused(session: Session, index: "Index") -> None:
+    """Remove the text and the replies that `check`, `audit` and the like have left, and nobody owns."""
+    ledger, prefix = session.store.ledger, owner_of("")
+    index.forget(index.never_held() - ledger.documents.held_digests())
+    for owner in ledger.journal.owners():
+        # On a shared store, a client's file may be on another machine.
+        is_gone = not (session.store.shared or Path(owner.removeprefix(prefix)).is_file())
+        if owner in ("", prefix) or (owner.startswith(prefix) and is_gone):
+            ledger.journal.forget(owner)
 
 
 def _remove_older(session: Session, index: "Index", moment: float) -> list[str]:

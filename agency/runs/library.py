@@ -86,12 +86,6 @@ def _named_sources(store: Store, thread: str) -> list[str]:
     return record.job.get("sources", []) if record else []
 
 
-def forget_unused(store: Store, index: Index) -> None:
-    """Remove the text and the replies that `search`, `check` and the like have left, and nobody owns."""
-    index.forget(index.never_held() - store.ledger.documents.held_digests())
-    store.ledger.threads.remove("")
-
-
 def held_ids(state: AgencyState) -> list[str]:
     """The passages that a piece cites, or is being written from."""
     read = (id_ for chapter in state["chapters"] for id_ in chapter["evidence"])

@@ -35,6 +35,12 @@ class Journal:
         )
         return rows[0]["thread"] if rows else None
 
+    def owners(self) -> list[str]:
+        return [row["thread"] for row in self._db.execute("SELECT DISTINCT thread FROM agency_journal")]
+
+    def forget(self, owner: str) -> None:
+        self._db.execute("DELETE FROM agency_journal WHERE thread = ?", owner)
+
     def add(self, thread: str, key: str, attempt: int, step: int, body: Any) -> None:
         row = {"thread": thread, "key": key, "attempt": attempt, "step": step, "body": json.dumps(body)}
         self._db.insert("agency_journal", row, key=["thread", "key", "attempt"])

@@ -135,7 +135,7 @@ def test_the_model_reads_a_guide_once_for_all_threads_and_clients(provider):
     assert (client.banned, client.say) == (["synergy"], {"users": "members"})
 
 
-@pytest.mark.parametrize("reader", ["run", "check", "client"])
+@pytest.mark.parametrize("reader", ["run", "check", "client", "own file"])
 def test_the_rules_of_a_guide_leave_the_store_with_whoever_had_them_read(provider, tmp_path, reader):
     provider.scripts["HouseRules"] = READ
     agency.run(TOPIC, sources=BEES, words=100, voice=saved(PROSE) if reader == "run" else None)
@@ -143,6 +143,8 @@ def test_the_rules_of_a_guide_leave_the_store_with_whoever_had_them_read(provide
         agency.check("Bees dance.", BEES, judge=True, voice=saved(PROSE))
     if reader == "client":
         agency.remove_client(agency.add_client("hive", voice=saved(PROSE)).name)
+    if reader == "own file":
+        Path(agency.add_client("hive.toml", voice=saved(PROSE)).path).unlink()
     assert provider.of_kind("HouseRules")
 
     agency.delete(1)
