@@ -18,8 +18,8 @@ from agents.ports import Model, NoGoodReply, Passage
 
 
 def with_pages(client: Client, site: str, settings: Settings, reporter: Reporter) -> Client:
-    from agency.sources.web.finder import Web
     from agency.briefs.sitemap import Sitemap
+    from agency.sources.web.finder import Web
 
     if not (site := site.strip()):
         return replace(client, site="", pages={})
