@@ -12,14 +12,13 @@ from urllib.parse import urlsplit
 from agency.briefs.client_file import Client
 from agency.briefs.sitemap import Sitemap
 from agency.errors import InputError, SourceError
-from agency.render.edits.bare import FRONT_MATTER
 from agency.render.escaping import literal
 from agency.reporter import Reporter
 from agency.settings import Settings
 from agency.sites.credentials import SITES, site_for
 from agency.sites.site import Site
 from agency.sources.addresses import has_private_host, has_secret, shown_address
-from agency.sources.blocks import BULLET, MARGINS, Contents, fenced
+from agency.sources.blocks import BULLET, MARGINS, Contents
 from agency.sources.files import read_bytes, read_contents, type_of
 from agency.sources.folders import list_files
 from agency.sources.given import is_url, read_plain
@@ -28,6 +27,7 @@ from agents.piece.align import align
 from agents.piece.apply import apply
 from agents.piece.parse import as_row, parse
 from agents.piece.types import Piece, empty_piece
+from agents.text.markup import FRONT_MATTER, fenced
 
 MOST_PAGES = 5_000
 MOST_SITEMAPS = 200

@@ -7,7 +7,6 @@ from dataclasses import replace
 from agency.errors import InputError
 from agency.render.as_markdown import front_matter
 from agency.render.edition import Edition
-from agency.render.edits.bare import FRONT_MATTER
 from agency.render.edits.restoring import MarkReader, shielded
 from agency.render.picture_files import with_sources
 from agency.render.printing import SHOWN_FIELDS, escaped
@@ -19,6 +18,7 @@ from agents.piece.markdown import block_markdown
 from agents.piece.parse import parse, split_inline
 from agents.piece.posts import as_posts
 from agents.piece.types import Block, Piece, Section, new_section, new_sentence
+from agents.text.markup import FRONT_MATTER
 
 MAX_BYTES = 2_000_000
 """Five times the longest piece."""

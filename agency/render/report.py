@@ -10,7 +10,7 @@ from agents.ports import Passage
 
 
 @dataclass(frozen=True)
-class Claim:
+class ReportedClaim:
     """One sentence and the Editor's finding on it. `Verdict` explains the fields."""
 
     text: str
@@ -44,10 +44,10 @@ class Report:
     confirmed: int = 0
 
 
-def claim_of(sentence: Sentence) -> Claim:
+def claim_of(sentence: Sentence) -> ReportedClaim:
     if not (verdict := sentence["verdict"]):
-        return Claim(sentence["text"], "unchecked", "", tuple(sentence["cites"]))
-    return Claim(
+        return ReportedClaim(sentence["text"], "unchecked", "", tuple(sentence["cites"]))
+    return ReportedClaim(
         text=sentence["text"],
         verdict=verdict["ruling"],
         checked_by=verdict["by"] if verdict["ruling"] == "supported" else "",
@@ -60,7 +60,7 @@ def claim_of(sentence: Sentence) -> Claim:
     )
 
 
-def claims_in(section: Section) -> list[Claim]:
+def claims_in(section: Section) -> list[ReportedClaim]:
     return [claim_of(sentence) for sentence in sentences_in(section["blocks"])]
 
 

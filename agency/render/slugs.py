@@ -1,24 +1,22 @@
 """File names made from topics."""
 
-import re
 import unicodedata
 
 MAX_CHARACTERS = 60
 MAX_BYTES = 150
-WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+DROPPED = dict.fromkeys([ord("'"), ord("’"), *range(0xFE00, 0xFE10)])
+WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
 
 
 def slug(topic: str) -> str:
     """A readable file stem, in the topic's own script, that every OS accepts."""
     stem = _shorten("-".join(_words(topic)))
-    if WINDOWS_DEVICE.fullmatch(stem):
-        return f"{stem}-piece"
-    return stem or "piece"
+    return f"{stem}-piece" if stem in WINDOWS_DEVICES else stem or "piece"
 
 
 def _words(topic: str) -> list[str]:
     kept = " "
-    for character in re.sub(r"['’\ufe00-\ufe0f]", "", unicodedata.normalize("NFKC", topic).lower()):
+    for character in unicodedata.normalize("NFKC", topic).lower().translate(DROPPED):
         category = unicodedata.category(character)
         # Hindi and Thai spell their vowels with marks, which \w does not match.
         is_vowel_sign = category in ("Mn", "Mc") and kept[-1] != " "

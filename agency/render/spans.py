@@ -10,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from agency.render.escaping import SPECIAL, literal
 from agency.render.syntax import PARSER, plain_text, printable
+from agents.text.markup import fence_for
 
 DELIMITERS = {"strong": "**", "em": "*", "s": "~~"}
 CODE = "code_inline"
@@ -84,7 +85,7 @@ def _nested(spans: list[Span], layers: tuple[str, ...]) -> str:
 
 def _wrapped(layer: str, words: str, plain: str, url: str) -> str:
     if layer == CODE:
-        ticks = "`" * (1 + max(map(len, re.findall("`+", plain)), default=0))
+        ticks = fence_for(plain, 1)
         return f"{ticks} {plain} {ticks}" if "`" in plain else f"`{plain}`"
     if layer != "url":
         return DELIMITERS[layer] + words + DELIMITERS[layer]

@@ -9,6 +9,8 @@ from itertools import pairwise
 from textwrap import dedent
 from typing import Any, Literal
 
+from agents.text.markup import fenced
+
 Kind = Literal["heading", "paragraph", "item", "row", "code"]
 # A node of an HTML or XML tree. lxml's stubs leave out too much to type it.
 Element = Any
@@ -114,11 +116,6 @@ def code_block(text: str, language: str = "") -> list[Block]:
     lines = (line.rstrip() for line in INVISIBLE.sub("", text).replace("\xa0", " ").splitlines())
     code = dedent("\n".join(lines)).strip("\n")
     return [Block(code, "code", caption=language)] if code else []
-
-
-def fenced(code: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def clean(text: str) -> str:

@@ -9,7 +9,8 @@ from agency.sources.blocks import Block
 
 # 01/02/2024 is left out, since it is two dates.
 NUMERIC = r"((?:1[6-9]|20)\d\d)[-/年](\d\d?)[-/月](\d\d?)日?"
-IN_WORDS = r"\d\d?(?:st|nd|rd|th)? [A-Z][a-z]{2,8},? \d{4}|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
+DAY, MONTH = r"(\d\d?)(?:st|nd|rd|th)?", r"([A-Z][a-z]{2})[a-z]{0,6}"
+IN_WORDS = rf"(?:{DAY} {MONTH}|{MONTH}\.? {DAY}),? (\d{{4}})"
 DATELINE = re.compile(
     r"(?i:(?:this (?:page|article) (?:was )?)?(?:last )?"
     r"(?:dated?|published|posted|modified|updated|edited|revised)(?: on)?:? )?"
@@ -24,9 +25,8 @@ def iso_date(text: str) -> str:
         if found := re.search(NUMERIC, text):
             return date(*map(int, found.groups())).isoformat()
         if found := re.search(IN_WORDS, text):
-            day, year = re.findall(r"\d+", found[0])
-            month = re.findall("[A-Z]..", found[0])[0]
-            return datetime.strptime(f"{day} {month} {year}", "%d %b %Y").date().isoformat()
+            spelt = f"{found[1] or found[4]} {found[2] or found[3]} {found[5]}"
+            return datetime.strptime(spelt, "%d %b %Y").date().isoformat()
     return ""
 
 

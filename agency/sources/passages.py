@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from agency.sources.blocks import THAI, UNSPACED, Block, Kind, ends_sentence, fenced, join_lines
+from agency.sources.blocks import THAI, UNSPACED, Block, Kind, ends_sentence, join_lines
+from agents.text.markup import fenced
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
 

@@ -1,6 +1,5 @@
 """Blocks to Markdown, which `parse` reads back as the same blocks."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
@@ -8,6 +7,7 @@ from agents.piece.marks import as_marks, with_marks
 from agents.piece.parse import as_row, cells
 from agents.piece.types import Block, Piece, Section, Sentence
 from agents.piece.walk import numbered
+from agents.text.markup import fenced
 
 Spell = Callable[[Block, Sentence], str]
 """How a sentence is written out. Each output has its own way to cite and to escape."""
@@ -95,9 +95,7 @@ def block_markdown(block: Block, spell: Spell = marked) -> str:
             rule = "|" + "|".join(RULES[each] for each in block["alignments"]) + "|"
             return "\n".join([texts[0], rule, *texts[1:]])
         case "code":
-            sign = "~" if "`" in block["language"] else "`"
-            fence = sign * max([3, *(len(run) + 1 for run in re.findall(f"{sign}+", texts[0]))])
-            return f"{fence}{block['language']}\n{texts[0]}\n{fence}"
+            return fenced(texts[0], block["language"])
         case "figure":
             source = f"<{block['source']}>" if set(" ()") & set(block["source"]) else block["source"]
             caption = "".join(

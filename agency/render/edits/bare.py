@@ -7,10 +7,10 @@ from markdown_it import MarkdownIt
 
 from agency.render.syntax import replace_outside_code
 from agency.render.wording import languages
+from agents.text.markup import FRONT_MATTER
 
 LINK = r"\[[^\[\]\n]++\]\([^()\s]++\)"
 MARK = re.compile(rf" ?(?:\({LINK}(?:, {LINK})*+\)|\[\^?\d++(?:, ?\d++)*+\](?![(:])|\[\d++\](?=:\s*$))", re.M)
-FRONT_MATTER = re.compile(r"\A\s*+(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 def bare_text(markdown: str) -> str:

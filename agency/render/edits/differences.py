@@ -52,7 +52,7 @@ class _Draft:
         unnumbered = {entry[0]: entry[2] for entry in self.entries.values()}
 
         def named(marks: re.Match[str]) -> str:
-            return str(sorted(names.get(number, number) for number in re.findall(r"\d+", marks[0])))
+            return str(sorted(names.get(number, number) for number in marks[0][1:-1].split("][")))
 
         return lambda text: unnumbered.get(text) or MARKS.sub(named, text)
 

@@ -22,8 +22,9 @@ CONTAINED = 0.7
 LIKELIEST_PASSAGES = 2
 SHIELD = "\x01"
 LINK = re.compile(r"\[((?:[^\[\]\\]|\\.){1,500}+)\]\(([^()\s]{1,4000}+)\)")
-_LINK = r"\[(?:[^\[\]\\]|\\.){1,500}+\]\([^()\s]{1,4000}+\)"
-CITATION = re.compile(rf"\({_LINK}(?:, {_LINK}){{0,50}}+\)|{_LINK}|\\?\[\d{{1,4}}\\?\](?!\()")
+CITATION = re.compile(
+    rf"\({LINK.pattern}(?:, {LINK.pattern}){{0,50}}+\)|{LINK.pattern}|\\?\[\d{{1,4}}\\?\](?!\()"
+)
 ESCAPE = re.compile(r"\\(?=[\[\](_#`<{])")
 
 

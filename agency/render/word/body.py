@@ -31,6 +31,7 @@ NOT_TEXT = {
     "sym": "symbols in unknown fonts",
 }
 LOOKS: dict[str, Look] = {"quote": "quote", "code": "code", "rule": "rule", "caption": "caption"}
+HEADINGS = {"title": 1} | {f"heading {level}": min(level + 1, 6) for level in range(1, 10)}
 TOGGLES = {"b": "strong", "i": "em", "strike": "s", "dstrike": "s"}
 CHARACTER_STYLES = {"strong": "strong", "emphasis": "em", "inline code": CODE}
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"(?:\s+\\l\s+"([^"]+)")?')
@@ -106,8 +107,8 @@ class Body:
     def _styled(self, paragraph: Any, spans: list[Span]) -> Paragraph:
         styles = list(style_chain("".join(values(paragraph, "w:pPr/w:pStyle/@w:val")), self._styles))
         names = [attribute(style.find("{*}name"), "val").lower() for style in styles]
-        if heading := re.fullmatch(r"title|heading ([1-9])", "".join(names[:1])):
-            return Paragraph("heading", [spans], min(int(heading[1] or 0) + 1, 6))
+        if names and names[0] in HEADINGS:
+            return Paragraph("heading", [spans], HEADINGS[names[0]])
         lists = [found for each in (paragraph, *styles) for found in values(each, "w:pPr/w:numPr")]
         list_id = "".join(values(lists[0], "w:numId/@w:val")) if lists else ""
         if not list_id.isdecimal() or not int(list_id):

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from agency.sources.blocks import Contents, fenced
+from agency.sources.blocks import Contents
 from agency.sources.readers.hidden_text import FOOTNOTE
 from agency.sources.readers.markdown import read_markdown
 from agency.sources.readers.markup import INCLUDES
+from agents.text.markup import fenced
 
 LINE = re.compile(
     r":(?P<attribute>!?[\w-]+!?):(?: +(?P<value>.*))?"

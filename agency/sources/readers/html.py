@@ -153,7 +153,7 @@ def _main_text(tree: Element) -> str:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", clean(text))
+    return "".join(filter(str.isalnum, clean(text)))
 
 
 def _is_within(block: Block, main: str) -> bool:

@@ -16,8 +16,8 @@ from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.mdx import END_OF_BOX, Components, named_box
 from agency.sources.readers.transcript import read_turns
+from agents.text.markup import FRONT_MATTER
 
-FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.*?\n)\1[ \t]*(?:\n|$)", re.DOTALL)
 FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
 # The openers of MkDocs's notes and tabs, whose bodies are indented, and of Docusaurus's and GitHub's notes.
 INDENTING = re.compile(r'(?:(?:!!!|\?\?\?\+?) ([\w-]+)[^"]*|=== (?="))(?:"(.*)")?\s*')

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import dedent
 
-from agency.sources.blocks import Block, Contents, ends_sentence, fenced, opening_heading
+from agency.sources.blocks import Block, Contents, ends_sentence, opening_heading
 from agency.sources.readers.asciidoc import read_asciidoc
 from agency.sources.readers.markdown import WIKI_MARK, render
 from agency.sources.readers.markup import ATTRIBUTION, read_markup
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import is_rule, typed_table
+from agents.text.markup import fenced
 from agents.text.words import count_words
 
 DIVISIONS = {

@@ -98,7 +98,7 @@ class HttpClient:
     ) -> Download:
         """POSTs if there is `json`. `before` sees each address on the way, and may refuse it."""
         first = url
-        spoken = f"{language}, *;q=0.5" if re.fullmatch(r"[A-Za-z0-9-]+", language) else "*"
+        spoken = f"{language}, *;q=0.5" if language.isascii() and language.replace("-", "").isalnum() else "*"
         common = {**self._headers, "Accept-Language": spoken}
         for _ in range(MAX_REDIRECTS + 1):
             if before:

@@ -1,6 +1,5 @@
 """From queries to documents, over every service that is configured."""
 
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -228,7 +227,7 @@ def _same(one: Document, other: Document) -> bool:
 
 def _from_extract(hit: Hit, language: str) -> Document:
     url = parse_url(hit.url)
-    parts = (clean(part).lstrip("#*- ") for part in re.split(r"\[\.\.\.\]|\n", hit.extract))
+    parts = (clean(part).lstrip("#*- ") for part in hit.extract.replace("[...]", "\n").split("\n"))
     contents = Contents("", [Block(part) for part in parts if part])
     source = private_name(str(url)) if has_secret(str(url)) else str(url)
     return from_contents(contents, source=source, title=hit.title, language=language, address=str(url))
