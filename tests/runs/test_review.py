@@ -175,10 +175,11 @@ def test_a_section_that_the_user_adds_to_the_outline_is_kept_without_a_source(pr
     agency.resume(1, edited=agency.snapshot(1).text + added)
     agency.resume(1, approve=True)
 
-    text = agency.snapshot(1).text
-    assert "## Acme tours\n\n*This section is unsourced.*" in text
-    # An ending draws on what the body read.
-    assert "## Farewell\n\n" in text and text.count("is unsourced") == 1
+    assert "Invite bookings." in provider.of_kind("prose")[0].prompt
+    # They are written with the rest, from what was read for the whole piece, and checked like it.
+    added = agency.snapshot(1).state["piece"]["sections"][-2:]
+    assert [section["heading"]["text"] for section in added] == ["Acme tours", "Farewell"]
+    assert all(s["blocks"] and s["blocks"][0]["sentences"][0]["verdict"] for s in added)
 
 
 def test_the_arrow_keys_edit_a_message(provider):

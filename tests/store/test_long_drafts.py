@@ -9,11 +9,12 @@ from tests.store.short_piece import everything_stored, piece, run, uninterrupted
 def held_in_snapshots(thread):
     with open_session() as session:
         listing = session.store.saver.inner.list({"configurable": {"thread_id": thread}})
-        return [each for saved in listing for each in saved.checkpoint["channel_values"].get("sections", [])]
+        pieces = [saved.checkpoint["channel_values"].get("piece") for saved in listing]
+        return [section for each in pieces if each for section in each["sections"]]
 
 
 def test_it_pauses_resumes_forks_and_is_deleted_like_any_other(store, provider, monkeypatch):
-    expected, asked = uninterrupted(provider)
+    expected, asked = uninterrupted(provider, review=True)
     monkeypatch.setattr(sections, "MOST_INLINE", 0)
 
     assert run(review=True).status == "waiting"
@@ -28,7 +29,7 @@ def test_it_pauses_resumes_forks_and_is_deleted_like_any_other(store, provider, 
     agency.delete(1)
     assert agency.snapshot(fork.thread).text == outlined.text
     agency.delete(fork.thread)
-    assert outlined.state["sections"][1]["heading"].encode() not in everything_stored()
+    assert outlined.state["piece"]["sections"][1]["heading"]["text"].encode() not in everything_stored()
 
 
 def test_lost_sections_are_found_by_doctor(provider, monkeypatch):

@@ -145,7 +145,7 @@ def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
     assert listener.heard("Thread 1 goes back to the queue. Postgres at")
     assert (agency.show(1), agency.history(1), agency.snapshot(1)) == finished
     assert len(provider.repeated_requests()) == 1
-    assert finished[0].usage.calls == len(provider.asked) - 1
+    assert finished[0].usage.calls == len(provider.asked) - 1 + len(provider.probes)
 
 
 def test_a_frozen_worker_loses_its_thread_to_another(provider):
