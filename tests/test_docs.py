@@ -43,7 +43,9 @@ def test_links_lead_somewhere(path):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", read(target), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
 
 
 def test_the_python_examples_run(provider, capsys):

@@ -11,6 +11,7 @@ import pytest
 
 import agency
 from agency import workflow
+from agents.piece.types import empty_piece
 from agents.ports import Request
 from tests.support.command import BEES, JOB, TOPIC, eventually
 from tests.support.scripted import Scripted
@@ -95,7 +96,7 @@ def test_a_thread_resumes_after_its_sources_have_gone(cli, provider):
     cli.crash("after-journal:1", "run", TOPIC, "--source", "bees", "--words", "300")
     shutil.rmtree("bees")
 
-    assert "navigation.md" in resumed(cli).read_text()
+    assert "1. How a honeybee finds her way" in resumed(cli).read_text()
 
 
 def test_a_live_thread_refuses_a_second_process(cli, provider):
@@ -200,14 +201,17 @@ def test_a_rejected_reply_is_asked_for_anew_on_resume(provider):
     [
         ({"warnings": [{"text": "a dict"}], "next_action": "editor"}, "warnings.0"),
         ({"drafts": [], "next_action": "editor"}, "drafts"),
-        ({"sections": [{"id": 1}], "next_action": "editor"}, "sections.0.id"),
+        (
+            {"piece": {**empty_piece(), "sections": [{"id": 1}]}, "next_action": "editor"},
+            "piece.sections.0.id",
+        ),
         ({"next_action": "publisher"}, "next_action"),
-        ({"title": "No next action"}, "next_action"),
+        ({"summary": "No next action"}, "next_action"),
     ],
 )
 def test_an_update_of_the_wrong_shape_is_refused_before_it_is_saved(provider, monkeypatch, update, field):
     with monkeypatch.context() as patch:
-        patch.setitem(workflow.OWN_STEPS, "writer", lambda state, office: update)
+        patch.setitem(workflow.OWN_STEPS, "writer", lambda state, runner: update)
         with pytest.raises(agency.Failed, match=f"The writer gave a wrong value for `{field}`"):
             agency.run(TOPIC, sources=BEES, words=100)
 
@@ -216,9 +220,9 @@ def test_an_update_of_the_wrong_shape_is_refused_before_it_is_saved(provider, mo
 
 
 def test_a_reply_on_which_an_agent_crashes_is_not_replayed(provider, monkeypatch):
-    def writer(state, office):
+    def writer(state, runner):
         request = Request("section", "strong", "", "", "Write.", 50)
-        return {"summary": str(1 / office.desk.model.ask(request, lambda reply: int(reply.text)))}
+        return {"summary": str(1 / runner.ports.model.ask(request, lambda reply: int(reply.text)))}
 
     monkeypatch.setitem(workflow.OWN_STEPS, "writer", writer)
     provider.scripts["prose"] = "0"

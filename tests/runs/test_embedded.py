@@ -5,6 +5,7 @@ import re
 import pytest
 
 import agency
+from agents.piece.walk import walk
 from tests.support.command import BEES, TOPIC
 from tests.support.guard.sitecustomize import ALLOW_DOWNLOAD
 
@@ -18,7 +19,9 @@ def test_the_real_embedded_model_writes_a_cited_piece(cli):
 
     assert "preview quality" in result.err
     assert len(result.piece.split()) > 180
-    assert len(re.findall(r"\[\d+\]", result.piece)) >= 4
+    sentences = [each.sentence for each in walk(agency.snapshot(1).state["piece"]) if each.block]
+    assert len(sentences) >= 4 and all(sentence["cites"] for sentence in sentences)
+    assert "## Sources\n\n1. How a honeybee finds her way" in result.piece
     assert "0 judged by a model" in result.err
     cli("check", result.out.strip(), "--source", BEES)
 

@@ -18,9 +18,10 @@ BOTH = pytest.mark.parametrize("to", ["ghost", pytest.param("wordpress", marks=p
 
 @pytest.fixture
 def piece(provider):
-    Path("facts.md").write_text("Bees fly far. Ants walk slowly. The hive's password is private.")
-    provider.scripts["prose"] = "Bees fly far [E1]. Ants walk slowly [E1]."
-    agency.run("Bees and ants", sources="facts.md", words=100, out="piece.md")
+    Path("facts.md").write_text("Bees fly far. The hive's password is private.")
+    Path("ants.md").write_text("Ants walk slowly.")
+    provider.scripts["prose"] = "Bees fly far [E1]. Ants walk slowly [E2]."
+    agency.run("Bees and ants", sources=["facts.md", "ants.md"], words=100, out="piece.md")
 
 
 @pytest.fixture
@@ -50,8 +51,8 @@ def test_a_draft_has_its_text_as_text_and_citations_that_lead_somewhere(site, to
     assert TITLE in (post["title"], lxml.html.fromstring(post["title"]).text)
     assert page.findtext(".//p") == TYPED.partition("\n\n")[0].replace("\n", " ")
     assert page.findtext(".//pre/code") == "a[0] < b\nhttps://example.org/x\n"
-    assert page.xpath("//a[sup or parent::sup]/@href") == ["#source-1"]
-    assert page.xpath("//li/@id") == ["source-1"]
+    assert page.xpath("//a[sup or parent::sup]/@href") == ["#source-1", "#source-2"]
+    assert page.xpath("//li/@id") == ["source-1", "source-2"]
     assert "password" not in post["html"] and "report" not in post["html"]
     assert said.out.startswith(site.url) and str(post["id"]) in said.out
 
@@ -147,7 +148,7 @@ def test_in_a_browser_a_citation_leads_to_its_source(wordpress, piece, browser):
 
     assert page.inner_text("h1") == TITLE
     page.click("sup a")
-    assert "facts" in page.inner_text(":target")
+    assert page.get_attribute(":target", "id") == "source-1"
 
 
 @pytest.mark.parametrize(
