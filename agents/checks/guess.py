@@ -28,7 +28,9 @@ def guess(claim: Claim, given: Record) -> Verdict:
     if reason := _distortion(claim, backing):
         return {"ruling": "unsupported", "by": "guess", "reason": reason}
     is_open = claim.text.rstrip("*_\"'”» ").endswith(tuple("?？؟:：!！"))
-    if not claim.backers and (is_open or len(claim.terms) < FEWEST_TERMS):
+    # A few words are a transition, unless they speak of something in the sources.
+    is_slight = len(claim.terms) < FEWEST_TERMS - bool(claim.nearby)
+    if not claim.backers and (is_open or is_slight):
         return {"ruling": "no_claim", "by": "guess"}
     if claim.share(*backing) > ENOUGH:
         return {"ruling": "supported", "by": "guess"}
