@@ -19,7 +19,7 @@ def change(path, pattern, new):
     path.write_text(re.sub(pattern, new, path.read_text(encoding="utf-8"), count=1), encoding="utf-8")
 
 
-@pytest.mark.parametrize(("mark", "flagged"), [(" [3]", 1), ("", 0)])
+@pytest.mark.parametrize(("mark", "flagged"), [(" [2]", 1), ("", 0)])
 def test_a_changed_citation_is_checked(provider, mark, flagged):
     provider.scripts["Judgement"] = {"unsupported": []}
     thread = agency.run(TOPIC, sources=BEES, words=600)
