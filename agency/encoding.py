@@ -20,7 +20,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
         raise SourceError("it is binary, not text. Save it as UTF-8 text.")
     text = data.decode(encoding, errors="replace")
     text = CONTROLS.sub("", re.sub("\r\r?\n|[\r\x0b\x85\u2028]", "\n", text))
-    return unicodedata.normalize("NFC", re.sub("[\f\u2029]", "\n\n", text).replace("\ufeff", ""))
+    text = text.replace("\f", "\n\n").replace("\u2029", "\n\n").replace("\ufeff", "")
+    return unicodedata.normalize("NFC", text)
 
 
 def encoded_for(path: Path, text: str) -> bytes:

@@ -34,7 +34,7 @@ def _whole_number(cell: str) -> int:
     number = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[,.'’\s]\d{3})+)(?:[.,]00?)?(?:\s*words)?", cell)
     if not number:
         raise ValueError(f"{cell!r} is not a whole number. Write it as 1500 or 1,500.")
-    return int(re.sub(r"\D", "", number[1]))
+    return int("".join(filter(str.isdecimal, number[1])))
 
 
 def _dollars(cell: str) -> float:
@@ -69,7 +69,7 @@ def _files(cell: str, folder: Path) -> list[str]:
         elif os.path.exists(_beside(part.strip(), folder)):  # noqa: PTH110
             names = [part]
         else:
-            names = re.split(r"[;,]", part)
+            names = part.replace(";", ",").split(",")
         sources += [_beside(name.strip(), folder) for name in names if name.strip()]
     if "-" in sources:
         raise ValueError("A batch cannot read standard input. Name a file, or leave the cell empty.")

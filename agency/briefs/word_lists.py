@@ -139,13 +139,13 @@ def _lines(guide: str) -> list[str]:
             and re.match(r"[a-z\"“]", line)
         ):
             lines[-1] = f"{last} {line}"
-        elif not re.fullmatch(r"[-|: ]+", line):
+        elif not line or line.strip("-|: "):
             lines.append(line)
     return lines
 
 
 def _is_a_list(line: str) -> bool:
-    first = re.split("[,;]", line)[0]
+    first = line.replace(";", ",").partition(",")[0]
     is_sentence = line.endswith(".") and len(first.split()) > (1 if first == line else 2)
     return bool(line) and not (is_sentence or _is_a_label(line) or line[0] == "#")
 

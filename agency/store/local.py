@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -165,7 +164,7 @@ def _explained(error: Exception, where: str) -> str:
             "Fix its permissions, or set AGENCY_HOME to another folder."
         )
     # The driver quotes what it could not read.
-    cause = re.split(r" with text | \(", str(error))[0]
+    cause = str(error).partition(" with text ")[0].partition(" (")[0]
     return (
         f"The store at {where} is damaged ({cause}). Restore it from a backup, salvage it with "
         "sqlite3's .recover, or move it aside to start afresh."

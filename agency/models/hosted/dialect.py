@@ -27,7 +27,7 @@ class Dialect:
 
     def without(self, complaint: str, payload: Payload) -> Self | None:
         """A dialect that drops the option which the complaint names, if it names one."""
-        if self.effort and re.search("effort|thinking", complaint, re.I):
+        if self.effort and any(word in complaint.lower() for word in ("effort", "thinking")):
             return replace(self, effort="")
         if self.provider == "openai" and self.cap_field == "max_tokens" and "max_completion" in complaint:
             return replace(self, cap_field="max_completion_tokens")
