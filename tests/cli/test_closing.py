@@ -8,7 +8,7 @@ from tests.support.web import FakeWeb
 def test_the_summary_says_what_was_cut(cli, provider):
     invented = " ".join(f"A honeybee weighs {tonnes} tonnes." for tonnes in range(995, 1000))
     provider.scripts["prose"] = f"A honeybee uses the sun as her main compass. {invented}"
-    provider.scripts["Repairs"] = {"fixes": []}
+    provider.scripts |= {kind: {"fixes": []} for kind in ("Edited", "Resized", "Mends")}
 
     said = cli("run", "The sun compass of the honeybee", "--source", BEES, "--words", 100).err
 
