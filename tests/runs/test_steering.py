@@ -223,6 +223,7 @@ def test_chat_answers_with_checked_citations_and_remembers_across_processes(cli,
 def test_a_request_in_chat_becomes_a_revision(provider, piece):
     provider.scripts["ChatReply"] = {"intent": "request", "text": "Make section 3 shorter"}
     provider.scripts["Changes"] = {"changes": [change("rewrite", 3, length=30)]}
+    provider.scripts["prose"] = "Honeybees measure distance by how much scenery streams past their eyes."
     before = sections(piece.read_text())
 
     turn = agency.chat(1, "that third bit drags")
