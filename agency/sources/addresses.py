@@ -16,6 +16,8 @@ SECRET_NAME = re.compile(
     r"|(?:^|[\W_])(?:sig|sign|auth|authorization|oauth|pass|pwd?|pin|jwt|sid|otp|ticket|sas|access)(?:[\W_]|$)"
 )
 RANDOM = re.compile(r"(?=\w*\d)(?=\w*[A-Za-z])[A-Za-z\d]{16}|[\da-f]{8}-[\da-f]{4}-")
+SHARE_KEY = re.compile(r"(?=[A-Za-z\d]*[a-z]\d*[A-Z])(?=[A-Za-z]*\d+[A-Za-z]+\d)[A-Za-z\d]{15}")
+"""Letters of both cases with digits among them. Public pages have ids too, but in one case."""
 TRACKING = ("utm_", "gclid", "fbclid", "msclkid", "srsltid")
 PRIVATE_DOMAINS = (".localhost", ".local", ".localdomain", ".internal", ".intranet", ".corp", ".lan", ".home")
 IN_TEXT = re.compile(r"\w+://\S*[^\s.,:;)'\"]")
@@ -52,9 +54,9 @@ def has_private_host(url: str) -> bool:
 
 
 def has_secret(url: str) -> bool:
-    """A login, or a parameter that is named like a credential or is as random as one."""
+    """A login, a share link's key, or a parameter that is named like a credential or is as random as one."""
     parts = parts_of(url)
-    return bool(parts["login"]) or any(
+    return bool(parts["login"] or SHARE_KEY.search(parts["path"])) or any(
         SECRET_NAME.search(name) or RANDOM.search(value or name)
         for name, value in PARAMETER.findall(unquote(parts["query"]))
         if not name.startswith(TRACKING)

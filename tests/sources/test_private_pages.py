@@ -120,3 +120,17 @@ def test_text_that_no_thread_uses_leaves_the_index(provider, remove):
 
     held = b"".join(path.read_bytes() for path in Path(os.environ["AGENCY_HOME"], "index").iterdir())
     assert [word for word in (b"voic", b"check", b"search", b"writ") if b"zz" + word in held] == [b"writ"]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_secret"),
+    [
+        ("/document/d/1aB7xQp2ZkLm9TfR-4vYhN8sWc3_EjU6dG0oKiP5nXtA/edit", True),
+        ("/s/x7Kp2QmZ9aLt4Rv", True),
+        ("/wiki/2012_Summer_Olympics_opening_ceremony", False),
+        ("/api/WebGL2RenderingContext", False),
+        ("/project/commit/3f786850e387550fdab836ed7e6dc881de23001b", False),
+    ],
+)
+def test_a_share_link_is_known_by_the_key_in_its_path(path, is_secret):
+    assert has_secret(f"https://www.harbour.example{path}") is is_secret
