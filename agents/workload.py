@@ -22,7 +22,7 @@ class Work:
 
 
 def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
-    """By tier, assuming sources enough, and one round of mending for each chapter."""
+    """By tier, assuming sources enough, and one fitting and one mending for each chapter."""
     language, stages = state["brief"]["language"] or "en", ["split", "research", "write", "edit", "fit"]
     chapters = [(stages.index(chapter["stage"]), chapter["words"]) for chapter in state["chapters"]]
     is_unplanned = state["stage"] in ("scoping", "surveying", "outlining")
@@ -37,11 +37,14 @@ def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
         prose = words_to_tokens(words // max(1, count), language)
         has_notes = state["room"] <= 3 * FREE_ROOM and words > 350 and not state["brief"]["posts"]
         evidence = max(1_500, prose) if state["room"] <= 3 * FREE_ROOM else min(state["room"] // 2, 25_000)
-        fast += [PLANNING] * (stage == 0) * (1 + count // 2) + [NOTES] * (stage <= 1 and has_notes) * count
+        planner = fast if state["room"] <= FREE_ROOM else strong
+        planner += [PLANNING] * (stage == 0) * (1 + count // 2)
+        fast += [NOTES] * (stage <= 1 and has_notes) * count
         writing = [
             BRIEFING + evidence + round(prose * share) for last, share in ((2, 1), (3, 1.4)) if stage <= last
         ]
-        strong += ([NOTES] * (stage <= 1 and has_notes) + writing + [MENDING] * (stage <= 3)) * count
+        finishing = [BRIEFING + prose, MENDING] * (stage <= 3)
+        strong += ([NOTES] * (stage <= 1 and has_notes) + writing + finishing) * count
     unchecked = sum(
         count_words(s["text"]) for s, _, block, _ in walk(state["piece"]) if block and not s["verdict"]
     )
@@ -54,4 +57,6 @@ def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
         calls = math.ceil(prose / JUDGED_A_CALL)
         translating = [BRIEFING + 2 * prose // max(1, calls)] * calls
         strong, fast = strong + translating, fast + translating
-    return {state["tier"]: Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}
+    if state["tier"] == "fast":
+        return {"fast": Work(len(strong + fast), sum(strong + fast))}
+    return {"strong": Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}
