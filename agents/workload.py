@@ -57,6 +57,4 @@ def remaining(state: AgencyState, *, small: bool) -> dict[Tier, Work]:
         calls = math.ceil(prose / JUDGED_A_CALL)
         translating = [BRIEFING + 2 * prose // max(1, calls)] * calls
         strong, fast = strong + translating, fast + translating
-    if state["tier"] == "fast":
-        return {"fast": Work(len(strong + fast), sum(strong + fast))}
-    return {"strong": Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}
+    return {state["tier"]: Work(len(strong), sum(strong)), "fast": Work(len(fast), sum(fast))}
