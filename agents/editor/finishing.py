@@ -11,7 +11,7 @@ from agents.piece.apply import apply
 from agents.piece.edits import Remove
 from agents.piece.markdown import headings
 from agents.piece.types import CHART
-from agents.piece.walk import blocks_in, label, length, words_in_sections
+from agents.piece.walk import blocks_in, label, length, sentences_in, words_in_sections
 from agents.ports import Ports
 from agents.state import AgencyState, Update, after, reported
 from agents.text.words import count_words
@@ -56,6 +56,11 @@ def _next_chapter(state: AgencyState) -> Update:
         behind = state["target"] - written - sum(chapter["words"] for chapter in (following, *later))
         share = round(behind / min(3, 1 + len(later)))
         following = {**following, "words": following["words"] + max(-most, min(most, share))}
+    # The halves of a chapter that was too long share its evidence, and must not say the same things.
+    used = {id_ for sentence in sentences_in(blocks_in(sections)) for id_ in sentence["cites"]}
+    if left := [id_ for id_ in following["evidence"] if id_ not in used]:
+        notes = [note for note in following["notes"] if note["passage"] not in used]
+        following = {**following, "evidence": left, "notes": notes}
     summary = (
         f"Passed {label(state['piece'], *sections)}"
         if sections
