@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.models.fitting import Ceilings
 from agents.text.sentences import split_sentences
 from tests.support.command import BEES, TOPIC
 
@@ -57,7 +58,7 @@ def test_the_length_is_met_with_nothing_invented_or_said_twice(provider, corpus,
 
 @pytest.mark.slow
 def test_a_long_piece_is_many_small_calls_and_resumes_midway(provider, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("agency.models.caller.Caller.room", lambda *_: 8_000)
+    monkeypatch.setattr("agency.models.hosted.model.HostedModel.ceilings", lambda _: Ceilings(total=8_000))
     paused = agency.run(RIVERS, sources=corpus, words=10_000, max_tokens=90_000)
     assert 0 < paused.words < 10_000
 
