@@ -9,11 +9,11 @@ from agents.brief import traits
 from agents.editor.ending import with_ending
 from agents.excerpts import start_of
 from agents.piece.apply import apply
-from agents.piece.edits import Replace
+from agents.piece.edits import Remove, Replace
 from agents.piece.markdown import blocks_markdown, headings, unmarked
 from agents.piece.types import Piece, Section
-from agents.piece.walk import blocks_in, cited, label, sentences_in, words_in_sections
-from agents.ports import NoGoodReply, Passage, Ports, Rejected, Reply, Request, TooLarge
+from agents.piece.walk import blocks_in, cited, is_written, label, sentences_in, words_in_sections
+from agents.ports import NoGoodReply, NothingLeft, Passage, Ports, Rejected, Reply, Request, TooLarge
 from agents.prompts.notation import as_post, read_markdown
 from agents.researcher.withholding import passed_over, take_withheld
 from agents.retrieval import leads_of, notes_of
@@ -110,7 +110,8 @@ def drafted(state: AgencyState, written: Piece) -> Update:
     """Put what was written in the place of the chapter's plan. Sections that it lacks are asked for again."""
     old, chapter, planned = state["piece"], state["chapters"][0], outline.sections_in_hand(state)
     if is_fixed := outline.has_fixed_headings(state):
-        texts = _under_the_planned_headings(state, written["sections"])
+        if not (texts := _under_the_planned_headings(state, written["sections"])):
+            return _left_out(state, planned)
         copy: Piece = {**old, "sections": [new for s in old["sections"] for new in texts.get(s["id"], [s])]}
     else:
         copy = {**old, "title": written["title"] if written["title"]["text"] else old["title"]}
@@ -130,6 +131,20 @@ def drafted(state: AgencyState, written: Piece) -> Update:
     chapters[1:1] = [_chapter_of(chapter, left)] if left else []
     summary = f"Wrote {label(piece, *own)}: {counted(words_in_sections(own), 'word')}"
     return reported(summary, {"piece": with_ending(after(state, {"piece": piece})), "chapters": chapters})
+
+
+def _left_out(state: AgencyState, planned: Sequence[Section]) -> Update:
+    """The reply filled none of them, so the same request again would never end."""
+    piece = apply(state["piece"], [Remove(section["id"]) for section in planned], by="model")
+    if not is_written(piece) and not state["chapters"][1:]:
+        raise NothingLeft("The model wrote nothing under the planned headings.")
+    where = label(state["piece"], *planned)
+    update: Update = {
+        "piece": piece,
+        "chapters": outline.with_chapter(state, sections=[], stage="fit", words=0),
+        "caveats": [*state["caveats"], f"The model wrote nothing for {where}, so that is left out."],
+    }
+    return reported(f"Left out {where}", update)
 
 
 def in_another_language(text: str, wanted: str) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 import agency
 from agents.text.words import estimate_tokens
+from agents.writer import drafting
 from tests.runs.test_planning import METALS, manual, paragraphs, plan, text_of
 from tests.support.command import BEES, TOPIC
 
@@ -207,3 +208,19 @@ def test_a_function_that_the_piece_defines_needs_no_source(provider):
     thread = agency.run("Faster bottling", sources="call.txt", words=100)
 
     assert "No source names hours_lost. Try that code before you publish." in thread.warnings
+
+
+def test_a_reply_that_fills_no_planned_post_is_not_asked_for_again_without_end(provider, monkeypatch):
+    Path("call.txt").write_text(INTERVIEW)
+    place, replies = drafting._under_the_planned_headings, []
+
+    def only_the_first(state, written):
+        replies.append(written)
+        return dict(list(place(state, written).items())[: len(replies) == 1])
+
+    monkeypatch.setattr(drafting, "_under_the_planned_headings", only_the_first)
+
+    thread = agency.run("Faster bottling", sources="call.txt", format="x-thread", posts=3, max_tokens=60_000)
+
+    assert (thread.status, len(replies)) == ("done", 2)
+    assert "wrote nothing for posts 2 to 3" in " ".join(thread.warnings)
