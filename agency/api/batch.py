@@ -15,6 +15,7 @@ from agency.options import Options, listed
 from agency.runs.driver import drive, gather
 from agency.runs.job import GRAPH_VERSION
 from agency.runs.library import NoUsableSource
+from agency.runs.line import PlaceInLine
 from agency.runs.session import Session, open_session
 from agency.runs.views import Failed, Thread, thread_of
 from agency.runs.watching import Stop, Watcher
@@ -82,18 +83,20 @@ class _Runner:
         self._watcher.expecting(len(left))
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                running = {pool.submit(self._run, record, row): record.id for record, row in left}
+                running, place = {}, None
+                for record, row in left:
+                    place = PlaceInLine(place)
+                    running[pool.submit(self._run, record, row, place)] = record.id
                 return {running[future]: future.result() for future in as_completed(running)}
             except BaseException:
                 self._stop.request()
                 raise
 
-    def _run(self, admitted: Record, row: Row) -> str | None:
-        if self._stop.asked:
-            return None
+    def _run(self, admitted: Record, row: Row, place: PlaceInLine) -> str | None:
         try:
-            with open_session(self._watcher, self._stop) as session:
-                self._drive(session, admitted, row)
+            if not self._stop.asked:
+                with open_session(self._watcher, self._stop) as session:
+                    self._drive(replace(session, place=place), admitted, row)
         except StoreError:
             raise
         except Failed as failure:
@@ -102,6 +105,8 @@ class _Runner:
         except AgencyError as error:
             self._watcher.ended(admitted.id, "not run")
             return str(error)
+        finally:
+            place.give_up()
         return None
 
     def _drive(self, session: Session, admitted: Record, row: Row) -> None:

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agency.errors import InputError
 from agency.runs.job import GRAPH_VERSION
+from agency.runs.line import PlaceInLine
 from agency.runs.watching import Stop, Watcher
 from agency.settings import Settings
 from agency.store.base import Store
@@ -33,6 +34,7 @@ class Session:
     store: Store
     watcher: Watcher
     stop: Stop
+    place: PlaceInLine = field(default_factory=PlaceInLine)
 
     def record(self, thread: ThreadId, *, to_delete: bool = False) -> Record:
         id_ = str(thread)

@@ -38,7 +38,7 @@ class ThreadRunner:
         self._ledger, self._thread, self._job = store.ledger, record.id, Job(**record.job)
         self._settings, self._watcher, self._stop = settings, watcher, stop
         self._record, self._recorded = record, record.step
-        self._estimated = False
+        self._place, self._estimated = session.place, False
         self.state: AgencyState | None = None
         self.meter = Meter(store.ledger, record.id, self._job, settings, watcher, stop)
         self.caller = Caller(settings, store.ledger, self.meter, try_once=try_once)
@@ -52,7 +52,8 @@ class ThreadRunner:
         self._stop.sleep(0)
         agent = state["next_action"]
         self.meter.step, self.meter.agent = state["step"] + 1, agent
-        claim_quota(state, self._record, self.caller)
+        with self._place:
+            claim_quota(state, self._record, self.caller)
         if state["stage"] == "drafting" and agent != "planner" and not self._estimated:
             self._estimated = True
             outlook = self.estimate(state)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.runs import driver
 from agency.runs.session import open_session
 from tests.support.command import BEES, PATIENCE, ROOT, eventually
 
@@ -157,6 +158,24 @@ def test_no_row_is_left_half_written_when_the_day_runs_out_and_the_oldest_are_do
     assert min(quota.left["RPD"] for quota in provider.quotas.values()) < 8
     provider.set_tier("developer")
     assert statuses(batch(*rows, jobs=jobs)) == ["done"] * 14
+
+
+def test_a_row_that_is_slow_to_read_its_sources_keeps_its_share_of_the_day(provider, monkeypatch):
+    provider.set_tier("developer", RPD=9)
+    gather, others_are_ready = driver.gather, threading.Semaphore(0)
+
+    def the_first_row_is_last(session, id_, *arguments):
+        for _ in range(2 if id_ == "1" else 0):
+            assert others_are_ready.acquire(timeout=PATIENCE)
+        record = gather(session, id_, *arguments)
+        others_are_ready.release()
+        return record
+
+    monkeypatch.setattr(driver, "gather", the_first_row_is_last)
+    threads = [result.thread for result in batch("topic", *TOPICS, words=300, jobs=3)]
+
+    assert [thread.status for thread in threads] == ["done", "paused", "paused"]
+    assert [thread.usage.calls for thread in threads[1:]] == [0, 0]
 
 
 def test_the_newer_options_are_columns_too():
