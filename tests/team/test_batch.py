@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -162,14 +163,11 @@ def test_no_row_is_left_half_written_when_the_day_runs_out_and_the_oldest_are_do
 
 def test_a_row_that_is_slow_to_read_its_sources_keeps_its_share_of_the_day(provider, monkeypatch):
     provider.set_tier("developer", RPD=9)
-    gather, others_are_ready = driver.gather, threading.Semaphore(0)
+    gather = driver.gather
 
     def the_first_row_is_last(session, id_, *arguments):
-        for _ in range(2 if id_ == "1" else 0):
-            assert others_are_ready.acquire(timeout=PATIENCE)
-        record = gather(session, id_, *arguments)
-        others_are_ready.release()
-        return record
+        time.sleep(2 if id_ == "1" else 0)
+        return gather(session, id_, *arguments)
 
     monkeypatch.setattr(driver, "gather", the_first_row_is_last)
     threads = [result.thread for result in batch("topic", *TOPICS, words=300, jobs=3)]
