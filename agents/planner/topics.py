@@ -21,8 +21,9 @@ from agents.text.likeness import likeness
 from agents.text.sentences import split_sentences
 from agents.text.words import fold, one_line, words_to_tokens
 
-AT_ONCE = 10
-SPARE_ROUNDS = 2
+AT_ONCE, SPARE_TOPICS = 10, 2
+IDLE_ROUNDS = 2
+"""The sources count as used up once so many requests have given no new topic."""
 WORDS_A_TOPIC = 55
 PAGES_SHOWN, PAGES_A_TOPIC, QUERIES_SHOWN = 40, 8, 30
 SAME_TITLE = 0.8
@@ -124,18 +125,18 @@ class TopicPlanner:
 
     def plan(self, count: int) -> ContentPlan:
         """Fewer pieces than `count` if the sources hold no more."""
-        plan, seen = ContentPlan(), list[str]()
-        for _ in range(-(-count // AT_ONCE) + SPARE_ROUNDS):
-            wanted, had = min(AT_ONCE, count - len(plan.pieces)), len(seen)
-            ideas = self._propose(plan, wanted, seen)
-            pieces = [*self._supported(plan, ideas, seen)][:AT_ONCE]
-            plan.pieces += self._uncovered(plan, pieces)
-            if len(plan.pieces) >= count or len(ideas) < wanted or len(seen) == had:
-                break
+        plan, seen, idle_rounds = ContentPlan(), list[str](), 0
+        while len(plan.pieces) < count and idle_rounds < IDLE_ROUNDS:
+            # A few spare ones, since some turn out to be covered or unsupported.
+            wanted = min(AT_ONCE, count - len(plan.pieces)) + SPARE_TOPICS
+            ideas = self._propose(plan, wanted, seen, is_retry=idle_rounds > 0)
+            pieces = self._uncovered(plan, [*self._supported(plan, ideas, seen)][:wanted])
+            plan.pieces += pieces
+            idle_rounds += not pieces
         plan.pieces = sorted(plan.pieces, key=self._demand, reverse=True)[:count]
         return plan
 
-    def _propose(self, plan: ContentPlan, wanted: int, seen: Sequence[str]) -> list[Idea]:
+    def _propose(self, plan: ContentPlan, wanted: int, seen: Sequence[str], *, is_retry: bool) -> list[Idea]:
         queries = sorted(self.queries, key=lambda query: (not query.is_near, -query.impressions))
         queries = [query for query in queries if len(query.text) <= LONGEST_KEYWORD][:QUERIES_SHOWN]
         pages = shortlist(" ".join(query.text for query in queries), self.covered, PAGES_SHOWN)
@@ -143,7 +144,7 @@ class TopicPlanner:
             "topics",
             "strong",
             None,
-            reply_tokens=words_to_tokens(WORDS_A_TOPIC * (wanted + 4), self.language),
+            reply_tokens=words_to_tokens(WORDS_A_TOPIC * (wanted + 3), self.language),
             schema=schema_of(Topics),
             audience=first_words(self.audience, 80),
             language=language_name(self.language),
@@ -151,6 +152,7 @@ class TopicPlanner:
             queries=queries,
             seen=[first_words(topic, 14) for topic in seen],
             wanted=wanted,
+            is_retry=is_retry,
         )
         reply = self.model.ask(
             replace(request, evidence=self.source_map.documents), lambda reply: parsed(Topics, reply)

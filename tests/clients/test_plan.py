@@ -95,7 +95,20 @@ def test_a_kill_repeats_no_answered_call(store, tallyhook, provider, cli):
     cli.crash("after-rename", *tallyhook)
 
     assert FEES in cli(*tallyhook).out
-    assert [asked.kind for asked in provider.asked] == ["Topics", "Overlaps"]
+    assert [asked.kind for asked in provider.asked] == ["Topics", "Overlaps", "Topics", "Topics"]
+    assert provider.repeated_requests() == []
+
+
+def test_a_model_that_gives_too_few_is_asked_for_the_difference(tallyhook, provider):
+    replies = [[("Invoices that repeat", "Repeating invoices")], [], [(FEES, "Late fees")]]
+    replies += [[("Handling disputes", "Disputes"), ("Taking part payments", "Part payments")]]
+
+    def a_few(asked):
+        ideas = [(topic, number(asked.prompt, part)) for topic, part in replies.pop(0)]
+        return {"pieces": [{"topic": topic, "format": "blog", "parts": [part]} for topic, part in ideas]}
+
+    provider.scripts["Topics"] = a_few
+    assert len(agency.plan("acme.toml", pieces=3).pieces) == 3
 
 
 def test_a_careless_model_still_gives_a_sound_plan_and_an_edited_calendar_is_safe(tallyhook, provider):
