@@ -3,11 +3,12 @@
 import logging
 import os
 from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 
 import agency
-from agency.sources.addresses import has_secret, private_name, shown_address
+from agency.sources.addresses import has_secret, private_name, shown_address, without_secrets
 from agency.sources.stored import passage_body, stored_passage
 from agents.ports import Passage
 from tests.support.web import PUBLIC, FakeWeb, html
@@ -134,3 +135,61 @@ def test_text_that_no_thread_uses_leaves_the_index(provider, remove):
 )
 def test_a_share_link_is_known_by_the_key_in_its_path(path, is_secret):
     assert has_secret(f"https://www.harbour.example{path}") is is_secret
+
+
+def serve(web, rest, head=""):
+    """A page that opens only at exactly this path and query."""
+    parts = urlsplit(rest)
+    needed = {name: value for name, value in parse_qsl(parts.query) if name not in ("utm_source", "ref")}
+
+    def before_reply(request):
+        body = PAGE.replace("<head>", f"<head>{head}")
+        is_right = needed.items() <= request.params.items()
+        web.page(unquote(parts.path), body if is_right else html("Files", "Ask the owner for a link."))
+
+    web.before_reply = before_reply
+    return PUBLIC + rest
+
+
+@pytest.mark.parametrize(
+    ("rest", "key"),
+    [
+        *((f"/{folder}/tables", "tables") for folder in ("s", "share", "document/d")),
+        *((f"/notes/{key}", key) for key in ("x7k2p", "abc123", "kqzvmtwp", "aBcDeF", "9f86d081884c7d65")),
+        ("/Tides-3f786850e387550fdab836ed7e6dc881", "3f786850"),
+        ("/v/550e8400-e29b-41d4-a716-446655440000/tides.html", "550e8400"),
+        *((f"/tides?{query}", "sesame") for query in ("k=sesame", "share=sesame", "p=12&u=sesame")),
+        ("/open?id=kqzvmtwpxhdrbnslc", "kqzvmtwp"),
+    ],
+)
+def test_an_address_with_a_part_that_may_be_a_key_is_private(web, rest, key):
+    url = serve(web, rest, f'<meta property="og:url" content="{PUBLIC}{rest}">')
+    passage = found(url)
+
+    assert passage.public_url == ""
+    assert key not in passage.source + without_secrets(f"Cannot read {url}.")
+    assert stored_passage({"text": TEXT, "source": url, "title": ""}, [url]).public_url == ""
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *("/?p=123", "/item?id=38471822", "/forum?id=rJl-b3RcF7", "/watch?v=dQw4w9WgXcQ", "/topic.php?t=51"),
+        *("/wiki/H5N1", "/wiki/C%2B%2B", "/w/index.php?title=Tide_table&oldid=1187654321"),
+        *("/doi/10.1038/s41586-020-2649-2", "/abs/2301.00001v2", "/2024/05/why-tides-turn/"),
+        *("/sea/commit/3f786850e387550fdab836ed7e6dc881de23001b", "/lockingv3.html", "/en-US/TideTables"),
+        *("/HarboursPublish", "/%E6%BD%AE%E6%B1%90"),
+    ],
+)
+def test_an_ordinary_address_is_cited_as_it_is(web, rest):
+    assert found(serve(web, rest)).public_url == PUBLIC + rest
+
+
+def test_a_parameter_that_the_page_opens_without_is_left_out(web):
+    assert found(serve(web, "/tides?utm_source=mail&p=12&ref=ana")).public_url == f"{PUBLIC}/tides?p=12"
+
+
+@pytest.mark.parametrize(("rest", "is_public"), [("/news/c4gz7x2p1lno", True), ("/s/c4gz7x2p", False)])
+def test_an_id_is_public_if_the_page_gives_it_to_search_engines_and_is_no_share_link(web, rest, is_public):
+    url = serve(web, rest, f'<link rel="canonical" href="{PUBLIC}{rest}">')
+    assert found(url).public_url == (url if is_public else "")

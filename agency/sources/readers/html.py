@@ -9,7 +9,7 @@ import re
 import warnings
 from dataclasses import replace
 
-from agency.sources.addresses import forbids_indexing
+from agency.sources.addresses import forbids_indexing, is_plain
 from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
 from agency.sources.dates import DATELINE, dateline, iso_date
 from agency.sources.given import is_url
@@ -98,7 +98,9 @@ def _date(tree: Element, text: str) -> str:
 
 
 def _canonical(tree: Element) -> str:
-    stated = tree.xpath("//link[@rel='canonical']/@href") + tree.xpath("//meta[@property='og:url']/@content")
+    # A share link has an og:url too, for its preview in a chat.
+    previews = filter(is_plain, tree.xpath("//meta[@property='og:url']/@content"))
+    stated = [*tree.xpath("//link[@rel='canonical']/@href"), *previews]
     return next((url for url in map(str.strip, stated) if is_url(url)), "")
 
 

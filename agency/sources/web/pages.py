@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from pathlib import PurePosixPath
@@ -11,7 +12,14 @@ import httpx
 from protego import Protego
 
 from agency.errors import SourceError
-from agency.sources.addresses import forbids_indexing, has_secret, private_name, without_secrets
+from agency.sources.addresses import (
+    forbids_indexing,
+    has_secret,
+    is_plain,
+    private_name,
+    without_extras,
+    without_secrets,
+)
 from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
@@ -51,17 +59,35 @@ class Pages:
         def fetch() -> Document:
             response = self.get(url, url if named else None, "" if named else language)
             contents = read_contents(response.body, _type(response))
-            return _document(
-                url, response, contents, title, language, is_private=named and response.is_private
-            )
+            cited = self._cited(url, response, contents, named=named)
+            return _document(url, response, contents, title, language, cited)
 
         return remembered_document(self._remember, str(url), fetch)
 
     def contents(self, url: httpx.URL, named: httpx.URL) -> Contents:
         response = self.get(url, named)
         contents = read_contents(response.body, _type(response))
-        _document(url, response, contents, "", "en", is_private=False)
+        _document(url, response, contents, "", "en", "")
         return contents
+
+    def _cited(self, url: httpx.URL, response: Download, contents: Contents, *, named: bool) -> str:
+        """The address that a piece may link to. Empty unless something shows that the page is public."""
+        noindex = contents.noindex or forbids_indexing(response.headers.get("x-robots-tag", ""))
+        if noindex or has_secret(str(url)) or (named and response.is_private):
+            return ""
+        text = " ".join([contents.title, *(block.text for block in contents.blocks)])
+        # A public address may redirect to a signed one, which only lasts a while.
+        for address in dict.fromkeys(str(each) for each in (response.url, url) if not has_secret(str(each))):
+            is_listed = not named and address == str(url)
+            if is_listed or is_plain(address, text) or address == contents.url:
+                return address
+            bare = without_extras(address)
+            if bare != address and (is_plain(bare, text) or bare == contents.url):
+                with suppress(SourceError):
+                    again = self.get(httpx.URL(bare), url if named else None)
+                    if read_contents(again.body, _type(again)).blocks == contents.blocks:
+                        return bare
+        return ""
 
     def get(self, url: httpx.URL, named: httpx.URL | None, language: str = "") -> Download:
         trusted = named.host if named and self._trusts_named else None
@@ -119,15 +145,11 @@ def _check_status(response: Download) -> None:
 
 
 def _document(
-    url: httpx.URL, response: Download, contents: Contents, title: str, language: str, *, is_private: bool
+    url: httpx.URL, response: Download, contents: Contents, title: str, language: str, cited: str
 ) -> Document:
     """Refuses a sign-in page, and one with no text."""
     path = PurePosixPath(response.url.path)
-    # A public address may redirect to a signed one, which only lasts a while.
-    source = address = str(url if has_secret(str(response.url)) else response.url)
-    noindex = contents.noindex or forbids_indexing(response.headers.get("x-robots-tag", ""))
-    if is_private or noindex or has_secret(str(url)):
-        source, address = private_name(str(url)), str(url)
+    source, address = cited or private_name(str(url)), cited or str(url)
     title = (contents.title or title)[:MAX_TITLE]
     title = "" if title in (str(url), public_form(url), path.name) else without_secrets(title)
     document = from_contents(contents, source=source, title=title, language=language, address=address)
