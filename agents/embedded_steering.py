@@ -15,7 +15,7 @@ from agents.piece.markdown import piece_markdown, unmarked
 from agents.piece.marks import as_marks, with_marks
 from agents.piece.walk import numbered, walk, words_in_blocks
 from agents.planner import revision
-from agents.planner.requests import LEAST_WORDS, Change, Changes, Request, rewrites_as_aimed
+from agents.planner.requests import LEAST_WORDS, Change, Changes, UserRequest, rewrites_as_aimed
 from agents.ports import Passage, Ports
 from agents.prompts.schemas import ChatReply
 from agents.state import AgencyState, Update, after, new_chapter
@@ -29,7 +29,7 @@ RESIZED = re.compile(
 )
 
 
-def _guess(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Changes:
+def _guess(state: AgencyState, ports: Ports, requests: Sequence[UserRequest]) -> Changes:
     """Each request rewrites the sections that it names, or else the nearest."""
     plan, numbers = rewrites_as_aimed(state, requests), numbered(state["piece"])
     for index, request in enumerate(requests, 1):
@@ -46,7 +46,7 @@ def _guess(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Cha
     return plan
 
 
-def _resize_or_touch_up(state: AgencyState, ports: Ports, part: revising.Part) -> Update:
+def _resize_or_touch_up(state: AgencyState, ports: Ports, part: revising.Stretch) -> Update:
     piece, section, words = state["piece"], part.section, words_in_blocks(part.blocks)
     if 0 < part.words < words:
         return {"piece": trimmed(piece, [section["id"]], words - part.words)}

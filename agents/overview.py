@@ -14,7 +14,7 @@ MOST_TOKENS = 30_000
 FIRST_WORDS = 12
 
 
-class Line(NamedTuple):
+class OverviewLine(NamedTuple):
     section: int
     heading: str
     whole: str
@@ -53,13 +53,13 @@ def overview(
     return "\n\n".join("\n".join(part) for part in (top, *shown.values()))
 
 
-def _lines(piece: Piece, wanted: Collection[int], spell: Spell) -> list[Line]:
+def _lines(piece: Piece, wanted: Collection[int], spell: Spell) -> list[OverviewLine]:
     lines = []
     for number, section in numbered(piece).items():
         name = ", ".join(filter(None, [section.get("platform"), section["heading"]["text"]]))
         heading = f"Section {number}: {name or '(no heading)'} ({words_in_blocks(section['blocks'])} words)"
         own = [f"¶{n} {blocks_markdown(p, spell)}" for n, p in enumerate(paragraphs(section["blocks"]), 1)]
-        lines += [Line(number, heading, text, number in wanted) for text in own or [""]]
+        lines += [OverviewLine(number, heading, text, number in wanted) for text in own or [""]]
     return lines
 
 

@@ -20,7 +20,7 @@ from agents.piece.walk import (
     walk,
     words_in_blocks,
 )
-from agents.planner.requests import Change, Request
+from agents.planner.requests import Change, UserRequest
 from agents.ports import Ports
 from agents.prompts.notation import plain_line
 from agents.state import AgencyState, Update, after, new_chapter
@@ -43,7 +43,7 @@ class Made(NamedTuple):
     """What was done, in a few words. Empty for a rewrite, which is only queued."""
 
 
-def made(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: Request) -> Made:
+def made(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: UserRequest) -> Made:
     """The numbers in `change` are those of the piece as the Planner has `seen` it."""
     if change.action not in ("rewrite", "add_after", "move", "remove", "picture"):
         return _line_set(state, ports, seen, change, request)
@@ -94,7 +94,7 @@ def queued(state: AgencyState, rewrite: Rewrite) -> Update:
     return {"ask": {**ask, "rewrites": [*ask.get("rewrites", []), rewrite]}}
 
 
-def note_of(request: Request, instruction: str) -> str:
+def note_of(request: UserRequest, instruction: str) -> str:
     """The user's own words go along, in case the Planner lost something of them."""
     about = f"About “{request.anchor[:600]}”, and nothing else, the" if request.anchor else "The"
     meaning = instruction.strip() and f"\nWhat that means here: {instruction}"
@@ -120,7 +120,7 @@ def _family(piece: Piece, section: Section) -> list[Section]:
     return [section, *subsections(piece, section)]
 
 
-def _line_set(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: Request) -> Made:
+def _line_set(state: AgencyState, ports: Ports, seen: Piece, change: Change, request: UserRequest) -> Made:
     """Words that the user dictated are theirs. The model's own are used only if they pass the checks."""
     piece, text = state["piece"], plain_line(change.heading)
     edit: Edit
@@ -223,7 +223,7 @@ def _picture_added(state: AgencyState, section: Section, change: Change) -> Made
 
 
 def _section_added(
-    state: AgencyState, ports: Ports, previous: Section, change: Change, request: Request
+    state: AgencyState, ports: Ports, previous: Section, change: Change, request: UserRequest
 ) -> Made:
     piece, platforms = state["piece"], {each["name"]: each["words"] for each in state["brief"]["platforms"]}
     new = new_section(plain_line(change.heading), level=previous["level"])
@@ -243,7 +243,7 @@ def _section_added(
 
 
 def _plan(
-    state: AgencyState, ports: Ports, section: Section, change: Change, request: Request, words: int
+    state: AgencyState, ports: Ports, section: Section, change: Change, request: UserRequest, words: int
 ) -> Plan:
     brought = ports.library.passages(_ask(state)["brought"]).values()
     return {
@@ -260,7 +260,7 @@ def _to_rewrite(
     section: Section,
     chosen: Sequence[list[Block]],
     change: Change,
-    request: Request,
+    request: UserRequest,
 ) -> Made:
     piece = state["piece"]
     blocks = [block for paragraph in chosen for block in paragraph] or section["blocks"]

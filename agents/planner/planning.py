@@ -15,12 +15,13 @@ from agents.piece.parse import parse_blocks
 from agents.piece.types import Section, new_section, new_sentence
 from agents.piece.walk import walk
 from agents.planner.site_pages import with_pages_chosen
-from agents.ports import Ports, Rejected, Reply, Tier, TooLarge
+from agents.ports import Ports, Rejected, Reply, TooLarge
 from agents.prompts.notation import is_a_source_label, plain_line
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.researcher.source_map import SourceMap, draw_map
 from agents.researcher.withholding import withhold
 from agents.retrieval import notes_of, query_languages, search
+from agents.room import planning_tier
 from agents.state import FREE_ROOM, AgencyState, Update, after, reported, warned
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words, counted, one_line, words_to_tokens
@@ -32,7 +33,7 @@ SHORTEST_SECTION = 70
 MOST_PARTS_READ = 12
 
 
-class Entry(Shape):
+class OutlineEntry(Shape):
     heading: str
     questions: list[str] = Field(default_factory=list)
     parts: list[int] = Field(default_factory=list)
@@ -41,7 +42,7 @@ class Entry(Shape):
 
 
 class Parts(Shape):
-    sections: list[Entry]
+    sections: list[OutlineEntry]
     private: list[int] = Field(default_factory=list)
 
 
@@ -210,7 +211,7 @@ def _plan(
     tokens = MOST_MAP_TOKENS if state["room"] > 3 * FREE_ROOM else MAP_TOKENS
     source_map = draw_map(state, ports, about, tokens) if has_map else SourceMap([], {})
     replies: list[P] = []
-    entries: list[Entry] = []
+    entries: list[OutlineEntry] = []
     while len(entries) < wanted.least:
         try:
             replies.append(_ask(shape, state, ports, source_map, wanted, entries))
@@ -236,7 +237,7 @@ def _ask(
     ports: Ports,
     source_map: SourceMap,
     wanted: Wanted,
-    so_far: Sequence[Entry],
+    so_far: Sequence[OutlineEntry],
 ) -> P:
     least, most = (min(MOST_AT_ONCE, bound - len(so_far)) for bound in (wanted.least, wanted.most))
 
@@ -252,7 +253,7 @@ def _ask(
     usual = min(most, max(least, round(wanted.words / state["brief"]["format"]["section_words"]) + 1))
     request = prompts.request(
         {Outline: "outline", Parts: "split", Calendar: "calendar"}[shape],
-        _tier(state, ports),
+        planning_tier(state) if ports.has_judge else state["tier"],
         state,
         reply_tokens=words_to_tokens(WORDS_AN_ENTRY * (usual + 3), state["brief"]["language"] or "en"),
         schema=schema_of(shape),
@@ -269,15 +270,9 @@ def _ask(
     return ports.model.ask(replace(request, evidence=source_map.documents), accept)
 
 
-def _section(entry: Entry, source_map: SourceMap) -> Section:
+def _section(entry: OutlineEntry, source_map: SourceMap) -> Section:
     # As sentences, so that each can be searched for, and the user can edit them at a review.
     questions = filter(None, (one_line(question).strip("-;, ") for question in entry.questions))
     aim = " ".join(text if text[-1] in ".?!。？！" else f"{text}." for text in questions)
     spans = [part.span for part in source_map.numbered(entry.parts)][:MOST_PARTS_READ]
     return outline.planned(plain_line(entry.heading), aim, entry.words, spans, entry.queries)
-
-
-def _tier(state: AgencyState, ports: Ports) -> Tier:
-    # Planning on the fast model leaves the strong one's whole quota for prose.
-    is_spared = state["tier"] == "strong" and state["room"] <= FREE_ROOM and ports.has_judge
-    return "fast" if is_spared else state["tier"]

@@ -51,7 +51,7 @@ class Changes(Shape):
 
 
 @dataclass
-class Request:
+class UserRequest:
     """What the user typed or a reviewer wrote, and what comes of it."""
 
     text: str
@@ -64,7 +64,7 @@ class Request:
     refusals: list[str] = field(default_factory=list)
 
 
-def ask_for_changes(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Changes:
+def ask_for_changes(state: AgencyState, ports: Ports, requests: Sequence[UserRequest]) -> Changes:
     plan = _asked(state, ports, requests) if ports.has_judge else None
     if plan is None or (plan.changes and not any(map(_makes_sense, plan.changes))):
         return rewrites_as_aimed(state, requests)
@@ -78,7 +78,7 @@ def ask_for_changes(state: AgencyState, ports: Ports, requests: Sequence[Request
     return _kept_within(plan, requests[0].sections) if is_aimed else plan
 
 
-def rewrites_as_aimed(state: AgencyState, requests: Sequence[Request]) -> Changes:
+def rewrites_as_aimed(state: AgencyState, requests: Sequence[UserRequest]) -> Changes:
     """With no plan, a request rewrites the sections that it is aimed at, or that it names as we do."""
     plan = Changes(changes=[])
     for index, request in enumerate(requests, 1):
@@ -90,7 +90,7 @@ def rewrites_as_aimed(state: AgencyState, requests: Sequence[Request]) -> Change
     return plan
 
 
-def removed_near(piece: Piece, requests: Sequence[Request]) -> list[Cut]:
+def removed_near(piece: Piece, requests: Sequence[UserRequest]) -> list[Cut]:
     """The facts that the user took out before and may be asking for again, numbered from 1 for the model."""
     said = " ".join(request.text for request in requests)
     latest = [cut for cut in reversed(piece["cuts"]) if cut["by"] == "user"]
@@ -102,7 +102,7 @@ def _named(piece: Piece, text: str) -> list[int]:
     return [n for n in numbered(piece) if f" section {n} " in words or f" post {n} " in words]
 
 
-def _asked(state: AgencyState, ports: Ports, requests: Sequence[Request]) -> Changes | None:
+def _asked(state: AgencyState, ports: Ports, requests: Sequence[UserRequest]) -> Changes | None:
     ask, piece = state["ask"], state["piece"]
     assert ask
     words = " ".join(f"{request.text} {request.anchor[:300]}" for request in requests)
@@ -136,7 +136,7 @@ def _place(ports: Ports, span: Span) -> str:
     return ", ".join(name for passage in first for name in (passage.name, *trail_of(passage)[-1:]))
 
 
-def _may_release(state: AgencyState, ports: Ports, number: int, request: Request) -> bool:
+def _may_release(state: AgencyState, ports: Ports, number: int, request: UserRequest) -> bool:
     """Only the user can, in words that name the part. A reviewer cannot, nor a model's slip."""
     places = (_place(ports, span) for n, span in enumerate(state["withheld"], 1) if n == number)
     said = set(terms(request.text, state["brief"]["language"]))

@@ -12,7 +12,7 @@ from agents.piece.markdown import blocks_markdown, headings, unmarked
 from agents.piece.types import Piece
 from agents.piece.walk import blocks_in, cited, length, numbered, paragraphs, sentences_in, words_in_blocks
 from agents.planner.changes import QUOTED, Refused, made, note_of, queued
-from agents.planner.requests import Changes, Request, ask_for_changes, removed_near
+from agents.planner.requests import Changes, UserRequest, ask_for_changes, removed_near
 from agents.ports import Ports
 from agents.retrieval import search
 from agents.state import AgencyState, Chapter, Update, after, new_chapter, reported
@@ -24,14 +24,14 @@ LEAST_PIECE, MOST_PIECE = 30, 40_000
 # Text moves before it is rewritten, and additions go in while their neighbours are still there.
 ORDER = {"move": 0, "add_after": 1, "picture": 1, "remove": 2}
 NOTHING_PLANNED = "The Planner found nothing to change for that. Name the section with --section."
-Planner = Callable[[AgencyState, Ports, Sequence[Request]], Changes]
+Planner = Callable[[AgencyState, Ports, Sequence[UserRequest]], Changes]
 
 
 def plan_changes(state: AgencyState, ports: Ports, planner: Planner = ask_for_changes) -> Update:
     """Comments go first, a few at a time. A typed request goes last, and alone."""
     ask = state["ask"]
     assert ask
-    requests = _open_comments(state) or [Request(ask["text"], ask["sections"])]
+    requests = _open_comments(state) or [UserRequest(ask["text"], ask["sections"])]
     plan = planner(state, ports, requests)
     update = _carried_out(state, ports, plan, requests)
     ask = update.get("ask") or ask
@@ -56,12 +56,12 @@ def plan_changes(state: AgencyState, ports: Ports, planner: Planner = ask_for_ch
     return reported(summary, {**update, "comments": comments})
 
 
-def _open_comments(state: AgencyState) -> list[Request]:
-    requests, room = list[Request](), COMMENT_TOKENS
+def _open_comments(state: AgencyState) -> list[UserRequest]:
+    requests, room = list[UserRequest](), COMMENT_TOKENS
     for index, comment in enumerate(state["comments"]):
         if comment["status"] == "open" and room > 0 and len(requests) < COMMENTS_A_CALL:
             sections, numbers = _anchored(state["piece"], comment)
-            requests.append(Request(comment["text"], sections, comment["anchor"], numbers, index))
+            requests.append(UserRequest(comment["text"], sections, comment["anchor"], numbers, index))
             room -= estimate_tokens(comment["text"])
     return requests
 
@@ -81,7 +81,7 @@ def _anchored(piece: Piece, comment: Comment) -> tuple[list[int], list[int]]:
     return [], []
 
 
-def _dealt_with(comment: Comment, request: Request, is_question: bool) -> Comment:
+def _dealt_with(comment: Comment, request: UserRequest, is_question: bool) -> Comment:
     if is_question:
         return {**comment, "status": "question"}
     done = ", ".join(request.done)
@@ -89,7 +89,7 @@ def _dealt_with(comment: Comment, request: Request, is_question: bool) -> Commen
     return noted(comment, outcome, is_done=bool(done))
 
 
-def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequence[Request]) -> Update:
+def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequence[UserRequest]) -> Update:
     """Also notes in each request what was done about it."""
     seen = state["piece"]
     # What is about the whole piece answers the first request that no change does.
@@ -131,14 +131,14 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
     return {**update, "stage": "drafting"} if any(request.done for request in requests) else update
 
 
-def _set_citations(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
+def _set_citations(state: AgencyState, ports: Ports, plan: Changes, request: UserRequest) -> Update:
     if not plan.citations or plan.citations == state["brief"]["citations"]:
         return {}
     request.done.append(f"set the citations to {plan.citations}")
     return {"brief": {**state["brief"], "citations": plan.citations}}
 
 
-def _set_call_to_action(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
+def _set_call_to_action(state: AgencyState, ports: Ports, plan: Changes, request: UserRequest) -> Update:
     """The step that finishes a piece puts it in wherever the format has one."""
     brief, piece, is_wanted = state["brief"], state["piece"], plan.call_to_action == "restore"
     if not (plan.call_to_action and brief["call_to_action"]):
@@ -158,7 +158,7 @@ def _required(state: AgencyState) -> list[str]:
     return [line for line in required_sentences(state) if line not in state["brief"]["call_to_action"]]
 
 
-def _rewrite_throughout(state: AgencyState, ports: Ports, plan: Changes, request: Request) -> Update:
+def _rewrite_throughout(state: AgencyState, ports: Ports, plan: Changes, request: UserRequest) -> Update:
     piece, update, scale = state["piece"], Update(), 0.0
     blocks = [
         block

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from agents import outline, prompts
-from agents.brief import traits
 from agents.data.results import datasets_for, results_for, with_few_rows
 from agents.piece.apply import apply
 from agents.piece.edits import Replace
@@ -19,17 +18,10 @@ from agents.researcher.reading import passages_for
 from agents.researcher.survey import search_web
 from agents.researcher.withholding import passed_over, take_withheld
 from agents.retrieval import leads_of, notes_of, tokens_in, words_in
-from agents.state import FREE_ROOM, AgencyState, Note, Update, after, reported, warned
-from agents.text.words import counted, words_to_tokens
+from agents.room import reading_limits
+from agents.state import AgencyState, Note, Update, after, reported, warned
+from agents.text.words import counted
 
-MOST_READ = 40_000
-"""Tokens of passages in the Writer's request, where there is room. `--depth deep` lifts it."""
-BRIEFING = 1_900
-"""What the Writer's request takes beside its evidence and its reply, reasoning included."""
-NOTES_SHARE = 0.64
-"""Of a request for notes, the passages."""
-SHORT_FORM = 350
-"""A chapter of fewer words is written from the best passages, with no notes."""
 LEAST_NOTES, MOST_NOTES = 450, 800
 MOST_PAGES = 30
 MOST_RESULTS, RESULTS_SHARE = 6_000, 0.75
@@ -40,13 +32,8 @@ def research(state: AgencyState, ports: Ports) -> Update:
     update = _from_the_web(state, ports)
     state = after(state, update)
     sections, words = outline.sections_in_hand(state), state["chapters"][0]["words"]
-    is_deep = state["brief"]["depth"] == "deep"
-    room = int((state["room"] - BRIEFING - 1.4 * words_to_tokens(words, state["brief"]["language"])) / 1.1)
-    room = max(500, room if is_deep else min(room, MOST_READ, 60 * words))
-    a_call = int(min(state["room"], 2 * FREE_ROOM) * NOTES_SHARE)
-    is_short = words < SHORT_FORM or traits(state["brief"]["format"]).posts or state["basis"]
-    most = a_call * (3 if is_deep else 2 if words > 2 * SHORT_FORM else 1)
-    passages = passages_for(state, ports, sections, room if is_short else max(room, most))
+    room, a_call, most = reading_limits(state, words)
+    passages = passages_for(state, ports, sections, most)
     results, passages = _with_results(state, ports, passages, min(MOST_RESULTS, room * RESULTS_SHARE))
     room -= tokens_in(results)
     evidence = dict(zip(ports.library.keep(passages), passages, strict=True))

@@ -28,7 +28,7 @@ SPARE_WORDS = 150
 TRIES = 2
 
 
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     """Paragraphs that stand together and wait for the same rewrites."""
 
     section: Section
@@ -46,7 +46,7 @@ class StaysAsItWas(Exception):
     """The message says why."""
 
 
-def _rewritten(state: AgencyState, ports: Ports, part: Part) -> Update:
+def _rewritten(state: AgencyState, ports: Ports, part: Stretch) -> Update:
     complaints: list[str] = []
     for _ in range(TRIES):
         piece = _written(state, ports, part, complaints)
@@ -65,7 +65,7 @@ def _rewritten(state: AgencyState, ports: Ports, part: Part) -> Update:
 
 
 def rewrite(
-    state: AgencyState, ports: Ports, writer: Callable[[AgencyState, Ports, Part], Update] = _rewritten
+    state: AgencyState, ports: Ports, writer: Callable[[AgencyState, Ports, Stretch], Update] = _rewritten
 ) -> Update:
     """One part a step."""
     ask = state["ask"]
@@ -101,25 +101,25 @@ def _text(piece: Piece) -> str:
     return blocks_markdown(blocks_in(piece["sections"]))
 
 
-def _next_part(piece: Piece, ask: Ask) -> Part | None:
+def _next_part(piece: Piece, ask: Ask) -> Stretch | None:
     waiting = [(set(each["blocks"]), each) for each in ask.get("rewrites", [])]
     for section in piece["sections"]:
         part = None
         for blocks in paragraphs(section["blocks"]):
             own = [each for ids, each in waiting if any(block["id"] in ids for block in blocks)]
-            if part and (own != part.rewrites or _is_too_long(Part(section, part.blocks + blocks, own))):
+            if part and (own != part.rewrites or _is_too_long(Stretch(section, part.blocks + blocks, own))):
                 break
-            part = Part(section, (part.blocks if part else []) + blocks, own) if own else None
+            part = Stretch(section, (part.blocks if part else []) + blocks, own) if own else None
         if part:
             return part
     return None
 
 
-def _is_too_long(part: Part) -> bool:
+def _is_too_long(part: Stretch) -> bool:
     return words_in_blocks(part.blocks) > WORDS_A_CALL or part.words >= MOST_WORDS
 
 
-def _without(ask: Ask, part: Part) -> Ask | None:
+def _without(ask: Ask, part: Stretch) -> Ask | None:
     done = {block["id"] for block in part.blocks}
     left: list[Rewrite] = [
         {**each, "blocks": ids}
@@ -129,7 +129,7 @@ def _without(ask: Ask, part: Part) -> Ask | None:
     return {**ask, "rewrites": left} if left else None
 
 
-def _written(state: AgencyState, ports: Ports, part: Part, complaints: Sequence[str]) -> Piece:
+def _written(state: AgencyState, ports: Ports, part: Stretch, complaints: Sequence[str]) -> Piece:
     piece, sentences = state["piece"], sentences_in(part.blocks)
     theirs = [sentence["text"] for sentence in sentences if sentence["author"] in ("user", "client")]
     text, note = blocks_markdown(part.blocks), "\n".join(each["note"] for each in part.rewrites)

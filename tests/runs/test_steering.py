@@ -155,6 +155,7 @@ def test_a_section_that_is_not_there_changes_no_other(provider, piece):
 def test_a_post_is_revised_by_its_own_number(provider):
     path = Path(agency.run(TOPIC, sources=BEES, posts=3, platforms=["linkedin"]).path)
     before = sections(path.read_text())
+    provider.scripts["prose"] = "Watch a hive for a while."
 
     agency.revise(1, "shorter", sections=[2])
 
@@ -310,5 +311,6 @@ def test_an_unfinished_thread_exports_as_a_draft(provider, tokens):
 
 def test_a_short_piece_is_its_own_opening(provider):
     agency.run(TOPIC, sources=BEES, words=200)
+    provider.scripts["prose"] = "Watch a hive for a while."
 
     assert agency.revise(1, "shorter", sections=[0]).changes
