@@ -22,7 +22,7 @@ Value = str | float | None
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     """What a query gave, from every row of a table."""
 
     query: str
@@ -55,14 +55,14 @@ class Passage:
     url: str = ""
     """Where a local file says that it is published."""
     speaker: str = ""
-    result: Result | None = None
+    result: QueryResult | None = None
     """Set where code worked the text out from a table, and no source states it."""
 
     def __post_init__(self) -> None:
         # JSON brings lists and mappings back.
         object.__setattr__(self, "parents", tuple(self.parents))
         if isinstance(stored := cast(object, self.result), Mapping):
-            object.__setattr__(self, "result", Result(**stored))
+            object.__setattr__(self, "result", QueryResult(**stored))
 
     @property
     def name(self) -> str:

@@ -22,7 +22,7 @@ import openpyxl
 import pptx
 
 import agency
-from agency.models.hosted.replies import without_reasoning
+from agency.models.replies import without_reasoning
 from agents.checks import length
 from agents.piece.align import align
 from agents.piece.apply import apply

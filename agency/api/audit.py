@@ -12,8 +12,8 @@ from agency.audits.pages import Page, read_pages
 from agency.audits.report import WRITERS
 from agency.briefs.client_file import Client, load_client, owner_of
 from agency.errors import InputError, ModelError, Paused, Stopped
+from agency.models.catalog import cost
 from agency.models.lineup import choose_models, is_embedded, require_ready
-from agency.models.prices import cost
 from agency.models.quota.pacing import spell_duration
 from agency.revisions.rechecking import Rechecker
 from agency.runs.calls import threadless

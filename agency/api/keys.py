@@ -3,7 +3,7 @@
 from agency.errors import InputError
 from agency.models.hosted.advice import explain
 from agency.models.hosted.connection import Connection
-from agency.models.hosted.endpoints import endpoint_for
+from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
 from agency.settings import Settings
 
@@ -15,13 +15,13 @@ def try_groq_key(key: str, settings: Settings) -> None:
     """Raises `InputError` if the key is wrong, and `ModelError` if Groq could not say. It spends no quota."""
     if not key.isascii() or not key.isprintable() or " " in key:
         raise InputError("That holds a space or a character that no key has.")
-    endpoint = endpoint_for(MODEL, settings.with_value("GROQ_API_KEY", key))
+    endpoint = Endpoint(MODEL, settings.with_value("GROQ_API_KEY", key))
     connection = Connection(endpoint, PATIENCE_SECONDS)
     try:
         connection.list_models()
     except Failure as failure:
         if failure.cause is Cause.KEY:
             raise InputError("Groq refused that key.") from None
-        raise explain(failure, MODEL, endpoint) from None
+        raise explain(failure, endpoint) from None
     finally:
         connection.http.close()

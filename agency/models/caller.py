@@ -7,16 +7,13 @@ from contextlib import suppress
 from agency.errors import StoreError
 from agency.models.catalog import profile
 from agency.models.embedded import completion as embedded
-from agency.models.embedded import weights
-from agency.models.host import Completion, Forecast, Host, SharedLimits
+from agency.models.host import Host, SharedLimits
 from agency.models.hosted.model import HostedModel
-from agency.models.hosted.retries import Call, learn_plan
-from agency.models.lineup import is_embedded, require_engine
+from agency.models.lineup import is_embedded
 from agency.models.quota import forecasts
+from agency.models.replies import Completion
 from agency.settings import Settings
 from agents.ports import Request
-
-LEAST_PLAN = 8_192
 
 
 class Caller:
@@ -45,20 +42,11 @@ class Caller:
         """
         if is_embedded(model):
             return embedded.complete(model, request, retry, self._settings, self._host)
-        return Call(self._hosted(model), request, retry, corrects=corrects).complete()
+        return self._hosted(model).complete(request, retry, corrects=corrects)
 
     def room(self, model: str) -> int:
         """The most tokens in one request and its reply. On a new key, a tiny call asks for the plan."""
-        known = profile(model)
-        context = known.context or known.likely_context
-        if is_embedded(model):
-            return context
-        hosted = self._hosted(model)
-        context = hosted.context or context
-        if context > LEAST_PLAN and not hosted.pacer.with_quota(lambda quota: quota.is_known):
-            learn_plan(hosted)
-        ceilings = hosted.ceilings()
-        return int(min(context, ceilings.total, ceilings.prompt))
+        return (profile(model).context or 0) if is_embedded(model) else self._hosted(model).room()
 
     def claim(self, rank: float, work: Mapping[str, tuple[int, int]], *, whole: bool) -> None:
         """Keep these calls and tokens, by model, from threads made after the time `rank`.
@@ -70,37 +58,32 @@ class Caller:
             hosted.pacer.claim(rank, need, [other.pacer for other in needs if other is not hosted])
         for hosted, need in needs.items() if whole else ():
             if (pause := hosted.pacer.wait_for_day(need)) and hosted.pacer.doubts_memory:
-                learn_plan(hosted)
+                hosted.learn_plan()
                 pause = hosted.pacer.wait_for_day(need)
             if pause:
                 self._leave()
                 raise pause
 
-    def forecast(self, model: str, calls: int, tokens: int) -> Forecast:
+    def forecast(self, model: str, calls: int, tokens: int) -> forecasts.Forecast:
         if is_embedded(model):
-            return Forecast(forecasts.working_seconds(model, calls, tokens), None, None)
-        pacer = self._hosted(model).pacer
-        return pacer.with_quota(lambda quota: forecasts.forecast(quota, model, calls, tokens))
+            return forecasts.Forecast(forecasts.working_seconds(model, calls, tokens))
+        with self._hosted(model).pacer.quota() as quota:
+            return forecasts.forecast(quota, model, calls, tokens)
 
     def available(self, model: str) -> list[str]:
-        """The models on offer at this model's provider, each as `provider:name`."""
-        if is_embedded(model):
-            require_engine()
-            return [model]
         return self._hosted(model).available()
 
     def quota(self, model: str) -> str:
-        if is_embedded(model):
-            return "no limits: it runs on this machine" + ("" if weights.find(model) else ", once downloaded")
-        return self._hosted(model).pacer.with_quota(lambda quota: forecasts.describe(quota, model))
+        """A hosted model's limits, in words."""
+        with self._hosted(model).pacer.quota() as quota:
+            return forecasts.describe(quota, model)
 
     def close(self) -> None:
         # A claim that the store cannot take back lapses by itself, and the first error is the one to tell.
         with suppress(StoreError):
             self._leave()
-        with self._lock:
-            for hosted in self._models.values():
-                hosted.close()
+        for hosted in list(self._models.values()):
+            hosted.connection.http.close()
 
     def _leave(self) -> None:
         for hosted in list(self._models.values()):
@@ -109,7 +92,6 @@ class Caller:
     def _hosted(self, model: str) -> HostedModel:
         with self._lock:
             if model not in self._models:
-                self._models[model] = HostedModel(
-                    model, self._settings, self._limits, self._host, try_once=self._try_once
-                )
+                made = HostedModel(model, self._settings, self._limits, self._host, try_once=self._try_once)
+                self._models[model] = made
             return self._models[model]

@@ -1,5 +1,6 @@
-"""What is known of models before any call is made, read from `catalog.toml`."""
+"""What is known of models before any call is made: from `catalog.toml`, and from AGENCY_PRICES."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -7,6 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from agency.errors import InputError
+from agency.settings import Settings
+
+_AMOUNT = r"\s*\$?(\d+\.?\d*|\.\d+)\s*"
+_PRICE = re.compile(rf"\s*(\w+:[^=]+?)\s*={_AMOUNT}/{_AMOUNT}")
 Structure = Literal["schema", "json_mode", "prompt"]
 """How a JSON reply is asked for: a strict schema, JSON mode with the schema in the prompt, or only that."""
 
@@ -49,6 +55,21 @@ def free_plan(model: str) -> dict[str, int]:
     return dict(_catalog()["groq_free_plan"]) if model.startswith("groq:") else {}
 
 
-def listed_price(model: str) -> tuple[float, float] | None:
-    price = _catalog()["prices"].get(model)
-    return (price[0], price[1]) if price else None
+def cost(model: str, input_tokens: int, output_tokens: int, settings: Settings) -> float | None:
+    """US dollars, or None when the model's price is unknown."""
+    price = stated_prices(settings).get(model) or _catalog()["prices"].get(model)
+    if price is None:
+        return 0.0 if model.startswith(("local:", "ollama:")) else None
+    return float(input_tokens * price[0] + output_tokens * price[1]) / 1_000_000
+
+
+def stated_prices(settings: Settings) -> dict[str, tuple[float, float]]:
+    prices = {}
+    for entry in filter(str.strip, settings.get("AGENCY_PRICES").split(",")):
+        if not (match := _PRICE.fullmatch(entry)):
+            raise InputError(
+                f"Cannot read {entry.strip()!r} in AGENCY_PRICES. Write provider:name=INPUT/OUTPUT in "
+                f"{settings.origin('AGENCY_PRICES')}: dollars for a million tokens, commas between models."
+            )
+        prices[match[1]] = (float(match[2]), float(match[3]))
+    return prices

@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from agents.ports import Request
+from agency.errors import ModelError
+from agents.ports import Request, TooLarge
 from agents.text.words import estimate_tokens
 
 OVERSHOOT = 1.4
@@ -21,6 +22,26 @@ FRAMING_TOKENS = 80
 ESTIMATE_MARGIN = 1.08
 FREE_GROWTHS = 2
 """A reply gets more room this many times before passages are given up for it."""
+
+
+class RequestTooLarge(ModelError, TooLarge):
+    """Fails the thread, unless the agent can ask for less."""
+
+
+def too_large(model: str, purpose: str) -> RequestTooLarge:
+    return RequestTooLarge(
+        f"The request ({purpose}) is too large for {model}, even with the least evidence. Shorten the "
+        "notes or the voice guide, or choose a model or plan with higher limits and use resume --model.",
+        needs="--model M",
+    )
+
+
+def too_long(model: str, purpose: str) -> RequestTooLarge:
+    return RequestTooLarge(
+        f"The reply ({purpose}) is longer than {model} may write at once. "
+        "Choose a model or plan with a higher output limit, and use resume --model.",
+        needs="--model M",
+    )
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from agency.errors import InputError, ModelError
-from agency.models.catalog import default_model, profile
+from agency.models.catalog import default_model, profile, stated_prices
 from agency.models.embedded import weights
-from agency.models.hosted.endpoints import GET_A_KEY, PROVIDERS, endpoint_for, server_of
-from agency.models.prices import stated_prices
+from agency.models.hosted.endpoints import GET_A_KEY, PROVIDERS, Endpoint
 from agency.settings import Settings
 
 TIER_SETTINGS = {
@@ -40,9 +39,8 @@ def choose_models(settings: Settings, override: str | None = None) -> dict[str, 
 
 def falls_back(settings: Settings, override: str | None) -> bool:
     """Whether the embedded model would write only because there is no key and no model is named."""
-    return _is_default(override or "default") and not any(
-        map(settings.get, ["GROQ_API_KEY", *TIER_SETTINGS.values()])
-    )
+    is_set = any(map(settings.get, ["GROQ_API_KEY", *TIER_SETTINGS.values()]))
+    return _is_default(override or "default") and not is_set
 
 
 def _is_default(name: str) -> bool:
@@ -54,7 +52,7 @@ def is_embedded(model: str) -> bool:
 
 
 def servers_of(models: Mapping[str, str], settings: Settings) -> dict[str, dict[str, str]]:
-    return {model: server_of(model, settings) for model in models.values() if not is_embedded(model)}
+    return {model: Endpoint(model, settings).server for model in models.values() if not is_embedded(model)}
 
 
 def require_ready(models: Mapping[str, str], settings: Settings) -> None:
@@ -64,20 +62,11 @@ def require_ready(models: Mapping[str, str], settings: Settings) -> None:
             require_engine()
             weights.find(model)
         else:
-            endpoint_for(model, settings)
-            require_package(model)
+            endpoint = Endpoint(model, settings)
+            endpoint.require_key()
+            endpoint.require_package()
     stated_prices(settings)
     settings.number("AGENCY_TIMEOUT", 0)
-
-
-def require_package(model: str) -> None:
-    provider = PROVIDERS[model.partition(":")[0]]
-    if find_spec(provider.package) is None:
-        target = f"'.[{provider.extra}]'" if provider.extra else "--reinstall ."
-        raise ModelError(
-            f"{model} needs {provider.package.replace('_', '-')}, which is not installed. "
-            f"In the project's folder, run: uv tool install {target} --constraints requirements.lock"
-        )
 
 
 def require_engine() -> None:

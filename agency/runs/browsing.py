@@ -20,7 +20,8 @@ class _SharedRateLimit(RateLimit):
         self._ledger, self._reporter, self._stop = ledger, reporter, stop
 
     def update(self, key: str, change: Callable[[dict[str, Any]], float]) -> float:
-        return self._ledger.update_limits(key, change)
+        with self._ledger.limits(key) as count:
+            return change(count)
 
     def wait(self, seconds: float, reason: str) -> None:
         if isinstance(self._reporter, Watcher):

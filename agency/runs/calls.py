@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeVar
 from agency.crashpoints import crash_point
 from agency.errors import ModelError, Paused
 from agency.models.caller import Caller
-from agency.models.host import NoUsableReply
+from agency.models.catalog import cost
 from agency.models.lineup import is_embedded
-from agency.models.prices import cost
+from agency.models.replies import NoUsableReply
 from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.session import Session
@@ -202,13 +202,12 @@ class JournalledModel:
         if complaint:
             told = f"Reply {earlier} to this was refused. {complaint}"
             request = replace(request, context=f"{request.context}\n\n{told}".strip())
-        reply = self.caller.complete(
-            self.serving(request.tier), request, retry=min(earlier, MOST_GROWTHS), corrects=bool(complaint)
-        )
+        model, retry = self.serving(request.tier), min(earlier, MOST_GROWTHS)
+        reply = self.caller.complete(model, request, retry=retry, corrects=bool(complaint))
         body = {"text": reply.text.replace("\0", ""), "sent": reply.sent}
         with self._ledger.transaction():
             slot.journal.add(slot.thread, slot.key, attempt, slot.step, body)
-            self._meter.count(reply.model, reply.input_tokens, reply.output_tokens)
+            self._meter.count(model, reply.input_tokens, reply.output_tokens)
         crash_point("after-journal")
         return JournalEntry(attempt, body, None)
 

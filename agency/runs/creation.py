@@ -77,12 +77,5 @@ def _taken(id_: str) -> InputError:
     )
 
 
-def discard(session: Session, id_: str) -> None:
-    """Forget a thread that never got to its first step."""
-    with session.store.ledger.transaction():
-        session.store.ledger.threads.remove(id_)
-        session.store.ledger.threads.give_back(id_)
-
-
 def as_a_step_of(agent: str, state: AgencyState) -> AgencyState:
     return {**state, "step": state["step"] + 1, "agent_path": [*state["agent_path"], agent]}

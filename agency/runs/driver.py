@@ -176,7 +176,7 @@ def _paused(id_: str, runner: ThreadRunner, pause: Paused, *, wait: bool) -> Out
 
 
 def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
-    from agency.store.upgrading import is_current
+    from agency.store.saver import is_current
     from agency.workflow import Context, compile_graph
     from agents.state import InvalidUpdate
 

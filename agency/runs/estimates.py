@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from agency.models.caller import Caller
+from agency.models.catalog import cost
 from agency.models.lineup import is_embedded
-from agency.models.prices import cost
 from agency.models.quota.forecasts import OUTPUT_SHARE
 from agency.models.quota.pacing import spell_duration
 from agency.settings import Settings

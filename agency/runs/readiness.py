@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from agency.errors import InputError
+from agency.models.catalog import cost
 from agency.models.lineup import choose_models, require_ready, servers_of
-from agency.models.prices import cost
 from agency.options import OptionError
 from agency.runs.delivery import checked_out, require_free, with_overwrite_allowed
 from agency.runs.job import STDOUT, Job

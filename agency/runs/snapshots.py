@@ -44,7 +44,7 @@ def state_at(session: Session, record: Record, step: int | None = None) -> Agenc
     with closing(states_of(session, record, limit=1 if step is None else None)) as states:
         if state := next((state for state in states if step in (None, state["step"])), None):
             return state
-    if store.has_lost_snapshots(record):
+    if record.step and store.last_snapshot(record.id) is None:
         raise StoreError(
             f"Thread {record.id} has lost its snapshots in {store.where}. Restore it from a backup."
         )

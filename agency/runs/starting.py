@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agency.runs.background import in_background
-from agency.runs.creation import add_thread, discard, require_somewhere_to_write
+from agency.runs.creation import add_thread, require_somewhere_to_write
 from agency.runs.driver import drive
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource
@@ -23,7 +23,7 @@ def start(session: Session, id_: str, *, wait: bool, detach: bool) -> Thread:
     try:
         return (in_background if detach else drive)(session, id_, wait=wait)
     except NoUsableSource:
-        discard(session, id_)
+        session.store.ledger.threads.discard(id_)
         raise
 
 

@@ -1,7 +1,7 @@
 """What every kind of store offers."""
 
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,7 +9,9 @@ from agency.store.ledger import Ledger
 from agency.store.threads import Record
 
 if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+    from langgraph.checkpoint.base import CheckpointTuple
+
+    from agency.store.saver import SnapshotSaver
 
 
 class Store(ABC):
@@ -29,31 +31,32 @@ class Store(ABC):
         self.close()
 
     @cached_property
-    def saver(self) -> "BaseCheckpointSaver[Any]":
+    def saver(self) -> "SnapshotSaver":
         """Made on first use, since importing LangGraph takes longer than most commands."""
-        from agency.store.upgrading import UpgradingSaver
+        from agency.store.saver import Serializer, SnapshotSaver
 
         with self.faults():
-            return UpgradingSaver(self._open_saver(), self.ledger.sections)
+            return SnapshotSaver(self._open_checkpointer(Serializer()), self.ledger.journal)
 
     def has_foreign_snapshots(self, record: Record) -> bool:
         """Whether its id is taken by another LangGraph program, or by a thread whose ledger was lost."""
         last = self.last_snapshot(record.id)
         return last is not None and not record.mark.items() <= last.metadata.items()
 
-    def has_lost_snapshots(self, record: Record) -> bool:
-        return record.step > 0 and self.last_snapshot(record.id) is None
-
     def last_snapshot(self, thread: str) -> "CheckpointTuple | None":
         with self.faults():
             return self.saver.get_tuple({"configurable": {"thread_id": thread}})
 
-    @abstractmethod
-    def _open_saver(self) -> "BaseCheckpointSaver[Any]": ...
-
-    @abstractmethod
     def faults(self) -> AbstractContextManager[None]:
         """Turns the driver's errors into a `StoreError` with the cause and the cure."""
+        return nullcontext()
+
+    def damage(self) -> list[str]:
+        """What an integrity check finds."""
+        return []
+
+    @abstractmethod
+    def _open_checkpointer(self, serde: Any) -> Any: ...
 
     @abstractmethod
     def try_lock(self, thread: str) -> bool:
@@ -68,10 +71,6 @@ class Store(ABC):
     @abstractmethod
     def reclaim(self, *, shrink: bool) -> None:
         """Leave no trace of deleted rows, and with `shrink` give their space back."""
-
-    @abstractmethod
-    def damage(self) -> list[str]:
-        """What an integrity check finds."""
 
     @abstractmethod
     def close(self) -> None: ...

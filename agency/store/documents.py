@@ -19,39 +19,36 @@ class ThreadDocuments:
         self._db = db
 
     def passages(self, thread: str) -> list[Any]:
-        rows = self._db.execute("SELECT body FROM agency_passages WHERE thread = ? ORDER BY number", thread)
-        return [decoded(row["body"]) for row in rows]
+        sql = "SELECT body FROM agency_passages WHERE thread = ? ORDER BY number"
+        return [decoded(body) for body in self._db.column(sql, thread)]
 
     def add_passages(self, thread: str, first_number: int, passages: Sequence[Any]) -> None:
+        sql = "INSERT INTO agency_passages (thread, number, body) VALUES (?, ?, ?)"
         with self._db.transaction():
             for number, passage in enumerate(passages, first_number):
-                self._db.insert(
-                    "agency_passages", {"thread": thread, "number": number, "body": json.dumps(passage)}
-                )
+                self._db.execute(sql, thread, number, json.dumps(passage))
 
     def entries(self, thread: str) -> list[tuple[Any, bool]]:
         """Each document's entry, and whether the user named it."""
-        rows = self._db.execute(
-            "SELECT entry, named FROM agency_holdings WHERE thread = ? ORDER BY position", thread
-        )
-        return [(decoded(row["entry"]), bool(row["named"])) for row in rows]
+        sql = "SELECT entry, named FROM agency_holdings WHERE thread = ? ORDER BY position"
+        return [(decoded(row["entry"]), bool(row["named"])) for row in self._db.execute(sql, thread)]
 
     def set_entries(self, thread: str, entries: Sequence[tuple[Any, bool]]) -> None:
+        sql = "INSERT INTO agency_holdings (thread, position, digest, named, entry) VALUES (?, ?, ?, ?, ?)"
         with self._db.transaction():
             self._db.execute("DELETE FROM agency_holdings WHERE thread = ?", thread)
             for position, (entry, named) in enumerate(entries):
-                row = {"thread": thread, "position": position, "digest": entry["digest"], "named": int(named)}
-                self._db.insert("agency_holdings", {**row, "entry": json.dumps(entry)})
+                self._db.execute(sql, thread, position, entry["digest"], int(named), json.dumps(entry))
 
     def document(self, digest: str) -> Any:
-        rows = self._db.execute("SELECT body FROM agency_documents WHERE digest = ?", digest)
-        return decoded(rows[0]["body"]) if rows else None
+        bodies = self._db.column("SELECT body FROM agency_documents WHERE digest = ?", digest)
+        return decoded(bodies[0]) if bodies else None
 
     def document_digests(self) -> set[str]:
-        return {row["digest"] for row in self._db.execute("SELECT digest FROM agency_documents")}
+        return set(self._db.column("SELECT digest FROM agency_documents"))
 
     def add_document(self, digest: str, document: Any) -> None:
-        self._db.insert("agency_documents", {"digest": digest, "body": json.dumps(document)}, key=["digest"])
+        self._db.insert("agency_documents", digest=digest, body=json.dumps(document))
 
     def pictures(self, thread: str) -> dict[str, bytes]:
         """By the path that the user gave."""
@@ -59,29 +56,24 @@ class ThreadDocuments:
         return {row["source"]: base64.b64decode(row["body"]) for row in rows}
 
     def set_picture(self, thread: str, source: str, data: bytes) -> None:
-        row = {"thread": thread, "source": source, "body": base64.b64encode(data).decode()}
-        self._db.insert("agency_pictures", row, key=["thread", "source"], replace=True)
+        body = base64.b64encode(data).decode()
+        self._db.insert(
+            "agency_pictures", thread=thread, source=source, body=body, replacing="thread, source"
+        )
 
     def copy(self, parent: str, child: str) -> None:
         for table, columns in COPIED.items():
-            self._db.execute(
-                f"INSERT INTO agency_{table} (thread, {columns}) "
-                f"SELECT ?, {columns} FROM agency_{table} WHERE thread = ?",
-                child,
-                parent,
-            )
+            rows = f"SELECT ?, {columns} FROM agency_{table} WHERE thread = ?"
+            self._db.execute(f"INSERT INTO agency_{table} (thread, {columns}) {rows}", child, parent)
 
     def held_digests(self) -> set[str]:
-        return {row["digest"] for row in self._db.execute("SELECT DISTINCT digest FROM agency_holdings")}
+        return set(self._db.column("SELECT DISTINCT digest FROM agency_holdings"))
 
     def held_alone(self, thread: str) -> list[str]:
         """The digests of the documents that no other thread draws on."""
-        rows = self._db.execute(
-            """SELECT digest FROM agency_holdings AS own WHERE thread = ? AND NOT EXISTS
-                (SELECT 1 FROM agency_holdings WHERE digest = own.digest AND thread != own.thread)""",
-            thread,
-        )
-        return [row["digest"] for row in rows]
+        sql = """SELECT digest FROM agency_holdings AS own WHERE thread = ? AND NOT EXISTS
+            (SELECT 1 FROM agency_holdings WHERE digest = own.digest AND thread != own.thread)"""
+        return self._db.column(sql, thread)
 
     def drop_documents(self, thread: str) -> None:
         for digest in self.held_alone(thread):

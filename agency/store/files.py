@@ -17,29 +17,22 @@ class WrittenFiles:
         return written
 
     def add(self, thread: str, path: str, digest: str) -> None:
-        row = {"path": path, "thread": thread, "digest": digest, "machine": platform.node()}
-        self._db.insert("agency_files", row, key=list(row))
+        self._db.insert("agency_files", path=path, thread=thread, digest=digest, machine=platform.node())
 
     def forget_earlier(self, thread: str, path: str, digest: str) -> None:
         """Another machine may still hold an earlier version at this path, and that is not an edit."""
-        self._db.execute(
-            "DELETE FROM agency_files WHERE path = ? AND thread = ? AND digest != ? AND machine = ?",
-            path,
-            thread,
-            digest,
-            platform.node(),
-        )
+        sql = "DELETE FROM agency_files WHERE path = ? AND thread = ? AND digest != ? AND machine = ?"
+        self._db.execute(sql, path, thread, digest, platform.node())
 
     def paths(self, thread: str) -> list[str]:
         """Every path that the thread has written, its exports included."""
-        rows = self._db.execute("SELECT path FROM agency_files WHERE thread = ? AND digest != ''", thread)
-        return sorted({row["path"] for row in rows})
+        sql = "SELECT DISTINCT path FROM agency_files WHERE thread = ? AND digest != ''"
+        return sorted(self._db.column(sql, thread))
 
     def written(self) -> set[tuple[str, str]]:
         """The path and hash of what any thread has written."""
-        return {
-            (row["path"], row["digest"]) for row in self._db.execute("SELECT path, digest FROM agency_files")
-        }
+        rows = self._db.execute("SELECT path, digest FROM agency_files")
+        return {(row["path"], row["digest"]) for row in rows}
 
     def claim(self, thread: str, path: str) -> bool:
         """Reserve a file name, unless another thread has it."""

@@ -5,9 +5,9 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -16,9 +16,6 @@ from agency.store.base import Store
 from agency.store.database import Database
 from agency.store.ledger import Ledger
 from agency.store.migrations import format_of, migrate, missing_tables
-
-if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver
 
 BUSY_SECONDS = 120
 SAFE = "What was saved before is safe."
@@ -32,7 +29,7 @@ class LocalStore(Store):
             for folder in (home, file.parent.parent, file.parent, file.parent / "locks"):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
-                with self._set_up_lock():
+                with self._lock("set-up"):
                     self._db = self._open_ledger()
             except UnicodeDecodeError as error:
                 # SQLite's message quotes the garbled schema, and Python cannot decode it.
@@ -43,7 +40,7 @@ class LocalStore(Store):
         # Closing a descriptor would drop every lock that this process has on the file, SQLite's included.
         if not self.file.exists():
             self.file.touch(mode=0o600)
-        db = Database(self._connect(None), self.faults, begin="BEGIN IMMEDIATE", placeholder="?")
+        db = Database(self._connect(None), self.faults)
         try:
             version = format_of(db, _tables(db), self.where)
             db.execute("PRAGMA journal_mode = WAL")
@@ -54,14 +51,12 @@ class LocalStore(Store):
         return db
 
     def _connect(self, isolation: Any) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self.file, BUSY_SECONDS, isolation_level=isolation, check_same_thread=False
-        )
-        connection.execute("PRAGMA secure_delete = ON")
-        return connection
+        opened = sqlite3.connect(self.file, BUSY_SECONDS, isolation_level=isolation, check_same_thread=False)
+        opened.execute("PRAGMA secure_delete = ON")
+        return opened
 
-    def _set_up_lock(self) -> BaseFileLock:
-        return FileLock(self.file.parent / "locks" / "set-up", mode=0o600)
+    def _lock(self, name: str) -> BaseFileLock:
+        return FileLock(self.file.parent / "locks" / name, mode=0o600, thread_local=False)
 
     @contextmanager
     def faults(self) -> Iterator[None]:
@@ -72,15 +67,11 @@ class LocalStore(Store):
 
     def try_lock(self, thread: str) -> bool:
         # A hash, so that "A" and "a" get a lock each where file names ignore case.
-        name = hashlib.sha256(thread.encode()).hexdigest()[:24]
-        lock = FileLock(self.file.parent / "locks" / name, mode=0o600, thread_local=False)
-        with self.faults():
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                return False
-        self._locks[thread] = lock
-        return True
+        lock = self._lock(hashlib.sha256(thread.encode()).hexdigest()[:24])
+        with self.faults(), suppress(Timeout):
+            lock.acquire(blocking=False)
+            self._locks[thread] = lock
+        return lock.is_locked
 
     def unlock(self, thread: str) -> None:
         self._locks.pop(thread).release()
@@ -97,7 +88,7 @@ class LocalStore(Store):
         self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def damage(self) -> list[str]:
-        findings = [row["integrity_check"] for row in self._db.execute("PRAGMA integrity_check(5)")]
+        findings = self._db.column("PRAGMA integrity_check(5)")
         return [finding for finding in findings if finding != "ok"] + missing_tables(_tables(self._db))
 
     def close(self) -> None:
@@ -110,14 +101,12 @@ class SqliteStore(LocalStore):
     def __init__(self, home: Path) -> None:
         super().__init__(home, home / "agency.sqlite")
 
-    def _open_saver(self) -> "BaseCheckpointSaver[Any]":
+    def _open_checkpointer(self, serde: Any) -> Any:
         from langgraph.checkpoint.sqlite import SqliteSaver
 
-        from agency.store.serializer import Serializer
-
         # Its own connection: a task's writes must commit together, and the ledger's is in autocommit mode.
-        saver = SqliteSaver(self._connect("IMMEDIATE"), serde=Serializer())
-        with self._set_up_lock():
+        saver = SqliteSaver(self._connect("IMMEDIATE"), serde=serde)
+        with self._lock("set-up"):
             saver.setup()
         return saver
 
@@ -130,18 +119,18 @@ class SqliteStore(LocalStore):
 
 class FileStore(LocalStore):
     def __init__(self, home: Path) -> None:
-        self._root = home / "threads"
-        super().__init__(home, self._root / ".ledger" / "ledger.sqlite")
-        self.where = str(self._root)
+        super().__init__(home, home / "threads" / ".ledger" / "ledger.sqlite")
+        self.where = str(home / "threads")
 
-    def _open_saver(self) -> "BaseCheckpointSaver[Any]":
+    def _open_checkpointer(self, serde: Any) -> Any:
         from agency.store.filetree import FileTreeSaver
 
-        return FileTreeSaver(self._root)
+        # With its own serializer, whose files people can read.
+        return FileTreeSaver(self.where)
 
 
 def _tables(db: Database) -> set[str]:
-    return {row["name"] for row in db.execute("SELECT name FROM sqlite_master")}
+    return set(db.column("SELECT name FROM sqlite_master"))
 
 
 def _explained(error: Exception, where: str) -> str:
@@ -149,15 +138,11 @@ def _explained(error: Exception, where: str) -> str:
     if code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or name.startswith("SQLITE_FULL"):
         return f"The disk that holds {where} is full. {SAFE} Free some space."
     if code in (errno.EMFILE, errno.ENFILE):
-        return (
-            f"Too many files are open to use {where}. {SAFE} Lower --jobs, or raise the limit with ulimit -n."
-        )
+        return f"Too many files are open to use {where}. {SAFE} Lower --jobs, or raise ulimit -n."
     if name.startswith("SQLITE_IOERR"):
         return f"The disk that holds {where} is full or failing ({error}). {SAFE} Free some space on it."
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-        return (
-            f"Another program has held the store at {where} for {BUSY_SECONDS} s. {SAFE} Close that program."
-        )
+        return f"Another program has held the store at {where} for {BUSY_SECONDS} s. {SAFE} Close it."
     if isinstance(error, OSError) or name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
         return (
             f"Cannot write to the store at {where} ({os.strerror(code) if code else error}). {SAFE} "

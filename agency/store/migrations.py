@@ -1,7 +1,5 @@
 """The ledger's tables. A released migration is never edited: a change is a new entry at the end."""
 
-import re
-
 from agency.errors import StoreError
 from agency.store.database import Database
 
@@ -44,14 +42,15 @@ MIGRATIONS: list[list[str]] = [
             thread TEXT, source TEXT, body TEXT NOT NULL, PRIMARY KEY (thread, source))""",
     ],
 ]
+TABLES = {sql.split()[2]: sql for step in MIGRATIONS for sql in step if sql.startswith("CREATE TABLE")}
+TABLES_BY_THREAD = [table for table, sql in TABLES.items() if "thread TEXT" in sql]
 
 
 def format_of(db: Database, tables: set[str], where: str) -> int:
     """The store's format, or 0 for an empty one. One from a newer release is refused before any write."""
     if "agency_counters" not in tables:
         return 0
-    rows = db.execute("SELECT value FROM agency_counters WHERE name = 'format'")
-    version = rows[0]["value"] if rows else None
+    version = next(iter(db.column("SELECT value FROM agency_counters WHERE name = 'format'")), None)
     if not isinstance(version, int) or version < 1:
         raise StoreError(f"The store at {where} is damaged (it names no format). Restore it from a backup.")
     if version > len(MIGRATIONS):
@@ -68,9 +67,8 @@ def migrate(db: Database, version: int) -> None:
         with db.transaction():
             for statement in statements:
                 db.execute(statement)
-            db.insert("agency_counters", {"name": "format", "value": number}, key=["name"], replace=True)
+            db.insert("agency_counters", name="format", value=number, replacing="name")
 
 
 def missing_tables(tables: set[str]) -> list[str]:
-    expected = set(re.findall(r"CREATE TABLE (\w+)", " ".join(map(" ".join, MIGRATIONS))))
-    return [f"the table {table} is missing" for table in sorted(expected - tables)]
+    return [f"the table {table} is missing" for table in sorted(TABLES.keys() - tables)]

@@ -9,8 +9,6 @@ from agency.store.memory import MemoryStore
 
 def open_store(settings: Settings) -> Store:
     kind = settings.get("AGENCY_STORE", "sqlite")
-    if kind.lower().startswith(("postgresql://", "postgres://")):
-        return _open_postgres(kind)
     match kind.lower():
         case "sqlite":
             return SqliteStore(settings.home)
@@ -18,14 +16,12 @@ def open_store(settings: Settings) -> Store:
             return FileStore(settings.home)
         case "memory":
             return MemoryStore(settings.home)
-    # The value is not echoed: a mistyped URL may hold a password.
-    raise InputError(
-        "AGENCY_STORE must be sqlite, files, memory or a postgresql:// URL. "
-        f"Correct it in {settings.origin('AGENCY_STORE')}."
-    )
-
-
-def _open_postgres(url: str) -> Store:
+    if not kind.lower().startswith(("postgresql://", "postgres://")):
+        # The value is not echoed: a mistyped URL may hold a password.
+        raise InputError(
+            "AGENCY_STORE must be sqlite, files, memory or a postgresql:// URL. "
+            f"Correct it in {settings.origin('AGENCY_STORE')}."
+        )
     try:
         from agency.store.postgres import PostgresStore
     except ImportError as error:
@@ -33,4 +29,4 @@ def _open_postgres(url: str) -> Store:
             f"A Postgres store needs an extra ({error}). In the project's folder, run: "
             "uv tool install '.[postgres]' --constraints requirements.lock"
         ) from error
-    return PostgresStore(url)
+    return PostgresStore(kind)

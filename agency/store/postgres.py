@@ -11,20 +11,17 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import set_json_dumps
 
-from agency.errors import AgencyError, StoreError
+from agency.errors import AgencyError, InputError, StoreError
 from agency.store.base import Store
 from agency.store.database import Database
 from agency.store.ledger import Ledger
 from agency.store.migrations import MIGRATIONS, format_of, migrate, missing_tables
-from agency.store.postgres_url import parameters_of, place_of
-
-if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver
 
 # A machine that vanishes must not hold its threads for the two hours that TCP would allow.
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
@@ -58,20 +55,15 @@ class PostgresStore(Store):
     shared = True
 
     def __init__(self, url: str) -> None:
-        self.parameters = {**TIMEOUTS, **KEEPALIVES, **parameters_of(url), "client_encoding": "utf8"}
-        self.where = place_of(self.parameters)
+        self.parameters = {**TIMEOUTS, **KEEPALIVES, **_parameters(url), "client_encoding": "utf8"}
+        self.where = _place(self.parameters)
         with self.faults():
             connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self.parameters)
         set_json_dumps(unescaped_json, connection)
-        self._db = Database(connection, self.faults, begin="BEGIN", placeholder="%s")
+        self._db = Database(connection, self.faults)
         self.ledger = Ledger(self._db)
         try:
-            # By way of pg_settings, because an older server lacks some of them.
-            self._db.execute(
-                """SELECT set_config(key, value, false) FROM json_each_text(?::json)
-                WHERE key IN (SELECT name FROM pg_settings)""",
-                json.dumps(SESSION),
-            )
+            self._configure(SESSION)
             if self._format() < len(MIGRATIONS):
                 with self.setting_up():
                     migrate(self._db, self._format())
@@ -80,8 +72,13 @@ class PostgresStore(Store):
             raise
 
     def tables(self) -> set[str]:
-        rows = self._db.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-        return {row["tablename"] for row in rows}
+        return set(self._db.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"))
+
+    def _configure(self, settings: dict[str, int]) -> None:
+        # By way of pg_settings, because an older server lacks some of them.
+        sql = """SELECT set_config(key, value, false) FROM json_each_text(?::json)
+            WHERE key IN (SELECT name FROM pg_settings)"""
+        self._db.execute(sql, json.dumps(settings))
 
     def _format(self) -> int:
         return format_of(self._db, self.tables(), self.where)
@@ -102,12 +99,10 @@ class PostgresStore(Store):
             if table not in self.tables():
                 self._db.connection.execute(schema)
 
-    def _open_saver(self) -> "BaseCheckpointSaver[Any]":
+    def _open_checkpointer(self, serde: Any) -> Any:
         from langgraph.checkpoint.postgres import PostgresSaver
 
-        from agency.store.serializer import Serializer
-
-        saver = PostgresSaver(self._db.connection, serde=Serializer())
+        saver = PostgresSaver(self._db.connection, serde=serde)
         saver.lock = self._db.lock  # type: ignore[assignment]
         with self.setting_up():
             saver.setup()
@@ -130,27 +125,20 @@ class PostgresStore(Store):
             ) from error
 
     def try_lock(self, thread: str) -> bool:
-        return bool(self._db.execute("SELECT pg_try_advisory_lock(?, ?) AS taken", *_key(thread))[0]["taken"])
+        return bool(self._db.column("SELECT pg_try_advisory_lock(?, ?)", *_key(thread))[0])
 
     def unlock(self, thread: str) -> None:
         self._db.execute("SELECT pg_advisory_unlock(?, ?)", *_key(thread))
 
     def expire_when_silent(self, seconds: float) -> None:
         """Have the server end this connection, and free its locks, if it goes unused so long (from 14 on)."""
-        self._db.execute(
-            "SELECT set_config(name, ?, false) FROM pg_settings WHERE name = 'idle_session_timeout'",
-            str(round(seconds * 1000)),
-        )
+        self._configure({"idle_session_timeout": round(seconds * 1000)})
 
     def is_owned(self, thread: str) -> bool:
-        return bool(
-            self._db.execute(
-                """SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
-                AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-                AND classid::bigint = ? AND objid::bigint = ?""",
-                *_key(thread),
-            )
-        )
+        sql = """SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
+            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            AND classid::bigint = ? AND objid::bigint = ?"""
+        return bool(self._db.execute(sql, *_key(thread)))
 
     def reclaim(self, *, shrink: bool) -> None:
         # Only FULL returns space to the disk. Others wait while it copies a table, so it skips busy ones.
@@ -170,3 +158,28 @@ class PostgresStore(Store):
 def _key(thread: str) -> tuple[int, int]:
     digest = hashlib.sha256(f"agency:{thread}".encode()).digest()
     return int.from_bytes(digest[:4]) >> 1, int.from_bytes(digest[4:8]) >> 1
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    """A URL that libpq would misread is refused: it would look up, and quote, a piece of the password."""
+    scheme, _, rest = url.partition("://")
+    try:
+        parameters = conninfo_to_dict(f"{scheme.lower()}://{rest}")
+    except (psycopg.Error, UnicodeError):
+        parameters = None
+    # Raised out here, so that the driver's error, which quotes the URL, is not even its context.
+    has_stray_at = "@" in rest and not re.fullmatch(r"[^@/]*@[^@]*", rest)
+    if parameters is None or has_stray_at or str(parameters.get("port", "")).strip("0123456789,"):
+        raise InputError(
+            "AGENCY_STORE is not a URL that Postgres can read. Write it as "
+            "postgresql://user:password@host:5432/database, and in a name or password write "
+            "@ as %40, / as %2F, % as %25, & as %26 and a space as %20."
+        )
+    return parameters
+
+
+def _place(parameters: dict[str, Any]) -> str:
+    """The URL again, with only what says where it leads."""
+    user = f"{parameters['user']}@" if "user" in parameters else ""
+    port = f":{parameters['port']}" if "port" in parameters else ""
+    return f"postgresql://{user}{parameters.get('host', '')}{port}/{parameters.get('dbname', '')}"

@@ -5,21 +5,11 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from agency.store.database import Database, Row, decoded
+from agency.store.database import Database, Row, decoded, marks
+from agency.store.migrations import TABLES_BY_THREAD
 
 Status = Literal["queued", "running", "stopped", "waiting", "paused", "failed", "done"]
 JSON_COLUMNS = ("job", "warnings", "report", "gate", "parent")
-TABLES_BY_THREAD = (
-    "steps",
-    "inputs",
-    "journal",
-    "spending",
-    "passages",
-    "holdings",
-    "files",
-    "notices",
-    "pictures",
-)
 
 
 @dataclass(frozen=True)
@@ -61,28 +51,23 @@ class Threads:
 
     def next_id(self) -> str:
         """Ids count up, and a deleted thread's is not used again. Call this inside a transaction."""
-        self._db.insert("agency_counters", {"name": "thread", "value": 0}, key=["name"])
+        self._db.insert("agency_counters", name="thread", value=0)
         while True:
             self._db.execute("UPDATE agency_counters SET value = value + 1 WHERE name = 'thread'")
-            id_ = str(self._db.execute("SELECT value FROM agency_counters WHERE name = 'thread'")[0]["value"])
+            id_ = str(self._db.column("SELECT value FROM agency_counters WHERE name = 'thread'")[0])
             if self.get(id_) is None:
                 return id_
 
-    def give_back(self, id_: str) -> None:
-        """Let the next thread have the id of one that never started."""
-        self._db.execute(
-            "UPDATE agency_counters SET value = value - 1 WHERE name = 'thread' AND CAST(value AS TEXT) = ?",
-            id_,
-        )
+    def discard(self, id_: str) -> None:
+        """Forget a thread that never started, and let the next one have its id."""
+        sql = "UPDATE agency_counters SET value = value - 1 WHERE name = 'thread' AND CAST(value AS TEXT) = ?"
+        with self._db.transaction():
+            self.remove(id_)
+            self._db.execute(sql, id_)
 
     def add(self, record: Record) -> bool:
         """False if its id or its batch key is taken."""
-        row = _encoded(asdict(record))
-        marks = ", ".join("?" * len(row))
-        self._db.execute(
-            f"INSERT INTO agency_threads ({', '.join(row)}) VALUES ({marks}) ON CONFLICT DO NOTHING",
-            *row.values(),
-        )
+        self._db.insert("agency_threads", **_encoded(asdict(record)))
         saved = self.get(record.id)
         return saved is not None and saved.created_at == record.created_at
 
@@ -97,9 +82,8 @@ class Threads:
 
     def newest(self, limit: int | None) -> list[Record]:
         """The newest threads, oldest first."""
-        return self._select(
-            "ORDER BY created_at DESC, id DESC LIMIT ?", 2**31 - 1 if limit is None else max(0, limit)
-        )[::-1]
+        count = 2**31 - 1 if limit is None else max(0, limit)
+        return self._select("ORDER BY created_at DESC, id DESC LIMIT ?", count)[::-1]
 
     def update(self, id_: str, **changes: object) -> None:
         row = _encoded({**changes, "updated_at": time.time()})
@@ -110,52 +94,45 @@ class Threads:
         self._db.execute("UPDATE agency_threads SET graph_version = ? WHERE id = ?", version, id_)
 
     def stop_request(self, id_: str) -> str | None:
-        rows = self._db.execute("SELECT stop FROM agency_threads WHERE id = ?", id_)
-        return rows[0]["stop"] if rows else None
+        return next(iter(self._db.column("SELECT stop FROM agency_threads WHERE id = ?", id_)), None)
 
     def remove(self, id_: str) -> None:
         with self._db.transaction():
             for table in TABLES_BY_THREAD:
-                self._db.execute(f"DELETE FROM agency_{table} WHERE thread = ?", id_)
+                self._db.execute(f"DELETE FROM {table} WHERE thread = ?", id_)
             self._db.execute("DELETE FROM agency_threads WHERE id = ?", id_)
 
     def add_step(self, id_: str, step: int, agent: str, next_action: str, summary: str) -> None:
-        row = {"thread": id_, "step": step, "agent": agent, "next_action": next_action, "summary": summary}
-        self._db.insert("agency_steps", {**row, "created_at": time.time()}, key=["thread", "step"])
+        sql = f"INSERT INTO agency_steps VALUES ({marks(6)}) ON CONFLICT DO NOTHING"
+        self._db.execute(sql, id_, step, agent, next_action, summary, time.time())
 
     def steps(self, id_: str) -> list[Row]:
-        return self._db.execute(
-            """SELECT step, agent, next_action, created_at, summary,
+        sql = """SELECT step, agent, next_action, created_at, summary,
                 (SELECT COALESCE(SUM(input_tokens + output_tokens), 0) FROM agency_spending AS spent
                  WHERE spent.thread = steps.thread AND spent.step = steps.step) AS tokens
-            FROM agency_steps AS steps WHERE thread = ? ORDER BY step""",
-            id_,
-        )
+            FROM agency_steps AS steps WHERE thread = ? ORDER BY step"""
+        return self._db.execute(sql, id_)
 
     def tell(self, id_: str, step: int, gate: str, update: Any) -> None:
         """Save input for a step. `gate` is the hash of what a review showed, or "" to (re)start the graph."""
-        row = {"thread": id_, "step": step, "gate": gate, "body": json.dumps(update)}
-        self._db.insert("agency_inputs", row, key=["thread", "step", "gate"], replace=True)
+        body, key = json.dumps(update), "thread, step, gate"
+        self._db.insert("agency_inputs", thread=id_, step=step, gate=gate, body=body, replacing=key)
 
     def answer_at(self, id_: str, step: int) -> Any:
         """What the user said at the review that this step waits at."""
-        rows = self._db.execute(
-            "SELECT body FROM agency_inputs WHERE thread = ? AND step = ? AND gate != ''", id_, step
-        )
-        return _input(rows)
+        return self._input("thread = ? AND step = ? AND gate != ''", id_, step)
 
     def first_input(self, id_: str) -> Any:
-        return _input(
-            self._db.execute("SELECT body FROM agency_inputs WHERE thread = ? ORDER BY step LIMIT 1", id_)
-        )
+        return self._input("thread = ? ORDER BY step", id_)
 
     def last_input(self, id_: str, *, at_a_gate: bool) -> Any:
-        rows = self._db.execute(
-            "SELECT body FROM agency_inputs WHERE thread = ? AND (gate != '') = ? ORDER BY step DESC LIMIT 1",
-            id_,
-            at_a_gate,
-        )
-        return _input(rows)
+        return self._input("thread = ? AND (gate != '') = ? ORDER BY step DESC", id_, at_a_gate)
+
+    def _input(self, condition: str, *values: object) -> Any:
+        from agents.upgrade import upgraded
+
+        bodies = self._db.column(f"SELECT body FROM agency_inputs WHERE {condition} LIMIT 1", *values)
+        return upgraded(decoded(bodies[0])) if bodies else None
 
     def _select(self, clause: str, *values: object) -> list[Record]:
         rows = self._db.execute(f"SELECT * FROM agency_threads {clause}", *values)
@@ -164,9 +141,3 @@ class Threads:
 
 def _encoded(row: Row) -> Row:
     return row | {column: json.dumps(row[column]) for column in JSON_COLUMNS if row.get(column) is not None}
-
-
-def _input(rows: list[Row]) -> Any:
-    from agents.upgrade import upgraded
-
-    return upgraded(decoded(rows[0]["body"])) if rows else None

@@ -16,7 +16,7 @@ from agents.checks.numerals import POINT_LANGUAGES
 from agents.data.columns import typed
 from agents.data.ordinary import ordinary_queries
 from agents.data.plots import unit_of
-from agents.ports import Passage, RawTable, Result, Value
+from agents.ports import Passage, QueryResult, RawTable, Value
 
 SECONDS, MOST_CELLS, MOST_COLUMNS, LONGEST_CELL = 5, 300, 12, 80
 """What a model's query may take and give."""
@@ -95,7 +95,7 @@ class Dataset:
             raise BadQuery("it gave too much. Group the rows, or take fewer rows and columns")
         if all(value is None for row in rows for value in row):
             raise BadQuery("it gave nothing. Check how the values are spelled")
-        result = Result(query, columns, tuple(tuple(map(_rounded, row)) for row in rows))
+        result = QueryResult(query, columns, tuple(tuple(map(_rounded, row)) for row in rows))
         return replace(self.origin, text="\n".join([about, *_lines(result)]), result=result)
 
 
@@ -132,7 +132,7 @@ def _rounded(value: object) -> Value:
     return text and (text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…")
 
 
-def _lines(result: Result) -> Iterable[str]:
+def _lines(result: QueryResult) -> Iterable[str]:
     def shown(name: str, value: Value) -> str:
         text = f"{value:.9f}".rstrip("0") if isinstance(value, float) else str(value)
         return "none" if value is None else text + "%" * (unit_of(name) == "%")

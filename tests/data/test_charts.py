@@ -8,14 +8,17 @@ from PIL import Image
 
 from agency.render.charts import as_png, draw
 from agents.data.plots import Undrawable
-from agents.ports import Passage, Result
+from agents.ports import Passage, QueryResult
 
 ROWS = [("<b>North</b> & \x00co", 3, 100, 10), ("東京", 4, 50, None), ("South", 5, -25, 30)]
 
 
 def result(rows=ROWS, query="SELECT", title=""):
     return Passage(
-        "", "/private/sales.csv", title, result=Result(query, ("shop", "rows", "total (£)", "mean (%)"), rows)
+        "",
+        "/private/sales.csv",
+        title,
+        result=QueryResult(query, ("shop", "rows", "total (£)", "mean (%)"), rows),
     )
 
 

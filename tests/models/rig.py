@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import contextmanager
 
 from agency.reporter import Reporter
 from agents.ports import Request
@@ -41,12 +42,12 @@ class Limits:
     def __init__(self):
         self.rows, self.lock = {}, threading.Lock()
 
-    def update_limits(self, key, change):
+    @contextmanager
+    def limits(self, key):
         with self.lock:
             state = json.loads(self.rows.get(key, "{}"))
-            result = change(state)
+            yield state
             self.rows[key] = json.dumps(state, allow_nan=False)
-            return result
 
 
 class Host(Reporter):

@@ -30,7 +30,7 @@ def size(body):
 
 def test_a_whole_reply_comes_back_with_its_usage(provider, connect, host):
     done = connect(provider).complete(provider.model, request())
-    assert (done.text, done.sent, done.model) == ("A whole reply.", ("E1", "E2", "E3"), provider.model)
+    assert (done.text, done.sent) == ("A whole reply.", ("E1", "E2", "E3"))
     assert (done.input_tokens, done.output_tokens) == (100, 20)
     assert not provider.requests[0].get("stream")
     assert (host.waits, host.waste, len(host.admitted)) == ([], [], 1)

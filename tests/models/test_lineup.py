@@ -2,8 +2,8 @@ import pytest
 
 from agency.errors import InputError, ModelError
 from agency.models import lineup
+from agency.models.catalog import cost
 from agency.models.lineup import choose_models, is_embedded, require_ready
-from agency.models.prices import cost
 from agency.settings import Settings
 from tests.models.rig import FAST, STRONG
 
@@ -70,7 +70,7 @@ def test_what_is_missing_or_wrong_is_named_before_any_call(model, settings, erro
 
 @pytest.mark.parametrize(("model", "extra"), [(CLAUDE, "anthropic"), ("ollama:x", "openai")])
 def test_a_missing_extra_names_its_install_command(monkeypatch, model, extra):
-    monkeypatch.setattr(lineup, "find_spec", lambda _: None)
+    monkeypatch.setattr("agency.models.hosted.endpoints.find_spec", lambda _: None)
     with pytest.raises(ModelError, match=rf"uv tool install '\.\[{extra}\]'"):
         require_ready({"fast": model}, Settings({"ANTHROPIC_API_KEY": "k"}))
 

@@ -33,6 +33,32 @@ def test_a_job_waits_instead_of_being_refused(stand_in, connect, clock, host, ti
     assert set(host.reasons) == {"Groq's limit on tokens a minute for openai/gpt-oss-120b"}
 
 
+def test_the_refill_during_a_slow_reply_is_not_waited_for_again(stand_in, connect, clock):
+    def seconds_until_the_second_call(speed):
+        server, began = stand_in("--tier", "free", "--speed", speed, "--latency", "0"), clock.now
+        caller = connect(server)
+        caller.complete(STRONG, request(passages=20, reply_tokens=1_000))
+        caller.complete(STRONG, request(passages=25, reply_tokens=20))
+        assert server.statuses == [200, 200]
+        return clock.now - began
+
+    assert seconds_until_the_second_call("100") == pytest.approx(seconds_until_the_second_call("1e9"), abs=2)
+
+
+def test_a_call_that_waits_beside_another_takes_the_room_which_that_gives_back(serve, connect, host, clock):
+    free = {"x-ratelimit-limit-tokens": 8_000, "x-ratelimit-remaining-tokens": 8_000}
+    groq, arrived, answer = serve("groq"), threading.Event(), threading.Event()
+    groq.script = [Say("Plan.", headers=free), lambda _: arrived.set() or (answer.wait(60) and Say("Short."))]
+    caller, large = connect(groq), request(passages=10, reply_tokens=2_000)
+    caller.complete(FAST, request(passages=0))
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(caller.complete, FAST, large)
+        assert arrived.wait(60)
+        host.wait = lambda seconds, _: (answer.set(), first.result(), clock.sleep(seconds))
+        caller.complete(FAST, large)
+    assert 0 < clock.now - clock.start < 1
+
+
 def test_a_large_plan_never_waits(stand_in, connect, host):
     caller = connect(stand_in())
     for _ in range(3):
@@ -105,7 +131,7 @@ def test_a_reservation_left_by_a_killed_process_is_gone_with_the_next_response(
 
     server = stand_in("--tier", "free")
     with monkeypatch.context() as patch, pytest.raises(Stopped):
-        patch.setattr("agency.models.hosted.attempt.Chat.send", die)
+        patch.setattr("agency.models.hosted.connection.Connection.send", die)
         connect(server).complete(STRONG, request(passages=22))
     for passages in (1, 25):
         connect(server).complete(STRONG, request(passages))
@@ -313,7 +339,8 @@ def test_a_claim_on_one_model_lasts_while_its_thread_waits_for_the_other(stand_i
     pacer = waiting._hosted(STRONG).pacer
 
     def until():
-        return pacer.with_quota(lambda quota: quota.claims["2"]["until"])
+        with pacer.quota() as quota:
+            return quota.claims["2"]["until"]
 
     before = until()
     for _ in range(6):

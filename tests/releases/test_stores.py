@@ -68,7 +68,7 @@ def copy_as_it_is(old, new, home):
         db.row_factory = sqlite3.Row
         for table in ledger_tables(db):
             for row in db.execute(f"SELECT * FROM {table}") if table != "agency_counters" else ():
-                new.ledger.threads._db.insert(table, dict(row))
+                new.ledger.threads._db.insert(table, **row)
     for saved in reversed(list(old.saver.inner.list(None))):
         thread = {"thread_id": saved.config["configurable"]["thread_id"], "checkpoint_ns": ""}
         checkpoint = saved.checkpoint

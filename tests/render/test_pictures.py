@@ -16,11 +16,11 @@ from agency.render.picture_files import files_beside
 from agency.render.read_back import read_edits
 from agency.render.suffixes import render
 from agency.render.word.reviewed import read_review
-from agents.ports import Passage, Result
+from agents.ports import Passage, QueryResult
 from tests.render.pieces import edition, marked, photo
 from tests.render.test_reviewed import SAVERS, Review, after
 
-RAIN = Result("SELECT 1", ("Month", "Rain (mm)"), (("May", 40), ("June", 25)))
+RAIN = QueryResult("SELECT 1", ("Month", "Rain (mm)"), (("May", 40), ("June", 25)))
 PIECE = edition(
     'Rain fell.\n\n![Rain by month](chart:bars:E1 "In millimetres")\n\n![Shop](</home/me/my shop.png>)\n\n'
     "Press ![the key](img/key.png) now.\n\n![Gone](gone.png)\n\n![Undrawable](chart:maps:E1)",

@@ -7,7 +7,7 @@ import pytest
 
 import agency
 from agency.models.caller import Caller
-from agency.models.host import RequestTooLarge
+from agency.models.fitting import RequestTooLarge
 from agents.text.words import estimate_tokens
 from tests.support.command import BEES, TOPIC
 

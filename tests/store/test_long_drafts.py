@@ -2,7 +2,7 @@
 
 import agency
 from agency.runs.session import open_session
-from agency.store import sections
+from agency.store import saver
 from tests.store.short_piece import everything_stored, piece, run, uninterrupted
 
 
@@ -15,7 +15,7 @@ def held_in_snapshots(thread):
 
 def test_it_pauses_resumes_forks_and_is_deleted_like_any_other(store, provider, monkeypatch):
     expected, asked = uninterrupted(provider, review=True)
-    monkeypatch.setattr(sections, "MOST_INLINE", 0)
+    monkeypatch.setattr(saver, "MOST_INLINE", 0)
 
     assert run(review=True).status == "waiting"
     outlined = agency.snapshot(1)
@@ -33,7 +33,7 @@ def test_it_pauses_resumes_forks_and_is_deleted_like_any_other(store, provider, 
 
 
 def test_lost_sections_are_found_by_doctor(provider, monkeypatch):
-    monkeypatch.setattr(sections, "MOST_INLINE", 0)
+    monkeypatch.setattr(saver, "MOST_INLINE", 0)
     run()
     with open_session() as session:
         session.store.ledger._db.execute("DELETE FROM agency_journal")

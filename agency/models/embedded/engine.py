@@ -5,17 +5,19 @@ interpreter if a token arrived while it was exiting.
 """
 
 import atexit
-import contextlib
 import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from agency.models.fitting import Payload
-from agency.models.hosted.replies import Answer
+from agency.models.replies import Completion
 from agents.text.words import estimate_tokens
+
+KILLED = '{"error": "it was killed, perhaps for lack of memory"}'
 
 
 class EngineError(Exception):
@@ -37,53 +39,35 @@ class Engine:
             start_new_session=True,
         )
         atexit.register(self._kill)
-        self._exchange(None)
+        self._next_line()
 
     @property
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def generate(self, payload: Payload) -> Answer:
+    def generate(self, payload: Payload) -> Completion:
         schema = json.dumps(dict(payload.schema)) if payload.schema else None
-        reply = self._exchange(
-            {
-                "system": payload.system,
-                "user": payload.user,
-                "max_tokens": payload.max_tokens,
-                "schema": schema,
-            }
-        )
+        reply = self._next_line(after=[payload.system, payload.user, payload.max_tokens, schema])
         read = reply["input_tokens"] or estimate_tokens(payload.system + payload.user)
-        return Answer(reply["text"], reply["finish"], read, reply["output_tokens"])
+        return Completion(reply["text"], reply["finish"], read, reply["output_tokens"])
 
-    def _exchange(self, request: dict[str, Any] | None) -> Any:
+    def _next_line(self, after: object = None) -> Any:
+        """What the engine says next. If it has died, it cannot be written to and says nothing."""
+        assert self._process.stdout
         try:
-            reply = json.loads(self._ask(request) or '{"error": "it was killed, perhaps for lack of memory"}')
+            if after:
+                with suppress(OSError):
+                    print(json.dumps(after), file=self._process.stdin, flush=True)
+            reply = json.loads(self._process.stdout.readline() or KILLED)
             if "error" in reply:
                 raise EngineError(reply["error"].strip().partition("\n")[0][:200].rstrip("."))
         except BaseException:
             # After an interrupt too: the reply still to come would be taken for the next one's.
             self._kill()
-            self._close_pipes()
             raise
         return reply
 
-    def _ask(self, request: dict[str, Any] | None) -> str:
-        """The engine's next line, which is empty when it has died."""
-        assert self._process.stdin and self._process.stdout
-        if request is not None:
-            try:
-                print(json.dumps(request), file=self._process.stdin, flush=True)
-            except OSError:
-                return ""
-        return str(self._process.stdout.readline())
-
     def _kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
-
-    def _close_pipes(self) -> None:
-        for pipe in filter(None, (self._process.stdout, self._process.stdin)):
-            # Closing flushes, and there is nobody left to flush to.
-            with contextlib.suppress(OSError):
-                pipe.close()
+        # Leaving the block closes the pipes. That flushes, and there is nobody left to flush to.
+        with suppress(OSError), self._process:
+            self._process.kill()

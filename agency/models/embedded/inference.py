@@ -22,7 +22,7 @@ def main(folder: str) -> None:
         runner = _load(folder)
         print("{}", file=replies, flush=True)
         while True:
-            print(json.dumps(_generate(runner, **json.loads(requests.get()))), file=replies, flush=True)
+            print(json.dumps(_generate(runner, *json.loads(requests.get()))), file=replies, flush=True)
     # A Rust panic arrives as a BaseException.
     except BaseException as error:
         print(json.dumps({"error": str(error) or type(error).__name__}), file=replies, flush=True)

@@ -18,8 +18,8 @@ class Dialect:
     may_ignore_schemas: bool = False
 
     @classmethod
-    def expected(cls, model: str, endpoint: Endpoint) -> Self:
-        known = profile(model)
+    def expected(cls, endpoint: Endpoint) -> Self:
+        known = profile(endpoint.model)
         # OpenAI's reasoning models refuse the older name, and Ollama ignores the newer one.
         is_openai = endpoint.provider == "openai" and endpoint.is_official
         cap_field = "max_completion_tokens" if is_openai else "max_tokens"

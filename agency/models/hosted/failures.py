@@ -39,9 +39,10 @@ class Failure(Exception):
     headers: Mapping[str, str] = field(default_factory=dict)
     allowance: str | None = None
     """The limit that was met, such as "TPM"."""
-    limit: int | None = None
-    requested: int | None = None
-    wait: float | None = None
+    limit: int = 0
+    requested: int = 0
+    wait: float = 0
+    """These three are 0 where the provider does not say."""
     generated: str = ""
 
     def __str__(self) -> str:
@@ -74,7 +75,7 @@ _RULES: tuple[tuple[tuple[int, ...], str, Cause], ...] = (
     ((301, 302, 303, 307, 308, 404, 405), "", Cause.WRONG_ADDRESS),
     ((408, 409, 425, 498, 499, *range(500, 600)), "", Cause.TROUBLE),
 )
-_STATED_LIMIT = re.compile(
+_LIMIT = (
     r"\bLimit:? (\d+)|context length is (?:only )?(\d+)|> (\d+)|context size \((\d+)"
     r"|equal to `?(\d+)|at most (\d+)"
 )
@@ -99,16 +100,9 @@ def read_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
         allowance, wait = "RPD", _until_midnight(_PACIFIC)
     elif cause is Cause.RATE and "-per-day" in message:
         allowance, wait = "RPD", wait or _until_midnight(UTC)
-    return Failure(
-        cause,
-        f"HTTP {status}: {message}" if message else f"HTTP {status}",
-        headers,
-        allowance=allowance,
-        limit=_number(_STATED_LIMIT.search(message)),
-        requested=_number(re.search(r"\bRequested:? ~?(\d+)", message)),
-        wait=wait,
-        generated=generated,
-    )
+    said = f"HTTP {status}: {message}" if message else f"HTTP {status}"
+    limit, requested = _number(_LIMIT, message), _number(r"\bRequested:? ~?(\d+)", message)
+    return Failure(cause, said, headers, allowance, limit, requested, wait, generated)
 
 
 def disguised_status(body: str) -> int | None:
@@ -120,14 +114,12 @@ def disguised_status(body: str) -> int | None:
 
 def _error_fields(body: str) -> Mapping[str, Any]:
     try:
-        parsed = json.loads(body)
+        error = json.loads(body)
     except (ValueError, RecursionError):
         return {} if "<" in body else {"message": body.strip()}
-    match parsed:
-        case {"error": error} | [{"error": error}, *_] | {"choices": [{"error": error}, *_]}:
-            pass
-        case error:
-            pass
+    match error:
+        case {"error": inner} | [{"error": inner}, *_] | {"choices": [{"error": inner}, *_]}:
+            error = inner
     match error:
         case {"metadata": {"raw": raw}} if raw:
             # OpenRouter passes on what the provider behind it said.
@@ -147,11 +139,12 @@ def _until_midnight(zone: timezone) -> float:
     return 86_400 - (now.hour * 3_600 + now.minute * 60 + now.second)
 
 
-def _number(match: re.Match[str] | None) -> int | None:
-    return int(next(filter(None, match.groups()))) if match else None
+def _number(pattern: str, message: str) -> int:
+    match = re.search(pattern, message)
+    return int(next(filter(None, match.groups()))) if match else 0
 
 
-def _stated_wait(message: str, headers: Mapping[str, str], error: Mapping[str, Any]) -> float | None:
+def _stated_wait(message: str, headers: Mapping[str, str], error: Mapping[str, Any]) -> float:
     # The message is exact, where the header is rounded up to whole seconds.
     if stated := re.search(r"(?:try again|retry) in ((?:\d+(?:\.\d+)?(?:ms|[smhd]))+)\b", message):
         return sum(float(n) * _SECONDS[unit] for n, unit in re.findall(r"([\d.]+)(ms|[smhd])", stated[1]))
@@ -165,4 +158,4 @@ def _stated_wait(message: str, headers: Mapping[str, str], error: Mapping[str, A
     try:
         return max(0.0, parsedate_to_datetime(after).timestamp() - time.time())
     except ValueError:
-        return None
+        return 0

@@ -5,8 +5,7 @@ what a killed process had reserved comes back by itself, or with the next respon
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from agency.models.hosted.failures import Failure
 
@@ -40,8 +39,7 @@ def amounts(input_tokens: float, output_tokens: float, requests: int = 1) -> dic
     return by_minute | {"TPD": total, "RPD": requests}
 
 
-@dataclass(frozen=True)
-class Shortage:
+class Shortage(NamedTuple):
     seconds: float
     allowance: str | None
     """None when the provider asked for a wait without naming a limit."""
@@ -118,38 +116,36 @@ class Quota:
         scales = self._state.setdefault("scales", {})
         scales[script] = [*scales.get(script, [])[-3:], scale]
 
-    def read_headers(self, provider: str, headers: Mapping[str, str], reservation: int) -> None:
+    def read_headers(self, provider: str, headers: Mapping[str, str], reservation: int, made: float) -> None:
+        """Those of the response to the request with this reservation, which was made at the time `made`."""
         stated = _stated_allowances(provider, headers)
         if not stated:
             return
         if any(name in self.limits and self.limits[name] != limit for name, (limit, _) in stated.items()):
             self._buckets.clear()  # The plan has changed, and with it the limits that have no header.
-        on_free_plan = "TPM" in stated and stated["TPM"][0] <= self._free_plan.get("TPM", 0)
-        self._mark_known(on_free_plan=on_free_plan)
-        # Headers cannot know of a reservation made since, whose request may not have arrived.
-        is_latest = reservation == self._state.get("taken")
+        self.mark_known(on_free_plan="TPM" in stated and stated["TPM"][0] <= self._free_plan.get("TPM", 0))
         for name, (limit, left) in stated.items():
-            if not is_latest and self.limits.get(name) == limit:
-                left = min(left, self.left(name))
+            if self.limits.get(name) == limit:
+                # A header may date from the request's arrival. It then lacks the refill since, and what was
+                # reserved since. Our own count has both, and stands unless the header is far below it.
+                own, by_now = self.left(name), left + (self.now - made) * self._rate(name)
+                if own < by_now + self._rate(name) and (own > left or reservation != self._state["taken"]):
+                    left = min(own, by_now)
             self._buckets[name] = {"limit": limit, "left": left}
 
-    def read_refusal(self, failure: Failure, asked: Mapping[str, float], wait: float) -> None:
-        """Learn the limit that was met, so that nobody asks again for `wait` seconds."""
-        name, limit = failure.allowance, failure.limit
+    def read_refusal(self, failure: Failure, asked: Mapping[str, float]) -> None:
+        """Learn the limit that was met, so that nobody asks again before its wait is over."""
+        name, limit, wait = failure.allowance, failure.limit, failure.wait
         if not (name and limit):
             self._state["closed_until"] = self.now + max(wait, self.closed_for)
             self._state["closed_by"] = name
             return
         if not self.is_known:
-            self._mark_known(on_free_plan=self._free_plan.get(name) == limit)
+            self.mark_known(on_free_plan=self._free_plan.get(name) == limit)
         left = self.left(name) if self.limits.get(name) == limit else limit
         self._buckets[name] = {"limit": limit, "left": left}
         if wait:
             self._buckets[name]["left"] = min(limit, asked[name]) - wait * self._rate(name)
-
-    def note_success(self) -> None:
-        if not self.is_known:
-            self._mark_known(on_free_plan=False)
 
     def forget_long_waits(self) -> None:
         """A request got through that these would have held back."""
@@ -158,7 +154,7 @@ class Quota:
             if is_daily(name) and not self.is_assumed(name):
                 del self._buckets[name]
 
-    def _mark_known(self, *, on_free_plan: bool) -> None:
+    def mark_known(self, *, on_free_plan: bool) -> None:
         self._state["known"] = True
         if on_free_plan:
             self._assume_free_plan()

@@ -1,12 +1,22 @@
 """What a quota means for work to come, in words and in seconds."""
 
+from typing import NamedTuple
+
 from agency.models.catalog import free_plan, profile
-from agency.models.host import Forecast
 from agency.models.quota.buckets import ALLOWANCES, Quota, amounts, is_daily
 from agency.models.quota.pacing import spell_duration
 
 SECONDS_A_CALL = 0.4
 OUTPUT_SHARE = 0.3
+
+
+class Forecast(NamedTuple):
+    seconds: float
+    warning: str | None = None
+    fits_at: float | None = None
+    """When the day's quota will cover the work, or as much of it as a day can. None if it does now."""
+    seconds_if_free: float = 0
+    """What it would take on the provider's free plan, while the key's own plan is not known."""
 
 
 def working_seconds(model: str, calls: int, tokens: int) -> float:

@@ -1,9 +1,9 @@
 """Waiting for quota before a request is sent, and settling up afterwards."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from agency.errors import Paused
 from agency.models.catalog import free_plan
@@ -11,12 +11,10 @@ from agency.models.fitting import Payload
 from agency.models.host import Host, SharedLimits
 from agency.models.hosted.endpoints import Endpoint
 from agency.models.hosted.failures import Cause, Failure
-from agency.models.hosted.replies import Answer
 from agency.models.quota.buckets import ALLOWANCES, Quota, Shortage, amounts, is_daily
 from agency.models.quota.claims import QuotaClaims
+from agency.models.replies import Completion
 from agents.ports import Request
-
-T = TypeVar("T")
 
 LONGEST_WAIT = 180
 LONGEST_DAILY_WAIT = 5
@@ -30,9 +28,9 @@ WHOLE_DAY = 0.95
 LEAST_TELLING_PROMPT = 300
 
 
-@dataclass(frozen=True)
-class Reservation:
+class Reservation(NamedTuple):
     number: int
+    made: float
     taken: Mapping[str, float]
     payload: Payload
     overruled: bool
@@ -42,115 +40,113 @@ class Reservation:
 class Pacer:
     """One model's quota, as seen by one thread."""
 
-    def __init__(
-        self, model: str, endpoint: Endpoint, limits: SharedLimits, host: Host, *, try_once: bool
-    ) -> None:
-        self._model, self._endpoint, self._limits, self._host = model, endpoint, limits, host
+    def __init__(self, endpoint: Endpoint, limits: SharedLimits, host: Host, *, try_once: bool) -> None:
+        self._endpoint, self._limits, self._host = endpoint, limits, host
         self.doubts_memory = try_once
         """True until the provider has answered a thread that the user resumed."""
-        self._rank, self._has_claim, self._has_yielded = 0.0, False, False
+        self._rank, self._has_yielded = 0.0, False
         self._others: Sequence[Pacer] = ()
+        self._in_flight: set[int] = set()
 
-    def with_quota(self, action: Callable[[Quota], T]) -> T:
-        key, plan = self._endpoint.quota_key(self._model), free_plan(self._model)
-        return self._limits.update_limits(key, lambda state: action(Quota(state, time.time(), plan)))
+    @contextmanager
+    def quota(self) -> Iterator[Quota]:
+        """Every other thread waits until the block ends."""
+        with self._limits.limits(self._endpoint.quota_key) as state:
+            yield Quota(state, time.time(), free_plan(self._endpoint.model))
+
+    def plan(self) -> dict[str, int] | None:
+        """The limits, once the provider has been heard from."""
+        with self.quota() as quota:
+            return quota.limits if quota.is_known else None
 
     def scale(self, request: Request) -> float:
         script = script_of(request.prompt(tuple(request.evidence)))
-        return self.with_quota(lambda quota: quota.scale(script))
+        with self.quota() as quota:
+            return quota.scale(script)
 
-    def claim(self, rank: float, need: Mapping[str, float], others: Sequence["Pacer"] = ()) -> None:
+    def claim(self, rank: float, need: Mapping[str, float], others: Sequence["Pacer"]) -> None:
         """Put by what the thread still needs. Work that claims nothing is brief, and goes first.
 
         `others` are the thread's other models, whose claims must not lapse while it waits for this one.
         """
-        self._rank, self._has_claim, self._others = rank, True, others
-        self.with_quota(lambda quota: QuotaClaims(quota, rank).claim(need))
-
-    def keep_claim(self) -> None:
-        self.with_quota(lambda quota: QuotaClaims(quota, self._rank).keep())
+        self._rank, self._others = rank, others
+        with self.quota() as quota:
+            QuotaClaims(quota, rank).claim(need)
 
     def leave(self) -> None:
-        if self._has_claim:
-            self._has_claim = False
-            self.with_quota(lambda quota: QuotaClaims(quota, self._rank).leave())
+        with self.quota() as quota:
+            QuotaClaims(quota, self._rank).leave()
 
     def wait_for_day(self, need: Mapping[str, float]) -> Paused | None:
         """Wait while older threads may use up the day. Returns a pause if what is left will not do."""
-
-        def look(quota: Quota) -> tuple[float, float]:
-            claims = QuotaClaims(quota, self._rank)
-            claims.claim(need)
-            if claims.is_behind and not quota.is_known:
-                # The oldest row's first reply will show what the day holds.
-                return 0, RECHECK_SECONDS
-            daily = {n: min(need[n], most * WHOLE_DAY) for n, most in quota.allowances.items() if is_daily(n)}
-            short = [quota.seconds_until(name, daily[name]) for name in daily if quota.is_known]
-            return max(short, default=0), claims.wait(daily)
-
         while True:
-            short, turn = self.with_quota(look)
+            with self.quota() as quota:
+                claims = QuotaClaims(quota, self._rank)
+                claims.claim(need)
+                day = {n: min(need[n], WHOLE_DAY * m) for n, m in quota.allowances.items() if is_daily(n)}
+                short = max((quota.seconds_until(n, day[n]) for n in day if quota.is_known), default=0)
+                # On a new key, the oldest row's first reply will show what the day holds.
+                turn = RECHECK_SECONDS if claims.is_behind and not quota.is_known else claims.wait(day)
             if short > LONGEST_DAILY_WAIT:
-                return Paused(
-                    f"Not started: what is left of {self._endpoint.label}'s daily quota for "
-                    f"{self._model.partition(':')[2]} would not finish it.",
-                    retry_at=time.time() + short,
-                )
+                rest = f"what is left of {self._endpoint.label}'s daily quota for {self._endpoint.name}"
+                return Paused(f"Not started: {rest} would not finish it.", retry_at=time.time() + short)
             if not turn:
                 return None
             self._yield(turn)
 
     def reserve(self, payload: Payload) -> Reservation:
         while True:
-            match self.with_quota(lambda quota: self._try(quota, payload)):
-                case Reservation() as reservation:
-                    return reservation
-                case Shortage() as shortage if _is_long(shortage):
-                    raise self.pause(shortage)
-                case Shortage() as shortage:
-                    self._host.wait(shortage.seconds + SLACK_SECONDS, self._describe(shortage))
-                case turn:
-                    self._yield(turn)
+            with self.quota() as quota:
+                outcome = self._try(quota, payload)
+            match outcome:
+                case Reservation():
+                    return outcome
+                case Shortage() if _is_long(outcome):
+                    raise self.pause(outcome)
+                case Shortage(seconds, allowance):
+                    limit = f"limit on {ALLOWANCES[allowance]}" if allowance else "rate limit"
+                    reason = f"{self._endpoint.label}'s {limit} for {self._endpoint.name}"
+                    self._host.wait(seconds + SLACK_SECONDS, reason)
+                case seconds:
+                    self._yield(seconds)
             for other in self._others:
-                other.keep_claim()
+                with other.quota() as quota:
+                    QuotaClaims(quota, self._rank).keep()
 
-    def settle(self, reservation: Reservation, answer: Answer) -> None:
+    def settle(self, reservation: Reservation, reply: Completion) -> None:
         payload, script = reservation.payload, script_of(reservation.payload.user)
-        scale = payload.scale * answer.input_tokens / payload.prompt_tokens
+        scale = payload.scale * reply.input_tokens / payload.prompt_tokens
         # OpenAI alone counts cached tokens against its limits.
-        exempt = 0 if self._endpoint.provider == "openai" else answer.cached_tokens
-
-        def change(quota: Quota) -> None:
-            quota.refund(reservation.taken, amounts(answer.input_tokens - exempt, answer.output_tokens))
+        exempt = 0 if self._endpoint.provider == "openai" else reply.cached_tokens
+        with self.quota() as quota:
+            self._in_flight.discard(reservation.number)
+            quota.refund(reservation.taken, amounts(reply.input_tokens - exempt, reply.output_tokens))
             if reservation.overruled:
                 quota.forget_long_waits()
-            quota.read_headers(self._endpoint.provider, answer.headers, reservation.number)
-            quota.note_success()
+            quota.read_headers(self._endpoint.provider, reply.headers, reservation.number, reservation.made)
+            if not quota.is_known:
+                quota.mark_known(on_free_plan=False)
             if payload.prompt_tokens >= LEAST_TELLING_PROMPT:
                 quota.note_scale(script, min(MOST_SCALE, max(LEAST_SCALE[script], scale)))
-
-        self.with_quota(change)
         self.doubts_memory = False
 
-    def release(self, reservation: Reservation, failure: Failure, wait: float) -> None:
-        """Give back what a failed attempt reserved. After a 429, hold everyone back for `wait`."""
-
-        def change(quota: Quota) -> None:
+    def release(self, reservation: Reservation, failure: Failure) -> None:
+        """Give back what a failed attempt reserved. After a 429, hold everyone back for its wait."""
+        with self.quota() as quota:
+            self._in_flight.discard(reservation.number)
             quota.refund(reservation.taken, amounts(0, 0, requests=0))
             if reservation.overruled and failure.cause is Cause.RATE:
                 quota.forget_long_waits()
-            quota.read_headers(self._endpoint.provider, failure.headers, reservation.number)
+            quota.read_headers(self._endpoint.provider, failure.headers, reservation.number, quota.now)
             if failure.cause is Cause.RATE or failure.allowance:
-                quota.read_refusal(failure, reservation.taken, wait)
-
-        self.with_quota(change)
+                quota.read_refusal(failure, reservation.taken)
         if failure.cause is Cause.RATE:
             self.doubts_memory = False
 
     def pause(self, shortage: Shortage) -> Paused:
         daily = "daily " if is_daily(shortage.allowance) else ""
         return Paused(
-            f"{self._endpoint.label}'s {daily}quota for {self._model.partition(':')[2]} is used up; "
+            f"{self._endpoint.label}'s {daily}quota for {self._endpoint.name} is used up; "
             f"it frees in {spell_duration(shortage.seconds)}.",
             retry_at=time.time() + shortage.seconds,
         )
@@ -164,14 +160,14 @@ class Pacer:
         turn = claims.wait(need)
         if not (worst or turn):
             claims.served(need)
-            return Reservation(quota.take(need), need, payload, overruled=bool(shortages))
+            self._in_flight.add(number := quota.take(need))
+            return Reservation(number, quota.now, need, payload, overruled=bool(shortages))
         if worst and _is_long(worst):
             claims.leave()
             return worst
-        if worst and worst.allowance and not quota.is_known:
-            # The first response, to whoever is in flight, may show a far larger plan.
+        if worst and worst.allowance and (self._in_flight or not quota.is_known):
+            # A call in flight will give back the room that it did not use, and may show a larger plan.
             worst = Shortage(min(worst.seconds, RECHECK_SECONDS), None)
-        self._has_claim = True
         claims.queue(need, worst.seconds if worst else turn)
         # Only the thread at the head of the queue knows how long its wait is.
         return worst if worst and not turn else turn
@@ -181,10 +177,6 @@ class Pacer:
             self._has_yielded = True
             self._host.reporter.note("Older threads share this quota, and go first.")
         self._host.wait(seconds, "older threads")
-
-    def _describe(self, shortage: Shortage) -> str:
-        limit = f"limit on {ALLOWANCES[shortage.allowance]}" if shortage.allowance else "rate limit"
-        return f"{self._endpoint.label}'s {limit} for {self._model.partition(':')[2]}"
 
 
 def script_of(text: str) -> str:

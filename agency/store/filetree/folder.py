@@ -8,8 +8,9 @@ import base64
 import json
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,14 +52,20 @@ def make_folder(folder: Path) -> None:
         sync_folder(folder.parent)
 
 
-def read(folder: Path, parse: Callable[[Mapping[str, bytes], Path], T]) -> T:
-    """`parse` of the committed files, by name, and the folder. Reading changes nothing on disk."""
+def read(folder: Path, parse: Callable[[Mapping[str, bytes]], T]) -> T:
+    """`parse` of the committed files, by name. Reading changes nothing on disk."""
+    looks: Counter[tuple[str, ...]] = Counter()
     with _lock(folder):
-        # Another process may be in the middle of a change. Real damage is still there at the last look.
-        for _ in range(LOOKS - 1):
-            with suppress(FileNotFoundError, Damaged):
-                return parse(_committed(folder), folder)
-        return parse(_committed(folder), folder)
+        while True:
+            names = tuple(entries(folder))
+            try:
+                files = {name: (folder / name).read_bytes() for name in names if not name.startswith(".")}
+                return parse(files | _journal(folder) if JOURNAL in names else files)
+            except (FileNotFoundError, Damaged):
+                # Another process may be in the middle of a change. Real damage outlasts every look.
+                looks[names] += 1
+                if looks[names] == LOOKS:
+                    raise
 
 
 def commit(folder: Path, choose: Callable[[list[str]], Mapping[str, bytes]]) -> None:
@@ -73,7 +80,7 @@ def commit(folder: Path, choose: Callable[[list[str]], Mapping[str, bytes]]) -> 
 
 
 def copy(source: Path, target: Path) -> None:
-    files = read(source, lambda found, _: found)
+    files = read(source, dict)
     commit(target, lambda _: files)
 
 
@@ -92,12 +99,6 @@ def write_once(path: Path, data: bytes) -> None:
         if not path.exists():
             make_folder(path.parent)
             write_atomically(path, data, mode=FILE_MODE)
-
-
-def _committed(folder: Path) -> dict[str, bytes]:
-    names = entries(folder)
-    files = {name: (folder / name).read_bytes() for name in names if not name.startswith(".")}
-    return {**files, **_journal(folder)} if JOURNAL in names else files
 
 
 def _journal(folder: Path) -> dict[str, bytes]:

@@ -29,13 +29,8 @@ class Address:
 
     @property
     def config(self) -> RunnableConfig:
-        return {
-            "configurable": {
-                "thread_id": self.thread,
-                "checkpoint_ns": self.namespace,
-                "checkpoint_id": self.checkpoint,
-            }
-        }
+        ids = {"thread_id": self.thread, "checkpoint_ns": self.namespace, "checkpoint_id": self.checkpoint}
+        return {"configurable": ids}
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ import base64
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from langgraph.checkpoint.base import Checkpoint, CheckpointMetadata, PendingWrite, writes_sort_key
 from langgraph.checkpoint.serde.base import SerializerProtocol
@@ -36,15 +35,7 @@ class ReadableSerializer(JsonPlusSerializer):
         return json.loads(data[1]) if data[0] == PLAIN_JSON else super().loads_typed(data)
 
 
-@dataclass(frozen=True)
-class Saved:
-    checkpoint: Checkpoint
-    metadata: CheckpointMetadata
-    parent: str | None
-
-
-@dataclass(frozen=True)
-class Write:
+class Write(NamedTuple):
     task_id: str
     task_path: str
     channel: str
@@ -54,57 +45,54 @@ class Write:
     value: Any
 
 
-def dump_checkpoint(saved: Saved, serde: SerializerProtocol) -> dict[str, bytes]:
-    typed = {"checkpoint": serde.dumps_typed(saved.checkpoint), "metadata": serde.dumps_typed(saved.metadata)}
-    extra = {"parent_checkpoint_id": saved.parent, "types": {name: pair[0] for name, pair in typed.items()}}
+def dump_checkpoint(
+    serde: SerializerProtocol, checkpoint: Checkpoint, metadata: CheckpointMetadata, parent: str | None
+) -> dict[str, bytes]:
+    typed = {"checkpoint": serde.dumps_typed(checkpoint), "metadata": serde.dumps_typed(metadata)}
+    extra = {"parent_checkpoint_id": parent, "types": {name: pair[0] for name, pair in typed.items()}}
     return {**{name: pair[1] for name, pair in typed.items()}, EXTRA: _json(extra)}
 
 
-def load_checkpoint(files: Mapping[str, bytes], folder: Path, serde: SerializerProtocol) -> Saved | None:
+def load_checkpoint(serde: SerializerProtocol, folder: Path, files: Mapping[str, bytes]) -> dict[str, Any]:
+    """The `checkpoint`, its `metadata` and its `parent`. Empty where none was saved."""
     missing = [name for name in (*REQUIRED_KEYS, EXTRA) if name not in files]
     if len(missing) > len(REQUIRED_KEYS):
-        return None
+        return {}
     if missing:
         raise Damaged(folder / missing[0], "it is missing")
     with parsing(folder / EXTRA):
         extra = json.loads(files[EXTRA])
-        parent, types = extra["parent_checkpoint_id"], {name: extra["types"][name] for name in REQUIRED_KEYS}
-    loaded = {}
+        loaded = {"parent": extra["parent_checkpoint_id"]}
+        types = {name: extra["types"][name] for name in REQUIRED_KEYS}
     for name, keys in REQUIRED_KEYS.items():
         with parsing(folder / name):
             loaded[name] = serde.loads_typed((types[name], files[name]))
         if not isinstance(loaded[name], dict) or not keys <= loaded[name].keys():
             raise Damaged(folder / name, f"it holds no {name}")
-    return Saved(loaded["checkpoint"], loaded["metadata"], parent)
+    return loaded
 
 
-def dump_write(write: Write, serde: SerializerProtocol) -> bytes:
+def dump_write(serde: SerializerProtocol, write: Write) -> bytes:
     type_, data = serde.dumps_typed(write.value)
     value = json.loads(data) if type_ == PLAIN_JSON else base64.b64encode(data).decode()
-    return _json({**vars(write), "type": type_, "value": value})
+    return _json({**write._asdict(), "type": type_, "value": value})
 
 
-def load_writes(files: Mapping[str, bytes], folder: Path, serde: SerializerProtocol) -> list[PendingWrite]:
+def load_writes(serde: SerializerProtocol, folder: Path, files: Mapping[str, bytes]) -> list[PendingWrite]:
+    writes = {}
     # An editor's backup, or a file manager's index, does not end in an index.
-    writes = {
-        name: _load_write(data, folder / name, serde) for name, data in files.items() if name[-1].isdigit()
-    }
+    for name in (name for name in files if name[-1].isdigit()):
+        with parsing(folder / name):
+            fields = json.loads(files[name])
+            type_, value = fields.pop("type"), fields.pop("value")
+            data = _json(value) if type_ == PLAIN_JSON else base64.b64decode(value, validate=True)
+            writes[name] = Write(**fields, value=serde.loads_typed((type_, data)))
     present = {(write.task_id, write.idx) for write in writes.values()}
     for name, write in writes.items():
         if lost := [idx for idx in write.saved_with if (write.task_id, idx) not in present]:
             raise Damaged(folder / name, f"write {lost[0]} of the same task is missing")
-    ordered = sorted(
-        writes.values(), key=lambda each: writes_sort_key(each.task_path, each.task_id, each.idx)
-    )
+    ordered = sorted(writes.values(), key=lambda w: writes_sort_key(w.task_path, w.task_id, w.idx))
     return [(write.task_id, write.channel, write.value) for write in ordered]
-
-
-def _load_write(data: bytes, path: Path, serde: SerializerProtocol) -> Write:
-    with parsing(path):
-        fields = json.loads(data)
-        type_, value = fields.pop("type"), fields.pop("value")
-        typed = type_, _json(value) if type_ == PLAIN_JSON else base64.b64decode(value, validate=True)
-        return Write(**fields, value=serde.loads_typed(typed))
 
 
 def _is_plain(value: Any) -> bool:

@@ -35,6 +35,15 @@ SEPARATOR = re.compile(r"[!\"#$&'()*+,\-.:;<=>?@\[\]^_`{|}~ ]{1,16}")
 NAME_PART_BYTES = 100
 
 
+def _in_a_thread(method: str) -> Any:
+    """The async form of a method."""
+
+    async def run(self: object, *arguments: Any, **options: Any) -> Any:
+        return await asyncio.to_thread(getattr(self, method), *arguments, **options)
+
+    return run
+
+
 class FileTreeSaver(BaseCheckpointSaver[int]):
     """Any number of processes may share a root, as long as only one at a time writes to a thread."""
 
@@ -42,9 +51,7 @@ class FileTreeSaver(BaseCheckpointSaver[int]):
         self, root: str | os.PathLike[str], *, separator: str = "$$$", serde: SerializerProtocol | None = None
     ) -> None:
         if not SEPARATOR.fullmatch(separator):
-            raise ValueError(
-                f"The separator must be 1 to 16 punctuation marks, without / \\ or %: {separator!r}"
-            )
+            raise ValueError(f"The separator must be 1 to 16 punctuation marks, not / \\ or %: {separator!r}")
         super().__init__(serde=serde or records.ReadableSerializer())
         self.root = Path(root).resolve()
         self.separator = separator
@@ -66,8 +73,15 @@ class FileTreeSaver(BaseCheckpointSaver[int]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
+        wanted = (config or {}).get("configurable", {})
+        thread = str(wanted["thread_id"]) if "thread_id" in wanted else None
+        only, end = wanted.get("checkpoint_id"), (before or {}).get("configurable", {}).get("checkpoint_id")
         with self._disk("read"):
-            loaded = map(self._load, self._search(config, before))
+            loaded = (
+                self._load(address)
+                for address in self._layout.newest_first(thread, wanted.get("checkpoint_ns"))
+                if (not only or address.checkpoint == only) and (not end or address.checkpoint < end)
+            )
             matches = (each for each in loaded if each and _matches(each.metadata, filter or {}))
             yield from islice(matches, limit)
 
@@ -80,10 +94,8 @@ class FileTreeSaver(BaseCheckpointSaver[int]):
     ) -> RunnableConfig:
         parent = _address(config)
         address = replace(parent, checkpoint=checkpoint["id"])
-        saved = records.Saved(
-            checkpoint, get_checkpoint_metadata(config, metadata), parent.checkpoint or None
-        )
-        files = records.dump_checkpoint(saved, self.serde)
+        metadata = get_checkpoint_metadata(config, metadata)
+        files = records.dump_checkpoint(self.serde, checkpoint, metadata, parent.checkpoint or None)
         with self._disk("write to"):
             # After a crash, the checkpoint that the thread resumes from may still be in its journal.
             for kind in CHECKPOINTS, WRITES:
@@ -98,7 +110,7 @@ class FileTreeSaver(BaseCheckpointSaver[int]):
         task = self._name_part(task_id)
         files = {
             (idx, f"{task}{self._name_part(channel)}{idx}"): records.dump_write(
-                records.Write(task_id, task_path, channel, idx, indexes, value), self.serde
+                self.serde, records.Write(task_id, task_path, channel, idx, indexes, value)
             )
             for idx, (channel, value) in zip(indexes, writes, strict=True)
         }
@@ -149,63 +161,27 @@ class FileTreeSaver(BaseCheckpointSaver[int]):
                 for namespace in self._layout.namespaces(thread):
                     self._keep_latest(thread, namespace)
 
-    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await asyncio.to_thread(self.get_tuple, config)
+    aget_tuple = _in_a_thread("get_tuple")
+    aput = _in_a_thread("put")
+    aput_writes = _in_a_thread("put_writes")
+    adelete_thread = _in_a_thread("delete_thread")
+    adelete_for_runs = _in_a_thread("delete_for_runs")
+    acopy_thread = _in_a_thread("copy_thread")
+    aprune = _in_a_thread("prune")
 
-    async def alist(
-        self,
-        config: RunnableConfig | None,
-        *,
-        filter: dict[str, Any] | None = None,
-        before: RunnableConfig | None = None,
-        limit: int | None = None,
-    ) -> AsyncIterator[CheckpointTuple]:
-        found = self.list(config, filter=filter, before=before, limit=limit)
+    async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
+        found = self.list(config, **options)
         while each := await asyncio.to_thread(lambda: next(found, None)):
             yield each
 
-    async def aput(
-        self,
-        config: RunnableConfig,
-        checkpoint: Checkpoint,
-        metadata: CheckpointMetadata,
-        new_versions: ChannelVersions,
-    ) -> RunnableConfig:
-        return await asyncio.to_thread(self.put, config, checkpoint, metadata, new_versions)
-
-    async def aput_writes(
-        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
-    ) -> None:
-        await asyncio.to_thread(self.put_writes, config, writes, task_id, task_path)
-
-    async def adelete_thread(self, thread_id: str) -> None:
-        await asyncio.to_thread(self.delete_thread, thread_id)
-
-    async def adelete_for_runs(self, run_ids: Sequence[str]) -> None:
-        await asyncio.to_thread(self.delete_for_runs, run_ids)
-
-    async def acopy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
-        await asyncio.to_thread(self.copy_thread, source_thread_id, target_thread_id)
-
-    async def aprune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
-        await asyncio.to_thread(self.prune, thread_ids, strategy=strategy)
-
     def _load(self, address: Address) -> CheckpointTuple | None:
-        folder = self._layout.folder(address)
-        saved = folders.read(folder / CHECKPOINTS, partial(records.load_checkpoint, serde=self.serde))
-        if saved is None:
+        checkpoints, writes = (self._layout.folder(address) / kind for kind in (CHECKPOINTS, WRITES))
+        saved = folders.read(checkpoints, partial(records.load_checkpoint, self.serde, checkpoints))
+        if not saved:
             return None
-        writes = folders.read(folder / WRITES, partial(records.load_writes, serde=self.serde))
-        parent = replace(address, checkpoint=saved.parent).config if saved.parent else None
-        return CheckpointTuple(address.config, saved.checkpoint, saved.metadata, parent, writes)
-
-    def _search(self, config: RunnableConfig | None, before: RunnableConfig | None) -> Iterator[Address]:
-        wanted = (config or {}).get("configurable", {})
-        thread = str(wanted["thread_id"]) if "thread_id" in wanted else None
-        only, end = wanted.get("checkpoint_id"), (before or {}).get("configurable", {}).get("checkpoint_id")
-        for address in self._layout.newest_first(thread, wanted.get("checkpoint_ns")):
-            if (not only or address.checkpoint == only) and (not end or address.checkpoint < end):
-                yield address
+        pending = folders.read(writes, partial(records.load_writes, self.serde, writes))
+        parent = replace(address, checkpoint=saved["parent"]).config if saved["parent"] else None
+        return CheckpointTuple(address.config, saved["checkpoint"], saved["metadata"], parent, pending)
 
     def _keep_latest(self, thread: str, namespace: str) -> None:
         """A DeltaChannel is rebuilt from the checkpoints since its last snapshot, so those stay too."""
