@@ -1,33 +1,20 @@
 """What is said when a thread ends, halts or is shown, and the exit status that goes with it."""
 
 import traceback
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import typer
 
 import agency
-from agency.cli.flags import debugging
-from agency.cli.live import View, watching
-from agency.cli.terminal import (
-    complain,
-    console,
-    print_json,
-    print_table,
-    print_text,
-    printable,
-    say,
-    warn,
-    with_places,
-    wrapped,
-)
+from agency.cli import terminal
+from agency.cli.live import View
+from agency.cli.terminal import Output, complain, print_table, say, warn, with_places, wrapped
 from agency.settings import Settings
 
 if TYPE_CHECKING:
-    from agency.render.edits.differences import Difference
-    from agency.revisions.outcomes import Response, Turn
-    from agency.runs.views import Thread
+    from agency import Difference, Response, Thread, Turn
 
 T = TypeVar("T")
 
@@ -39,14 +26,13 @@ EXIT = {"done": 0, "queued": 0, "running": 0, "failed": 1, "waiting": 3, "paused
 def followed(call: Callable[..., T], view: View, *arguments: object, **options: object) -> "T | Thread":
     """Call the API under the live view. A failure comes back as a failed thread."""
     try:
-        with watching(view):
-            return call(*arguments, **options, watcher=view, stop=view.stop)
+        return view.follow(call, *arguments, **options)
     except agency.Failed as failure:
         if failure.thread is None:
             raise agency.AgencyError(
                 f"{failure}\nThen carry on with: agency resume --thread {failure.id}"
             ) from failure
-        if debugging():
+        if terminal.debugging():
             traceback.print_exc()
         return failure.thread
 
@@ -55,10 +41,10 @@ def as_turn(result: "Turn | Thread") -> "Turn":
     return result if isinstance(result, agency.Turn) else agency.Turn(result, [])
 
 
-def close(thread: "Thread", *, as_json: bool, said: Collection[str] = ()) -> int:
-    """Sum up a run on stderr, print its result unless JSON is to follow, and return the exit status."""
+def close(thread: "Thread", view: View) -> int:
+    """Sum up a run on stderr, print its result, and return the exit status."""
     for warning in thread.warnings:
-        if warning not in said:
+        if warning not in view.said:
             warn(warning)
     if thread.status == "done":
         _say_done(thread)
@@ -68,17 +54,12 @@ def close(thread: "Thread", *, as_json: bool, said: Collection[str] = ()) -> int
         say(f"Paused: {thread.reason}", "yellow")
     if advice := what_next(thread):
         say(advice)
-    if not as_json:
-        print_text(_result(thread))
-    return EXIT[thread.status]
-
-
-def _result(thread: "Thread") -> str:
-    """For a script: the piece, or its path, or the id of a thread that went into the background."""
+    # For a script: the piece, or its path, or the id of a thread that went into the background.
     if thread.status == "done" and thread.out == "-":
-        return agency.snapshot(thread.thread).text
-    line = {"done": thread.path, "running": thread.thread}.get(thread.status)
-    return f"{line}\n" if line else ""
+        terminal.print_text(agency.snapshot(thread.thread).text)
+    elif line := {"done": thread.path, "running": thread.thread}.get(thread.status):
+        terminal.print_text(f"{line}\n")
+    return EXIT[thread.status]
 
 
 def _say_done(thread: "Thread") -> None:
@@ -109,37 +90,26 @@ def shortened(text: str) -> str:
 def print_comments(comments: Iterable["Response"]) -> None:
     for number, each in enumerate(comments, 1):
         about = f" on “{shortened(' '.join(each.anchor.split()))}”" if each.anchor else ""
-        say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}", stderr=True), "bold")
-        say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages), stderr=True))
+        say(wrapped(f"\n{number}. {each.author or 'A comment'}{about}: {each.comment}"), "bold")
+        say(wrapped(with_places(f"{each.result.capitalize()}: {each.detail}", each.passages)))
 
 
 def what_next(thread: "Thread") -> str:
-    resume = thread.carry_on
+    id_, resume = thread.thread, thread.carry_on
     if thread.status == "done":
         return ""
     if Settings.load().keeps_nothing:
-        return f"Thread {thread.thread} ends here, since AGENCY_STORE=memory keeps nothing."
+        return f"Thread {id_} ends here, since AGENCY_STORE=memory keeps nothing."
     if thread.status == "running":
-        return (
-            f"Follow it with: agency show --thread {thread.thread}\nStop it with: "
-            f"agency kill --thread {thread.thread}"
-        )
+        return f"Follow it with: agency show --thread {id_}\nStop it with: agency kill --thread {id_}"
     if thread.status == "waiting" and thread.gate:
-        return (
-            f"Thread {thread.thread} waits for your review of the {thread.gate['name']}. "
-            "Answer with one of:\n"
-            f'  {resume} --approve\n  {resume} --feedback "what to change"'
-        )
-    fits = (
-        f"The rest of the job, or a day's worth of it, will fit at {local_time(thread.retry_at)}; "
-        "--wait sleeps until then.\n"
-        if thread.retry_at
-        else ""
-    )
-    return (
-        f"{fits}Thread {thread.thread} is saved at step {thread.step}, with {thread.words:,} words. "
-        f"Carry on with: {resume}"
-    )
+        waits = f"Thread {id_} waits for your review of the {thread.gate['name']}. Answer with one of:"
+        return f'{waits}\n  {resume} --approve\n  {resume} --feedback "what to change"'
+    saved = f"Thread {id_} is saved at step {thread.step}, with {thread.words:,} words."
+    if thread.retry_at:
+        fits = f"The rest of the job, or a day's worth of it, will fit at {local_time(thread.retry_at)}"
+        saved = f"{fits}; --wait sleeps until then.\n{saved}"
+    return f"{saved} Carry on with: {resume}"
 
 
 def report_line(report: dict[str, Any]) -> str:
@@ -159,9 +129,8 @@ def usage_line(thread: "Thread") -> str:
 
 
 def print_spending(thread: "Thread", *, stderr: bool) -> None:
-    if rows := [
-        (s.agent, s.model, s.calls, s.tokens, dollars(s.cost)) for s in thread.usage.by_agent_and_model
-    ]:
+    spent = thread.usage.by_agent_and_model
+    if rows := [(each.agent, each.model, each.calls, each.tokens, dollars(each.cost)) for each in spent]:
         print_table(["Agent", "~Model", ">Calls", ">Tokens", ">Cost"], rows, stderr=stderr)
 
 
@@ -178,9 +147,10 @@ def worst(codes: Iterable[int]) -> int:
     return min(codes, key=[130, 1, 2, 75, 3, 0].index, default=0)
 
 
-def finish(result: object, code: int, *, as_json: bool) -> NoReturn:
-    if as_json:
-        print_json(result)
+def finish(result: object, code: int = 0) -> NoReturn:
+    """End a command. `result` is what --json prints."""
+    if Output.as_json:
+        terminal.print_json(result)
     raise typer.Exit(code)
 
 
@@ -190,9 +160,9 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
 
     if all(change.kind == "same" for change in changes):
         return say("The text is the same.")
-    out, text = console(stderr=stderr), Text()
+    out, text = terminal.console(stderr=stderr), Text()
     for number, change in enumerate(changes, 1):
-        words = printable(change.text)
+        words = terminal.printable(change.text)
         if change.kind == "same":
             head = "" if number == 1 else words[:CONTEXT].rsplit(" ", 1)[0] + "\n"
             tail = "" if number == len(changes) else "\n" + words[-CONTEXT:].split(" ", 1)[-1]
@@ -204,7 +174,7 @@ def print_changes(changes: Sequence["Difference"], *, stderr: bool = False) -> N
     return out.print(text, soft_wrap=True)
 
 
-def close_turn(turn: "Turn", *, as_json: bool, said: Collection[str]) -> int:
+def close_turn(turn: "Turn", view: View) -> int:
     if turn.thread.status == "done":
-        print_changes(turn.changes, stderr=as_json or turn.thread.out == "-")
-    return close(turn.thread, as_json=as_json, said=said)
+        print_changes(turn.changes, stderr=Output.as_json or turn.thread.out == "-")
+    return close(turn.thread, view)

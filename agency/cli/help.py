@@ -60,12 +60,14 @@ class Command(TyperCommand):
         return extra
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        parameters = self.get_params(ctx)
-        if len(parameters) <= MOST_FLAGS_UNGROUPED:
-            return super().format_options(ctx, formatter)
-        rows = {each.opts[0]: row for each in parameters if (row := each.get_help_record(ctx))}
-        arguments = " ".join(name for name in rows if not name.startswith("-"))
-        return _write(formatter, rows, {"Arguments": arguments, **FLAG_GROUPS}, "Other options")
+        records = ((each.opts[0], each.get_help_record(ctx)) for each in self.get_params(ctx))
+        # Typer adds an argument's Python type, as in "TOPIC <str>".
+        rows = {name: (record[0].partition(" <")[0], record[1]) for name, record in records if record}
+        groups = {"Arguments": " ".join(name for name in rows if not name.startswith("-"))}
+        if len(rows) > MOST_FLAGS_UNGROUPED:
+            _write(formatter, rows, groups | FLAG_GROUPS, "Other options")
+        else:
+            _write(formatter, rows, groups, "Options")
 
 
 class Commands(TyperGroup):

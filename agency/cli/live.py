@@ -1,17 +1,20 @@
 """Following a run: a live view on a terminal, and plain lines in a pipe."""
 
+import inspect
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, TypeVar
 
 from agency.cli.terminal import console, printable, say, warn
 from agency.runs.watching import Activity, Stop, Watcher
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+T = TypeVar("T")
 
 AGENTS = {"wait_for_user": "Review", "notify_user": "Publish", "user": "You"}
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -46,6 +49,28 @@ class View(Watcher):
         self._bar: tuple[str, int, int] | None = None
         self._bar_told = self._began
 
+    def follow(self, function: Callable[..., T], *arguments: object, **options: object) -> T:
+        """Call the API under this view. Ctrl-C, SIGTERM and a closed terminal ask it to stop."""
+        from rich.live import Live
+
+        def on_signal(*_: object) -> None:
+            if not self.under_way:
+                raise KeyboardInterrupt
+            self.stop.request()
+
+        runs_threads = "watcher" in inspect.signature(function).parameters
+        options |= {"watcher": self, "stop": self.stop} if runs_threads else {"reporter": self}
+        numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+        with ExitStack() as stack:
+            # nohup ignores SIGHUP so that the run outlives its terminal.
+            for number in numbers:
+                if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:
+                    stack.callback(signal.signal, number, signal.signal(number, on_signal))
+            if (screen := console(stderr=True)).is_terminal:
+                live = Live(self, console=screen, transient=True, refresh_per_second=8, redirect_stdout=False)
+                stack.enter_context(live)
+            return function(*arguments, **options)
+
     def _is_news(self, message: str) -> bool:
         with self._lock:
             known = message in self.said
@@ -62,11 +87,8 @@ class View(Watcher):
 
     def progress(self, label: str, done: int, total: int) -> None:
         self._bar = (label, done, total) if done < total else None
-        if (
-            self._bar
-            and not console(stderr=True).is_terminal
-            and time.monotonic() > self._bar_told + LINE_EVERY_SECONDS
-        ):
+        is_due = time.monotonic() > self._bar_told + LINE_EVERY_SECONDS
+        if self._bar and is_due and not console(stderr=True).is_terminal:
             self._bar_told = time.monotonic()
             say(f"{label}: {done / total:.0%}")
 
@@ -116,7 +138,13 @@ class View(Watcher):
         from rich.console import Group
         from rich.text import Text
 
-        lines: list[RenderableType] = [self._activity(activity) for activity in list(self._active.values())]
+        lines: list[RenderableType] = []
+        spinner, elapsed = SPINNER[int(time.monotonic() * 8) % len(SPINNER)], time.monotonic() - self._began
+        for now in list(self._active.values()):
+            who = (f"{now.thread}: " if self._many else "") + agent_name(now.agent)
+            place = now.section and f" on {now.section}"
+            facts = f"  {now.words:,} of {now.target:,} words · {now.tokens:,} tokens · {clock(elapsed)}"
+            lines.append(Text.assemble(f"{spinner} ", (who, "bold"), place, (facts, "dim")))
         if (left := self._wait[0] - time.monotonic()) > 0:
             lines.append(Text(printable(f"  Waiting {clock(left)} for {self._wait[1]}"), "yellow"))
         if bar := self._bar:
@@ -126,55 +154,11 @@ class View(Watcher):
             lines.append(_bar("Batch", done, self._expected, f"{done} of {self._expected}"))
         return Group(*lines)
 
-    def _activity(self, now: Activity) -> "RenderableType":
-        from rich.text import Text
-
-        who = (f"{now.thread}: " if self._many else "") + agent_name(now.agent)
-        facts = [
-            f"{now.words:,} of {now.target:,} words",
-            f"{now.tokens:,} tokens",
-            clock(time.monotonic() - self._began),
-        ]
-        return Text.assemble(
-            SPINNER[int(time.monotonic() * 8) % len(SPINNER)],
-            " ",
-            (who, "bold"),
-            now.section and f" on {now.section}",
-            ("  " + " · ".join(facts), "dim"),
-        )
-
 
 def _bar(label: str, done: int, total: int, count: str) -> "RenderableType":
     from rich.progress_bar import ProgressBar
     from rich.table import Table
-    from rich.text import Text
 
     row = Table.grid(padding=(0, 1))
-    row.add_row(Text(printable(label)), ProgressBar(total, done, width=30), Text(count))
+    row.add_row(printable(label), ProgressBar(total, done, width=30), count)
     return row
-
-
-@contextmanager
-def watching(view: View) -> Iterator[View]:
-    """Show the view, and turn Ctrl-C, SIGTERM and a closed terminal into a request to stop."""
-
-    from rich.live import Live
-
-    def on_signal(*_: object) -> None:
-        if not view.under_way:
-            raise KeyboardInterrupt
-        view.stop.request()
-
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # nohup ignores SIGHUP so that the run outlives its terminal.
-    wanted = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, on_signal) for number in wanted}
-    try:
-        live = Live(
-            view, console=console(stderr=True), transient=True, refresh_per_second=8, redirect_stdout=False
-        )
-        with live if live.console.is_terminal else nullcontext():
-            yield view
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

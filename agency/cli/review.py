@@ -2,86 +2,58 @@
 
 import os
 import shlex
-import sys
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import agency
 from agency.cli.closing import close, followed
 from agency.cli.live import View
-from agency.cli.terminal import complain, is_interactive, say, warn, wrapped
+from agency.cli.terminal import Output, ask, complain, is_interactive, say, warn, wrapped
 
 if TYPE_CHECKING:
-    from agency.runs.views import Thread
-
-CHOICES = {"a": "approve", "f": "feedback", "e": "edit", "l": "later"}
+    from agency import Thread
 
 
-def see_through(
-    start: Callable[..., "Thread"], options: dict[str, Any], *, as_json: bool
-) -> tuple["Thread", int]:
+def see_through(start: Callable[..., "Thread"], *arguments: object, **options: Any) -> tuple["Thread", int]:
     """Call the API under the live view, hold any reviews on a terminal, and sum up."""
-    if as_json and options.get("out") == "-":
+    if Output.as_json and options.get("out") == "-":
         raise agency.InputError("--out - and --json both want stdout. Drop one, or use --out FILE.json.")
-    view, wait = View(), options["wait"]
-    thread = followed(start, view, **options)
-    while thread.status == "waiting" and thread.gate:
-        shown = agency.snapshot(thread.thread, thread.gate["step"])
-        say(wrapped(f"\n{shown.text}", stderr=True))
+    view, wait = View(), options.get("wait", False)
+    thread = followed(start, view, *arguments, **options)
+    while thread.status == "waiting" and (gate := thread.gate):
+        text = agency.snapshot(thread.thread, gate["step"]).text
+        say(wrapped(f"\n{text}"))
         for warning in thread.warnings:
             view.warn(warning)
-        answered = None if as_json or not is_interactive() else _answer(thread, shown.text, view, wait=wait)
-        if answered is None:
+        send = partial(followed, agency.resume, view, thread.thread, shown=gate["digest"], wait=wait)
+        if Output.as_json or not is_interactive() or not (answered := _answer(gate["name"], text, send)):
             break
         thread = answered
-    return thread, close(thread, as_json=as_json, said=view.said)
+    return thread, close(thread, view)
 
 
-def _answer(thread: "Thread", text: str, view: View, *, wait: bool) -> "Thread | None":
+def _answer(gate: str, text: str, send: Callable[..., "Thread"]) -> "Thread | None":
     """None if the user leaves it for later."""
-    gate = thread.gate or {}
-
-    def send(**answer: Any) -> "Thread":
-        return followed(agency.resume, view, thread.thread, shown=gate["digest"], wait=wait, **answer)
-
     while True:
-        match _choice(gate["name"]):
-            case "approve":
+        typed = ask(f"The {gate}: [a]pprove, give [f]eedback, [e]dit it, or leave it for [l]ater? ")
+        match typed and typed.lower():
+            case "a" | "approve":
                 return send(approve=True)
-            case "feedback" if feedback := ask("What should change? "):
-                return send(feedback=feedback)
-            case "edit" if result := _edit(text, lambda edited: send(edited=edited)):
-                return result
-            case "later":
+            case "f" | "feedback":
+                if feedback := ask("What should change? "):
+                    return send(feedback=feedback)
+            case "e" | "edit":
+                if result := _edit(text, send):
+                    return result
+            case "l" | "later" | None:
                 return None
+            case _:
+                say("Type a, f, e or l.")
 
 
-def _choice(gate: str) -> str:
-    typed = ask(f"The {gate}: [a]pprove, give [f]eedback, [e]dit it, or leave it for [l]ater? ")
-    choice = "later" if typed is None else CHOICES.get(typed.lower(), typed.lower())
-    if choice not in CHOICES.values():
-        say("Type a, f, e or l.")
-    return choice
-
-
-def ask(prompt: str) -> str | None:
-    """A line from the user, or None when they end the input."""
-    try:
-        if not sys.stdout.isatty():
-            print(prompt, end="", file=sys.stderr, flush=True)
-            return input().strip()
-        # Importing it gives `input` the arrow keys. Windows has them without it.
-        with suppress(ImportError):
-            import readline  # noqa: F401
-        return input(prompt).strip()
-    except (EOFError, KeyboardInterrupt):
-        say("")
-        return None
-
-
-def _edit(text: str, send: Callable[[str], "Thread"]) -> "Thread | None":
+def _edit(text: str, send: Callable[..., "Thread"]) -> "Thread | None":
     import subprocess
     import tempfile
 
@@ -94,7 +66,7 @@ def _edit(text: str, send: Callable[[str], "Thread"]) -> "Thread | None":
     try:
         subprocess.run([*shlex.split(editor, posix=os.name != "nt"), name], check=True)
         edited = read_plain(Path(name))
-        result = send(edited) if edited != text else None
+        result = send(edited=edited) if edited != text else None
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         complain(f"The editor {editor!r} failed ({error}). Set $EDITOR. Anything that you saved is in {name}")
         return None

@@ -21,6 +21,15 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 PIPE_WIDTH = 200
 
 
+class Output:
+    as_json = False
+    """Set by --json. Stdout then gets JSON alone, and results in text are left out."""
+
+
+def debugging() -> bool:
+    return "--debug" in sys.argv[1:]
+
+
 def printable(text: str) -> str:
     """Without the control codes that would let text move the cursor or retitle the window."""
     return CONTROL.sub("", text)
@@ -69,7 +78,7 @@ def say(message: str, style: str = "") -> None:
         console(stderr=True).print(printable(message), style=style, soft_wrap=True)
 
 
-def wrapped(text: str, *, stderr: bool) -> str:
+def wrapped(text: str, *, stderr: bool = True) -> str:
     """Prose broken between words to fit a terminal. In a pipe it stays as it is."""
     import textwrap
 
@@ -88,6 +97,11 @@ def complain(message: str) -> None:
 
 
 def print_text(text: str) -> None:
+    if not Output.as_json:
+        _print(text)
+
+
+def _print(text: str) -> None:
     """A result, on stdout. Into a pipe it goes as UTF-8, whatever the locale."""
     if sys.stdout.isatty():
         print(printable(text), end="", flush=True)
@@ -99,11 +113,13 @@ def print_text(text: str) -> None:
 
 def print_json(value: object) -> None:
     text = json.dumps(value, ensure_ascii=False, default=vars)
-    print_text(CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text) + "\n")
+    _print(CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text) + "\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:
     """A column whose name starts with ">" is aligned right. One that starts with "~" may wrap."""
+    if Output.as_json and not stderr:
+        return
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -123,6 +139,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stde
 
 def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(prompt: str) -> str | None:
+    """A line from the user, or None when they end the input."""
+    try:
+        if not sys.stdout.isatty():
+            print(printable(prompt), end="", file=sys.stderr, flush=True)
+            return input().strip()
+        # Importing it gives `input` the arrow keys. Windows has them without it.
+        with suppress(ImportError):
+            import readline  # noqa: F401
+        return input(printable(prompt)).strip()
+    except (EOFError, KeyboardInterrupt):
+        say("")
+        return None
 
 
 def with_places(answer: str, passages: Sequence["Passage"]) -> str:

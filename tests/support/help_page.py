@@ -21,7 +21,9 @@ def page():
     group = typer.main.get_command(app)
     root = group.context_class(group, info_name="agency", terminal_width=100, **group.context_settings)
     parts = [HEAD, f"```\n{group.get_help(root)}\n```\n"]
-    for name, command in group.commands.items():
+    commands = {f"client {name}": each for name, each in group.commands["client"].commands.items()}
+    commands |= {name: each for name, each in group.commands.items() if name != "client"}
+    for name, command in sorted(commands.items()):
         context = command.context_class(command, info_name=name, parent=root)
         parts.append(f"## {name}\n\n```\n{command.get_help(context)}\n```\n")
     return "\n".join(parts)

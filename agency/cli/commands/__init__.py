@@ -1,1 +1,1 @@
-"""One file for each command, or for a few that belong together."""
+"""One file for a few commands that belong together. Importing it adds them to the app."""

@@ -2,35 +2,32 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 import agency
-from agency.cli import flags
-from agency.cli.live import View, watching
-from agency.cli.terminal import place_of, print_json, print_text, say
+from agency.cli.app import command
+from agency.cli.closing import finish
+from agency.cli.live import View
+from agency.cli.terminal import place_of, print_text, say
 from agency.errors import InputError
 
 
+@command("sources", "client", "voice")
 def check(
     file: Annotated[str, Argument(metavar="FILE", help="The text to check; - reads stdin.")],
-    sources: flags.Sources = None,
-    judge: Annotated[bool, Option("--judge", help="Let the fast model rule on each sentence.")] = False,
-    as_json: flags.AsJson = False,
-    client: flags.Client = None,
-    voice: flags.Voice = None,
+    judge: Annotated[bool, Option("--judge", help="Let the fast model check each sentence.")] = False,
+    **options: Any,
 ) -> None:
-    """Hold each sentence of a text against sources. Exits 1 on an unsupported claim or a broken rule."""
-    text = _text_of(file)
-    with watching(View()) as view:
-        claims = agency.check(text, sources or (), judge, client=client, voice=voice, reporter=view)
-    if as_json:
-        print_json(claims)
-    else:
-        for remark in filter(None, map(_remarks, claims)):
-            print_text(f"{remark}\n")
+    """Check each sentence of a text against sources. Exits 1 on an unsupported claim or a broken rule."""
+    from agency.sources.given import read_document, read_stdin
+
+    if not (text := read_stdin() if file == "-" else read_document(Path(file).expanduser())).strip():
+        raise InputError(f"{file} holds no text. Name the file to check.")
+    claims = View().follow(agency.check, text, judge=judge, **options)
+    for remark in filter(None, map(_remarks, claims)):
+        print_text(f"{remark}\n")
     counts = Counter(claim.verdict for claim in claims)
     sure, broken = sum(claim.confirmed for claim in claims), sum(bool(claim.broken_rule) for claim in claims)
     unsure = f"{counts['supported'] - sure} not confirmed, " if counts["supported"] > sure else ""
@@ -40,7 +37,7 @@ def check(
     )
     if guesses := sum(claim.checked_by == "guess" for claim in claims):
         say(f"Verdicts that rest on shared words alone: {guesses}. With --judge, a model reads them.")
-    raise typer.Exit(1 if counts["unsupported"] or broken else 0)
+    finish(claims, 1 if counts["unsupported"] or broken else 0)
 
 
 def _remarks(claim: "agency.Claim") -> str:
@@ -60,28 +57,14 @@ def _remarks(claim: "agency.Claim") -> str:
     return lines and f"{said[0][0]}: {claim.text}\n{lines}"
 
 
-def _text_of(file: str) -> str:
-    from agency.sources.given import read_document, read_stdin
-
-    if not (text := read_stdin() if file == "-" else read_document(Path(file).expanduser())).strip():
-        raise InputError(f"{file} holds no text. Name the file to check.")
-    return text
-
-
+@command("sources")
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help="What to look for.")],
-    sources: flags.Sources = None,
     limit: Annotated[int, Option(metavar="N", help="How many passages.")] = 5,
-    as_json: flags.AsJson = False,
+    **options: Any,
 ) -> None:
     """Show the passages that the Researcher would find."""
-    with watching(View()) as view:
-        passages = agency.search(query, sources or (), limit, reporter=view)
-    if as_json:
-        return print_json(passages)
-    if not passages:
-        return say("No passage holds any of those words.")
-    return print_text("\n".join(f"{n}. {place_of(p)}\n{p.text}\n" for n, p in enumerate(passages, 1)))
-
-
-COMMANDS = (check, search)
+    if not (passages := View().follow(agency.search, query, options.get("sources", ()), limit)):
+        say("No passage holds any of those words.")
+    print_text("\n".join(f"{n}. {place_of(p)}\n{p.text}\n" for n, p in enumerate(passages, 1)))
+    finish(passages)

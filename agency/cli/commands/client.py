@@ -6,83 +6,65 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import agency
-from agency.cli import flags
-from agency.cli.live import View, watching
-from agency.cli.review import ask
-from agency.cli.terminal import is_interactive, print_json, print_table, print_text, printable, say
+from agency.cli.app import app, command
+from agency.cli.closing import finish
+from agency.cli.live import View
+from agency.cli.terminal import Output, ask, is_interactive, print_table, print_text, say
 
 PAGES_SHOWN = 10
 Name = Annotated[str, Argument(metavar="NAME", help="The client's name, or the path of its TOML file.")]
 
-group = Typer(
-    name="client",
-    help="Keep a client's sources, voice and call to action.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+group = Typer(help="Keep a client's sources, voice and call to action.", no_args_is_help=True)
+app.add_typer(group, name="client")
 
 
-@group.command()
-@flags.with_options("voice", "audience", "language")
+@command("sources", "voice", "audience", "language", group=group)
 def add(
     name: Name,
-    sources: Annotated[
-        list[str] | None,
-        Option("--source", metavar="PATH|URL", help="A file, folder or web page. Repeatable."),
-    ] = None,
-    site: Annotated[
-        str | None,
-        Option(metavar="URL", help="A sitemap or a home page. Up to 200 pages are listed, to link to."),
-    ] = None,
+    site: Annotated[str | None, Option(metavar="URL", help="Its sitemap or home page, to link to.")] = None,
     voice_from: Annotated[
         list[str] | None,
-        Option(metavar="PATH|URL", help="The client's own posts, to learn its tone from. Repeatable."),
+        Option(metavar="PATH|URL", help="Its posts, to learn its tone from. Repeatable."),
     ] = None,
     cta: Annotated[str | None, Option(metavar="TEXT", help="The call to action, with its link.")] = None,
-    as_json: flags.AsJson = False,
     **options: Any,
 ) -> None:
     """Save a client. For one that exists, change only what is given."""
-    options.update(sources=sources, site=site, voice_from=voice_from, cta=cta)
-    with watching(View()) as view:
-        client = agency.add_client(name, **options, reporter=view)
-    _print(client, as_json=as_json)
+    options.update(site=site, voice_from=voice_from, cta=cta)
+    client = _shown(View().follow(agency.add_client, name, **options))
+    print_text(_described(client))
     say("Edit its file to add facts and links, or to correct the rules.")
+    finish(client)
 
 
-@group.command("list")
-def list_(as_json: flags.AsJson = False) -> None:
+@command(group=group)
+def list_() -> None:
     """List the clients."""
-    clients = agency.list_clients(reporter=View())
-    if as_json:
-        return print_json([*map(_shown, clients)])
-    if not clients:
-        return say("There are no clients yet. Add one with: agency client add NAME")
-    rows = [(c.name, len(c.sources), len(c.banned) + len(c.say), len(c.pages), c.audience) for c in clients]
-    return print_table(["Client", ">Sources", ">Rules", ">Pages", "~Audience"], rows)
+    clients = [*map(_shown, agency.list_clients(reporter=View()))]
+    if clients:
+        rows = [(c.name, len(c.sources), len({*c.banned, *c.say}), len(c.pages), c.audience) for c in clients]
+        print_table(["Client", ">Sources", ">Rules", ">Pages", "~Audience"], rows)
+    else:
+        say("There are no clients yet. Add one with: agency client add NAME")
+    finish(clients)
 
 
-@group.command()
-def show(name: Name, as_json: flags.AsJson = False) -> None:
-    """Show a client, with the rules that are enforced and where its file is."""
-    _print(agency.client(name), as_json=as_json)
+@command(group=group)
+def show(name: Name) -> None:
+    """Show a client, its rules and where its file is."""
+    print_text(_described(client := _shown(agency.client(name))))
+    finish(client)
 
 
-@group.command()
+@command("model", group=group)
 def learn(
-    name: Name,
-    yes: Annotated[bool, Option("--yes", help="Accept every rule without asking.")] = False,
-    model: flags.Model = None,
-    as_json: flags.AsJson = False,
+    name: Name, yes: Annotated[bool, Option("--yes", help="Accept every rule.")] = False, **options: Any
 ) -> None:
-    """Turn the corrections that you keep making into rules in the client's file."""
-    with watching(View()) as view:
-        rules = agency.learn(name, yes=yes, model=model, watcher=view, stop=view.stop)
-    if rules and not (yes or as_json) and is_interactive():
+    """Turn your repeated corrections into rules."""
+    rules = View().follow(agency.learn, name, yes=yes, **options)
+    if rules and not (yes or Output.as_json) and is_interactive():
         # The reply is kept, so this makes no call. A question cannot be put under the live view.
-        rules = agency.learn(name, decide=_approves, model=model)
-    elif as_json:
-        print_json(rules)
+        rules = agency.learn(name, decide=_approves, **options)
     else:
         print_text("".join(map(_with_corrections, rules)))
     statuses = [rule.status for rule in rules]
@@ -92,6 +74,7 @@ def learn(
         say(f"Not decided: {statuses.count('proposed')}. Run this in a terminal to choose, or add --yes.")
     if not rules:
         say("There is no new rule to propose.")
+    finish(rules)
 
 
 def _with_corrections(rule: "agency.LearnedRule") -> str:
@@ -107,13 +90,12 @@ def _approves(rule: "agency.LearnedRule") -> bool | None:
     return {"y": True, "n": False}.get(answer[:1].lower())
 
 
-@group.command()
-def remove(name: Name, as_json: flags.AsJson = False) -> None:
+@command(group=group)
+def remove(name: Name) -> None:
     """Delete a client's file. Its threads stay as they are."""
     path = agency.remove_client(name)
     say(f"Removed {path}")
-    if as_json:
-        print_json({"name": name, "path": path})
+    finish({"name": name, "path": path})
 
 
 def _shown(client: "agency.Client") -> "agency.Client":
@@ -122,10 +104,7 @@ def _shown(client: "agency.Client") -> "agency.Client":
     return replace(client, sources=[*map(without_secrets, client.sources)], site=without_secrets(client.site))
 
 
-def _print(client: "agency.Client", *, as_json: bool) -> None:
-    client = _shown(client)
-    if as_json:
-        return print_json(client)
+def _described(client: "agency.Client") -> str:
     pages = [f"{url} {title}" for url, title in client.pages.items()]
     more = [f"…and {len(pages) - PAGES_SHOWN} more"] if len(pages) > PAGES_SHOWN else []
     parts = {
@@ -157,12 +136,8 @@ def _print(client: "agency.Client", *, as_json: bool) -> None:
         "Publishing": [f"{key} from ${variable}" for key, variable in client.publish.items()],
     }
     width = max(map(len, parts)) + 2
-    text = "".join(
+    return "".join(
         f"{label + ':':{width}}" + f"\n{'':{width}}".join(lines) + "\n"
         for label, lines in parts.items()
         if lines
     )
-    return print_text(printable(text))
-
-
-COMMANDS = (group,)
