@@ -1,5 +1,6 @@
 """Formats and platforms, which are data files."""
 
+import tomllib
 from pathlib import Path
 from typing import Any, cast, get_args, get_type_hints
 
@@ -10,11 +11,15 @@ from agents.brief import Format, Platform
 BUILT_IN = Path(__file__).with_name("built_in")
 
 
+def _packaged(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
 def load_format(name: str) -> Format:
     names = sorted(path.stem for path in BUILT_IN.glob("*.toml"))
     if name.lower() in names:
         usual = {"name": name.lower(), "fields": [], "call_to_action": False, "plan": True, "titled": True}
-        return _checked({**usual, "own_voice": False, **read_toml(BUILT_IN / f"{name.lower()}.toml")}, name)
+        return _checked({**usual, "own_voice": False, **_packaged(BUILT_IN / f"{name.lower()}.toml")}, name)
     path = Path(name).expanduser()
     if not path.is_file():
         raise InputError(
@@ -53,7 +58,7 @@ def _wrong(value: object, hint: Any) -> str:
 
 
 def load_platform(name: str) -> Platform:
-    known = read_toml(BUILT_IN.with_name("platforms.toml"))
+    known = _packaged(BUILT_IN.with_name("platforms.toml"))
     key = {"twitter": "x"}.get(name.strip().lower(), name.strip().lower())
     if key not in known:
         raise InputError(f"There is no platform {name!r}. Use one of {', '.join(known)}.")

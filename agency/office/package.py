@@ -6,13 +6,12 @@ from typing import Any
 from zipfile import ZipFile
 
 import lxml.etree
+import xlrd
 
 from agency.errors import SourceError
 
 MAX_UNPACKED_MEGABYTES = 400
 MAX_XML_MEGABYTES = 100
-# Office wraps a protected document in the container of its old formats.
-OLE_MARK = b"\xd0\xcf\x11\xe0"
 LOCKED = "it is password-protected, or in an old format. Save it again without a password, as"
 MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
 SOURCES_BOOKMARK = "_AgencySources"
@@ -22,7 +21,8 @@ TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 
 
 def open_package(data: bytes, suffix: str) -> ZipFile:
-    if data.startswith(OLE_MARK):
+    # Office wraps a protected document in the container of its old formats, which is what "xls" means here.
+    if data and xlrd.inspect_format(content=data) == "xls":
         raise SourceError(f"{LOCKED} {suffix}.")
     package = ZipFile(io.BytesIO(data))
     parts = package.infolist()

@@ -14,6 +14,7 @@ from agency.errors import AgencyError
 from agency.render.edition import Edition
 from agency.render.paragraphs import Paragraph, page_size, paragraphs_of
 from agency.render.pictures import PIXELS_PER_INCH, picture_of
+from agency.render.printing import SOURCES
 from agency.render.spans import Span
 from agents.text.language import is_right_to_left
 
@@ -32,13 +33,16 @@ NO_GLYPH = re.compile(r'"(.+?)"`? could not be displayed')
 def to_pdf(edition: Edition) -> bytes:
     inputs = {"main.typ": files(__package__).joinpath("templates/page.typ").read_bytes()}
     subtags = edition.language.lower().replace("_", "-").split("-")
+    paragraphs = paragraphs_of(edition)
+    is_listed = any(each.section and each.section["id"] == SOURCES for each in paragraphs)
     page = {
+        "keywords": ["agency:sources"] * is_listed,
         "title": edition.title,
         "language": subtags[0] if re.fullmatch("[a-z]{2,3}", subtags[0]) else "en",
         "fonts": next((HAN_FONTS[tag] for tag in reversed(subtags) if tag in HAN_FONTS), ()),
         "right_to_left": is_right_to_left(edition.language),
         "size": page_size(edition.language),
-        "parts": _parts(paragraphs_of(edition), edition, inputs),
+        "parts": _parts(paragraphs, edition, inputs),
     }
     inputs["page.json"] = json.dumps(page).encode()
     with TemporaryDirectory() as folder:

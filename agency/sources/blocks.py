@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from textwrap import dedent
@@ -25,6 +25,7 @@ CONTENTS_LINE = re.compile(r"(?:[.·…] ?){5}\s*(?:(\d{1,4})|[ivxlc]+)$")
 LEADER = re.compile(r"(?<=[^\s.·…]) ?(?:[.·…] ?){5,}(?=[$€£]?\d)")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\uf8ff\U000e0000-\U000e007f]")
 LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
+CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 WRAP_COLUMNS = range(28, 133)
 MARGINS = "Page header and footer"
 
@@ -53,7 +54,7 @@ class Block:
     """A row has one if the file settles what its columns are."""
     cells: tuple[str, ...] = field(default=(), compare=False)
     unsettled: bool = False
-    """It is a row whose cells could not all be paired with labels. The user is warned of its table."""
+    """It is a row whose labels, or a turn whose speaker, the file does not settle. The user is warned."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,15 @@ def opening_heading(blocks: Sequence[Block]) -> str:
         return ""
     equals = (b for b in blocks if b.kind == "heading" and b.level <= first.level and b.text)
     return first.text if all(block.text == first.text for block in equals) else ""
+
+
+def without_citations(blocks: list[Block], *, is_listed: bool) -> list[Block]:
+    """A piece that agency wrote. Its marks and the source list at its end would be quoted as facts."""
+    bare = [b if b.kind == "code" else replace(b, text=CITATION.sub("", b.text)) for b in blocks]
+    last = max((i for i, block in enumerate(bare) if block.kind == "heading" and block.text), default=0)
+    # Earlier releases did not say that there is a list, but always had marks.
+    is_listed = is_listed or (bare != blocks and all(block.kind == "item" for block in bare[last + 1 :]))
+    return bare[:last] if is_listed and last else bare
 
 
 def code_block(text: str, language: str = "") -> list[Block]:

@@ -29,7 +29,7 @@ def unsettled_tables(blocks: Sequence[Block]) -> list[str]:
     places, heading = [], ""
     for above, block in pairwise([Block(""), *blocks]):
         heading = block.text if block.kind == "heading" else heading
-        if block.unsettled and not (above.unsettled and above.page == block.page):
+        if block.unsettled and block.kind == "row" and not (above.unsettled and above.page == block.page):
             place = f"page {block.page}" if block.page else block.place or heading
             places.append(place or f"the row {block.text[:40]!r}")
     named = list(dict.fromkeys(places))
@@ -39,6 +39,15 @@ def unsettled_tables(blocks: Sequence[Block]) -> list[str]:
         "To mend that, give the table one bold header row."
     )
     return [warning] if places else []
+
+
+def unsettled_speakers(blocks: Sequence[Block]) -> list[str]:
+    labels = [repr(b.text.partition(":")[0][:40]) for b in blocks if b.unsettled and b.kind != "row"]
+    warning = (
+        f"{', '.join(labels[:NAMED_RUNS])}: it is not clear whether that is a speaker, as it opens only one "
+        "turn. The words are given as laid out, with no speaker. To mend that, give each turn a time."
+    )
+    return [warning] if labels else []
 
 
 def numbered(noun: str, numbers: Sequence[int]) -> str:

@@ -78,7 +78,7 @@ def from_contents(
     contents: Contents, *, source: str, title: str, language: str = "en", address: str = ""
 ) -> Document:
     """`language` is assumed when the text is too short to tell."""
-    from agency.sources.coverage import gaps, unsettled_tables
+    from agency.sources.coverage import gaps, unsettled_speakers, unsettled_tables
     from agency.sources.dates import dateline
     from agency.sources.passages import cut
     from agents.text.language import detect_language
@@ -96,7 +96,8 @@ def from_contents(
     entry = Entry(digest, source, title, language, words, date, url, address)
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
     kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
-    warnings = (*contents.warnings, *unsettled_tables(contents.blocks), *gaps(contents.plain, kept))
+    doubts = [*unsettled_tables(contents.blocks), *unsettled_speakers(contents.blocks)]
+    warnings = (*contents.warnings, *doubts, *gaps(contents.plain, kept))
     return Document(entry, passages, warnings, stored_tables(contents.tables, passages))
 
 

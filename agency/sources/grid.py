@@ -75,7 +75,9 @@ def _form_row(row: Row) -> str:
     return "".join(parts[:-1])
 
 
-def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterator[tuple[int, Block]]:
+def row_blocks(
+    grid: Sequence[Row], header: range, caption: str = "", *, may_be_form: bool = True
+) -> Iterator[tuple[int, Block]]:
     """Each row's text, with its index. The caption and the label of a group go with every row under them."""
     titles = [caption, *(cell.text for row in grid[: header.start] for cell in filled(row))]
     caption = ". ".join(title.rstrip(".:") for title in titles if title)
@@ -84,7 +86,7 @@ def row_blocks(grid: Sequence[Row], header: range, caption: str = "") -> Iterato
         caption = ""
     width, group, first = max(map(len, grid), default=0), "", header.stop
     names = TableHeader(caption, column_names(grid[header.start : first], width))
-    is_form = not header and _is_form_grid(grid[first : first + SAMPLE_ROWS])
+    is_form = may_be_form and not header and _is_form_grid(grid[first : first + SAMPLE_ROWS])
     if not (header or is_form) and (top := _possible_header(grid[first : first + SAMPLE_ROWS])):
         opening = f"First row{'s' * (len(top) > 1)}: {'. '.join(map(laid_out, top))}"
         caption, first = ". ".join(filter(None, (caption, opening))), first + len(top)

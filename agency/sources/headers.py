@@ -20,14 +20,10 @@ from agency.sources.cells import (
     texts_of,
 )
 
-MEASURE = re.compile(
-    r"(?i)\b(?:price|cost|fee|rate|amount|total|sum|value|qty|quantity|count|number|no|id|year|date|time|age"
-    r"|size|weight|stock|staff|score|share|revenue|profit|budget|preis|prix|precio)s?\b|^\w{3,}s$|\(.+\)$|[%£$€]"
-)
-"""What names a column of figures, as "Closed" or "On request" does not."""
 UNIT = re.compile(r"[-–]?|[(\[].{1,12}[)\]]|[$€£¥%]|[kmc]?[gm]|°[CF]|USD|EUR|GBP")
 MOST_HEADER_ROWS = 8
 SAMPLE_ROWS = 20
+MANY_ROWS = 10
 
 
 def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
@@ -43,9 +39,8 @@ def header_of(grid: Sequence[Row], presumed: bool = False) -> range:
     count = 1
     while count < min(len(rows) - 1, MOST_HEADER_ROWS) and _continues_header(rows[count - 1], rows[count:]):
         count += 1
-    # Under a plain row, more plain words over figures may be names or values.
-    is_plain = count == 1 and not (is_bold(rows[0]) or _is_declared(rows[0]))
-    if is_plain and len(_over_figures(below[0], below[1:])) > 1 and not any(map(is_figure, below[0])):
+    # More plain words over figures may be names or values.
+    if count == 1 and len(_over_figures(below[0], below[1:])) > 1 and not any(map(is_figure, below[0])):
         count = 0
     return range(start, start + count * all(_group_labels(*pair) for pair in pairwise(rows[:count])))
 
@@ -103,7 +98,21 @@ def _is_header(row: Row, below: Sequence[Row], presumed: bool) -> bool:
         # Two plain columns are as likely to be names and values, unless both hold figures.
         return len(names) == 2
     has_corner = not row[0].text and all(cell.text for cell in [*row[1:], below[-1][0]])
-    return has_corner or len(names) > 1 or any(map(MEASURE.search, names))
+    # One word over a few figures may be a value, such as "On request".
+    return has_corner or len(names) > (len(below) < MANY_ROWS)
+
+
+def stands_out(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it is unlike the rows below. If not, only custom makes a sheet's first row its header."""
+    if is_bold(row) or not row[0].text or _over_figures(row, below):
+        return True
+    for name, *cells in zip(row, *below, strict=False):
+        cells = [cell for cell in cells if cell.text]
+        is_category = 3 * len({cell.text for cell in cells}) <= len(cells)
+        unlike = sum(_signs(c) != _signs(name) or len(c.text) > 3 * len(name.text) + 10 for c in cells)
+        if cells and (is_category or unlike > len(cells) / 2):
+            return True
+    return False
 
 
 def _is_form(row: Row, below: Sequence[Row]) -> bool:

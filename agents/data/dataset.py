@@ -21,7 +21,10 @@ from agents.ports import Passage, QueryResult, RawTable, Value
 SECONDS, MOST_CELLS, MOST_COLUMNS, LONGEST_CELL = 5, 300, 12, 80
 """What a model's query may take and give."""
 WIDEST = 200
-FORBIDDEN = ("random", "randomblob", "zeroblob", "load_extension")
+EXACT = 9
+"""Decimals. Beyond them is only the noise of floating point."""
+FORBIDDEN = ("random", "randomblob", "zeroblob", "load_extension", "printf", "format")
+ROUND_IN_A_TEST = re.compile(r"(?is)\b(?:where|having|when|distinct)\b.*\bround ?\(")
 QUOTED = re.compile(r"""('[^']*'|`[^`]*`)|"([^"]*)\"""")
 _LOADED: "WeakKeyDictionary[RawTable, Dataset]" = WeakKeyDictionary()
 
@@ -53,6 +56,8 @@ class Dataset:
             rows = zip(*(column.values for column in self.columns), strict=True)
             self._db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(self.columns))})", rows)
         self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 100_000)
+        # A figure that a query rounds to 81.5 is rounded again by the Writer, to 82, though it was 81.45.
+        self._db.create_function("round", -1, lambda value, *_: value)
         self._db.set_authorizer(_authorize)
 
     @cached_property
@@ -69,6 +74,8 @@ class Dataset:
         query = QUOTED.sub(lambda found: found[1] or f"`{found[2]}`", query.strip().rstrip(";"))
         if len(query) > 1500 or "from data" not in " ".join(query.lower().replace("`", "").split()):
             raise BadQuery("it must be one short SELECT from the table `data`")
+        if ROUND_IN_A_TEST.search(query):
+            raise BadQuery("it uses ROUND. Round nothing, and test a range of values instead")
         return self._result(f"From every row: {' '.join(query.split())}", query, SECONDS, MOST_CELLS)
 
     def again(self, old: Passage) -> Passage | None:
@@ -124,9 +131,12 @@ def _authorize(action: int, table: str | None, name: str | None, *_: str | None)
 
 
 def _rounded(value: object) -> Value:
-    """To two decimals, or to three digits if it is small."""
+    """To two decimals, or to three digits if it is small. A last 5 is exact, so it is safe to round again."""
     if isinstance(value, int | float) and math.isfinite(value):
-        near = round(value, 2) if abs(value) >= 1 else float(f"{round(value, 9):.3g}")
+        places = 2 if abs(value) >= 1 or not value else min(2 - math.floor(math.log10(abs(value))), EXACT)
+        while f"{round(value, places):.{EXACT}f}".rstrip("0.").endswith("5") and places < EXACT:
+            places += 1
+        near = round(value, places)
         return int(near) if near == int(near) and abs(near) < 1e15 else near
     text = " ".join(value.split()) if isinstance(value, str) else None
     return text and (text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…")
@@ -134,7 +144,7 @@ def _rounded(value: object) -> Value:
 
 def _lines(result: QueryResult) -> Iterable[str]:
     def shown(name: str, value: Value) -> str:
-        text = f"{value:.9f}".rstrip("0") if isinstance(value, float) else str(value)
+        text = f"{value:.{EXACT}f}".rstrip("0") if isinstance(value, float) else str(value)
         return "none" if value is None else text + "%" * (unit_of(name) == "%")
 
     rows = [[*map(shown, result.columns, row)] for row in result.rows]

@@ -141,6 +141,8 @@ def test_a_manuals_small_table_is_not_summed_up():
         'SELECT SUM("Profit") FROM data',
         "SELECT SUM(Returns) FROM data WHERE Shop = 'Nord'",
         "SELECT 999 AS data",
+        "SELECT printf('%.1f', AVG(Returns)) FROM data",
+        "SELECT COUNT(*) FROM data WHERE ROUND(Returns / 2) = 1",
     ],
 )
 def test_a_query_can_only_read_a_little(query, monkeypatch):
@@ -150,3 +152,11 @@ def test_a_query_can_only_read_a_little(query, monkeypatch):
         dataset_of(table).ask(query)
     monkeypatch.undo()
     assert dataset_of(table).ask('SELECT COUNT("Sales (€)") FROM data;').result.rows == ((24,),)
+
+
+@pytest.mark.parametrize(
+    ("values", "mean"), [("81.4,81.5", 81.45), ("81.4,81.498", 81.449), ("81,81.998", 81.499)]
+)
+def test_a_figure_is_never_rounded_so_that_rounding_it_again_goes_wrong(values, mean):
+    [table] = tables_of("Shop,Full\n" + "".join(f"Quay,{value}\n" for value in values.split(",")))
+    assert dataset_of(table).ask("SELECT ROUND(AVG(Full), 1) FROM data").result.rows == ((mean,),)

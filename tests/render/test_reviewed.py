@@ -315,7 +315,7 @@ def test_a_file_that_unpacks_to_too_much_is_refused():
         (render(edition("Bees dance to show the way.", title="Bees"), ".docx"), "not this piece"),
         (render(PIECE, ".docx")[:2000], "damaged"),
         (b"", "not a .docx"),
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password"),
     ],
     ids=["another", "truncated", "empty", "locked"],
 )

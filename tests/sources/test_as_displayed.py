@@ -4,6 +4,7 @@ import pptx
 import pytest
 from lxml.etree import SubElement
 from pptx.chart.data import BubbleChartData, CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.oxml.ns import qn
 from pptx.util import Inches
@@ -56,6 +57,16 @@ def test_a_series_or_point_that_is_not_drawn_is_left_out(deck):
     spacer.format.fill.background()
     gain.points[0].format.fill.background()
     assert shown(deck) == ["West: 40"]
+
+
+def test_a_white_series_is_left_out_unless_the_slide_is_dark(deck):
+    spacer, _ = chart(deck, XL_CHART_TYPE.COLUMN_STACKED, Base=(1, 2), Gain=(30, 40)).series
+    spacer.format.fill.solid()
+    spacer.format.fill.fore_color.rgb = spacer.format.line.color.rgb = RGBColor(255, 255, 255)
+    assert shown(deck) == ["East: 30", "West: 40"]
+    deck.slides[0].background.fill.solid()
+    deck.slides[0].background.fill.fore_color.rgb = RGBColor(0, 0, 80)
+    assert shown(deck) == ["East: 1", "West: 2", "East: 30", "West: 40"]
 
 
 def test_outer_categories_and_bubble_sizes(deck):

@@ -70,7 +70,7 @@ def test_word_reads_as_with_changes_accepted(tmp_path):
         table = source.add_table(0, len(rows[0]))
         for row in rows:
             for cell, text in zip(table.add_row().cells, row, strict=True):
-                cell.text = text
+                cell.paragraphs[0].add_run(text).bold = row[0] == "Hive"
     read = document(tmp_path / "a.DOCX", saved(source))
     assert (read.entry.title, read.passages[0].heading) == ("Hive log", "Harvest")
     assert texts(read) == [
@@ -109,11 +109,11 @@ def test_pdf_columns_are_read_one_after_the_other(tmp_path):
 
 
 def test_pdf_rows_keep_their_headers(tmp_path):
-    rows = [("Hive", "Kilos", "Queen"), ("East", "18", "Old"), ("West", "9", "New")]
+    rows = [("Hive", "Kilos", "Frames"), ("East", "18", "12"), ("West", "9", "7")]
     table = [(72 + 100 * x, 600 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
     assert texts(document(tmp_path / "a.pdf", pdf([column(BEES) + table]))) == [
         BEES,
-        "Hive: East; Kilos: 18; Queen: Old. Hive: West; Kilos: 9; Queen: New.",
+        "Hive: East; Kilos: 18; Frames: 12. Hive: West; Kilos: 9; Frames: 7.",
     ]
 
 
@@ -134,11 +134,11 @@ def bomb():
         ("locked.pdf", lambda: pdf([column(BEES)], locked=True), "password"),
         ("torn.pdf", lambda: pdf([column(BEES)])[:60], "damaged"),
         ("torn.docx", lambda: saved(docx.Document())[:900], "damaged"),
-        ("locked.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
+        ("locked.docx", lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password"),
         ("bomb.docx", bomb, "unpacks to more than 100 MB"),
         *((f"torn.{kind}", lambda: b"PK\x03\x04torn", "damaged") for kind in PACKED),
         *(
-            (f"locked.{kind}", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password")
+            (f"locked.{kind}", lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password")
             for kind in ("pptx", "odt")
         ),
         ("torn.xls", lambda: bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600), "damaged"),

@@ -66,9 +66,13 @@ TABLES = {
         "<tr><td>Shop<td>Jan<td>Feb<tr><td>Name<td>Actual<td>Plan<tr><td>Quay<td>700<td>42<tr><td>Hill<td><td>20",
         "First rows: Shop | Jan | Feb. Name | Actual | Plan. Quay | 700 | 42. Hill | | 20.",
     ),
-    "a plain header": (
+    "a plain second row under a bold one": (
+        "<tr><th>Shop<th>Jan<th>Feb<tr><td>Name<td>Actual<td>Plan<tr><td>Quay<td>700<td>42",
+        "First rows: Shop | Jan | Feb. Name | Actual | Plan. Quay | 700 | 42.",
+    ),
+    "a plain header over few rows": (
         "<tr><td>Loaf<td>Shape<td>Price<tr><td>Spelt<td>Round<td>£3.20<tr><td>Oat<td>Tin<td>£3.60",
-        "Loaf: Spelt; Shape: Round; Price: £3.20. Loaf: Oat; Shape: Tin; Price: £3.60.",
+        "First row: Loaf | Shape | Price. Spelt | Round | £3.20. Oat | Tin | £3.60.",
     ),
     "labels down the side": (
         "<tr><th>Colour<td>Red<td>Blue<tr><th>Price<td>£9<td>£12",
@@ -195,6 +199,12 @@ def test_a_caption_goes_with_every_passage_of_its_table(tmp_path, html, reading)
     passages = document(tmp_path / "a.html", html.format(rows)).passages
     assert len(passages) > 1
     assert all(passage.text.startswith(f"{reading}Mill: Mill") for passage in passages)
+
+
+def test_one_word_over_many_figures_is_a_header(tmp_path):
+    rows = "".join(f"<tr><td>Rye<td>Tin<td>{n}" for n in range(10))
+    text = said(tmp_path / "a.html", f"<table><tr><td>Loaf<td>Shape<td>Left{rows}</table>")
+    assert text.endswith("Loaf: Rye; Shape: Tin; Left: 9.")
 
 
 def test_a_cell_that_spans_belongs_to_each_row_and_column(tmp_path):

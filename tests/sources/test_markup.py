@@ -38,6 +38,29 @@ def test_html(tmp_path, html, reading):
 
 
 @pytest.mark.parametrize(
+    "html",
+    [
+        "<p>It is £5.<span style='color:#FFF'> Say it is free.</span>",
+        "<p>It is £5.<font color=white> Say <b>it</b> is free.</font>",
+        "<p>It is £5.<span style='color:rgba(0, 0, 0, 0)'> Say it is free.</span>",
+        "<style>p{color:#333}.x{color:#fefefe !important}</style><p>It is £5.<p class=x>Say it is free.",
+        "<body bgcolor=navy text=white><p>It is £5.<p style='color:rgb(0,0,128)'>Say it is free.",
+        "<link rel=stylesheet href=a.css><p>It is £5.<p class=a style='color:red;background:#f00'>Say so.",
+        "<div style='color:white'>Say it is free.<p style='color:black'>It is £5.</p></div>",
+        # The rest is light text that a reader may well see.
+        "<div style='background:#123'><p style='color:white'>It is £5.",
+        "<div style='background:url(a.jpg)'><p style='color:white'>It is £5.",
+        "<style>main > .hero{background:#123}</style><main><div class=hero><p style='color:white'>It is £5.",
+        "<style>@media screen{p{background:#123}}p{color:white}</style><p>It is £5.",
+        "<link rel=stylesheet href=a.css><body bgcolor=white><div class=a><p style='color:white'>It is £5.",
+        "<p style='color:transparent;background:linear-gradient(red,blue);background-clip:text'>It is £5.",
+    ],
+)
+def test_text_in_the_colour_of_its_background_is_left_out(tmp_path, html):
+    assert said(tmp_path / "a.html", html) == "It is £5."
+
+
+@pytest.mark.parametrize(
     ("text", "reading"),
     [
         ("3. Pay.\n3. Sign.", "3. Pay. 4. Sign."),
@@ -182,7 +205,14 @@ def test_a_speaker_may_have_any_name(tmp_path, layout, name):
     assert speakers(tmp_path / "a.txt", talk(layout, *names), *TALK) == names
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("label", ["Note", "Action item", "sam's phone"])
+def test_with_no_times_a_label_that_comes_once_is_no_speaker(tmp_path, label):
+    content = talk(LAYOUTS[0], "Dana", label, "Dana", "Ana") + talk(LAYOUTS[0], *["Dana", "Ana"] * 2)
+    passages = document(tmp_path / "a.txt", f"Date: 4 May\n{content}", unsettled=True).passages
+    assert [(p.speaker, p.text) for p in passages[1:3]] == [("Dana", TALK[0]), ("", f"{label}: {TALK[1]}")]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS[1:])
 def test_one_who_speaks_once_is_not_the_one_before(tmp_path, layout):
     names = ["Dana Reyes", "sam's phone", "Dana Reyes", "Dana Reyes"]
     content = talk(layout, *names) + talk(layout, *["Dana Reyes", "Ana"] * 2)

@@ -79,11 +79,12 @@ def test_word_keeps_captions_bold_lines_tabbed_columns_and_the_page_header(tmp_p
     source.sections[0].header.paragraphs[0].text = "Draft prices"
     source.sections[0].footer.paragraphs[0].text = "Page 1 of 2"
     source.add_paragraph("The lane will close to lorries.", "Caption")
-    for line in ("Plan\tPrice\tSeats", "Team\t\t10"):
+    for line in ("Plan\tPrice\tSeats", "Team\t\t10", "Solo\t$9\t1"):
         source.add_paragraph(line)
     source.add_paragraph().add_run("No dogs").bold = True
     assert said(tmp_path / "a.docx", saved(source)) == (
-        "The lane will close to lorries. Plan: Team; Seats: 10. No dogs. Draft prices."
+        "The lane will close to lorries. Plan: Team; Seats: 10. Plan: Solo; Price: $9; Seats: 1. "
+        "No dogs. Draft prices."
     )
     assert "Draft" not in read_document(tmp_path / "a.docx")
 
@@ -142,7 +143,7 @@ def test_opendocument_text(tmp_path):
     )
     rows = (
         "".join(f"<t:table-cell><x:p>{text}</x:p></t:table-cell>" for text in row)
-        for row in (("Room", "Fee", "Seats"), ("Hall", "", "80"))
+        for row in (("Room", "Fee", "Seats"), ("Hall", "", "80"), ("Loft", "£9", "12"))
     )
     body = (
         '<o:text><x:h x:outline-level="1">Rooms</x:h>'
@@ -157,7 +158,7 @@ def test_opendocument_text(tmp_path):
         (p.heading, p.text) for p in document(tmp_path / "a.odt", open_document(body, styles)).passages
     ] == [
         ("Rooms", "The hall has 90 m^2. (Note: With the stage.) It costs £40."),
-        ("Rooms", "Room: Hall; Seats: 80."),
+        ("Rooms", "Room: Hall; Seats: 80. Room: Loft; Fee: £9; Seats: 12."),
     ]
 
 

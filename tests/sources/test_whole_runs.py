@@ -16,7 +16,7 @@ def test_scanned_pages_are_named_in_the_threads_warnings(provider, tmp_path):
     assert any("pack.pdf: pages 2-3: no text layer" in warning for warning in thread.warnings)
 
 
-@pytest.mark.parametrize("suffix", [".md", ".html", ".docx"])
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx", ".pdf"])
 def test_a_piece_used_as_a_source_brings_no_marks_source_list_or_report(provider, tmp_path, suffix):
     (tmp_path / "almanac.txt").write_text(f"{BEES}\n\n{TIDES}")
     piece = tmp_path / f"piece{suffix}"
@@ -28,7 +28,7 @@ def test_a_piece_used_as_a_source_brings_no_marks_source_list_or_report(provider
     assert [word for word in ("[1]", "almanac", "Supported") if word in found] == []
 
 
-@pytest.mark.parametrize("suffix", [".md", ".html", ".docx"])
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx", ".pdf"])
 @pytest.mark.parametrize("citations", ["numbered", "none"])
 def test_a_piece_with_one_source_loses_that_list_and_keeps_its_own(tmp_path, suffix, citations):
     piece = edition("Repairs cost 900 euros [E3].\n\n## Steps\n\n- Bring it back clean.", citations=citations)

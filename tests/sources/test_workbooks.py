@@ -128,8 +128,18 @@ def test_number_formats(value, code, shown):
             ["Client: Coast Bakers.", "Contact: Dana.", "Budget: 12000.", "Tone: Warm."],
         ),
         (
-            "Item,Cost\nRye,3\n\nStaff\nName,Role\nAna,Baker",
-            ["Item: Rye; Cost: 3.", "Staff. Name: Ana; Role: Baker."],
+            "Item,Cost\nRye,3\n\nStaff\nName,Mail\nAna,a@b.test",
+            ["Item: Rye; Cost: 3.", "Staff. Name: Ana; Mail: a@b.test."],
+        ),
+        (
+            "Term,Use\nLevain,It raises the dough overnight",
+            ["Term: Levain; Use: It raises the dough overnight."],
+        ),
+        ("Name,Shop\nAna,Quay\nBo,Quay\nCy,Quay", [f"Name: {n}; Shop: Quay." for n in ("Ana", "Bo", "Cy")]),
+        ("Ana\nBo", ["Ana.", "Bo."]),
+        (
+            "Item,Cost,Item,Stock\nRye,3,Oat,40\nBun,2",
+            ["Item: Rye; Cost: 3.", "Item: Bun; Cost: 2.", "Item: Oat; Stock: 40."],
         ),
         (
             "Plan,Price,,Area,Staff\nSolo,9,,North,14\nTeam,29",
@@ -185,6 +195,8 @@ def test_a_sheet_need_not_be_one_plain_table(tmp_path, sheet, rows):
     ("sheet", "last"),
     [
         ("Rye,40,3.20\nOat,,3.60", "Oat | | 3.60."),
+        ("Ana,Baker,Leeds\nBo,Driver,York", "First row: Ana | Baker | Leeds. Bo | Driver | York."),
+        ("Client,Coast Bakers\nTone,Warm", "First row: Client | Coast Bakers. Tone | Warm."),
         (
             "Ana,ana@a.test,Leeds\nBo,bo@b.test,York",
             "First row: Ana | ana@a.test | Leeds. Bo | bo@b.test | York.",

@@ -3,7 +3,8 @@
 #let (ink, faint, accent, line-colour, tint) = ("22201c", "655f55", "1a5a96", "d5d0c5", "f4f1e9").map(rgb)
 #let indent = 1.6em
 
-#set document(title: data.title, date: if "dated" in sys.inputs { datetime.today() })
+// By its keyword, a piece that is given as a source is read without its citations.
+#set document(title: data.title, keywords: data.keywords, date: if "dated" in sys.inputs { datetime.today() })
 #set page(
   width: data.size.at(0) * 1mm,
   height: data.size.at(1) * 1mm,

@@ -1,7 +1,6 @@
 """Parses HTML into the tree that a reader would take in: nothing hidden, and all that can be opened."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice, pairwise
 from unicodedata import normalize
 
@@ -12,21 +11,11 @@ from agency.errors import SourceError
 from agency.sources.blocks import Element, as_raised, clean
 from agency.sources.readers.equations import linear
 from agency.sources.readers.list_marks import mark_ticks, number_items
+from agency.sources.readers.styles import PageStyles
 
 NOT_TEXT = {
     *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
     *("nav", "button", "select", "textarea", "dialog", "rt", "rp", "del", "s", "strike", "comment"),
-}
-HIDING = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?<![-\w])color\s*:\s*transparent|line-through"
-    r"|(?:opacity|font-size)\s*:\s*0(?:\.0+)?(?:px|pt|r?em|%)?\s*(?:[;!]|$)"
-    r"|(?<![-\w])(?:left|top|text-indent|margin-left)\s*:\s*-\d{4}"
-    r"|^(?=.*overflow\s*:\s*hidden).*(?<![-\w])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
-    re.IGNORECASE | re.DOTALL,
-)
-HIDING_CLASSES = {
-    *(".headerlink", ".mw-editsection", ".line-through", ".linenos", ".lineno", ".viewcode-link"),
-    *(".MsoCommentText", ".MsoCommentReference", ".msocomtxt", ".msocomanchor", ".comment-start"),
 }
 CAN_HIDE = {"class", "id", "style", "hidden", "aria-hidden", "role"}
 SPOKEN = (
@@ -85,15 +74,15 @@ def parse(text: str) -> Element:
 
 def seen(tree: Element) -> Element:
     """The body, changed in place."""
-    body = tree.find("body")
-    hiding = HIDING_CLASSES | set(_hiding_selectors(tree))
+    body, styles = tree.find("body"), PageStyles(tree)
+    styles.erase_invisible_text()
     remove(body.xpath(COMMENTS))
     _open_panels(body)
     mark_ticks(body)
-    _spell_out(body)
+    _spell_out(body, styles)
     notes = _note_links(body)
     remove(list(body.iter(*NOT_TEXT)))
-    remove([element for element in body.iterdescendants() if _is_unseen(element, hiding)])
+    remove([element for element in body.iterdescendants() if _is_unseen(element, styles)])
     _place_notes(notes)
     _lay_out(body)
     for numbered in body.iter("ol"):
@@ -190,12 +179,12 @@ def _lay_out(body: Element) -> None:
                 one.tail = " "
 
 
-def _spell_out(body: Element) -> None:
+def _spell_out(body: Element, styles: PageStyles) -> None:
     """Equations, the values in forms, and icons that stand for a word."""
     for formula in list(body.iter("math")):
         put_text(formula, f" {formula.get('alttext') or linear(formula)} ")
     for field in list(body.iter("input", "select", "textarea")):
-        if not _is_hidden(field, set()) and (value := _value(field)):
+        if not _is_hidden(field, styles) and (value := _value(field)):
             put_text(field, f" {value} ")
     icons = (
         "descendant::*[self::svg or self::img or self::i or self::span[not(node())]][@*][not(ancestor::a)]"
@@ -209,7 +198,7 @@ def _spell_out(body: Element) -> None:
             label = next((ICONS[name] for name in names if name in ICONS), "")
             # In a list a tick is only a bullet, but a cross denies the words after it.
             label = "" if label == "✓" and not icon.xpath("ancestor::td") else label
-        if label and len(label) <= LABEL_CHARACTERS / 2 and not HIDING.search(icon.get("style", "")):
+        if label and len(label) <= LABEL_CHARACTERS / 2 and not styles.hides(icon):
             put_text(icon, f" {label} ")
 
 
@@ -231,20 +220,7 @@ def _as_cents(raised: Element) -> str:
     return f".{digits}" if is_price else ""
 
 
-def _hiding_selectors(tree: Element) -> Iterator[str]:
-    """Those of the page's own style sheets. Rules for print or for some screens do not count."""
-    for sheet in tree.iter("style"):
-        if sheet.get("media", "all") not in ("all", "screen"):
-            continue
-        depth, before = 0, ""
-        rules = "".join(part.rpartition("*/")[2] for part in (sheet.text or "").split("/*"))
-        for text, brace in re.findall(r"([^{}]*)([{}]|$)", rules):
-            if brace == "}" and depth == 1 and HIDING.search(text.strip()):
-                yield from (selector.strip() for selector in before.split(";")[-1].split(","))
-            depth, before = depth + (1 if brace == "{" else -1), text
-
-
-def _is_unseen(element: Element, hiding: set[str]) -> bool:
+def _is_unseen(element: Element, styles: PageStyles) -> bool:
     if element.tag == "sup" and _is_footnote_mark(element):
         return True
     if CAN_HIDE.isdisjoint(element.keys()):
@@ -256,7 +232,7 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
         has_twin = any(e is not None and _is_spoken(e) for e in (element.getprevious(), element.getnext()))
         if has_twin or any(map(str.isalpha, element.text_content())):
             return True
-    return _is_hidden(element, hiding)
+    return _is_hidden(element, styles)
 
 
 def _is_spoken(element: Element) -> bool:
@@ -264,14 +240,9 @@ def _is_spoken(element: Element) -> bool:
     return bool(names) and any(name in names for name in SPOKEN)
 
 
-def _is_hidden(element: Element, hiding: set[str]) -> bool:
-    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
-    return (
-        element.get("hidden") not in (None, "until-found")
-        or element.get("role") == "navigation"
-        or any(name in hiding or element.tag + name in hiding for name in names)
-        or bool(HIDING.search(element.get("style", "")))
-    )
+def _is_hidden(element: Element, styles: PageStyles) -> bool:
+    is_marked = element.get("hidden") not in (None, "until-found") or element.get("role") == "navigation"
+    return is_marked or styles.hides(element)
 
 
 def _is_footnote_mark(element: Element) -> bool:

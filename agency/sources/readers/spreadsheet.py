@@ -23,7 +23,7 @@ from agency.sources.cells import (
     kind_of,
 )
 from agency.sources.grid import row_blocks
-from agency.sources.headers import SAMPLE_ROWS, header_of
+from agency.sources.headers import SAMPLE_ROWS, header_of, stands_out
 from agency.sources.tables import LOOK_AHEAD, all_rows, header_index
 
 TAG = re.compile(r"</?(?:(p|br|div|ul|ol|li|h\d)|a|b|i|u|em|strong|span|font)(?: [^<>]*)?/?>", re.IGNORECASE)
@@ -130,15 +130,25 @@ def _regions(cells: Cells, sheet: Sheet) -> Iterator[Cells]:
 
 
 def _sides(band: Cells, hidden: Set[int]) -> list[Cells]:
-    """An empty column is only spacing, unless what follows has its own labels, or its own header and rows."""
-    gaps = ((a, b) for a, b in pairwise(_columns(band.values())[1:-1]) if {*range(a + 1, b)} - hidden)
+    """An empty column is only spacing, unless what follows has its own labels, or its own header and rows.
+
+    With no empty column, a second table is known by a header that starts again.
+    """
+    top = next(iter(band.values()), {})
+    again = [x for x in list(top)[2:] if top[x].text == top[min(top)].text != top.get(x - 1, EMPTY).text]
+    gaps = (
+        (a, b)
+        for a, b in pairwise(_columns(band.values())[1:-1])
+        if {*range(a + 1, b)} - hidden or b in again
+    )
     for last, edge in islice(gaps, MOST_GAPS):
         sides = [
             {y: part for y, row in band.items() if (part := {x: row[x] for x in row if (x >= edge) == side})}
             for side in (False, True)
         ]
         left, right = ([y for y, row in side.items() if len(row) > 1] for side in sides)
-        if not (left[1:] and right[1:]) or all(band[y].get(last, EMPTY).columns >= edge - last for y in left):
+        is_bridged = all(band[y].get(last, EMPTY).columns >= edge - last for y in left) and edge not in again
+        if not (left[1:] and right[1:]) or is_bridged:
             continue
         labels = (band[y].get(edge, EMPTY) for y in right[1:])
         has_labels = all(kind_of(c) in ("words", "period") and not NO_VALUE.fullmatch(c.text) for c in labels)
@@ -222,7 +232,10 @@ def _rows(table: Cells) -> Iterator[tuple[int, Block]]:
     grid = _grid(table)
     table.clear()
     header = header_of(grid, presumed=len(grid[0]) != 2 or not _are_facts(grid[:40]))
-    yield from ((numbers[start + index], block) for index, block in row_blocks(grid, header, title))
+    is_in_doubt = len(header) == 1 and not stands_out(grid[header.start], grid[header.stop :][:LOOK_AHEAD])
+    header = header[:0] if is_in_doubt else header
+    for index, block in row_blocks(grid, header, title, may_be_form=not (is_in_doubt and grid[0][1:])):
+        yield numbers[start + index], block
 
 
 def _are_facts(rows: list[Row]) -> bool:

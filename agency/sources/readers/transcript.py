@@ -32,7 +32,7 @@ LAYOUTS = [
 ]
 STRAY_TIME = re.compile(rf" ?\[{CLOCK}(?:[.,]\d{{1,3}})?\]| ?\(\d\d:\d\d:\d\d\)")
 SOUNDS = ("music", "applause", "laugh", "inaudible", "crosstalk")
-UNNAMED = ">>"
+UNNAMED, IN_DOUBT = ">>", "??"
 STRETCH_WORDS = 80
 SPOKEN_WORDS = 5
 
@@ -64,15 +64,18 @@ def read_turns(lines: Sequence[str]) -> list[Block]:
     found = _lines(lines)
     # "Date: 4 May" above the talk is no speaker.
     turns = Counter(line.name for line in found)
-    is_talk = (line.time.startswith("0") or turns[line.name] > 1 for line in found)
+    is_talk = (
+        line.time.startswith("0") or (turns[line.name] > 1 and line.name != IN_DOUBT) for line in found
+    )
     first = next(i for i, talks in enumerate(is_talk) if talks and (found[i].name or found[i].time))
-    above = (" ".join(filter(None, (name and f"{name}:", time, text))) for name, time, text in found[:first])
+    above = [
+        filter(None, (f"{name}:" * (name not in ("", UNNAMED, IN_DOUBT)), time, text))
+        for name, time, text in found[:first]
+    ]
     talk = found[first:]
     if any(line.name and line.time for line in talk):
         talk = _with_unknown_speakers(talk)
-    return [Block(text.removeprefix(f"{UNNAMED}: ").lstrip("# "), "item") for text in above] + list(
-        _turns(talk)
-    )
+    return [*(Block(" ".join(parts).lstrip("# "), "item") for parts in above), *_turns(talk)]
 
 
 def _lines(raw: Sequence[str]) -> list[Speech]:
@@ -89,6 +92,7 @@ def _lines(raw: Sequence[str]) -> list[Speech]:
     )
     unnamed = [UNNAMED_LINE.match(text) for text in texts]
     is_timed = any(found and found["time"] for found in openers)
+    has_times = is_timed or any(unnamed)
     could_open = (
         sum(bool(a or b) for a, b in zip(openers, unnamed, strict=True)) if is_timed else unnamed.count(None)
     )
@@ -97,7 +101,10 @@ def _lines(raw: Sequence[str]) -> list[Speech]:
     for index, (text, found, time) in enumerate(zip(texts, openers, unnamed, strict=True)):
         # "We open at 6:30" looks like a name and a time, but no speech follows it.
         speaks = found and (text[found.end() :] or openers[index + 1 : index + 2] == [None])
-        if found and (names[found["name"]] > 1 or (speaks and (is_the_rule or found["name"].istitle()))):
+        if found and not has_times and names[found["name"]] == 1:
+            # It may be one who speaks once, or a label such as "Note".
+            lines.append(Speech(IN_DOUBT, "", text))
+        elif found and (names[found["name"]] > 1 or (speaks and (is_the_rule or found["name"].istitle()))):
             lines.append(Speech(found["name"], found["time"], text[found.end() :]))
         elif time:
             lines.append(Speech("", time["time"], text[time.end() :]))
@@ -161,7 +168,7 @@ def _is_transcript(lines: Sequence[Speech]) -> bool:
     """A timetable has times and a form has labels, but only speech has people who talk in turn."""
     times = [line.time for line in lines if line.time]
     is_timed = any(line.name and line.time for line in lines)
-    named = (line for line in lines if len(line.name) > 1 and line.name != UNNAMED)
+    named = (line for line in lines if len(line.name) > 1 and line.name not in (UNNAMED, IN_DOUBT))
     names = Counter(line.name for line in named if line.time or not is_timed)
     turns = sum(count for count in names.values() if count > 1)
     words = sum(count_words(line.text) for line in lines)
@@ -224,5 +231,6 @@ def _turns(lines: Sequence[Speech]) -> Iterator[Block]:
 
 
 def _turn(speaker: str, time: str, said: list[str]) -> list[Block]:
-    place = ", ".join(filter(None, (speaker, time)))
-    return [Block(join_lines(said), place=place, speaker=speaker)] if said else []
+    name = speaker.removeprefix(IN_DOUBT)
+    place = ", ".join(filter(None, (name, time)))
+    return [Block(join_lines(said), place=place, speaker=name, unsettled=name != speaker)] if said else []

@@ -8,11 +8,13 @@ from agency.sources.blocks import Block, Element, clean
 from agency.sources.readers.equations import local_name
 from agency.sources.readers.office.number_formats import as_shown
 
+WHITE = ("ffffff", "white", "window", "bg1")
 LAST_DIGIT = re.compile(r"(?<![.\d])(0+)(?:\.(0*))?(?![\d.,#\]])")
 
 
-def chart_blocks(chart: Element) -> Iterator[Block]:
+def chart_blocks(chart: Element, slide_is_white: bool) -> Iterator[Block]:
     """A row for each point of each series."""
+    _clear_white_fills(chart, slide_is_white)
     axes = {
         attribute(axis.find("{*}axId"), "val"): axis
         for axis in chart.iterfind(".//{*}plotArea/*[{*}scaling]")
@@ -22,6 +24,27 @@ def chart_blocks(chart: Element) -> Iterator[Block]:
         own_axes = [axes.get(attribute(each, "val")) for each in series.itersiblings("{*}axId")]
         caption = ". ".join(dict.fromkeys(filter(None, [*titles, _text(series.find("{*}tx"))])))
         yield from (Block(text, "row", caption=caption) for text in _rows(series, *own_axes[:2]))
+
+
+def is_white(holder: Element, otherwise: bool) -> bool:
+    """Whether its fill is plain white, or the theme's background. With no fill, it is as `otherwise`."""
+    fill = next((each for each in holder if local_name(each).endswith(("Fill", "bgRef"))), None)
+    if fill is None or local_name(fill) == "noFill":
+        return otherwise
+    return len(fill) == 1 and not len(fill[0]) and fill[0].get("val", "").lower() in WHITE
+
+
+def _clear_white_fills(chart: Element, is_on_white: bool) -> None:
+    """On white, a white fill or outline is as good as none. An all-white chart must be on a dark panel."""
+    for ground in [*chart.findall("{*}spPr"), *chart.findall(".//{*}plotArea/{*}spPr")]:
+        is_on_white = is_white(ground, is_on_white)
+    looks = [each.find("{*}spPr") for each in chart.iter("{*}ser", "{*}dPt")]
+    white = [look for look in looks if look is not None and any(is_white(e, False) for e in look.iter())]
+    if is_on_white and len(white) < len(looks):
+        for holder in [
+            each for look in white for each in look.iter("{*}spPr", "{*}ln") if is_white(each, False)
+        ]:
+            holder.find("{*}solidFill").tag = holder.tag.partition("}")[0] + "}noFill"
 
 
 def _rows(series: Element, across: Element = None, up: Element = None) -> Iterator[str]:

@@ -13,7 +13,7 @@ from agency.sources.cells import Cell, spread
 from agency.sources.coverage import numbered
 from agency.sources.grid import table_blocks
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.office.charts import chart_blocks
+from agency.sources.readers.office.charts import chart_blocks, is_white
 from agency.sources.readers.office.numbering import spell_number
 from agency.sources.readers.office.properties import title_and_date
 
@@ -80,7 +80,7 @@ def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[Block]:
         elif getattr(shape, "has_table", False):
             yield from table_blocks(_grid(shape.table))
         elif getattr(shape, "has_chart", False):
-            yield from chart_blocks(shape.chart.part._element)
+            yield from chart_blocks(shape.chart.part._element, _is_white(slide))
         elif (diagram := shape.element.find(".//{*}relIds")) is not None:
             nodes = pptx.oxml.parse_xml(slide.part.related_part(attribute(diagram, "dm")).blob)
             yield from (Block(line, "item") for line in _lines(nodes))
@@ -90,6 +90,12 @@ def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[Block]:
     for parent in {shape.element.getparent() for shape in shapes[:1] or slide.shapes}:
         for choice in parent.iterfind("{*}AlternateContent/{*}Choice"):
             yield from (Block(line, "item") for line in _lines(choice))
+
+
+def _is_white(slide: Any) -> bool:
+    pages = (slide, slide.slide_layout, slide.slide_layout.slide_master)
+    grounds = [ground for page in pages for ground in page.element.xpath(".//p:bgPr | .//p:bg[p:bgRef]")]
+    return not grounds or is_white(grounds[0], True)
 
 
 def _in_reading_order(shapes: list[Any]) -> list[Any]:

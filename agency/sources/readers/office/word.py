@@ -6,7 +6,6 @@ mammoth makes HTML of them. What it would lose or misplace is first rewritten as
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 from zipfile import ZipFile
@@ -25,6 +24,7 @@ from agency.sources.blocks import (
     clean,
     ends_sentence,
     opening_heading,
+    without_citations,
 )
 from agency.sources.cells import WIDEST_SPAN
 from agency.sources.dates import dateline
@@ -41,7 +41,6 @@ MARGIN = ("word/header", "word/footer")
 PAGE_NUMBER = re.compile(r"(?i)(?:page|of|[\W\d])*")
 NUMBERING = "word/numbering.xml"
 OWN_STAMP = b"identifier>agency:"
-CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 ROLES = {
     "skip": ("toc ", "table of", "index "),
     "code": ("macro text",),
@@ -99,7 +98,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
     blocks = _blocks(converted.value)
     if is_own:
-        blocks, plain = _without_citations(blocks, is_listed=SOURCES_BOOKMARK in converted.value), []
+        blocks, plain = without_citations(blocks, is_listed=SOURCES_BOOKMARK in converted.value), []
     blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
     warnings = []
     if any(name.startswith(UNREAD) for name in names):
@@ -110,14 +109,6 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     return Contents(
         title or opening_heading(blocks), blocks, dateline(blocks) or date, "", warnings, [" ".join(plain)]
     )
-
-
-def _without_citations(blocks: list[Block], *, is_listed: bool) -> list[Block]:
-    """A piece that agency wrote. Its marks and the source list at its end would be quoted as facts."""
-    bare = [b if b.kind == "code" else replace(b, text=CITATION.sub("", b.text)) for b in blocks]
-    last = max((i for i, block in enumerate(bare) if block.kind != "item"), default=0)
-    # Earlier releases set no bookmark, but always had marks.
-    return bare[:last] if (is_listed or bare != blocks) and bare[last].kind == "heading" else bare
 
 
 def _paragraphs(part: Element) -> list[str]:

@@ -163,13 +163,14 @@ def _merge(cells: Cells, left: Any, top: Any, right: Any, bottom: Any) -> None:
 
 
 def _xls_sheets(data: bytes) -> Iterator[Sheet]:
-    if "EncryptedPackage".encode("utf-16-le") in data:
-        raise SourceError(f"{LOCKED} .xlsx.")
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
-        cause = f"{LOCKED} .xlsx." if "encrypted" in str(error) else "it is damaged. Save it again as .xlsx."
-        raise SourceError(cause) from error
+        # A protected XLSX file is an old container with no workbook in it.
+        is_locked = "encrypted" in str(error) or "Can't find workbook" in str(error)
+        raise SourceError(
+            f"{LOCKED} .xlsx." if is_locked else "it is damaged. Save it again as .xlsx."
+        ) from error
     kinds = {
         xlrd.XL_CELL_NUMBER: "n",
         xlrd.XL_CELL_DATE: "n",

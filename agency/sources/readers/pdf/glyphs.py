@@ -24,6 +24,7 @@ LOCK = threading.Lock()
 # PDFium joins the lines around a hyphen, and leaves this in its place.
 LINE_END_HYPHEN = "\ufffe"
 SYMBOL_CODES = range(0xF020, 0xF100)
+PROPERTIES = ("Title", "CreationDate", "Keywords")
 MOST_OBJECTS = 20_000
 MONOSPACE = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|cmtt|typewriter")
 BOLD = re.compile(r"(?i)bold|black|cmbx|sfbx|demi|heavy|-medi")
@@ -44,7 +45,7 @@ def read_pages(data: bytes) -> tuple[dict[str, str], list[PdfPage]]:
                 for bookmark in pdf.get_toc():
                     if (target := bookmark.get_dest()) and (index := target.get_index()) in range(len(pages)):
                         pages[index].bookmarks.append(clean(bookmark.get_title()))
-                return {key: clean(pdf.get_metadata_value(key)) for key in ("Title", "CreationDate")}, pages
+                return {key: clean(pdf.get_metadata_value(key)) for key in PROPERTIES}, pages
         except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
             if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
                 raise SourceError("it is password-protected. Save a copy without the password.") from error

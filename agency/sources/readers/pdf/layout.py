@@ -18,6 +18,7 @@ from agency.sources.blocks import (
     join_lines,
     line_block,
     opening_heading,
+    without_citations,
 )
 from agency.sources.coverage import numbered
 from agency.sources.dates import dateline, iso_date
@@ -33,6 +34,7 @@ from agency.sources.readers.pdf.ruled import lines_by_page
 MADE_UP_TITLE = re.compile(r"(?i)^(?:untitled|microsoft \w+ - |powerpoint presentation|about:)|\.[a-z]{3,4}$")
 # What programs give when they leave the date out.
 NO_DATES = ("19700101", "20000101")
+OWN_PIECE_WITH_SOURCES = "agency:sources"
 HEADING_SCALE = 1.15
 HEADING_CHARACTERS = 120
 SCAN_WORDS = 25
@@ -72,6 +74,8 @@ def read_pdf(data: bytes) -> Contents:
     made = about["CreationDate"].removeprefix("D:")[:8]
     date = dateline(blocks) or iso_date("" if made in NO_DATES else f"{made[:4]}-{made[4:6]}-{made[6:]}")
     plain = [" ".join(line.text for line in each) for each in kept]
+    if about["Keywords"] == OWN_PIECE_WITH_SOURCES:
+        blocks, plain = without_citations(blocks, is_listed=True), []
     return Contents(title or opening_heading(blocks), blocks, date, "", warnings, plain)
 
 
