@@ -5,6 +5,7 @@ the MCP tools are all made from `Options`. Every command loads this module, so i
 """
 
 import os
+import pathlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ Names = Sequence[str] | str
 Day = date | str
 BASIC, BRIEF, POSTS, WEB, COST = "Options", "The brief", "Social posts", "The web", "Models and cost"
 """The headings of `--help`."""
+BUILT_IN = pathlib.Path(__file__).parent / "briefs" / "built_in"
+FORMATS = ", ".join(sorted(path.stem for path in BUILT_IN.glob("*.toml")))
+PLATFORMS = "x, linkedin, instagram, facebook, threads, bluesky or mastodon"
 
 
 @dataclass(frozen=True)
@@ -43,21 +47,8 @@ class Options(TypedDict, total=False):
         Option("PATH|URL", "A file, folder or web page; - reads stdin. Repeatable.", BASIC, "--source"),
     ]
     client: Annotated[Path | None, Option("NAME", "A client, by name or as a TOML file.", BASIC)]
-    words: Annotated[
-        int | None,
-        Option(
-            "N", "The length, from 100 to 40000. Each format has a default.", BASIC, between=(100, 40_000)
-        ),
-    ]
-    format: Annotated[
-        str | None,
-        Option(
-            "F",
-            "article, blog, howto, comparison, report, opinion, case-study, announcement, newsletter, "
-            "email, social, x-thread, or a TOML file.",
-            BASIC,
-        ),
-    ]
+    words: Annotated[int | None, Option("N", "The piece's length.", BASIC, between=(100, 40_000))]
+    format: Annotated[str | None, Option("F", f"{FORMATS}, or a TOML file.", BASIC)]
     notes: Annotated[str | None, Option("TEXT", "Facts and wishes that every section may use.", BASIC)]
     out: Annotated[
         Path | None, Option("FILE", "A .md, .html, .docx, .pdf or .json file, or - for stdout.", BASIC)
@@ -77,35 +68,15 @@ class Options(TypedDict, total=False):
         int | None, Option("N", "How many sections. By default, as the plan needs.", BRIEF, between=(1, 40))
     ]
     depth: Annotated[
-        str | None,
-        Option(
-            "D",
-            "standard, or deep to read as much as the model can take.",
-            BRIEF,
-            choices=("standard", "deep"),
-        ),
+        str | None, Option("", "deep reads all that the model can.", BRIEF, choices=("standard", "deep"))
     ]
     citations: Annotated[
-        str | None,
-        Option(
-            "STYLE",
-            "numbered, links or none. Each format has a default.",
-            BRIEF,
-            choices=("numbered", "links", "none"),
-        ),
+        str | None, Option("", "Each format has a default.", BRIEF, choices=("numbered", "links", "none"))
     ]
     strict: Annotated[
         bool | None, Option("", "Fail rather than write an unsourced section.", BRIEF, per_run=True)
     ]
-    platforms: Annotated[
-        Names | None,
-        Option(
-            "P",
-            "x, linkedin, instagram, facebook, threads, bluesky, mastodon. Repeatable.",
-            POSTS,
-            "--platform",
-        ),
-    ]
+    platforms: Annotated[Names | None, Option("P", f"{PLATFORMS}. Repeatable.", POSTS, "--platform")]
     posts: Annotated[
         int | None, Option("N", "How many social posts in all. By default, 7.", POSTS, between=(1, 31))
     ]
@@ -127,13 +98,7 @@ class Options(TypedDict, total=False):
         int | None, Option("N", "Pause before a call that could cross this many tokens.", COST, per_run=True)
     ]
     force: Annotated[
-        bool | None,
-        Option(
-            "",
-            "Replace a file that the thread did not write, or that you edited.",
-            flag="--force",
-            per_run=True,
-        ),
+        bool | None, Option("", "Replace a file that you made or edited.", flag="--force", per_run=True)
     ]
     front_matter: Annotated[bool | None, Option("", "Start Markdown with its title, slug and other fields.")]
 

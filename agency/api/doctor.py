@@ -4,11 +4,12 @@ import difflib
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+import psutil
 
 from agency.errors import AgencyError, StoreError
 from agency.models.caller import Caller
@@ -54,11 +55,8 @@ def doctor() -> list[Finding]:
         store = open_store(settings)
     except AgencyError as error:
         found.append(Finding("store", "problem", str(error)))
-        return [
-            *found,
-            *_models(Session(settings, MemoryStore(settings.home), Watcher(), Stop())),
-            _web(settings),
-        ]
+        session = Session(settings, MemoryStore(settings.home), Watcher(), Stop())
+        return [*found, *_models(session), _web(settings)]
     with store:
         session = Session(settings, store, Watcher(), Stop())
         return [*found, _store(session), *_disk(session), *_models(session), _web(settings)]
@@ -110,8 +108,8 @@ def _disk(session: Session) -> Iterator[Finding]:
     if session.store.shared or not session.store.durable:
         return
     home = session.settings.home
-    kind = "smb" if home.drive.startswith("\\\\") else file_system_of(home, mounts())
-    if REMOTE_DISK.match(kind):
+    kind = "smb" if home.drive.startswith("\\\\") else _file_system_of(home.resolve())
+    if REMOTE_DISK.search(kind):
         yield Finding(
             "disk",
             "warning",
@@ -119,28 +117,14 @@ def _disk(session: Session) -> Iterator[Finding]:
             "Move AGENCY_HOME to a local disk, or set AGENCY_STORE to a Postgres URL.",
         )
     if (free := shutil.disk_usage(home).free) < LEAST_FREE_BYTES:
-        yield Finding(
-            "disk",
-            "warning",
-            f"Only {free / 1e6:.0f} MB are free. Make room, such as with: agency delete --older-than 30",
-        )
+        cure = "Make room, such as with: agency delete --older-than 30"
+        yield Finding("disk", "warning", f"Only {free / 1e6:.0f} MB are free. {cure}")
 
 
-def file_system_of(path: Path, table: str) -> str:
-    """The type of the innermost mount that holds the path, from /proc/mounts or the output of `mount`."""
-    linux = re.findall(r"^\S+ (/\S*) (\S+) \S+ \d+ \d+$", table, re.M)
-    others = re.findall(r" on (/.*?) \((?:osx|mac)?(\w+)", table)
-    points = {Path(point.replace("\\040", " ")): kind for point, kind in linux or others}
-    holding = [point for point in points if path.resolve().is_relative_to(point)]
-    return points[max(holding, key=lambda point: len(point.parts))] if holding else ""
-
-
-def mounts() -> str:
-    if Path("/proc/mounts").exists():
-        return Path("/proc/mounts").read_text(errors="replace")
-    if mount := shutil.which("mount"):
-        return subprocess.run([mount], capture_output=True, text=True, errors="replace", check=False).stdout
-    return ""
+def _file_system_of(path: Path) -> str:
+    """The type of the innermost mount that holds the path."""
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((kinds[folder] for folder in (path, *path.parents) if folder in kinds), "")
 
 
 def _models(session: Session) -> Iterator[Finding]:
@@ -176,10 +160,7 @@ def _web(settings: Settings) -> Finding:
         services = Web(settings).services()
     except AgencyError as error:
         return Finding("web search", "problem", str(error))
+    named = ", ".join(services) or "off"
     if "Wikipedia" in services and not settings.get("AGENCY_CONTACT"):
-        return Finding(
-            "web search",
-            "warning",
-            f"{', '.join(services)}. Wikipedia asks for a contact: set AGENCY_CONTACT.",
-        )
-    return Finding("web search", "ok", ", ".join(services) or "off")
+        return Finding("web search", "warning", f"{named}. Wikipedia asks for a contact: set AGENCY_CONTACT.")
+    return Finding("web search", "ok", named)

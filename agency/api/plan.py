@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agency.api.search import indexed
 from agency.briefs.client_file import Client, load_client, owner_of, saved_files
+from agency.briefs.orders import day_of
 from agency.briefs.own_pages import page_titles
 from agency.briefs.search_data import read_search_data
 from agency.errors import InputError, ModelError
@@ -48,7 +49,8 @@ def plan(
 ) -> ContentPlan:
     """A month of topics, with pages to update and questions for the client."""
     with open_session(watcher, stop) as session:
-        settings, ledger, first = session.settings, session.store.ledger, _first_day(start)
+        settings, ledger = session.settings, session.store.ledger
+        first = day_of(start) if start else date.today() + timedelta(7 - date.today().weekday())
         owner, models = load_client(client, settings), choose_models(settings, model)
         path, id_ = Path(out).expanduser().absolute() if out else None, owner_of(owner.path)
         _require_enough(owner, pieces, models, path)
@@ -90,15 +92,6 @@ def _require_enough(client: Client, pieces: int, models: dict[str, str], out: Pa
         require_writable(out.parent)
     if is_embedded(models["fast"]) or is_embedded(models["strong"]):
         raise InputError("A plan needs a hosted model. Set GROQ_API_KEY, or give --model.")
-
-
-def _first_day(start: Day | None) -> date:
-    if not start:
-        return date.today() + timedelta(7 - date.today().weekday())
-    try:
-        return min(date.fromisoformat(str(start)[:10]), date.max - timedelta(2 * MONTH_DAYS))
-    except ValueError:
-        raise InputError(f"--start must be a day such as 2027-03-01, not {start!r}.") from None
 
 
 def _working_day(day: date, first: date) -> str:

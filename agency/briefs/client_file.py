@@ -1,5 +1,6 @@
 """A client is one TOML file, which its user may edit, commit or pass by path."""
 
+# ruff: noqa: RUF009 - `_key` returns a `field`
 import json
 import os
 import re
@@ -21,27 +22,11 @@ NAME = re.compile(r"[^\W_][\w .&-]{0,63}")
 VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 CREDENTIALS = ("wordpress_url", "wordpress_user", "wordpress_password", "ghost_url", "ghost_admin_key")
 LINE = 90
-COMMENTS = {
-    "sources": "Files, folders and pages that every piece draws on. A relative path starts at this file.",
-    "call_to_action": "Formats that end on a call to action end on this one.",
-    "facts": "What any piece may say with no other source.",
-    "required": "Lines that go into every piece and post, word for word.",
-    "template": "A Word file whose styles, header and footer an exported .docx takes.",
-    "never_translate": "Names and terms that stay as they are in every language.",
-    "required_in": 'The required lines in another language, such as German = ["…"].',
-    "translations": 'Fixed translations, such as German = { invoice = "Rechnung" }.',
-    "voice": "Style guides. They add up.",
-    "tone": "Learnt from the client's own posts. The Writer reads it after the guides.",
-    "habits": "How the client wants pieces written. `client learn` adds to these.",
-    "refused": "Rules that `client learn` does not offer again.",
-    "banned": "Never written. With [say], these are the rules that code enforces: correct them freely.",
-    "rules_from": "Fingerprints of the guides that the rules were read from.",
-    "site": "A sitemap or a home page, from which [pages] was listed.",
-    "say": '"the wrong term" = "the right one"',
-    "links": '"address" = "what it is". Any piece may link to these.',
-    "publish": 'Variables to read, such as ghost_admin_key = "ACME_GHOST_KEY". Never the secret itself.',
-    "pages": "A piece is offered the few that fit its topic.",
-}
+
+
+def _key(kind: type, comment: str = "") -> Any:
+    """`comment` stands above the key in a new file."""
+    return field(default_factory=kind, metadata={"comment": comment})
 
 
 @dataclass(frozen=True)
@@ -50,27 +35,27 @@ class Client:
 
     name: str = ""
     path: str = ""
-    audience: str = ""
-    language: str = ""
-    call_to_action: str = ""
-    sources: list[str] = field(default_factory=list)
-    facts: list[str] = field(default_factory=list)
-    required: list[str] = field(default_factory=list)
-    template: str = ""
-    never_translate: list[str] = field(default_factory=list)
-    voice: list[str] = field(default_factory=list)
-    tone: str = ""
-    habits: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-    banned: list[str] = field(default_factory=list)
-    rules_from: list[str] = field(default_factory=list)
-    site: str = ""
-    say: dict[str, str] = field(default_factory=dict)
-    links: dict[str, str] = field(default_factory=dict)
-    required_in: dict[str, list[str]] = field(default_factory=dict)
-    translations: dict[str, dict[str, str]] = field(default_factory=dict)
-    publish: dict[str, str] = field(default_factory=dict)
-    pages: dict[str, str] = field(default_factory=dict)
+    audience: str = _key(str)
+    language: str = _key(str)
+    call_to_action: str = _key(str, "Formats that end on a call to action end on this one.")
+    sources: list[str] = _key(list, "What every piece draws on. A relative path starts at this file.")
+    facts: list[str] = _key(list, "What any piece may say with no other source.")
+    required: list[str] = _key(list, "Lines that go into every piece and post, word for word.")
+    template: str = _key(str, "A Word file whose styles, header and footer an exported .docx takes.")
+    never_translate: list[str] = _key(list, "Names and terms that stay as they are in every language.")
+    voice: list[str] = _key(list, "Style guides. They add up.")
+    tone: str = _key(str, "Learnt from the client's own posts. The Writer reads it after the guides.")
+    habits: list[str] = _key(list, "How the client wants pieces written. `client learn` adds to these.")
+    refused: list[str] = _key(list, "Rules that `client learn` does not offer again.")
+    banned: list[str] = _key(list, "Never written. Code enforces these and [say]. Correct them freely.")
+    rules_from: list[str] = _key(list, "Fingerprints of the guides that the rules were read from.")
+    site: str = _key(str, "A sitemap or a home page, from which [pages] was listed.")
+    say: dict[str, str] = _key(dict, '"the wrong term" = "the right one"')
+    links: dict[str, str] = _key(dict, '"address" = "what it is". Any piece may link to these.')
+    required_in: dict[str, list[str]] = _key(dict, 'Required lines by language, such as German = ["…"].')
+    translations: dict[str, dict[str, str]] = _key(dict, 'Such as German = { invoice = "Rechnung" }.')
+    publish: dict[str, str] = _key(dict, 'Names of variables, never secrets: ghost_url = "ACME_GHOST_URL"')
+    pages: dict[str, str] = _key(dict, "A piece is offered the few that fit its topic.")
 
     def required_for(self, language: str) -> list[str]:
         """`language` is a tag such as "de" or "pt-BR". One with no lines of its own gets `required`."""
@@ -90,7 +75,7 @@ def _tags(language: str) -> list[str]:
     return [language, language.partition("-")[0]]
 
 
-KEYS: dict[str, Any] = {each.name: each.type for each in fields(Client) if each.name not in ("name", "path")}
+KEYS: dict[str, Any] = {each.name: each.type for each in fields(Client) if each.metadata}
 WANTED: dict[Any, str] = {
     str: "text in quotes",
     list[str]: "a list of texts in quotes",
@@ -218,7 +203,7 @@ def save_client(client: Client, old: Client) -> None:
     path = Path(client.path)
     is_new = not path.is_file()
     document = tomlkit.parse("" if is_new else read_plain(path))
-    for key in KEYS:
+    for key, comment in ((each.name, each.metadata["comment"]) for each in fields(Client) if each.metadata):
         value = getattr(client, key)
         if key in ("sources", "voice"):
             value = [_relative(each, path.parent) for each in value]
@@ -227,10 +212,10 @@ def save_client(client: Client, old: Client) -> None:
             item = tomlkit.string(value, multiline=True) if is_long else tomlkit.item(value)
             if isinstance(item, tomlkit.items.Array):
                 item.multiline(len(item.as_string()) > LINE)
-            if is_new and key in COMMENTS and isinstance(value, dict):
-                item.comment(COMMENTS[key])
-            elif is_new and key in COMMENTS:
-                document.add(tomlkit.nl()).add(tomlkit.comment(COMMENTS[key]))
+            if is_new and comment and isinstance(value, dict):
+                item.comment(comment)
+            elif is_new and comment:
+                document.add(tomlkit.nl()).add(tomlkit.comment(comment))
             document[key] = item
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,9 +6,8 @@ from typing import Any, cast, get_args, get_type_hints
 
 from agency.briefs.toml_files import read_toml
 from agency.errors import InputError
+from agency.options import BUILT_IN
 from agents.brief import Format, Platform
-
-BUILT_IN = Path(__file__).with_name("built_in")
 
 
 def _packaged(path: Path) -> dict[str, Any]:

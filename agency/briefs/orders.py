@@ -180,14 +180,16 @@ def _day(start: date | str | None, form: Format) -> str:
         return ""
     if "date" not in form["fields"]:
         raise OptionError("start", f"--start dates posts, and goes with --format social, not {form['name']}.")
+    return day_of(start).isoformat()
+
+
+def day_of(start: date | str) -> date:
     # 03/04/2027 is one day in London and another in Boston, so the year must come first.
     parts = re.fullmatch(r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)(?:[T ][\d:.+Z-]+)?", str(start).strip())
     with suppress(ValueError):
         if parts:
-            return date(int(parts[1]), int(parts[2]), int(parts[3])).isoformat()
-    raise OptionError(
-        "start", f"--start must be a day with the year first, such as 2027-03-01, not {start!r}."
-    )
+            return date(int(parts[1]), int(parts[2]), int(parts[3]))
+    raise OptionError("start", f"--start needs a day with the year first, as in 2027-03-01, not {start!r}.")
 
 
 def known_language(name: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree, html
+from protego import Protego
 
 from agency.encoding import decode
 from agency.errors import InputError, SourceError
@@ -62,9 +63,8 @@ class Sitemap:
             )
         except SourceError as error:
             raise InputError(str(error)) from error
-        return [
-            *filter(self._is_a_page, dict.fromkeys(urldefrag(url).url for url in listed if self._is_own(url)))
-        ]
+        own = dict.fromkeys(urldefrag(url).url for url in listed if self._is_own(url))
+        return [url for url in own if not (NO_PAGE.search(urlsplit(url).path) or has_secret(url))]
 
     def _get(self, url: str) -> tuple[str, bytes]:
         response = self._web.download(url, self._url)
@@ -79,14 +79,11 @@ class Sitemap:
     def _is_own(self, url: str) -> bool:
         return bool(re.fullmatch(r"(?i)https?://[^\s<>\"]+", url)) and _host(url) in self._hosts - {""}
 
-    def _is_a_page(self, url: str) -> bool:
-        return not (NO_PAGE.search(urlsplit(url).path) or has_secret(url))
-
     def _sitemaps(self, home: str) -> list[str]:
         """Those that robots.txt names, or else the usual one. Many a site has neither."""
         with suppress(SourceError):
             robots = decode(self._get(urljoin(home, "/robots.txt"))[1])
-            if named := [*filter(self._is_own, re.findall(r"(?im)^sitemap: *(\S+)", robots))]:
+            if named := [*filter(self._is_own, Protego.parse(robots).sitemaps)]:
                 return named
         for usual in ("/sitemap.xml", "/sitemap.txt"):
             with suppress(SourceError):

@@ -29,7 +29,9 @@ def _flag(name: str) -> Any:
     option, kind, flag = OPTIONS[name], TYPES[name], flag_of(name)
     parsed = list[str] if kind in (Names, Paths) else kind if kind in (int, float, bool) else str
     names = f"{flag}/--no-{flag[2:]}" if kind is bool and not option.flag else flag
-    return Annotated[parsed | None, Option(names, metavar=option.metavar or None, help=option.help)]
+    limits = " From {} to {}.".format(*option.between) if option.between else ""
+    metavar = option.metavar or "|".join(option.choices) or None
+    return Annotated[parsed | None, Option(names, metavar=metavar, help=option.help + limits)]
 
 
 ThreadId = Annotated[str, Option("--thread", metavar="ID", help="The thread.")]

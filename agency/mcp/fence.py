@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from agency.briefs.client_file import load_client, path_of, saved_files
-from agency.briefs.formats import BUILT_IN
 from agency.errors import InputError
+from agency.options import BUILT_IN
 from agency.reporter import Reporter
 from agency.runs.job import Job
 from agency.runs.session import open_session

@@ -67,7 +67,8 @@ class Server(MCPServer):
         self._takes: dict[str, list[str]] = {}
         for name, description in DESCRIPTIONS.items():
             tool = Tool(name, fence)
-            handler, signature = self._handler(tool), tool.signature(helps.get(name, {}))
+            command = name.removesuffix("_post")
+            handler, signature = self._handler(tool), tool.signature(helps.get(command, {}))
             handler.__signature__ = signature  # type: ignore[attr-defined]
             self._takes[name] = list(signature.parameters)
             hints = ToolAnnotations(

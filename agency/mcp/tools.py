@@ -2,8 +2,9 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, Unpack, get_args, get_origin, get_type_hints
 
@@ -51,10 +52,6 @@ WITHHELD = {"watcher", "reporter", "stop", "detach", "force", "seconds", "yes", 
 AUDIT_SECONDS = 45
 PATH_HELP = {
     "sources": "Files, folders or URLs.",
-    "template": "A Word file whose styles, header and footer a .docx takes.",
-    "pages": "Files, folders, URLs or a sitemap.",
-    "search_data": "Search Console's export: the zip, its folder or a CSV.",
-    "post": "A file or a URL.",
     "out": "A .md, .html, .docx, .pdf or .json file. Posts and plan take .csv, and audit .html or .csv.",
 }
 EXCERPT_CHARACTERS = 300
@@ -65,15 +62,10 @@ class Tool:
     name: str
     fence: Fence
 
-    @property
-    def _function(self) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(agency, self.name)
-        return function
-
     def _parameters(self) -> dict[str, tuple[Any, Any]]:
         """The type and the default of each argument, with `**options` spelt out."""
         found: dict[str, tuple[Any, Any]] = {}
-        for name, each in inspect.signature(self._function, eval_str=True).parameters.items():
+        for name, each in inspect.signature(getattr(agency, self.name), eval_str=True).parameters.items():
             if get_origin(each.annotation) is Unpack:
                 options = get_type_hints(get_args(each.annotation)[0])
                 found |= {option: (kind, None) for option, kind in options.items()}
@@ -81,7 +73,7 @@ class Tool:
                 found[name] = (each.annotation, each.default)
         if self.name == "refresh":
             found = {name: found[name] for name in found if name not in ("client", "every")}
-            found["thread"] = (str | int, inspect.Parameter.empty)
+            found["thread"] = (str | int, Parameter.empty)
         return found
 
     def signature(self, helps: Mapping[str, str]) -> inspect.Signature:
@@ -92,11 +84,7 @@ class Tool:
                     kind = list[str] | str if "Sequence" in str(kind) else str
                     kind = kind | None if default is None else kind
                 described = Annotated[kind, Field(description=PATH_HELP.get(name, helps.get(name)))]  # type: ignore[valid-type]
-                shown.append(
-                    inspect.Parameter(
-                        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=described
-                    )
-                )
+                shown.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=described))
         return inspect.Signature(shown)
 
     def __call__(self, arguments: dict[str, Any], watcher: Watcher) -> object:
@@ -113,7 +101,7 @@ class Tool:
         if self.name == "check":
             arguments = {**arguments, "text": self._text_or_file(arguments["text"])}
         ours = {"watcher": watcher, "reporter": watcher, "detach": True, "seconds": AUDIT_SECONDS}
-        result = self._function(**arguments, **{name: ours[name] for name in ours if name in parameters})
+        result = getattr(agency, self.name)(**arguments, **{n: ours[n] for n in ours.keys() & parameters})
         if self.name == "check":
             return _findings(result)
         if self.name == "snapshot":

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from agency.encoding import decode
 from agency.errors import InputError, SourceError
+from agency.options import Paths, listed
 from agency.sources.addresses import has_secret, shown_address
 from agency.sources.limits import MAX_TEXT_BYTES, require_within
 
@@ -41,11 +42,10 @@ def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
-def located(sources: Sequence[StrPath] | StrPath | None) -> list[str]:
+def located(sources: Paths | None) -> list[str]:
     """URLs as they are, and paths made absolute, so that a thread resumes from any folder."""
     found = []
-    listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
-    for source in (os.fspath(each) for each in listed):
+    for source in (os.fspath(each) for each in listed(sources)):
         if source == "-" or is_url(source):
             found.append(source)
         elif source.strip() and os.path.exists(path := os.path.abspath(os.path.expanduser(source))):  # noqa: PTH100, PTH110, PTH111

@@ -192,9 +192,11 @@ def test_a_download_trusts_only_the_site_that_was_named(server, web):
         web(AGENCY_ALLOW_HOSTS="").download(url, site="http://tides.test")
 
 
-def test_an_article_is_read_again_as_it_was_read_first(server, web, journal):
+@pytest.mark.parametrize("query", ["tides", "springtide"])
+def test_an_article_is_read_again_as_it_was_read_first_whoever_listed_it(server, web, journal, query):
     url = server.article("Große Flut", TIDES)
-    [first] = web("wikipedia").find(["tides"], "en", 3).documents
+    server.result(url, "Große Flut", "springtide")
+    [first] = web("wikipedia", "tavily").find([query], "en", 3).documents
     journal.clear()
     assert web("wikipedia").read_again(url, "en") == first
 

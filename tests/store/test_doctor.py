@@ -2,23 +2,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 import agency
 from agency.api import doctor
 from tests.store.short_piece import run
 from tests.support.providers import Provider
-
-LINUX = r"""/dev/sda1 / ext4 rw,relatime 0 0
-files:/home /home nfs4 rw 0 0
-/dev/sdb1 /home/ann/fast xfs rw 0 0
-drive: /mnt/My\040Drive fuse.rclone rw 0 0
-"""
-MAC = """/dev/disk3s1 on / (apfs, local, journaled)
-//ann@nas/share on /Volumes/Team Share (smbfs, nodev, nosuid)
-drive on /Volumes/Drive (macfuse, nodev)
-"""
 
 
 def findings():
@@ -76,28 +68,14 @@ def test_a_wrong_setting_is_a_problem_and_the_rest_is_still_checked(
     assert found["web search"].status == "ok"
 
 
-@pytest.mark.parametrize(
-    ("table", "path", "kind"),
-    [
-        (LINUX, "/var/agency", "ext4"),
-        (LINUX, "/home/ann/agency", "nfs4"),
-        (LINUX, "/home/ann/fast/agency", "xfs"),
-        (LINUX, "/homeless", "ext4"),
-        (LINUX, "/mnt/My Drive/agency", "fuse.rclone"),
-        (MAC, "/Users/ann", "apfs"),
-        (MAC, "/Volumes/Team Share/agency", "smbfs"),
-        (MAC, "/Volumes/Drive/agency", "fuse"),
-    ],
-)
-def test_the_innermost_mount_counts(table, path, kind):
-    assert doctor.file_system_of(Path(path), table) == kind
-
-
-def test_a_network_mount_gets_a_warning_unless_the_store_is_postgres(store, monkeypatch):
-    monkeypatch.setattr(doctor, "mounts", lambda: "files:/ / nfs4 rw 0 0\n")
+@pytest.mark.parametrize(("outer", "inner"), [("ext4", "nfs4"), ("apfs", "macfuse"), ("nfs4", "xfs")])
+def test_a_network_mount_gets_a_warning_except_on_postgres(store, monkeypatch, tmp_path, outer, inner):
+    kinds = {"/": outer, tmp_path.resolve(): inner, tmp_path.resolve() / "ho": "cifs"}
+    mounts = [SimpleNamespace(mountpoint=str(folder), fstype=kind) for folder, kind in kinds.items()]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     warnings = [finding.detail for finding in agency.doctor() if finding.status == "warning"]
-    assert ["nfs4" in text and "Postgres" in text for text in warnings] == (
-        [] if store == "postgres" else [True]
+    assert [inner in text and "Postgres" in text for text in warnings] == (
+        [] if store == "postgres" or inner == "xfs" else [True]
     )
 
 

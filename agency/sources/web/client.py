@@ -1,7 +1,8 @@
-"""HTTP with limits on time and size, and the guard applied at every redirect."""
+"""HTTP with limits on time and size, which no redirect or search result can lead to a private address."""
 
 import logging
 import re
+import socket
 import ssl
 import threading
 import time
@@ -18,12 +19,13 @@ from typing import Any, TypeVar
 import httpx
 
 from agency.errors import SourceError
+from agency.settings import Settings
 from agency.sources.addresses import has_private_host, is_public, without_secrets
 from agency.sources.limits import MAX_DOWNLOAD_BYTES, megabytes
-from agency.sources.web.guard import Guard
-from agency.sources.web.outcomes import Passing
+from agency.sources.web.outcomes import Passing, PrivateAddress
 
 T = TypeVar("T")
+Resolver = Callable[[str, int], list[str]]
 
 PRODUCT = "content-agency"
 LOOKUP_SECONDS = 4.0
@@ -76,10 +78,22 @@ def public_form(url: httpx.URL) -> str:
     return str(url.copy_with(userinfo=b""))
 
 
+def port_of(url: httpx.URL) -> int:
+    return url.port or (443 if url.scheme == "https" else 80)
+
+
+def resolve(host: str, port: int) -> list[str]:
+    """IPv4 first, since a broken IPv6 route costs a whole timeout."""
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return sorted(dict.fromkeys(str(info[4][0]) for info in found), key=lambda address: ":" in address)
+
+
 class HttpClient:
-    def __init__(self, guard: Guard, contact: str) -> None:
-        self._guard = guard
-        contact = " ".join(contact.encode("ascii", "ignore").decode().split())
+    def __init__(self, settings: Settings, resolver: Resolver) -> None:
+        hosts = settings.get("AGENCY_ALLOW_HOSTS").lower().replace("[", "").replace("]", "").split(",")
+        self._allowed = {host.strip().split("://")[-1].rstrip("/") for host in hosts}
+        self._resolver = resolver
+        contact = " ".join(settings.get("AGENCY_CONTACT").encode("ascii", "ignore").decode().split())
         about = f"research for cited articles; {contact}" if contact else "research for cited articles"
         self._headers = {
             "User-Agent": f"{PRODUCT}/{_version()} ({about}) httpx/{httpx.__version__}",
@@ -127,15 +141,19 @@ class HttpClient:
     def _send(self, url: httpx.URL, trusted: bool, headers: dict[str, str], json: Any) -> Download:
         proxy = _proxy_for(url)
         try:
-            addresses = _within(LOOKUP_SECONDS, lambda: self._guard.addresses(url, trusted))
+            addresses = _within(LOOKUP_SECONDS, lambda: self._resolver(url.raw_host.decode(), port_of(url)))
         except (OSError, UnicodeError) as error:
             # Behind a proxy there may be no DNS. Only what the user named can go unchecked.
             if not (proxy and trusted):
                 raise Passing(f"offline, or there is no host called {url.host}. {OFFLINE}") from error
             addresses = []
         is_private = not all(map(is_public, addresses)) if addresses else has_private_host(str(url))
+        if is_private and not (trusted or self._allowed & {url.host, f"{url.host}:{port_of(url)}"}):
+            cure = f"If you trust it, add {url.host} to AGENCY_ALLOW_HOSTS."
+            raise PrivateAddress(f"it leads to a private address. {cure}")
         if proxy and all(map(is_public, addresses)):
             return replace(_exchange(url, url, headers, json, proxy), is_private=is_private)
+        # Connecting by name would let a second look-up give an address that was not checked.
         *earlier, last = (url.copy_with(host=address) for address in addresses[:2])
         for target in earlier:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):

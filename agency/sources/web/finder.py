@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from functools import partial
-from itertools import chain, compress, zip_longest
-from typing import Any, NamedTuple, TypeVar
+from itertools import chain, zip_longest
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from agency.errors import InputError, SourceError
@@ -15,8 +14,7 @@ from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import Download, HttpClient, parse_url
-from agency.sources.web.guard import Guard, Resolver, resolve
+from agency.sources.web.client import Download, HttpClient, Resolver, parse_url, resolve
 from agency.sources.web.outcomes import Blocked, Later, Passing, Remember
 from agency.sources.web.pages import Pages
 from agency.sources.web.rate_limit import RateLimit
@@ -44,11 +42,6 @@ class Found:
     """When to ask again, if a service only said "later" and no other made up for it."""
 
 
-class Lead(NamedTuple):
-    service: Service
-    hit: Hit
-
-
 class Web:
     def __init__(
         self,
@@ -63,9 +56,7 @@ class Web:
         searched: Callable[[list[str]], None] = lambda services: None,
     ) -> None:
         """`guard_urls` holds the URLs that are named to public addresses too. So does AGENCY_GUARD_URLS."""
-        client = HttpClient(
-            Guard(settings.get("AGENCY_ALLOW_HOSTS"), resolver), settings.get("AGENCY_CONTACT")
-        )
+        client = HttpClient(settings, resolver)
         self._remember, self._rate_limit, self._searched = remember, rate_limit or RateLimit(), searched
         self._sites = Sites(only_sites, skip_sites)
         trusts_named = not (guard_urls or settings.get("AGENCY_GUARD_URLS"))
@@ -75,8 +66,10 @@ class Web:
             self._services.append(Tavily(settings, client, self._sites))
         if settings.get("SEARXNG_URL"):
             self._services.append(Searxng(settings, client, self._sites))
+        self._wikipedia = None
         if settings.get(SETTING).lower() != "off":
-            self._services.append(Wikipedia(settings, client, remember, self._rate_limit))
+            self._wikipedia = Wikipedia(settings, client, remember, self._rate_limit)
+            self._services.append(self._wikipedia)
 
     def services(self) -> list[str]:
         return [service.name for service in self._services]
@@ -94,11 +87,7 @@ class Web:
     def read_again(self, url: str, language: str) -> Document:
         """A page that a search found, read in the way that it was then."""
         with _naming(url):
-            address = parse_url(url)
-            for service in self._services:
-                if isinstance(service, Wikipedia) and (hit := service.hit_at(address, language)):
-                    return self._rate_limit.patiently(service.name, partial(service.read, hit, language))
-            return self._pages.read(address, named=False, language=language)
+            return self._read(Hit(url, ""), language)
 
     def download(self, url: str, site: str | None = None) -> Download:
         """What is at a URL, unread. Only the host of `site`, by default the URL's own, may be private."""
@@ -109,94 +98,76 @@ class Web:
         """Every query's best hit comes before any query's second."""
         if not self._services:
             return Found([], [f"No search service is on. Unset {SETTING}, or {WIDER_WEB}."], answered=False)
-        services = [
-            service
-            for service in self._services
-            if not (isinstance(service, Wikipedia) and self._sites.objection(service.api(language)))
-        ]
-        if not services:
+        is_left_out = self._wikipedia and not self._sites.allows(self._wikipedia.api(language))
+        if not (services := [s for s in self._services if not (is_left_out and s is self._wikipedia)]):
             problem = f"Wikipedia is left out, and is the only search service. To search others, {WIDER_WEB}."
             return Found([], [problem], answered=False)
-        cleaned = (clean(query)[:QUERY_CHARACTERS] for query in queries)
-        asked = [query for query in dict.fromkeys(cleaned) if query]
-        search = _WebSearch(language, self._remember, self._pages, self._rate_limit)
-        replies = _each(services, lambda service: search.leads(service, asked), len(services))
-        answered = (any(isinstance(each, list) for each in own) for own in replies)
-        self._searched([service.name for service in compress(services, answered)])
-        outcomes = list(chain.from_iterable(zip(*replies, strict=True)))
-        answers = [[*filter(self._is_wanted, leads)] for leads in outcomes if isinstance(leads, list)]
-        documents, skipped = search.read_best(_in_turns(answers), limit)
-        problems = [outcome for outcome in outcomes if isinstance(outcome, str)] + skipped
-        waits = search.waits()
+        asked = [*filter(None, dict.fromkeys(clean(query)[:QUERY_CHARACTERS] for query in queries))]
+        failures: dict[str, SourceError] = {}
+        replies = _each(services, lambda each: self._search(each, asked, language, failures), len(services))
+        answered = [s.name for s, own in zip(services, replies, strict=True) if own != [None] * len(own)]
+        self._searched(answered)
+        problems = [f"Cannot search {s.name}: {failures[s.name]}" for s in services if s.name in failures]
+        answers = [hits for of_one_query in zip(*replies, strict=True) for hits in of_one_query if hits]
+        documents, skipped = self._read_best(_in_turns(answers, self._sites), language, limit, failures)
+        waits = [error.seconds or USUAL_WAIT for error in failures.values() if isinstance(error, Later)]
         is_put_off = waits and (not documents or len(waits) == len(services))
         retry_at = time.time() + min(waits) if is_put_off else None
-        return Found(documents, list(dict.fromkeys(problems)), bool(answers), retry_at)
+        return Found(documents, list(dict.fromkeys(problems + skipped)), bool(answered), retry_at)
 
-    def _is_wanted(self, lead: Lead) -> bool:
-        try:
-            return not self._sites.objection(parse_url(lead.hit.url))
-        except SourceError:
-            return False
-
-
-class _WebSearch:
-    """One search, from its queries to its documents."""
-
-    def __init__(self, language: str, remember: Remember, pages: Pages, rate_limit: RateLimit) -> None:
-        self._language, self._remember, self._pages, self._rate_limit = language, remember, pages, rate_limit
-        self._failures: dict[str, SourceError] = {}
-
-    def waits(self) -> list[float]:
-        return [error.seconds or USUAL_WAIT for error in self._failures.values() if isinstance(error, Later)]
-
-    def leads(self, service: Service, queries: list[str]) -> list[list[Lead] | str]:
-        """Each query's leads, or its problem. After a failure the service is sent no more queries."""
+    def _search(
+        self, service: Service, queries: list[str], language: str, failures: dict[str, SourceError]
+    ) -> list[list[Hit] | None]:
+        """Each query's hits, or None. After a failure the service is sent no more queries."""
 
         def ask(query: str) -> list[dict[str, Any]]:
-            if service.name in self._failures:
-                raise self._failures[service.name]
-            hits = self._rate_limit.patiently(service.name, lambda: service.search(query, self._language))
+            if service.name in failures:
+                raise failures[service.name]
+            hits = self._rate_limit.patiently(service.name, lambda: service.search(query, language))
             return [asdict(hit) for hit in hits]
 
-        def outcome(query: str) -> list[Lead] | str:
+        def hits_for(query: str) -> list[Hit] | None:
             try:
-                hits = self._remember(
-                    "search", f"{service.name} {self._language} {query}", lambda: ask(query)
-                )
+                saved = self._remember("search", f"{service.name} {language} {query}", lambda: ask(query))
             except SourceError as error:
-                self._failures.setdefault(service.name, error)
-                return f"Cannot search {service.name}: {error}"
-            return [Lead(service, Hit(**hit)) for hit in hits]
+                failures.setdefault(service.name, error)
+                return None
+            return [Hit(**hit) for hit in saved]
 
-        return _each(queries, outcome, service.side_by_side)
+        return _each(queries, hits_for, service.side_by_side)
 
-    def read_best(self, leads: list[Lead], limit: int) -> tuple[list[Document], list[str]]:
+    def _read_best(
+        self, hits: list[Hit], language: str, limit: int, failures: dict[str, SourceError]
+    ) -> tuple[list[Document], list[str]]:
         """In rounds, so that which pages are read never depends on which answered first."""
-        surplus = [lead for lead in leads if isinstance(lead.service, Wikipedia)][MOST_ARTICLES:]
-        waiting = [lead for lead in leads if lead not in surplus][: TRIES_PER_DOCUMENT * limit]
+
+        def read(hit: Hit) -> tuple[Document | None, str]:
+            try:
+                return self._read(hit, language), ""
+            except SourceError as error:
+                if isinstance(error, Later):
+                    failures[Wikipedia.name] = error
+                if hit.extract and isinstance(error, Blocked | Passing):
+                    return _extract(hit, language), f"Used Tavily's extract of {_shown(hit.url)}: {error}"
+                return None, f"Skipped {_shown(hit.url)}: {error}"
+
+        articles = [hit for hit in hits if self._wikipedia and self._wikipedia.title_at(hit.url, language)]
+        waiting = [hit for hit in hits if hit not in articles[MOST_ARTICLES:]][: TRIES_PER_DOCUMENT * limit]
         documents: list[Document] = []
         problems: list[str] = []
         while waiting and (wanted := limit - len(documents)) > 0:
             round_, waiting = waiting[:wanted], waiting[wanted:]
-            for document, problem in _each(round_, self._read, FETCHES_AT_ONCE):
+            for document, problem in _each(round_, read, FETCHES_AT_ONCE):
                 problems += [problem] if problem else []
                 if document and document.passages and not any(_same(document, d) for d in documents):
                     documents.append(document)
         return documents, problems
 
-    def _read(self, lead: Lead) -> tuple[Document | None, str]:
-        (service, hit), language = lead, self._language
-        try:
-            if isinstance(service, Wikipedia):
-                return self._rate_limit.patiently(service.name, lambda: service.read(hit, language)), ""
-            return self._pages.read(parse_url(hit.url), named=False, title=hit.title, language=language), ""
-        except SourceError as error:
-            if isinstance(error, Later):
-                self._failures[service.name] = error
-            if hit.extract and isinstance(error, Blocked | Passing):
-                problem = f"Used {service.name}'s extract of {_shown(hit.url)}: {error}"
-                return _from_extract(hit, language), problem
-            return None, f"Skipped {_shown(hit.url)}: {error}"
+    def _read(self, hit: Hit, language: str) -> Document:
+        """An article of Wikipedia's comes from its API, whichever service listed it."""
+        if self._wikipedia and (title := self._wikipedia.title_at(hit.url, language)):
+            return self._wikipedia.read(title, language)
+        return self._pages.read(parse_url(hit.url), named=False, title=hit.title, language=language)
 
 
 def _asks_for_tavily(settings: Settings) -> bool:
@@ -213,19 +184,20 @@ def _each(items: Sequence[T], work: Callable[[T], R], at_once: int) -> list[R]:
         return list(pool.map(work, items))
 
 
-def _in_turns(answers: list[list[Lead]]) -> list[Lead]:
-    leads: dict[str, Lead] = {}
-    for lead in chain.from_iterable(zip_longest(*answers)):
-        if lead and lead.hit.url:
-            leads.setdefault(unquote(lead.hit.url.partition("#")[0]).rstrip("/"), lead)
-    return list(leads.values())
+def _in_turns(answers: list[list[Hit]], sites: Sites) -> list[Hit]:
+    """Each page once, less those on sites that are left out."""
+    wanted = ([hit for hit in hits if sites.allows(hit.url)] for hits in answers)
+    pages: dict[str, Hit] = {}
+    for hit in filter(None, chain.from_iterable(zip_longest(*wanted))):
+        pages.setdefault(unquote(hit.url.partition("#")[0]).rstrip("/"), hit)
+    return list(pages.values())
 
 
 def _same(one: Document, other: Document) -> bool:
     return one.entry.digest == other.entry.digest or one.entry.source == other.entry.source
 
 
-def _from_extract(hit: Hit, language: str) -> Document:
+def _extract(hit: Hit, language: str) -> Document:
     url = parse_url(hit.url)
     parts = (clean(part).lstrip("#*- ") for part in hit.extract.replace("[...]", "\n").split("\n"))
     contents = Contents("", [Block(part) for part in parts if part])

@@ -131,9 +131,7 @@ class Pages:
 def _check_status(response: Download) -> None:
     status = response.status
     if status == 429:
-        raise Passing(
-            "blocked for now: the site says there were too many requests (HTTP 429). Try again later."
-        )
+        raise Passing("blocked for now: the site has had too many requests (HTTP 429). Try again later.")
     if status >= 500 or status == 408:
         raise Passing(f"the site has a fault (HTTP {status}). Try again later.")
     if status in (401, 402, 403, 407, 451):
@@ -173,10 +171,8 @@ def _type(response: Download) -> str:
     if body.startswith(b"%PDF-"):
         return "pdf"
     # Windows servers call a CSV file a workbook.
-    if media_type in MEDIA_TYPES and (media_type, path.suffix.lower()) != (
-        "application/vnd.ms-excel",
-        ".csv",
-    ):
+    is_csv = media_type == "application/vnd.ms-excel" and path.suffix.lower() == ".csv"
+    if media_type in MEDIA_TYPES and not is_csv:
         return MEDIA_TYPES[media_type]
     if media_type not in VAGUE_TYPES and (path.suffix.lower() not in TYPES or not path.suffix):
         raise SourceError(f"it is {media_type}, not {SUPPORTED}.")

@@ -114,11 +114,8 @@ class Tavily:
         response = self._client.request(
             self._url, self._url.host, language=language, json=asked, secret_headers=headers
         )
-        results = records(reply_of(response, refusals).get("results"))
-        return [
-            Hit(text_of(r, "url"), clean(text_of(r, "title")), text_of(r, "content"))
-            for r in results[:RESULTS]
-        ]
+        results = records(reply_of(response, refusals).get("results"))[:RESULTS]
+        return [Hit(text_of(r, "url"), clean(text_of(r, "title")), text_of(r, "content")) for r in results]
 
 
 class Searxng:

@@ -6,8 +6,7 @@ from contextlib import suppress
 import httpx
 
 from agency.errors import InputError, SourceError
-from agency.sources.web.client import parse_url
-from agency.sources.web.guard import port_of
+from agency.sources.web.client import parse_url, port_of
 
 
 class Excluded(SourceError):
@@ -36,14 +35,15 @@ class Sites:
     def __init__(self, only: Sequence[str] = (), skip: Sequence[str] = ()) -> None:
         self.only, self.skip = [*map(site_of, only)], [*map(site_of, skip)]
 
-    def objection(self, url: httpx.URL, named: httpx.URL | None = None) -> str:
-        """Why the address may not be read. The site of one that the user `named` counts as kept to."""
-        if any(is_on(url, site) for site in self.skip):
-            return f"--skip-site leaves out {url.host}."
-        if self.only and not any(is_on(url, site) for site in [*self.only, *([named] if named else [])]):
-            return f"--only-site leaves out {url.host}."
-        return ""
-
     def require(self, url: httpx.URL, named: httpx.URL | None = None) -> None:
-        if objection := self.objection(url, named):
-            raise Excluded(objection)
+        """The site of an address that the user `named` counts as kept to."""
+        if any(is_on(url, site) for site in self.skip):
+            raise Excluded(f"--skip-site leaves out {url.host}.")
+        if self.only and not any(is_on(url, site) for site in [*self.only, *([named] if named else [])]):
+            raise Excluded(f"--only-site leaves out {url.host}.")
+
+    def allows(self, url: str | httpx.URL) -> bool:
+        with suppress(SourceError):
+            self.require(parse_url(url))
+            return True
+        return False

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -12,7 +12,8 @@ from agency.errors import SourceError
 from agency.settings import Settings
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
-from agency.sources.web.client import HttpClient, public_form
+from agency.sources.given import is_url
+from agency.sources.web.client import HttpClient, parse_url, public_form
 from agency.sources.web.outcomes import Later, Passing, Remember, remembered_document
 from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
@@ -54,11 +55,10 @@ class Wikipedia:
     def __init__(
         self, settings: Settings, client: HttpClient, remember: Remember, rate_limit: RateLimit
     ) -> None:
-        self._rate_limit = rate_limit
-        self._settings = settings
-        self._client = client
-        self._remember = remember
-        self.api("en")
+        self._settings, self._client = settings, client
+        self._remember, self._rate_limit = remember, rate_limit
+        # The editions share one count.
+        self._count = f"{self.name} {self.api('en').netloc.decode()}"
 
     def search(self, query: str, language: str) -> list[Hit]:
         # Quotes, colons, minus signs and capital AND, OR and NOT are operators to its search.
@@ -70,30 +70,31 @@ class Wikipedia:
             titles = self._titles(" OR ".join(telling), language)
         return [self._hit(title, language) for title in titles]
 
-    def read(self, hit: Hit, language: str) -> Document:
-        return self._article(hit, language, lambda: self._page(hit.title, language))
-
-    def hit_at(self, url: httpx.URL, language: str) -> Hit | None:
+    def title_at(self, address: str, language: str) -> str:
+        """Empty unless the address is that of an article in this language."""
+        url = parse_url(address)
         is_an_article = url.netloc == self.api(language).netloc and url.path.startswith("/wiki/")
-        return Hit(str(url), url.path.removeprefix("/wiki/").replace("_", " ")) if is_an_article else None
+        return url.path.removeprefix("/wiki/").replace("_", " ") if is_an_article else ""
+
+    def read(self, title: str, language: str, known: dict[str, Any] | None = None) -> Document:
+        """`known` is the article's record, where a search has brought it along."""
+
+        def fetch() -> Document:
+            page = known or self._rate_limit.patiently(self.name, lambda: self._page(title, language))
+            is_a_list = "disambiguation" in (page.get("pageprops") or {})
+            if not (is_a_list or text_of(page, "extract")):
+                raise SourceError("the article is gone, or has no text.")
+            contents = Contents("", [] if is_a_list else list(_blocks(text_of(page, "extract"))))
+            url = text_of(page, "fullurl")
+            source = url if is_url(url) else self._hit(title, language).url
+            name = clean(text_of(page, "title")) or title
+            return from_contents(contents, source=source, title=name, language=language)
+
+        return remembered_document(self._remember, f"{self.name} {language} {title}", fetch)
 
     def _hit(self, title: str, language: str) -> Hit:
         path = f"/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}"
         return Hit(public_form(self.api(language).join(path)), title)
-
-    def _article(self, hit: Hit, language: str, get: Callable[[], dict[str, Any]]) -> Document:
-        def fetch() -> Document:
-            page = get()
-            if "disambiguation" in (page.get("pageprops") or {}):
-                return from_contents(Contents("", []), source=hit.url, title=hit.title)
-            if not text_of(page, "extract"):
-                raise SourceError("the article is gone, or has no text.")
-            contents = Contents("", list(_blocks(text_of(page, "extract"))))
-            url, title = text_of(page, "fullurl"), clean(text_of(page, "title")) or hit.title
-            source = url if url.startswith(("http://", "https://")) else hit.url
-            return from_contents(contents, source=source, title=title, language=language)
-
-        return remembered_document(self._remember, f"{self.name} {language} {hit.title}", fetch)
 
     def _titles(self, query: str, language: str) -> list[str]:
         asked = {"list": "search", "srsearch": query, "srlimit": RESULTS, "srnamespace": 0, "srprop": ""}
@@ -103,7 +104,7 @@ class Wikipedia:
         def ask() -> list[str]:
             reply = self._query(asked, language)
             if text_of(best := _first_page(reply), "extract"):
-                self._article(self._hit(text_of(best, "title"), language), language, lambda: best)
+                self.read(text_of(best, "title"), language, best)
             return [text_of(r, "title") for r in records(reply.get("search"))]
 
         # One search may take two requests, and a kill between them should not repeat the first.
@@ -124,13 +125,10 @@ class Wikipedia:
             {"action": "query", "format": "json", "formatversion": 2, **asked}
         )
         contact = self._settings.get("AGENCY_CONTACT")
-        cure = (
-            "Try again later." if contact else "Set AGENCY_CONTACT to your email address, or try again later."
-        )
+        cure = "Try again later." if contact else "Set AGENCY_CONTACT to your email address, and try again."
         rate = A_MINUTE_WITH_CONTACT if contact else A_MINUTE
         limit = f"Wikipedia's {rate} requests a minute" + ("" if contact else " (AGENCY_CONTACT raises that)")
-        # The editions share one count.
-        self._rate_limit.take(f"{self.name} {self.api('en').netloc.decode()}", rate, limit)
+        self._rate_limit.take(self._count, rate, limit)
         with ONE_AT_A_TIME:
             response = self._client.request(url, url.host, language=language)
         reply = reply_of(response, {403: f"blocked (HTTP 403). {cure}", 429: cure})
