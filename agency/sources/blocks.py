@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import pairwise
 from textwrap import dedent
 from typing import Any, Literal
@@ -58,20 +57,6 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Table:
-    """A table whose structure is settled, with each cell as the file displays it."""
-
-    title: str
-    place: str
-    """The sheet, slide or heading that it is under."""
-    page: int | None
-    columns: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-    blocks: list[Block]
-    """The same rows as text, each with its place."""
-
-
-@dataclass(frozen=True)
 class Contents:
     title: str
     """Empty when the file does not name itself."""
@@ -84,25 +69,6 @@ class Contents:
     """The text of each page, or of the whole, which the passages are checked against."""
     noindex: bool = False
     """Whether it asks search engines to leave it out."""
-
-    @cached_property
-    def tables(self) -> list[Table]:
-        found: dict[TableHeader, tuple[str, list[Block]]] = {}
-        heading = ""
-        for block in self.blocks:
-            heading = block.text if block.kind == "heading" else heading
-            if block.header:
-                found.setdefault(block.header, (heading, []))[1].append(block)
-        return [_table(header, *rest) for header, rest in found.items()]
-
-
-def _table(header: TableHeader, heading: str, blocks: list[Block]) -> Table:
-    columns, rows = header.columns, [block.cells for block in blocks]
-    groups = [block.caption.removeprefix(header.title).removeprefix(". ") for block in blocks]
-    if any(groups):
-        columns, rows = (*columns, "Group"), [(*row, group) for row, group in zip(rows, groups, strict=True)]
-    place = heading or ("" if blocks[0].place.startswith("row ") else blocks[0].place)
-    return Table(header.title, place, blocks[0].page, columns, rows, blocks)
 
 
 def opening_heading(blocks: Sequence[Block]) -> str:

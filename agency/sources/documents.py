@@ -84,21 +84,25 @@ def from_contents(
     from agents.text.language import detect_language
     from agents.text.words import count_words
 
-    rows = [(text, *place) for text, place in cut(contents.blocks)]
+    rows, blocks, words = [], [], 0
+    for text, place, own in cut(contents.blocks):
+        rows.append((text, *place))
+        blocks.append(own)
+        words += count_words(text)
     sample = rows[:: max(1, len(rows) // LANGUAGE_SAMPLE)]
     # The rows of a table repeat their caption, and one word of that would decide.
     prose = dict.fromkeys(part for row in sample for part in row[0][:300].partition("```")[0].split(". "))
     language = detect_language(". ".join(prose), default=language)
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
-    words, date = sum(count_words(row[0]) for row in rows), contents.date or dateline(contents.blocks)
+    date = contents.date or dateline(contents.blocks)
     address = address or (source if is_url(source) else "")
     url = "" if address or has_secret(contents.url) or has_private_host(contents.url) else contents.url
     entry = Entry(digest, source, title, language, words, date, url, address)
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
-    kept = {text for p in passages for text in (p.text, p.heading, *p.parents)}
+    kept = (text for p in passages for text in (p.text, p.heading, *p.parents))
     doubts = [*unsettled_tables(contents.blocks), *unsettled_speakers(contents.blocks)]
     warnings = (*contents.warnings, *doubts, *gaps(contents.plain, kept))
-    return Document(entry, passages, warnings, stored_tables(contents.tables, passages))
+    return Document(entry, passages, warnings, stored_tables(passages, blocks))
 
 
 def from_pipe(text: str) -> Document:

@@ -33,20 +33,26 @@ class Place(NamedTuple):
 
 
 class Chunk(NamedTuple):
+    """A block, or a part of a long one."""
+
     text: str
     words: int
-    kind: Kind
-    caption: str = ""
+    block: Block
+
+    @property
+    def kind(self) -> Kind:
+        return self.block.kind
 
 
-def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place]]:
+def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place, list[Block]]]:
+    """Each passage's text, its place, and the blocks that it is from."""
     for place, group in groupby(_placed(blocks), key=lambda pair: pair[0]):
         joined = list(_rejoined([block for _, block in group]))
         before_code = [block.kind == "code" for block in joined[1:]] + [False]
         chunks = [chunk for pair in zip(joined, before_code, strict=True) for chunk in _chunks(*pair)]
         for run in _gather(chunks):
             if run[1:] or not (_leads_in(run[0]) and run[0].words < LABEL_WORDS):
-                yield _text(run), place
+                yield _text(run), place, [chunk.block for chunk in run]
 
 
 def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
@@ -100,14 +106,12 @@ def _chunks(block: Block, before_code: bool) -> list[Chunk]:
     if block.kind == "code":
         lines = [part for line in block.text.split("\n") for part in _fit(line)]
         parts = ["\n".join(group).strip("\n") for group in _share(lines)]
-        return [Chunk(fenced(part, block.caption), _size(part), "code") for part in parts if part]
+        return [Chunk(fenced(part, block.caption), _size(part), block) for part in parts if part]
     text = block.text if before_code and block.kind != "row" else _with_stop(block.text)
     if (words := _size(text)) <= (TURN_WORDS if block.speaker else MAX_WORDS):
-        return [Chunk(text, words, block.kind, block.caption)]
+        return [Chunk(text, words, block)]
     sentences = [part for sentence in split_sentences(text) for part in _fit(sentence)]
-    return [
-        Chunk(part, _size(part), block.kind, block.caption) for part in map(join_lines, _share(sentences))
-    ]
+    return [Chunk(part, _size(part), block) for part in map(join_lines, _share(sentences))]
 
 
 def _size(text: str) -> int:
@@ -173,7 +177,7 @@ def _belong_together(run: Sequence[Chunk], words: int, chunk: Chunk, opens_next:
     if last.kind == "code":
         # A signature waits for its description, and a sentence may go on after an example.
         return run[0].kind == "code" or chunk.text[0].islower() or not opens_next
-    if (last.kind == "row") != (chunk.kind == "row") or last.caption != chunk.caption:
+    if (last.kind == "row") != (chunk.kind == "row") or last.block.caption != chunk.block.caption:
         return False
     if words < (SHORT_LIST_WORDS if last.kind == chunk.kind != "paragraph" else SHORT_WORDS):
         return True
@@ -185,8 +189,8 @@ def _text(run: Sequence[Chunk]) -> str:
     parts = []
     for is_code, group in groupby(run, lambda chunk: chunk.kind == "code"):
         lines = []
-        for caption, chunks in groupby(group, lambda chunk: chunk.caption):
-            lines += [_with_stop(caption)] if caption else []
+        for caption, chunks in groupby(group, lambda chunk: chunk.block.caption):
+            lines += [_with_stop(caption)] if caption and not is_code else []
             lines += [chunk.text for chunk in chunks]
         parts.append("\n\n".join(lines) if is_code else join_lines(lines))
     return "\n\n".join(parts)

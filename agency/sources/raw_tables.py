@@ -1,34 +1,39 @@
 """A document's tables as the index and the store hold them, each with the passages that its rows are in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from agency.sources.blocks import Table
+from agency.sources.blocks import Block, TableHeader
 from agents.ports import Passage, RawTable
 
 Stored = list[Any]
 """The fields of a `RawTable`, with its name and its first position in place of its origin."""
 
 
-def stored_tables(tables: Sequence[Table], passages: Sequence[Passage]) -> list[Stored]:
-    stored, at = [], 0
-    for table in (table for table in tables if table.rows[1:] and passages):
-        found = []
-        for block in (block for block in table.blocks if any(map(str.isalnum, block.text))):
-            words = block.text if len(block.text) < 300 else block.text[:20]
-            places = (n for n in range(at, len(passages)) if words in passages[n].text)
-            found.append(next((n for n in places if block.place in ("", passages[n].heading)), -1))
-            if found[-1] < 0:
-                break
-            at = found[-1]
-        # One that cannot be placed is withheld with any part of its document.
-        first, last = (found[0], found[-1]) if found and found[-1] >= 0 else (0, len(passages) - 1)
-        is_sheet = table.blocks[0].place.rpartition(", ")[2].startswith("row ")
-        stored.append(
-            [table.place, table.title, table.page, first, last, is_sheet, table.columns, table.rows]
-        )
-    return stored
+def stored_tables(passages: Sequence[Passage], blocks: Iterable[Iterable[Block]]) -> list[Stored]:
+    """`blocks` are those of each passage. A long row is in several."""
+    rows: dict[TableHeader, list[Block]] = {}
+    spans: dict[TableHeader, tuple[Passage, int]] = {}
+    for passage, own in zip(passages, blocks, strict=True):
+        for block in own:
+            if (header := block.header) is None:
+                continue
+            if header not in rows or rows[header][-1] is not block:
+                rows.setdefault(header, []).append(block)
+            spans[header] = (spans[header][0] if header in spans else passage, passage.position)
+    return [_stored(header, own, *spans[header]) for header, own in rows.items() if own[1:]]
+
+
+def _stored(header: TableHeader, blocks: list[Block], first: Passage, last: int) -> Stored:
+    columns, rows = header.columns, [block.cells for block in blocks]
+    groups = [block.caption.removeprefix(header.title).removeprefix(". ") for block in blocks]
+    if any(groups):
+        columns, rows = (*columns, "Group"), [(*row, group) for row, group in zip(rows, groups, strict=True)]
+    # A sheet's row is cited by its number, under the sheet's name.
+    is_sheet = blocks[0].place.rpartition(", ")[2].startswith("row ")
+    place = "".join(first.parents[-1:]) if is_sheet else first.heading
+    return [place, header.title, first.page, first.position, last, is_sheet, columns, rows]
 
 
 def raw_table(stored: Stored, document: Passage) -> RawTable:

@@ -18,6 +18,7 @@ _INDIC = r"\u0900-\u0963\u0971-\u0dff"
 _RUN = rf"[{WIDE}]+|[{_UNSPACED}]+|[{_HANGUL}]+"
 _TOKEN = re.compile(rf"({_RUN})|((?:[^\W_{WIDE}{_UNSPACED}{_HANGUL}]|[{_INDIC}])+)")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+")
+_BEYOND_ENGLISH = re.compile(r"[^\x00-\x7f£€¥°–—‘’“”•·]")
 _CLUSTER = re.compile(r".[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*")
 _ACCENTS = re.compile(
     r"(?<!и)[\u0300-\u036f]+|[\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0640\u00ad\u200c\u200d]"
@@ -57,7 +58,9 @@ def fold(text: str) -> str:
 
 def plain_words(text: str) -> list[str]:
     """Folded words, unstemmed. Chinese, Japanese, Korean and Thai come as overlapping pairs."""
-    folded = fold(text if text.isascii() else _RAISED.sub(" ", text))
+    if not _BEYOND_ENGLISH.search(text):
+        return _ASCII_TOKEN.findall(text.lower())
+    folded = fold(_RAISED.sub(" ", text))
     if folded.isascii():
         return _ASCII_TOKEN.findall(folded)
     return [piece for run, word in _TOKEN.findall(folded) for piece in (_pairs(run) if run else (word,))]

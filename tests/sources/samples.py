@@ -6,7 +6,10 @@ import textwrap
 import zipfile
 
 from agency.reporter import Reporter
+from agency.sources.documents import from_contents
+from agency.sources.files import read_contents
 from agency.sources.index.searching import Index
+from agency.sources.raw_tables import raw_table
 
 BEES = (
     "A colony of honey bees keeps its brood near 35 degrees through the summer. Workers fan the entrance "
@@ -42,6 +45,12 @@ def document(path, content, unsettled=False):
         entries = index.read([path], reporter)
         assert ["as laid out" in warning for warning in reporter.warnings] == [True] * unsettled
         return index.document(entries[0])
+
+
+def tables(content, type_):
+    """As they are worked on."""
+    read = from_contents(read_contents(content, type_), source="", title="")
+    return [raw_table(stored, read.passages[0]) for stored in read.tables]
 
 
 def texts(document):

@@ -10,7 +10,7 @@ from pptx.oxml.ns import qn
 from pptx.util import Inches
 
 from agency.sources.files import read_contents
-from tests.sources.samples import BEES, column, open_document, partly, pdf, said, saved, strict
+from tests.sources.samples import BEES, column, open_document, partly, pdf, said, saved, strict, tables
 from tests.sources.test_grids import LOOKS, printout
 
 PLACE = (Inches(1), Inches(1), Inches(6), Inches(4))
@@ -158,8 +158,8 @@ def test_a_column_that_falls_by_equal_steps_is_no_axis(tmp_path):
 
 def test_figures_under_no_header_unsettle_a_pdf_table():
     rows = [(*row, extra) for row, extra in zip(SITES, ("", "", "31", "8", ""), strict=True)]
-    contents = read_contents(pdf([column(BEES) + drawn(rows, (72, 172, 272, 400))]), "pdf")
-    assert (contents.tables, contents.blocks[-2].text[-12:]) == ([], "Staff: 3 | 8")
+    data = pdf([column(BEES) + drawn(rows, (72, 172, 272, 400))])
+    assert (tables(data, "pdf"), read_contents(data, "pdf").blocks[-2].text[-12:]) == ([], "Staff: 3 | 8")
 
 
 def test_ticks_set_by_letter_spacing_go_to_their_own_columns(tmp_path):

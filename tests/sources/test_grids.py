@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agency.sources.cells import Cell, spread
-from agency.sources.files import read_contents
 from agency.sources.grid import table_blocks
-from tests.sources.samples import BEES, column, document, pdf, said, saved
+from tests.sources.samples import BEES, column, document, pdf, said, saved, tables
 
 TABLES = {
     "two header rows": (
@@ -254,12 +253,12 @@ def test_the_paragraphs_of_a_cell_stay_apart(tmp_path):
 
 
 def test_tables_that_stand_close_keep_their_own_headers(tmp_path, browser):
-    tables = (
+    both = (
         "<table><tr><th>Plan<th>Price<tr><td>Solo<td>9<tr><td>Team<td>29</table>"
         "<table><tr><th>Area<th>Staff<tr><td>North<td>14<tr><td>South<td>22</table>"
     )
     data = printout(
-        browser, LOOKS["bare"], f"<p>{BEES}</p><div style='display:grid;gap:20px;width:24em'>{tables}</div>"
+        browser, LOOKS["bare"], f"<p>{BEES}</p><div style='display:grid;gap:20px;width:24em'>{both}</div>"
     )
     assert said(tmp_path / "a.pdf", data).endswith(
         "Plan: Solo; Price: 9. Plan: Team; Price: 29. Area: North; Staff: 14. Area: South; Staff: 22."
@@ -278,15 +277,19 @@ def test_a_subtotal_in_header_cells_names_nothing(tmp_path):
 
 def test_a_settled_table_is_also_data():
     rows = "".join(f"<h2>{name}</h2><table>{TABLES[name][0]}</table>" for name in ("no header", "groups"))
-    [table] = read_contents(rows.encode(), "html").tables
-    assert (table.place, table.columns) == ("groups", ("Item", "Note", "2024", "Group"))
+    [table] = tables(rows.encode(), "html")
+    assert (table.origin.heading, table.columns) == ("groups", ("Item", "Note", "2024", "Group"))
     assert table.rows == [("Sales", "3", "1,430", "Income"), ("Flour", "", "310", "Costs")]
 
 
 def test_a_sheet_as_data_has_its_title_and_units():
-    [table] = read_contents(b"Weather\n\nDay;Rain\n;mm\nMonday;1,5\nFriday;0,2\nTotal;1,7", "table").tables
-    assert (table.title, table.place, table.columns) == ("Weather", "", ("Day", "Rain (mm)"))
-    assert (table.rows[0], table.blocks[0].place) == (("Monday", "1,5"), "row 5")
+    [table] = tables(b"Weather\n\nDay;Rain\n;mm\nMonday;1,5\nFriday;0,2\nTotal;1,7", "table")
+    assert (table.origin.heading, table.origin.parents, table.columns) == (
+        "Weather",
+        (),
+        ("Day", "Rain (mm)"),
+    )
+    assert (table.rows[0], table.origin.position, table.last) == (("Monday", "1,5"), 0, 2)
 
 
 cells = st.builds(

@@ -8,9 +8,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import MAC_EPOCH
 
-from agency.sources.files import read_contents
 from agency.sources.readers.office.number_formats import as_shown
-from tests.sources.samples import document, open_document, partly, said, saved, strict, texts
+from tests.sources.samples import document, open_document, partly, said, saved, strict, tables, texts
 
 ACCOUNTS = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
 CITED = [("Fees, row 2", "Course: Crafts; Starts: 1 May 2024; Full: 25%.")]
@@ -210,7 +209,7 @@ def test_a_sheet_need_not_be_one_plain_table(tmp_path, sheet, rows):
 )
 def test_a_table_that_is_not_settled_is_laid_out_and_is_no_data(tmp_path, sheet, last):
     assert texts(document(tmp_path / "a.csv", sheet, unsettled=True))[-1] == last
-    assert read_contents(sheet, "table").tables == []
+    assert tables(sheet, "table") == []
 
 
 def test_what_a_cell_does_not_show_is_left_out(tmp_path):
@@ -250,5 +249,5 @@ def test_a_hidden_row_or_column_does_not_cut_a_table_in_two(tmp_path):
     rows = [(item, 3, 0.4, "Mill", 9) for item in ("Rye", "Old", "Oat", "Cob")]
     book = workbook([("Item", "Cost", "Margin", "From", "Stock"), *rows])
     book.active.row_dimensions[3].hidden = book.active.column_dimensions["C"].hidden = True
-    [table] = read_contents(saved(book), "xlsx").tables
+    [table] = tables(saved(book), "xlsx")
     assert table.rows == [(item, "3", "Mill", "9") for item in ("Rye", "Oat", "Cob")]

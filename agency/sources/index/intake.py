@@ -1,9 +1,12 @@
 """Gets a file into the cache, doing only the work that has not been done before."""
 
+import gc
 import hashlib
 import os
 import stat
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,11 +48,23 @@ def take(cache: Cache, path: Path) -> Taken:
         return Taken(None, problem=str(error))
     hash_ = f"{READERS}:{type_}:{hashlib.sha256(data).hexdigest()}"
     while not (taken := _recall(cache, hash_, path)):
-        _parse(cache, data, type_, hash_)
+        with _seldom_collecting():
+            _parse(cache, data, type_, hash_)
     if stamp:
         with cache.writing() as db:
             db.execute("INSERT OR REPLACE INTO stamps VALUES (?, ?, ?)", (name, stamp, hash_))
     return taken
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A large sheet makes a million objects that all stay. Looking for garbage in them takes seconds."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 50_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _stamp(path: Path) -> str:

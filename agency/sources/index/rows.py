@@ -15,12 +15,13 @@ from agents.text.words import tokens
 
 POSITION_BITS = 24
 LAST_POSITION = (1 << POSITION_BITS) - 1
+HAN = re.compile("[\u3400-\u9fff]")
 NUMBERING = re.compile(r"(?:^|, )(?:row \d+|[\d:]{4,})$|^Slide \d+")
 
 
 def characters(text: str) -> list[str]:
     """Many Chinese words are one character long, and pairs miss them when their neighbours differ."""
-    return [] if text.isascii() else [each for each in text if "\u3400" <= each <= "\u9fff"]
+    return [] if text.isascii() else HAN.findall(text)
 
 
 def put(cache: Cache, document: Document) -> None:

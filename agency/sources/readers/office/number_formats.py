@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
@@ -27,6 +28,7 @@ DATE_PARTS = {
 EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 GENERAL_DIGITS = 11
 LAST_DAY = 2_958_465
+_is_date = lru_cache(256)(is_date_format)
 
 
 def as_shown(value: object, code: str) -> str:
@@ -34,7 +36,7 @@ def as_shown(value: object, code: str) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float) and is_date_format(code) and 0 <= value < LAST_DAY:
+    if isinstance(value, int | float) and _is_date(code) and 0 <= value < LAST_DAY:
         value = from_excel(value, timedelta="[h" in code)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
@@ -70,23 +72,29 @@ def _date(moment: datetime, code: str) -> str:
     return shown
 
 
-def _number(value: float, code: str) -> str:
-    sections = re.findall(r'(?:"[^"]*"|\\.|[^;])+', code) or ["General"]
-    chosen = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
-    tokens = TOKEN.findall(sections[chosen])
-    patterns = [
-        token
-        for token in tokens
-        if token.lstrip(".,").startswith(("#", "0", "?")) or token.lower() == "general"
+@lru_cache(256)
+def _sections(code: str) -> list[list[str]]:
+    """The tokens for a number above, below and at zero."""
+    sections = [TOKEN.findall(each) for each in re.findall(r'(?:"[^"]*"|\\.|[^;])+', code) or ["General"]]
+    has_conditions = any(token.startswith(("[<", "[>", "[=")) for tokens in sections for token in tokens)
+    # Fractions, powers of ten and formats with conditions are given as the plain number.
+    return [
+        ["General", *"%" * ("%" in tokens)] if has_conditions or sum(map(_is_digits, tokens)) != 1 else tokens
+        for tokens in sections
     ]
+
+
+def _is_digits(token: str) -> bool:
+    return token.lstrip(".,").startswith(("#", "0", "?")) or token.lower() == "general"
+
+
+def _number(value: float, code: str) -> str:
+    if code == "General" and 0.001 < abs(value) < 1e10:
+        return f"{value:.{GENERAL_DIGITS}g}"
+    sections = _sections(code)
+    tokens = sections[1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0]
     size = Decimal(f"{abs(value):.15g}").scaleb(2 * tokens.count("%"))
-    if len(patterns) != 1 or any(token.startswith(("[<", "[>", "[=")) for token in TOKEN.findall(code)):
-        # Fractions, powers of ten and formats with conditions are given as the plain number.
-        shown = _digits(size, "General") + "%" * ("%" in tokens)
-    else:
-        shown = "".join(
-            _digits(size, each) if each in patterns else _literal(each) for each in tokens
-        ).strip()
+    shown = "".join([_digits(size, each) if _is_digits(each) else _literal(each) for each in tokens]).strip()
     # A loss that is only shown in red would read as a gain.
     return f"-{shown}" if value < 0 and set("-−(").isdisjoint(shown) else shown
 

@@ -67,7 +67,7 @@ class _Workbook:
         self.from_1904 = attribute(self.book.find("{*}workbookPr"), "date1904") in ("1", "true")
         self.styles = list(_styles(part_of(package, self.parts["styles"]))) if "styles" in self.parts else []
         shared = self._stream(self.parts["sharedStrings"], "si") if "sharedStrings" in self.parts else ()
-        self.strings = [_runs(string) for string in shared]
+        self.strings = [_unstruck(string) for string in shared]
 
     def _stream(self, part: str, *names: str) -> Iterator[Element]:
         tags = [f"{{*}}{name}" for name in names]
@@ -83,7 +83,7 @@ class _Workbook:
                 is_hidden = each.get("hidden") in ("1", "true") or each.get("ht", each.get("width")) == "0"
                 if (name := local_name(each)) == "row":
                     y = int(each.get("r") or y + 1)
-                    cells[y] = dict(self._cells(each))
+                    cells[y] = self._cells(each)
                     rows.update([y] * is_hidden)
                 elif name == "mergeCell":
                     _merge(cells, *range_boundaries(each.get("ref")))
@@ -91,23 +91,29 @@ class _Workbook:
                     columns.update(range(int(each.get("min")), min(int(each.get("max")), LAST_COLUMN) + 1))
             yield Sheet(sheet.get("name"), cells, sheet.get("state", "visible") != "visible", rows, columns)
 
-    def _cells(self, row: Element) -> Iterator[tuple[int, Cell]]:
-        x, space = 0, row.tag.removesuffix("row")
+    def _cells(self, row: Element) -> dict[int, Cell]:
+        cells, x = {}, 0
         for cell in row:
-            x = column_index_from_string(at.rstrip("0123456789")) if (at := cell.get("r")) else x + 1
-            style = self.styles[int(cell.get("s", 0))] if self.styles else CellStyle()
-            kind, parts = cell.get("t", "n"), {part.tag: part for part in cell}
-            value = parts[space + "v"].text if space + "v" in parts else None
-            if value is None and space + "is" not in parts:
-                self.warnings.update([UNCALCULATED] * (space + "f" in parts and kind != "str"))
-            elif value is None or kind == "s":
-                runs = _runs(parts[space + "is"]) if value is None else self.strings[int(value)]
-                text = "".join(
-                    [text for text, struck in runs if not (style.struck if struck is None else struck)]
-                )
-                yield x, Cell(_shown(text, "str", style.number_format, False), bold=style.bold)
-            elif not style.struck and kind != "e":
-                yield x, Cell(_shown(value, kind, style.number_format, self.from_1904), bold=style.bold)
+            stated = dict(cell.items())
+            x = column_index_from_string(stated["r"].rstrip("0123456789")) if "r" in stated else x + 1
+            style = self.styles[int(stated.get("s", 0))] if self.styles else CellStyle()
+            kind, value = self._value(cell, stated.get("t", "n"), style.struck)
+            if value and kind != "e":
+                cells[x] = Cell(_shown(value, kind, style.number_format, self.from_1904), 1, 1, style.bold)
+        return cells
+
+    def _value(self, cell: Element, kind: str, is_struck: bool) -> tuple[str, str]:
+        """Its kind, and what of it is not struck out."""
+        for part in cell:
+            if (tag := part.tag).endswith("}is"):
+                return "str", _unstruck(part)[is_struck]
+            if tag.endswith("}v") and (value := part.text):
+                if kind == "s":
+                    return "str", self.strings[int(value)][is_struck]
+                return kind, "" if is_struck else value
+        if kind != "str" and len(cell) and cell.find("{*}f") is not None:
+            self.warnings.add(UNCALCULATED)
+        return kind, ""
 
 
 def _styles(part: Element) -> Iterator[CellStyle]:
@@ -119,33 +125,30 @@ def _styles(part: Element) -> Iterator[CellStyle]:
         yield CellStyle(code, is_on(font.find("{*}b")), is_on(font.find("{*}strike")))
 
 
-def _runs(string: Element) -> list[tuple[str, bool | None]]:
-    """Each part of a text, and whether it is struck out. One with no font of its own has the cell's."""
-    runs: list[tuple[str, bool | None]] = []
+def _unstruck(string: Element) -> tuple[str, str]:
+    """What shows of a text in an ordinary cell, and in a struck one. A run's own font decides."""
+    if len(string) == 1 and not len(only := string[0]):
+        return only.text or "", ""
+    ordinary = struck = ""
     for run in string.iterchildren("{*}t", "{*}r"):
-        if not len(run) or (font := run.find("{*}rPr")) is None:
-            runs.append((run.text or "" if not len(run) else run.findtext("{*}t", ""), None))
-        else:
-            text, is_raised = (
-                run.findtext("{*}t", ""),
-                attribute(font.find("{*}vertAlign"), "val") == "superscript",
-            )
-            runs.append((as_raised(text) if is_raised else text, is_on(font.find("{*}strike"))))
-    return runs
+        text, font = run.findtext("{*}t", run.text or ""), run.find("{*}rPr")
+        if font is None:
+            ordinary += text
+        elif not is_on(font.find("{*}strike")):
+            text = as_raised(text) if attribute(font.find("{*}vertAlign"), "val") == "superscript" else text
+            ordinary, struck = ordinary + text, struck + text
+    return ordinary, struck
 
 
 @lru_cache(maxsize=20_000)
 def _shown(text: str, kind: str, code: str, from_1904: bool) -> str:
+    value: object = unescape(text) if kind == "str" else text
     if kind == "n":
-        number = float(text)
-        return cell_text(as_shown(number + DAYS_TO_1904 * (from_1904 and _has_day(code)), code))
-    value = (
-        datetime.fromisoformat(text)
-        if kind == "d" and "-" in text
-        else text == "1"
-        if kind == "b"
-        else unescape(text)
-    )
+        value = float(text) + DAYS_TO_1904 * (from_1904 and _has_day(code))
+    elif kind == "d" and "-" in text:
+        value = datetime.fromisoformat(text)
+    elif kind == "b":
+        value = text == "1"
     return cell_text(as_shown(value, code))
 
 

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from agency.sources.blocks import ends_sentence
@@ -77,11 +76,11 @@ def _columns(lines: Sequence[Line]) -> list[Column]:
     full = [line for line in lines if line.cells[1:]]
     is_data = any(FIGURE.fullmatch(text_of(c)) for line in full[1:2] if not line.bold for c in line.cells)
     top = full[: 1 if is_data else 2]
-    for line in sorted(full, key=lambda line: (any(line is each for each in top), -len(line.cells))):
+    for line in sorted(full, key=lambda line: (line in top, -len(line.cells))):
         spans = sorted(map(extent, line.cells))
         skipped = len(columns) - len(spans)
         # A name may be set to the left of a column whose figures are set to the right.
-        is_top = any(line is each for each in top)
+        is_top = line in top
         is_in_step = is_top and skipped in (0, 1) and _fit(spans, columns, skipped)
         for index, (left, right) in enumerate(spans, skipped):
             met = [index] if is_in_step else [i for i, (a, b) in enumerate(columns) if a < right and left < b]
@@ -193,7 +192,7 @@ def _parted(line: Line, full: Sequence[Line]) -> Line:
             if is_unusual and len(between) == len(full) and len(line.cells) < len(full[0].cells):
                 cells.append([])
             cells[-1].append(b)
-    return replace(line, cells=cells)
+    return Line(cells, depth=line.depth)
 
 
 def _span_by_rules(upper: list[list[Word]], lower: list[list[Word]], shapes: Sequence[Box]) -> None:

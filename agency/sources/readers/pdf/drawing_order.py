@@ -175,13 +175,13 @@ def with_rows_whole(lines: list[Line]) -> list[Line]:
         if not groups or row[0].base - groups[-1][-1][0].base > 4 * row[0].size:
             groups.append([])
         groups[-1].append(row)
-    replaced: dict[int, list[Line]] = {}
+    replaced: dict[Line, list[Line]] = {}
     for group in groups:
         figures = sum(
             any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
         )
         goes_on = sum(line.text[0].islower() for row in group for line in row)
         if len(group) > 2 and (figures > len(group) / 2 or (not goes_on and group[0][2:])):
-            replaced |= {id(line): [] for row in group for line in row}
-            replaced[id(group[0][0])] = [Line([cell for line in row for cell in line.cells]) for row in group]
-    return [each for line in lines for each in replaced.get(id(line), [line])]
+            replaced |= {line: [] for row in group for line in row}
+            replaced[group[0][0]] = [Line([cell for line in row for cell in line.cells]) for row in group]
+    return [each for line in lines for each in replaced.get(line, [line])]

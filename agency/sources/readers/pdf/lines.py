@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -23,50 +21,22 @@ AMOUNT = re.compile(r"[$€£¥]\d[\d,.]*(?<=\d)|\d+(?:[.,]\d+)+%?|\d+%")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
 
 
-@dataclass(frozen=True)
 class Line:
-    cells: list[list[Word]]
-    """Its runs of words between wide gaps."""
-    table: list[Row] | None = None
-    """A ruled table stands among the lines as one word at its top, as wide as itself."""
-    depth: float = 0
-    """A row whose cells wrap is one line, and reaches this far below its base."""
+    """`cells` are its runs of words between wide gaps.
 
-    @cached_property
-    def words(self) -> list[Word]:
-        return [word for cell in self.cells for word in cell]
+    A ruled `table` stands among the lines as one word at its top, as wide as itself. A row whose cells wrap
+    is one line, and reaches `depth` below its base.
+    """
 
-    @cached_property
-    def text(self) -> str:
-        return text_of(self.words)
-
-    @cached_property
-    def left(self) -> float:
-        return min(word.left for word in self.words)
-
-    @cached_property
-    def right(self) -> float:
-        return max(word.right for word in self.words)
-
-    @cached_property
-    def _usual(self) -> Word:
-        return sorted(self.words, key=lambda word: word.size)[len(self.words) // 2]
-
-    @property
-    def base(self) -> float:
-        return self._usual.base
-
-    @property
-    def size(self) -> float:
-        return self._usual.size
-
-    @property
-    def bold(self) -> bool:
-        return is_bold(self.words)
-
-    @property
-    def monospace(self) -> bool:
-        return all(word.monospace for word in self.words)
+    def __init__(self, cells: list[list[Word]], table: list[Row] | None = None, depth: float = 0) -> None:
+        self.cells, self.table, self.depth = cells, table, depth
+        self.words = [word for cell in cells for word in cell]
+        self.text = text_of(self.words)
+        self.left, self.right = extent(self.words)
+        usual = sorted(self.words, key=lambda word: word.size)[len(self.words) // 2]
+        self.base, self.size = usual.base, usual.size
+        self.bold = is_bold(self.words)
+        self.monospace = all(word.monospace for word in self.words)
 
 
 def text_of(words: Iterable[Word]) -> str:

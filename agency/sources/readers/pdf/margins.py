@@ -19,9 +19,7 @@ TITLE_SIZE = 1.3
 def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """Drops page numbers, and lines that recur at the same height at a page's top or foot."""
     usual = median([line.size for lines in pages for line in lines] or [0])
-    edges = [
-        {id(line): _marks(line, n, usual) for line in _edge_lines(lines)} for n, lines in enumerate(pages)
-    ]
+    edges = [{line: _marks(line, n, usual) for line in _edge_lines(lines)} for n, lines in enumerate(pages)]
     seen = Counter(mark for edge in edges for mark in set().union(*edge.values()))
     enough = 2 if len(pages) <= 4 else 3
 
@@ -29,7 +27,7 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
         return any(seen[mark] >= enough or PAGE_NUMBER.fullmatch(mark[0]) for mark in marks)
 
     return [
-        [line for line in lines if not is_running(edge.get(id(line), set()))]
+        [line for line in lines if not is_running(edge.get(line, set()))]
         for lines, edge in zip(pages, edges, strict=True)
     ]
 
