@@ -16,6 +16,7 @@ from agency.render.paragraphs import Paragraph, page_size, paragraphs_of
 from agency.render.pictures import PIXELS_PER_INCH, picture_of
 from agency.render.printing import SOURCES
 from agency.render.spans import Span
+from agency.render.wording import subtags
 from agents.text.language import is_right_to_left
 
 CHINESE = ("Noto Serif CJK SC", "Noto Sans CJK SC", "Songti SC", "Microsoft YaHei")
@@ -32,14 +33,14 @@ NO_GLYPH = re.compile(r'"(.+?)"`? could not be displayed')
 
 def to_pdf(edition: Edition) -> bytes:
     inputs = {"main.typ": files(__package__).joinpath("templates/page.typ").read_bytes()}
-    subtags = edition.language.lower().replace("_", "-").split("-")
     paragraphs = paragraphs_of(edition)
     is_listed = any(each.section and each.section["id"] == SOURCES for each in paragraphs)
+    tags = subtags(edition.language)
     page = {
         "keywords": ["agency:sources"] * is_listed,
         "title": edition.title,
-        "language": subtags[0] if re.fullmatch("[a-z]{2,3}", subtags[0]) else "en",
-        "fonts": next((HAN_FONTS[tag] for tag in reversed(subtags) if tag in HAN_FONTS), ()),
+        "language": tags[0] if len(tags[0]) in (2, 3) and tags[0].isascii() else "en",
+        "fonts": next((HAN_FONTS[tag] for tag in reversed(tags) if tag in HAN_FONTS), ()),
         "right_to_left": is_right_to_left(edition.language),
         "size": page_size(edition.language),
         "parts": _parts(paragraphs, edition, inputs),

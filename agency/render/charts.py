@@ -3,15 +3,15 @@
 import math
 import tempfile
 import unicodedata
-from calendar import month_abbr
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from lxml import etree
 
-from agency.render.wording import wording
-from agents.checks.numerals import POINT_LANGUAGES
+from agency.render.chart_words import number, worded
+from agency.render.citing.origins import origin
+from agency.render.wording import Wording, wording
 from agents.data.plots import Plot, plot_of, unit_of
 from agents.ports import Passage
 
@@ -22,31 +22,15 @@ FONTS = "Helvetica Neue, Arial, Liberation Sans, DejaVu Sans, Aileron, sans-seri
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#8c8c8c")
 """Okabe and Ito's, which people with colour blindness can tell apart."""
 INK, FAINT, GRID = "#1f2328", "#57606a", "#d8dee4"
-SIGNS = {
-    "total": "Σ",
-    "mean": "Ø",
-    "rows": "n",
-    "share": "n",
-    **{month_abbr[n]: str(n) for n in range(1, 13)},
-}
-"""For the words that code puts in a result, where the piece is not in English."""
 
 
 def draw(
     kind: str, passage: Passage, title: str, language: str, labels: Mapping[str, str] | None = None
 ) -> str:
     """An SVG, or `Undrawable`. `labels` gives other words for the result's own."""
-    plot = plot_of(kind, passage)
-
-    def said(text: str) -> str:
-        first, space, rest = text.partition(" ")
-        own = text if language.startswith("en") else SIGNS.get(first, first) + space + rest
-        return (labels or {}).get(text, own.replace("_", " "))
-
-    plot = Plot(
-        plot.kind, [*map(said, plot.labels)], {said(name): each for name, each in plot.series.items()}
-    )
-    canvas = _Canvas(title, language)
+    plot, words = plot_of(kind, passage), wording(language)
+    is_over_time = plot.kind == "lines" or all(label[:4].isdigit() for label in plot.labels)
+    plot, canvas = worded(plot, words, labels or {}), _Canvas(title, words)
     canvas.paragraph(title, size=18, font_weight="bold")
     if len(plot.series) == 1:
         canvas.paragraph(next(iter(plot.series)), fill=FAINT)
@@ -56,14 +40,11 @@ def draw(
     slot = (WIDTH - 100) / len(plot.labels)
     if plot.kind == "parts":
         _ring(canvas, plot)
-    elif plot.kind == "lines" or all(
-        _width(label) < slot - 6 or label[:4].isdigit() for label in plot.labels
-    ):
+    elif is_over_time or all(_width(label) < slot - 6 for label in plot.labels):
         _upright(canvas, plot)
     else:
         _sideways(canvas, plot)
-    if source := passage.title or urlsplit(passage.public_url).hostname:
-        canvas.paragraph(f"{wording(language).sources}: {source}", size=12, fill=FAINT)
+    canvas.paragraph(f"{words.source}: {origin([passage], words).title}", size=12, fill=FAINT)
     return canvas.finished()
 
 
@@ -87,10 +68,10 @@ def as_png(svg: str) -> bytes:
 class _Canvas:
     """Filled from the top down."""
 
-    def __init__(self, title: str, language: str) -> None:
+    def __init__(self, title: str, words: Wording) -> None:
         self._root = etree.Element(f"{{{SVG}}}svg", nsmap={None: SVG})  # type: ignore[dict-item]
         self._root.attrib.update({"role": "img", "font-family": FONTS, "font-size": str(SIZE), "fill": INK})
-        self._language, self.top = language, 12.0
+        self.number, self.top = partial(number, words=words), 12.0
         self.add("title", title)
         self.add("rect", width="100%", height="100%", fill="#ffffff")
 
@@ -109,15 +90,6 @@ class _Canvas:
         self.top += 3
         self.paragraph(text, left + 18)
 
-    def number(self, value: float, decimals: int | None = None) -> str:
-        if decimals is None:
-            whole = value == round(value) or abs(value) >= 1000
-            decimals = 0 if whole else max(1, 1 - math.floor(math.log10(abs(value))))
-        text = f"{value:,.{decimals}f}".replace("-", "−")
-        return (
-            text if self._language[:2] in POINT_LANGUAGES else text.replace(",", "\u00a0").replace(".", ",")
-        )
-
     def finished(self) -> str:
         height = round(self.top + 14)
         self._root.attrib.update(
@@ -129,13 +101,18 @@ class _Canvas:
 def _upright(canvas: _Canvas, plot: Plot) -> None:
     values = [value for each in plot.series.values() for value in each if value is not None]
     ticks, decimals = _ticks(values, from_zero=plot.kind == "bars" or min(values) < max(values) / 2)
-    left = MARGIN + 8 + max(_width(canvas.number(tick, decimals)) for tick in ticks)
+    left = MARGIN + 8 + max(_width(canvas.number(tick, decimals=decimals)) for tick in ticks)
     y = _scale(ticks[0], ticks[-1], canvas.top + HEIGHT, canvas.top)
     slot = (WIDTH - MARGIN - left) / len(plot.labels)
     for tick in ticks:
         canvas.add("path", d=f"M{left:.1f} {y(tick):.1f}H{WIDTH - MARGIN}", stroke=GRID if tick else FAINT)
         canvas.add(
-            "text", canvas.number(tick, decimals), x=left - 8, y=y(tick) + 5, text_anchor="end", fill=FAINT
+            "text",
+            canvas.number(tick, decimals=decimals),
+            x=left - 8,
+            y=y(tick) + 5,
+            text_anchor="end",
+            fill=FAINT,
         )
     thick = min(slot * 0.76 / len(plot.series), 90)
     has_room = all(_width(canvas.number(value)) * 12 / SIZE < thick + 6 for value in values)
@@ -215,7 +192,7 @@ def _ring(canvas: _Canvas, plot: Plot) -> None:
             transform=f"rotate({done / whole * 360 - 90:.2f} {centre['cx']} {centre['cy']:.1f})",
         )
         done += value
-        share = "" if unit_of(name) == "%" else f" ({canvas.number(100 * value / whole, 1)}%)"
+        share = "" if unit_of(name) == "%" else f" ({canvas.number(100 * value / whole, decimals=1)}%)"
         canvas.key(
             f"{' '.join(_wrapped(label, 330, 2))}: {canvas.number(value)}{share}", colour, MARGIN + 270
         )

@@ -8,6 +8,7 @@ from agency.render.edition import Edition
 from agency.render.printing import printed
 from agency.render.spans import PICTURE, Span, spans_of
 from agency.render.syntax import plain_text, printable
+from agency.render.wording import subtags
 from agents.piece.markdown import block_markdown, margins, unmarked
 from agents.piece.parse import cells
 from agents.piece.types import Block, Section
@@ -54,7 +55,7 @@ def paragraphs_of(edition: Edition) -> list[Paragraph]:
 
 def page_size(language: str) -> tuple[float, float]:
     """In millimetres."""
-    return LETTER if {"us", "ca"} & set(language.lower().replace("_", "-").split("-")[1:]) else A4
+    return LETTER if {"us", "ca"} & set(subtags(language)[1:]) else A4
 
 
 def _in_lists(block: Block, markers: list[str], kept: int, lines: bool) -> Iterator[Paragraph]:

@@ -37,7 +37,24 @@ def test_bars_start_at_zero_and_labels_stay_text():
 
 def test_it_names_a_titled_source_and_takes_other_labels():
     svg = draw("parts_B", result(title="Jahresbericht"), "Anteile", "de", {"South": "Süden"})
-    assert {"Süden: 5 (41,7%)", "Quellen: Jahresbericht"} <= set(texts(svg))
+    assert {"Süden: 5 (41,7%)", "Quelle: Jahresbericht"} <= set(texts(svg))
+
+
+@pytest.mark.parametrize(
+    ("language", "labels", "shown"),
+    [
+        ("de", ["Mar", "May"], {"Mär", "Mai", "1.250", "2,5", "Mittelwert: rain (mm)"}),
+        ("de-CH", ["Mon", "Tue"], {"Mo", "Di", "1’250", "2.5", "Quelle: Bereitgestellte Daten"}),
+        ("fr", ["2026-02", "2026-08"], {"févr. 2026", "août 2026", "1\u00a0250"}),
+        ("ja", ["2026-02", "2026-08"], {"2026年2月", "1,250"}),
+        ("en", ["2026-02", "2026-08"], {"Feb 2026", "mean rain (mm)", "Source: Supplied data"}),
+        ("de", ["Sun", "Mar del Plata"], {"Sun", "Mar del Plata"}),
+        ("xx", ["Mar", "May"], {"Mar", "1\u00a0250", "2.5"}),
+    ],
+)
+def test_dates_numbers_and_the_source_are_in_the_pieces_language(language, labels, shown):
+    found = QueryResult("SELECT", ("when", "mean rain (mm)"), zip(labels, (1250, 2.5), strict=True))
+    assert shown <= set(texts(draw("bars", Passage("", "/a/rain.csv", "", result=found), "Rain", language)))
 
 
 def test_many_long_names_are_all_shown():

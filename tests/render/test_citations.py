@@ -82,6 +82,10 @@ def test_a_file_with_no_real_title_gets_a_plain_label_and_only_internal_outputs_
     assert "board" in render(replace(piece, reported=True), ".json").decode()
 
 
+def test_a_sheet_with_no_title_is_cited_as_data():
+    assert entry(Passage("Yes.", "/home/me/Orders.XLSX", "", "Sheet1")) == "1. Supplied data"
+
+
 @pytest.mark.parametrize("citations", ["numbered", "links"])
 def test_in_the_clients_own_voice_their_files_get_no_mark(citations):
     piece = edition("Repairs are cheap [E3].\n\nCome on Saturday [E5].", own_voice=True, citations=citations)

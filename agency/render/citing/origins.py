@@ -18,6 +18,7 @@ URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE)
 UNSAFE_IN_A_LINK = {ord(character): quote(character) for character in ' \t<>()`"\\|{}'}
 COMMAND = re.compile(r"[`$=|<>\\{}#~]|(?:^|\s)(?:--?|\.?/)\w|\w[(_]|\w\.[a-z]{1,4}\b|^[a-z]+\b")
 """A line of code that a reader of plain text took for a heading."""
+SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MOST_PLACES = 3
 LONGEST_PLACE = 6
 """In words."""
@@ -59,7 +60,8 @@ def origin(passages: Sequence[Passage], words: Wording) -> Origin:
         return Origin(title.replace(first.public_url, host) or host, _places(passages, words), url, host)
     name = one_line(PureWindowsPath(first.source).name)
     if not title or first.source in ("notes", "stdin") or _names_the_file(title, first):
-        return Origin(words.untitled, "", "", name)
+        is_data = name.lower().endswith(SHEETS) or all(passage.result for passage in passages)
+        return Origin(words.data if is_data else words.untitled, "", "", name)
     return Origin(title, _places(passages, words), "", name)
 
 
