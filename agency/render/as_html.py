@@ -21,7 +21,6 @@ from agency.render.pictures import has_picture, picture_of
 from agency.render.printing import SOURCES, printed, role
 from agency.render.report import claim_of
 from agency.render.syntax import PARSER, plain_text, printable
-from agency.render.wording import wording
 from agents.piece.markdown import blocks_markdown, piece_markdown, unmarked
 from agents.piece.types import Block
 from agents.piece.walk import sentences_in
@@ -150,8 +149,8 @@ class _Page(RendererHTML):
         return f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
 
     def _fill(self, template: str, **values: object) -> str:
-        words = wording(self._edition.language)
-        values |= {"edition": self._edition, "words": words, "in_link": self._in_link}
+        words = self._edition.words
+        values |= {"edition": self._edition, "in_link": self._in_link}
         return templates().get_template(template).render(values, origin=lambda one: origin([one], words))
 
     def _body(self, blocks: Sequence[Block]) -> Markup:

@@ -1,12 +1,14 @@
 """A piece with all that an output needs: its passages, its language and the options for this copy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from agency.render.escaping import escaped_heading
 from agency.render.report import Report, report_of
 from agency.render.syntax import one_line, plain_text
+from agency.render.wording import Wording, wording
 from agents.brief import Citations, speaks_for_the_client
 from agents.excerpts import start_of
 from agents.outline import standing_warnings
@@ -50,6 +52,17 @@ class Edition:
     @cached_property
     def report(self) -> Report:
         return report_of(self.piece, self.passages)
+
+    @cached_property
+    def words(self) -> Wording:
+        """The fixed words, with the user's own in their place."""
+        usual = wording(self.language)
+        own: dict[str, Any] = {name: text for name, text in self.own_words.items() if name in vars(usual)}
+        return replace(usual, **own)
+
+    @property
+    def own_words(self) -> Mapping[str, str]:
+        return self.piece.get("wording", {})
 
     @property
     def title(self) -> str:

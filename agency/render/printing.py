@@ -1,14 +1,13 @@
 """A piece as its reader sees it: escaped, with its marks, links, notices, field lines and source list."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from agency.render.citing.anchors import anchors
 from agency.render.citing.citations import Bibliography, Marks
 from agency.render.edition import Edition
 from agency.render.escaping import escaped_block, escaped_heading, literal
 from agency.render.syntax import replace_outside_code
-from agency.render.wording import wording
 from agents.piece.markdown import headings
 from agents.piece.marks import with_marks
 from agents.piece.parse import as_row, cells
@@ -31,25 +30,44 @@ def printed(edition: Edition, spell: Callable[[Marks], str] = as_numbers) -> Pie
     """Nodes keep their ids. Those that are added have a `role`, and a post's heading is spelled out."""
     piece, bibliography = escaped(edition.piece), Bibliography(edition)
     _cite(piece, edition, bibliography, spell)
-    words, labels = wording(edition.language), headings(piece)
-    written = [section for section in piece["sections"] if section["blocks"]]
-    is_unsourced = bool(written) and all(section.get("unsourced") for section in written)
-    notices = [*[words.draft] * edition.draft, *[words.unsourced_piece] * is_unsourced]
-    sections: list[Section] = []
+    labels, added, sections = headings(piece), added_lines(edition), list[Section]()
     for section in piece["sections"]:
         id_ = section["id"]
-        added = _field_lines({"date": section.get("date", "")} if sections else edition.fields, edition, id_)
-        if not sections:
-            added += [_line(f"banner-{n}", notice, ">") for n, notice in enumerate(notices)]
-        if section.get("unsourced") and section["blocks"] and not is_unsourced:
-            added.append(_line(f"notice-{id_}", f"*{words.unsourced_part}*"))
         label = "" if edition.lone_post and id_ == edition.lone_post["id"] else labels[id_]
-        own = new_section("", [*added, *section["blocks"]], section["level"])
+        own = new_section("", [*added[id_].values(), *section["blocks"]], section["level"])
         sections.append({**own, "id": id_, "heading": {**section["heading"], "text": label}})
-    if entries := [_line(f"entry-{c.number}", c.origin.entry, "1.") for c in bibliography.listed]:
-        sections.append({**new_section(words.sources, entries), "id": SOURCES})
+    if entries := [_line(f"entry-{c.number}", c.entry, "1.") for c in bibliography.listed]:
+        sections.append({**new_section(edition.words.sources, entries), "id": SOURCES})
     title = piece["title"] if edition.titled else new_sentence("")
     return {**piece, "title": title, "sections": sections}
+
+
+def added_lines(edition: Edition) -> dict[str, dict[str, Block]]:
+    """By section id, the field lines and notices that open it, each under its name in `Wording`."""
+    words, sections = edition.words, edition.piece["sections"]
+    written = [section for section in sections if section["blocks"]]
+    is_unsourced = bool(written) and all(section.get("unsourced") for section in written)
+    added = {}
+    for section in sections:
+        id_, is_opening = section["id"], section is sections[0]
+        fields = edition.fields if is_opening else {"date": section.get("date", "")}
+        lines = {
+            name: _line(f"field-{id_}-{name}", f"**{getattr(words, name)}:** {literal(fields[name])}")
+            for name in SHOWN_FIELDS
+            if fields.get(name)
+        }
+        for name, holds in {"draft": edition.draft, "unsourced_piece": is_unsourced}.items():
+            if holds and is_opening:
+                lines[name] = _line(f"banner-{name}", getattr(words, name), ">")
+        if section.get("unsourced") and section["blocks"] and not is_unsourced:
+            lines["unsourced_part"] = _line(f"notice-{id_}", f"*{words.unsourced_part}*")
+        added[id_] = {name: line for name, line in lines.items() if line_key(line) not in edition.own_words}
+    return added
+
+
+def line_key(line: Block) -> str:
+    """Names it in the piece's wording. One that was taken out comes back when it says something new."""
+    return f"{line['id']} {line['sentences'][0]['text']}"
 
 
 def role(block: Block) -> str:
@@ -109,15 +127,6 @@ def _cite(copy: Piece, edition: Edition, bibliography: Bibliography, spell: Call
                 sentence["text"] = as_row([f"{label} {marks}", *rest])
             else:
                 sentence["text"] = with_marks(text, marks)
-
-
-def _field_lines(fields: Mapping[str, str], edition: Edition, section: str) -> list[Block]:
-    words = wording(edition.language)
-    return [
-        _line(f"field-{section}-{name}", f"**{getattr(words, name)}:** {literal(fields[name])}")
-        for name in SHOWN_FIELDS
-        if fields.get(name)
-    ]
 
 
 def _line(id_: str, text: str, within: str = "") -> Block:

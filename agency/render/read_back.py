@@ -7,22 +7,20 @@ from dataclasses import replace
 from agency.errors import InputError
 from agency.render.as_markdown import front_matter
 from agency.render.edition import Edition
+from agency.render.edits.added_lines import AddedLines
 from agency.render.edits.restoring import MarkReader, shielded
 from agency.render.picture_files import with_sources
 from agency.render.printing import SHOWN_FIELDS, escaped
 from agency.render.syntax import one_line, plain_text, printable
-from agency.render.wording import wording
 from agents.piece.align import edits_between, matched
-from agents.piece.edits import Edit
-from agents.piece.markdown import block_markdown
-from agents.piece.parse import parse, split_inline
+from agents.piece.edits import Edit, SetWording
+from agents.piece.parse import parse
 from agents.piece.posts import as_posts
-from agents.piece.types import Block, Piece, Section, new_section, new_sentence
+from agents.piece.types import Piece, Section, new_sentence
 from agents.text.markup import FRONT_MATTER
 
 MAX_BYTES = 2_000_000
 """Five times the longest piece."""
-FIELD_LINE = re.compile(r"[*_]{0,2}([^*_:\n]{1,40})[*_]{0,2}:[*_]{0,2}(.*)", re.DOTALL)
 YAML_LINE = re.compile(r"^(\w++): ++([^\s|>].*)$", re.MULTILINE)
 
 
@@ -42,40 +40,26 @@ def read_edits(markdown: str, edition: Edition) -> list[Edit]:
     copy = parse(shielded(text[len(head) :], edition), html=True)
     own = _own_front_matter(head.strip(), edition)
     fields = {} if own == edition.piece["front_matter"] else _fields_in(own, edition)
-    return _edits({**copy, "front_matter": own}, edition, fields)
+    in_front = [name for name in SHOWN_FIELDS if f"\n{name}:" in head + front_matter(edition)]
+    return _edits({**copy, "front_matter": own}, edition, fields, in_front)
 
 
 def edits_in(copy: Piece, edition: Edition) -> list[Edit]:
     """For a changed copy of `printed(edition)` that shows no front matter. Its ids do not count."""
-    return _edits({**copy, "front_matter": edition.piece["front_matter"]}, edition, {})
+    return _edits({**copy, "front_matter": edition.piece["front_matter"]}, edition, {}, [])
 
 
-def _edits(copy: Piece, edition: Edition, fields: dict[str, str]) -> list[Edit]:
-    piece, title = edition.piece, copy["title"]
+def _edits(copy: Piece, edition: Edition, fields: dict[str, str], in_front: list[str]) -> list[Edit]:
+    """`fields` are what the user set in the front matter. Those `in_front` have no line in the text."""
+    piece, shown, lines = edition.piece, escaped(edition.piece), AddedLines(edition)
     sections: list[Section] = [{**section, "blocks": [*section["blocks"]]} for section in copy["sections"]]
-    if title["text"] and not edition.titled:
-        sections[:1] = [new_section(), {**sections[0], "heading": title}]
-    elif edition.lone_post:
-        post: Section = {
-            **new_section(),
-            "heading": edition.lone_post["heading"],
-            "level": edition.lone_post["level"],
-        }
-        sections[:1] = [new_section(), {**post, "blocks": sections[0]["blocks"]}]
     reader = MarkReader(edition, sections)
-    dates = next(({"date": s["date"]} for s in piece["sections"] if s.get("date")), {})
-    lines = _take_added_lines(sections[0], edition.fields, edition)
-    for section in sections[1:]:
-        if date := _take_added_lines(section, dates, edition).get("date"):
-            section["date"] = date
-    changed = {
-        n: new_sentence(v) for n, v in [*fields.items(), *lines.items()] if v and v != edition.fields[n]
-    }
-    shown = escaped(piece)
+    sections = lines.take_out(sections, copy["title"])
+    typed = [*fields.items(), *lines.fields.items()]
     copy = {
         **copy,
-        "title": title if title["text"] and edition.titled else shown["title"],
-        "fields": piece["fields"] | changed,
+        "title": copy["title"] if copy["title"]["text"] and edition.titled else shown["title"],
+        "fields": piece["fields"] | {n: new_sentence(v) for n, v in typed if v and v != edition.fields[n]},
         "sections": reader.without_marks(sections),
     }
     if not any(section["blocks"] for section in copy["sections"]):
@@ -84,30 +68,12 @@ def _edits(copy: Piece, edition: Edition, fields: dict[str, str]) -> list[Edit]:
         )
     platforms = [*edition.platforms, *(s["platform"] for s in piece["sections"] if "platform" in s)]
     copy = as_posts(copy, list(dict.fromkeys(platforms)) if edition.keeps_lines else [])
-    return edits_between(piece, reader.restored(matched(shown, copy), shown))
-
-
-def _take_added_lines(section: Section, known: dict[str, str], edition: Edition) -> dict[str, str]:
-    """Takes out the notices, and the lines for `known` fields that open a section. Returns those fields."""
-    words = wording(edition.language)
-    notices = (words.draft, words.unsourced_piece, words.unsourced_part)
-    names = {getattr(words, name): name for name in SHOWN_FIELDS if known.get(name)}
-    found: dict[str, str] = {}
-    kept: list[Block] = []
-    for block in section["blocks"]:
-        text = whole = block_markdown(block)
-        while not kept and (line := FIELD_LINE.match(text)) and (name := names.pop(line[1], None)):
-            is_wrapped = plain_text(line[2]) == known[name]
-            value, _, text = (line[2], "", "") if is_wrapped else line[2].partition("\n")
-            found[name] = plain_text(value)
-        text = "" if one_line(text).strip("*_") in notices else text
-        text = "\n".join(line for line in text.split("\n") if line.strip("*_ ") not in notices)
-        if text == whole or block["kind"] != "paragraph":
-            kept.append(block)
-        elif text:
-            kept.append({**block, "sentences": split_inline(text)})
-    section["blocks"] = kept
-    return found
+    copy = reader.restored(matched(shown, copy), shown)
+    wording = {**reader.wording(copy), **lines.wording(copy, in_front)}
+    reworded = (
+        SetWording(name, text) for name, text in wording.items() if text != edition.own_words.get(name)
+    )
+    return [*edits_between(piece, copy), *reworded]
 
 
 def _own_front_matter(typed: str, edition: Edition) -> str:

@@ -13,14 +13,15 @@ from pathlib import PurePath
 from typing import Any, ClassVar
 
 from agency.errors import AgencyError, InputError
+from agency.sites.changes import PostChange
+from agency.sites.lexical import in_lexical
 from agency.sites.posts import Article, ChangedPost, ListedPost, Post
-from agency.sites.sentences import Changes, in_lexical
 from agency.sites.site import PAGE_SIZE, CannotUpload, Site
 
 KEY = re.compile(r"([0-9a-f]{24}):([0-9a-f]{64})")
 TOKEN_SECONDS = 240
 LONGEST_TITLE, LONGEST_DESCRIPTION = 255, 300
-SOURCE_LIST = re.compile(r'(?s)<section id="sources">\n(<h2>.*?</h2>)(.*)</section>')
+SOURCE_LIST = re.compile(r'(?s)<section id="sources">\n(<h2>.*?</h2>)?(.*)</section>')
 
 
 class Ghost(Site):
@@ -72,20 +73,21 @@ class Ghost(Site):
             if not posts:
                 return
 
-    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
+    def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
         post = self._existing(id_)
         if not post.stored:
             raise AgencyError(
                 f"The post is in Ghost's old format. Save it once in the editor: {self.edit_url(post)}"
             )
-        if (lexical := in_lexical(post.stored, changes)) == post.stored:
+        lexical, title = in_lexical(post.stored, change), _checked_title(change.title) or post.title
+        if (lexical, title) == (post.stored, post.title):
             return ChangedPost(self.edit_url(post), staged=False)
-        fields: dict[str, Any] = {"lexical": lexical}
+        fields: dict[str, Any] = {"lexical": lexical} | ({"title": title} if change.title else {})
         if staged := post.status != "draft" and not force:
             # Ghost cannot stage a change, so it goes into a draft copy. A repeat finds that by its tag.
             mark = f"agency-change-{post.id}"
             for copy in self._call("GET", "", filter=f"tag:hash-{mark}"):
-                if (copy.status, copy.stored) == ("draft", lexical):
+                if (copy.status, copy.stored) == ("draft", lexical) and change.title in ("", copy.title):
                     return ChangedPost(self.edit_url(copy), staged=True)
             answer = self._request("POST", f"posts/{post.id}/copy/", params={"include": "tags"})
             [post] = self._posts(answer)
@@ -162,16 +164,20 @@ def _encoded(data: bytes) -> bytes:
     return base64.urlsafe_b64encode(data).rstrip(b"=")
 
 
-def _fields(article: Article) -> dict[str, Any]:
-    if len(article.title) > LONGEST_TITLE:
+def _checked_title(title: str) -> str:
+    if len(title) > LONGEST_TITLE:
         raise InputError(
             f"Ghost takes a title of {LONGEST_TITLE} characters at most. Revise it to a shorter one."
         )
+    return title
+
+
+def _fields(article: Article) -> dict[str, Any]:
     search = (
         {} if article.search_title is None else {"meta_title": article.search_title[:LONGEST_TITLE] or None}
     )
     return {
-        "title": article.title,
+        "title": _checked_title(article.title),
         **search,
         "meta_description": article.description[:LONGEST_DESCRIPTION],
         # Ghost drops the ids that the citations link to, except in an HTML card.

@@ -1,18 +1,14 @@
 """Changes sentences inside a post's stored content, and leaves every other byte as it is."""
 
 import html
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agency.errors import AgencyError
-
-Changes = Sequence[tuple[str, str]]
-"""Each old sentence with its new one, in plain text."""
 
 BREAK = "\0"
 MARKUP = re.compile(
@@ -27,14 +23,13 @@ TOKEN = re.compile(r"\s+|\d+|[^\W\d\u2e80-\U0003ffff]+|-+|\.\.\.|.", re.S)
 SAME = str.maketrans({**dict.fromkeys('‘’“”„′″"', "'"), **dict.fromkeys("–—‑", "-"), "…": "...", "×": "x"})
 """WordPress shows these in place of what is stored."""
 SENTENCE_EDGES = f"{BREAK}\n.!?:…。！？\"'“”‘’()[]"
-HTML_IN_LEXICAL = ("html", "caption", "calloutText", "heading", "content")
 
 
 class SentenceNotFound(AgencyError):
     """The post does not hold a sentence as often as it was listed. Nothing was changed."""
 
 
-class _StoredText(NamedTuple):
+class StoredText(NamedTuple):
     text: str
     is_html: bool
 
@@ -46,36 +41,7 @@ class _Letter(NamedTuple):
     end: int
 
 
-def in_html(stored: str, changes: Changes, escape: Callable[[str], str]) -> str:
-    return _changed([_StoredText(stored, True)], changes, escape)[0]
-
-
-def in_lexical(stored: str, changes: Changes) -> str:
-    """Ghost's format, which is a JSON tree."""
-    tree = json.loads(stored)
-    places = list(_places(tree["root"]))
-    parts = [_StoredText(node[key], key in HTML_IN_LEXICAL) for node, key in places]
-    texts = _changed(parts, changes, html.escape)
-    if texts == [part.text for part in parts]:
-        return stored
-    for (node, key), text in zip(places, texts, strict=True):
-        node[key] = text
-    return json.dumps(tree, ensure_ascii=False, separators=(",", ":"))
-
-
-def _places(node: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    for key in ("text", "markdown", *HTML_IN_LEXICAL):
-        if isinstance(node.get(key), str):
-            yield node, key
-            if key != "text":
-                yield {"text": BREAK}, "text"
-    for child in node.get("children", ()):
-        yield from _places(child)
-    if "text" not in node and node.get("type") != "link":
-        yield {"text": "\n" if node.get("type") == "linebreak" else BREAK}, "text"
-
-
-def _letters(parts: Sequence[_StoredText]) -> Iterator[_Letter]:
+def _letters(parts: Sequence[StoredText]) -> Iterator[_Letter]:
     """What a reader sees, with where each character is stored."""
     for number, part in enumerate(parts):
         if not part.is_html:
@@ -93,10 +59,10 @@ def _keys(tokens: Sequence[str]) -> list[str]:
     return [" " if each.isspace() else "-" if each[0] == "-" else each.translate(SAME) for each in tokens]
 
 
-class _Text:
+class VisibleText:
     """A post's visible text as tokens, each of which knows where it is stored."""
 
-    def __init__(self, parts: Sequence[_StoredText]) -> None:
+    def __init__(self, parts: Sequence[StoredText]) -> None:
         self._letters = list(_letters(parts))
         self._tokens = TOKEN.findall("".join(letter.shown for letter in self._letters))
         self._keys, self._offsets = _keys(self._tokens), [0, *accumulate(map(len, self._tokens))]
@@ -110,6 +76,15 @@ class _Text:
             if [key] == wanted[:1] and self._keys[at : at + len(wanted)] == wanted
             if self._starts_a_sentence(at) and self._ends_a_sentence(at + len(wanted))
         ]
+
+    def spot(self, sentence: str, nth: int) -> tuple[int, int]:
+        """The part and the offset at which it starts, the `nth` time that it stands there."""
+        if not (places := self.places_of(sentence)[nth:]):
+            raise SentenceNotFound(
+                f"Nothing was changed, since new text goes beside a sentence that the post lacks: {sentence}"
+            )
+        letter = self._letters[self._offsets[places[0]]]
+        return letter.part, letter.start
 
     def edits(self, at: int, old: str, new: str) -> Iterator[tuple[int, int, int, str]]:
         """The part, start, end and new text of each splice that changes the words that differ."""
@@ -144,8 +119,10 @@ class _Text:
         return (before.part, before.end) == (after.part, after.start)
 
 
-def _changed(parts: Sequence[_StoredText], changes: Changes, escape: Callable[[str], str]) -> list[str]:
-    text, listed, taken = _Text(parts), Counter(old for old, _ in changes), Counter[str]()
+def changed_sentences(
+    parts: Sequence[StoredText], changes: Sequence[tuple[str, str]], escape: Callable[[str], str]
+) -> list[str]:
+    text, listed, taken = VisibleText(parts), Counter(old for old, _ in changes), Counter[str]()
     edits: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
     for old, new in changes:
         places = text.places_of(old)
@@ -159,10 +136,10 @@ def _changed(parts: Sequence[_StoredText], changes: Changes, escape: Callable[[s
         for part, start, end, words in text.edits(places[taken[old]], old, new):
             edits[part].append((start, end, escape(words) if parts[part].is_html else words))
         taken[old] += 1
-    return [_spliced(part.text, edits[number]) for number, part in enumerate(parts)]
+    return [spliced(part.text, edits[number]) for number, part in enumerate(parts)]
 
 
-def _spliced(text: str, edits: list[tuple[int, int, str]]) -> str:
+def spliced(text: str, edits: list[tuple[int, int, str]]) -> str:
     pieces, done = [], 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [text[done:start], new]

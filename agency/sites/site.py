@@ -10,8 +10,8 @@ from urllib.parse import unquote, urlsplit
 import httpx
 
 from agency.errors import AgencyError, InputError
+from agency.sites.changes import PostChange
 from agency.sites.posts import Article, ChangedPost, ListedPost, Post
-from agency.sites.sentences import Changes
 
 TIMEOUT_SECONDS = 60
 PAGE_SIZE = 100
@@ -63,8 +63,8 @@ class Site(ABC):
         """Every published post, oldest first, fetched a page at a time."""
 
     @abstractmethod
-    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
-        """Change these sentences and nothing else. On a live post the change is staged, unless forced."""
+    def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
+        """Change this and nothing else. On a live post it is staged, unless forced."""
 
     @abstractmethod
     def _with_slug(self, slug: str) -> list[Post]: ...

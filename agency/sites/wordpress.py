@@ -9,9 +9,10 @@ from pathlib import PurePath
 from typing import Any, ClassVar
 
 from agency.errors import AgencyError
+from agency.sites.changes import PostChange
 from agency.sites.posts import Article, ChangedPost, ListedPost, Post
-from agency.sites.sentences import Changes, in_html
 from agency.sites.site import PAGE_SIZE, CannotUpload, Site
+from agency.sites.stored_html import in_html
 
 POSTS = "/wp/v2/posts"
 GONE = ("rest_post_invalid_id", "rest_post_invalid_page_number")
@@ -84,19 +85,21 @@ class WordPress(Site):
             if not found:
                 return
 
-    def change_sentences(self, id_: str, changes: Changes, *, force: bool = False) -> ChangedPost:
+    def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
         post, route = self._existing(id_), f"{POSTS}/{id_}"
-        content = in_html(post.stored, changes, lambda text: _inert(html.escape(text, quote=False)))
-        if content == post.stored:
+        fields = {"content": in_html(post.stored, change, _inert)}
+        if change.title not in ("", post.title):
+            fields["title"] = _as_text(change.title)
+        if fields == {"content": post.stored}:
             return ChangedPost(self.edit_url(post), staged=False)
-        is_live = post.status != "draft"
-        if is_live:
+        if is_live := post.status != "draft":
             # An autosave holds these too, and restoring one without them would empty them.
             found = self._call("GET", route)
-            kept = {name: found[name]["raw"] for name in ("title", "excerpt")}
-            self._save(f"{route}/autosaves", {**kept, "content": content}, post)
+            self._save(
+                f"{route}/autosaves", {n: found[n]["raw"] for n in ("title", "excerpt")} | fields, post
+            )
         if force or not is_live:
-            self._save(route, {"content": content}, post)
+            self._save(route, fields, post)
         return ChangedPost(self.edit_url(post), staged=is_live and not force)
 
     def _save(self, route: str, fields: dict[str, str], post: Post) -> None:
@@ -176,9 +179,12 @@ def _fields(article: Article) -> dict[str, Any]:
     meta = {SEARCH_DESCRIPTION: article.description}
     if article.search_title is not None:
         meta[SEARCH_TITLE] = article.search_title
-    title, excerpt = (html.escape(text, quote=False) for text in (article.title, article.description))
-    fields = {"title": _inert(title), "excerpt": _inert(excerpt), "content": _inert(article.html)}
-    return {**fields, "meta": meta} | ({"slug": article.slug} if article.slug else {})
+    fields = {"title": _as_text(article.title), "excerpt": _as_text(article.description), "meta": meta}
+    return fields | {"content": _inert(article.html)} | ({"slug": article.slug} if article.slug else {})
+
+
+def _as_text(text: str) -> str:
+    return _inert(html.escape(text, quote=False))
 
 
 def _inert(markup: str) -> str:

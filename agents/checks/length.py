@@ -11,7 +11,7 @@ from agents.piece.edits import Remove
 from agents.piece.markdown import blocks_markdown, unmarked
 from agents.piece.types import Piece, Section, Sentence
 from agents.piece.walk import blocks_in, sentences_in
-from agents.text.words import count_words
+from agents.text.words import count_words, plain_words
 
 SHORTENED_LINK = 23
 LINK = re.compile(
@@ -50,12 +50,22 @@ def within_limits(piece: Piece, brief: Brief) -> Piece:
     """Each post loses sentences from its end until it fits, but never its first."""
     for id_ in [section["id"] for section in piece["sections"] if "platform" in section]:
         while characters_over(post := next(s for s in piece["sections"] if s["id"] == id_), brief) > 0:
-            if not (spare := list(filter(_can_go, sentences_in(post["blocks"])[1:]))):
+            spare = [s for s in sentences_in(post["blocks"])[1:] if _can_go(s) and not _is_required(s, brief)]
+            if not spare:
                 break
             piece = apply(
                 piece, [Remove(spare[-1]["id"], "the post was over its platform's limit")], by="model"
             )
     return piece
+
+
+def _is_required(sentence: Sentence, brief: Brief) -> bool:
+    """A required line that the model wrote by itself is not placed a second time, so it must stay."""
+    own, lines = (
+        " ".join(plain_words(sentence["text"])),
+        (" ".join(plain_words(r)) for r in brief["required"]),
+    )
+    return any(own in line or line in own for line in lines)
 
 
 def _can_go(sentence: Sentence) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any, cast
 
-from agents.piece.edits import Edit, Insert, Move, Remove, Replace, SetField, SetVerdict
+from agents.piece.edits import Edit, Insert, Move, Remove, Replace, SetField, SetVerdict, SetWording
 from agents.piece.markdown import margins
 from agents.piece.parse import as_row
 from agents.piece.types import CHART, Author, Block, Cut, Piece, Section, Sentence, new_sentence
@@ -17,7 +17,7 @@ def apply(piece: Piece, edits: Iterable[Edit], *, by: Author, unlocked: Collecti
 
     An edit that it may not make is passed over. Whatever is new or reworded loses its verdict.
     """
-    tree = _Tree(piece, by, unlocked)
+    tree, wording = _Tree(piece, by, unlocked), dict[str, str | None](piece.get("wording", {}))
     for edit in edits:
         match edit:
             case Insert(node, parent, after):
@@ -30,10 +30,13 @@ def apply(piece: Piece, edits: Iterable[Edit], *, by: Author, unlocked: Collecti
                 tree.remove(id_, reason)
             case SetField(name, text):
                 tree.set_field(name, text)
+            case SetWording(name, words) if by != "model":
+                wording[name] = words
             case SetVerdict(id_, verdict, cites, mended):
                 changes = {"verdict": verdict} | ({} if cites is None else {"cites": cites})
                 tree.nodes[id_] |= changes | ({"mended": True} if mended else {})
-    return tree.piece()
+    own = {name: words for name, words in wording.items() if words is not None}
+    return {**tree.piece(), "wording": own} if own else tree.piece()
 
 
 def same_words(one: str, other: str) -> bool:

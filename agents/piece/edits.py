@@ -49,6 +49,14 @@ class SetField:
 
 
 @dataclass(frozen=True)
+class SetWording:
+    """None brings the usual words back."""
+
+    name: str
+    text: str | None
+
+
+@dataclass(frozen=True)
 class SetVerdict:
     """What checking found. None has the sentence checked again."""
 
@@ -58,4 +66,4 @@ class SetVerdict:
     mended: bool = False
 
 
-Edit = Replace | Insert | Move | Remove | SetField | SetVerdict
+Edit = Replace | Insert | Move | Remove | SetField | SetWording | SetVerdict

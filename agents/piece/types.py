@@ -112,6 +112,8 @@ class Piece(TypedDict):
     """What goes with the text, such as its description."""
     front_matter: str
     """The user's own, as they typed it."""
+    wording: NotRequired[dict[str, str]]
+    """The user's own words for what printing adds, such as an entry of the source list. Empty hides it."""
     sections: list[Section]
     """The first is always the opening, though it may be empty."""
     cuts: list[Cut]

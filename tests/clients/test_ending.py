@@ -11,9 +11,11 @@ from agents.checks.length import characters, within_limits
 from agents.editor.ending import after_hand_edits, with_ending
 from agents.piece.align import align
 from agents.piece.apply import apply
+from agents.piece.edits import Insert
 from agents.piece.markdown import blocks_markdown
 from agents.piece.parse import parse
 from agents.piece.posts import as_posts
+from agents.piece.types import new_sentence
 from agents.state import after
 
 URL = "https://a.example/start"
@@ -119,3 +121,16 @@ def test_a_keyword_that_is_missing_or_stuffed_is_warned_of():
     assert warnings("Late invoices", "An invoice is late.") == []
     assert "missing from the title and the opening" in warnings("Reminders", NEWS)[0]
     assert "used 6 times" in warnings("Late invoices", "Chase the late invoice. " * 6)[0]
+
+
+@pytest.mark.parametrize("writer", ["model", "user", "client"])
+def test_a_post_over_its_limit_loses_no_required_line_and_no_sentence_of_the_users(writer):
+    line = "Results vary."
+    state = drafted("social", f"{NEWS} {LONG} {LONG} {LONG}", cta="", required=[line] * (writer != "user"))
+    last = state["piece"]["sections"][-1]["blocks"][-1]
+    added = [Insert(new_sentence(line), last["id"], last["sentences"][-1]["id"])] * (writer != "client")
+    state = after(state, {"piece": apply(state["piece"], added, by=writer)})
+
+    post = blocks_markdown(within_limits(with_ending(state), state["brief"])["sections"][-1]["blocks"])
+
+    assert (post.endswith(line), post.count(LONG)) == (True, 2)

@@ -105,18 +105,13 @@ def test_a_line_typed_right_under_the_source_list_is_kept():
 @pytest.mark.parametrize(
     "resave",
     [
-        lambda text: text.replace("## Sources", "## Further reading"),
-        lambda text: text.replace("## Sources\n\n", ""),
-        lambda text: text.replace("Opening hours", "Our hours"),
-        lambda text: text.partition("## Sources")[0],
-        lambda text: re.sub(r"(?m)^2\. .*\n", "", text),
         lambda text: re.sub(r"(?<!a)\[(\d+)\]", r"\\[\1\\]", text),
         lambda text: re.sub(r"(?m)^(\d+\. .*) (\S+)$", r"\1\n   \2", text),
         lambda text: re.sub(r"(?m)^\d+\. ", "- ", text),
     ],
-    ids=["renamed", "unheaded", "retitled", "removed", "shortened", "escaped", "wrapped", "bulleted"],
+    ids=["escaped", "wrapped", "bulleted"],
 )
-def test_changes_to_the_source_list_or_the_style_of_marks_change_nothing(resave):
+def test_another_style_of_list_or_of_marks_changes_nothing(resave):
     assert resave(to_markdown(edition())) != to_markdown(edition())
     assert read_edits(resave(to_markdown(edition())), edition()) == []
 

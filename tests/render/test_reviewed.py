@@ -11,9 +11,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import docx
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
-from docx.oxml.ns import qn
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 from hypothesis import Phase, example, given, settings
@@ -266,8 +268,51 @@ def test_replies_go_with_their_comment_and_a_resolved_one_says_so():
 
 def test_what_is_not_text_is_named():
     review = Review()
-    review.run("firm").append(element("footnoteReference", id=2))
-    assert "footnotes are not taken in" in read_review(review.saved(), PIECE).warnings[0]
+    review.run("firm").append(element("object"))
+    assert "shapes and charts are not taken in" in read_review(review.saved(), PIECE).warnings[0]
+
+
+@pytest.mark.parametrize("save", SAVERS[::3])
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_a_note_goes_into_the_text_in_brackets(kind, save):
+    review = Review(original := edition("Drills are free. Saws are not. Go."))
+    for number, words in enumerate(["free.", "Saws", "Go."], 2):
+        mark = element("r", element(f"{kind}Reference", id=number))
+        review.run(words).addnext(tracked("del" if words == "Go." else "ins", mark))
+    link = '<w:hyperlink r:id="rId1"><w:r><w:t>the list</w:t></w:r></w:hyperlink>'
+    notes = "".join(
+        f'<w:{kind} w:id="{number}"><w:p><w:r><w:{kind}Ref/></w:r><w:r><w:tab/></w:r>'
+        f'<w:r><w:t xml:space="preserve">{words}</w:t></w:r>{more}<w:r><w:t>.</w:t></w:r></w:p></w:{kind}>'
+        for number, words, more in [(2, "See ", link), (3, "Or planes", ""), (4, "Withdrawn", "")]
+    )
+    part = Part(
+        PackURI(f"/word/{kind}s.xml"),
+        f"application/vnd.openxmlformats-officedocument.wordprocessingml.{kind}s+xml",
+        f"<w:{kind}s {nsdecls('w', 'r')}>{notes}</w:{kind}s>".encode(),
+    )
+    part.relate_to("https://example.org/list", RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    review.document.part.relate_to(part, getattr(RELATIONSHIP_TYPE, f"{kind.upper()}S"))
+
+    assert marked(after(save(review.saved()), original)) == (
+        "Drills are free. (See [the list](https://example.org/list).) Saws (Or planes) are not. Go."
+    )
+
+
+@pytest.mark.parametrize("save", SAVERS[::3])
+def test_a_text_box_becomes_one_comment_on_its_paragraph(save):
+    review = Review()
+    box = "<w:txbxContent><w:p><w:r><w:t>Say that it is free.</w:t></w:r></w:p></w:txbxContent>"
+    shape = (
+        f'<v:shape type="#_x0000_t202" style="width:99pt;height:40pt"><v:textbox>{box}</v:textbox></v:shape>'
+    )
+    pict = f'<w:pict {nsdecls("w")} xmlns:v="urn:schemas-microsoft-com:vml">{shape}</w:pict>'
+    review.run("Why buy").append(parse_xml(pict))
+
+    reviewed = read_review(save(review.saved()), PIECE)
+
+    first = PIECE.piece["sections"][0]["blocks"][0]["id"]
+    assert [(c.text, c.block) for c in reviewed.comments] == [("Say that it is free.", first)]
+    assert (reviewed.edits, reviewed.warnings) == ([], [])
 
 
 @pytest.mark.parametrize("save", SAVERS)

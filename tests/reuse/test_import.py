@@ -122,7 +122,7 @@ def on_ghost(server):
     return url
 
 
-def test_hand_edits_go_back_but_a_new_paragraph_is_refused(ghost, prices):  # noqa: F811
+def test_hand_edits_go_back(ghost, prices):  # noqa: F811
     path = agency.import_post(on_ghost(ghost), sources="docs").path
     edit(path, "It is cold.", "It is warm. Come in.")
 
@@ -130,9 +130,72 @@ def test_hand_edits_go_back_but_a_new_paragraph_is_refused(ghost, prices):  # no
 
     live, copy = (json.dumps(post) for post in ghost.posts())
     assert ("It is cold. Our" in live, "It is warm. Come in. Our" in copy) == (True, True)
-    edit(path, "£240.", "£240.\n\nBring an apron.")
-    with pytest.raises(agency.AgencyError, match=r"no new paragraph.*Bring an apron"):
-        agency.publish(1, "ghost")
+
+
+def outline(node):
+    """Lexical as nested lists of its words."""
+    return node.get("text") or node.get("html") or [node["type"], *map(outline, node["children"])]
+
+
+def test_a_new_title_and_new_blocks_go_to_a_copy_on_ghost(ghost, prices):  # noqa: F811
+    def node(kind, *children):
+        own = [{"type": "extended-text", "text": c} if isinstance(c, str) else c for c in children]
+        return {"type": kind, "children": own}
+
+    table = "<table><tr><th>Item</th><th>Price</th></tr><tr><td>Clay</td><td>£2</td></tr></table>"
+    cards = [node("paragraph", "Hello."), node("list", node("listitem", "Aprons")), node("paragraph", "Bye.")]
+    stored = json.dumps({"root": node("root", *cards, {"type": "html", "html": table})})
+    id_, url = ghost.add("Learn", stored)
+    ghost.edit(id_, html=f"<p>Hello.</p><ul><li>Aprons</li></ul><p>Bye.</p>{table}")
+    path = agency.import_post(url, sources="docs").path
+    edit(
+        path,
+        "# Learn\n\nHello.",
+        "# Learn more\n\nFirst.\n\nHello.\n\n## Kit\n\nSee [us](https://a.example).",
+    )
+    edit(path, "- Aprons\n\nBye.", "- Caps\n- Aprons\n- Towels\n- Soap")
+    edit(path, "| £2 |", "| £2 |\n| Glaze | £3 |\n| Wire | £4 |")
+
+    assert all(agency.publish(1, "ghost").staged for _ in range(2))
+
+    live, copy = ghost.posts()
+    assert (live["title"], live["lexical"], copy["title"]) == ("Learn", stored, "Learn more")
+    *blocks, rows = outline(json.loads(copy["lexical"])["root"])[1:]
+    assert blocks == [
+        ["paragraph", "First."],
+        ["paragraph", "Hello."],
+        ["extended-heading", "Kit"],
+        ["paragraph", "See ", ["link", "us"], "."],
+        ["list", *(["listitem", each] for each in ("Caps", "Aprons", "Towels", "Soap"))],
+    ]
+    more = "<tr><td>Glaze</td><td>£3</td></tr><tr><td>Wire</td><td>£4</td></tr></table>"
+    assert rows.replace("\n", "") == table.replace("</table>", more)
+
+
+@pytest.mark.slow
+def test_a_new_title_and_paragraph_are_staged_on_wordpress_and_sent_once(wordpress, prices, monkeypatch):  # noqa: F811
+    for name, value in wordpress.settings("editor").items():
+        monkeypatch.setenv(name, value)
+    id_, url = wordpress.add("Learn to throw", BLOCKS)
+    path = agency.import_post(url, sources="docs").path
+    edit(path, "# Learn to throw", "# Throw & fire")
+    edit(path, "costs £240.", "costs £240.\n\n### Kit\n\nBring **an apron** [gallery].")
+    added = (
+        '\n\n<!-- wp:heading {"level":3} -->\n<h3>Kit</h3>\n<!-- /wp:heading -->\n\n<!-- wp:paragraph -->\n'
+        "<p>Bring <strong>an apron</strong> &#91;gallery&#93;.</p>\n<!-- /wp:paragraph -->"
+    )
+    expected = (
+        "Throw &amp; fire",
+        BLOCKS.replace("<!-- /wp:paragraph -->", f"<!-- /wp:paragraph -->{added}"),
+    )
+
+    assert agency.publish(1, "wordpress").staged
+
+    assert [(each["title"]["raw"], each["content"]["raw"]) for each in wordpress.autosaves(id_)] == [expected]
+    assert wordpress.posts()[0]["content"]["raw"] == BLOCKS
+    for _ in range(2):
+        agency.publish(1, "wordpress", force=True)
+    assert [(each["title"], each["content"]["raw"]) for each in wordpress.posts()] == [expected]
 
 
 def test_a_site_is_audited_through_its_api(ghost, provider):  # noqa: F811

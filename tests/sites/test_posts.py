@@ -1,6 +1,5 @@
 """Pictures, the posts that a site already has, and changing sentences in them."""
 
-import html
 import io
 import json
 
@@ -10,9 +9,11 @@ from PIL import Image
 
 from agency.errors import AgencyError
 from agency.settings import Settings
+from agency.sites.changes import NewBlock, PostChange
 from agency.sites.credentials import site_for
-from agency.sites.sentences import SentenceNotFound, in_html
+from agency.sites.sentences import SentenceNotFound
 from agency.sites.site import CannotUpload
+from agency.sites.stored_html import in_html
 
 BOTH = pytest.mark.parametrize("to", ["ghost", pytest.param("wordpress", marks=pytest.mark.slow)])
 BLOCKS = (
@@ -21,7 +22,7 @@ BLOCKS = (
     "for <b>&pound;240</b>.</p>\n<!-- /wp:paragraph -->\n\n"
     '[gallery ids="240"]\n<iframe src="https://a.example/240"></iframe>'
 )
-CHANGE = [("It’s a course for £240.", "It’s a course for £260.")]
+CHANGE = PostChange([("It’s a course for £240.", "It’s a course for £260.")])
 
 
 def lexical(price):
@@ -79,13 +80,37 @@ def picture():
     ],
 )
 def test_only_the_words_that_differ_change(stored, changes, expected):
-    assert in_html(stored, changes, html.escape) == expected
+    assert in_html(stored, PostChange(changes)) == expected
 
 
 @pytest.mark.parametrize("stored", ["Go. Go.", "Do not Go.", "<p>G</p><p>o.</p>", ""])
 def test_a_sentence_that_is_missing_or_there_twice_is_not_guessed_at(stored):
     with pytest.raises(SentenceNotFound):
-        in_html(stored, [("Go.", "Stop.")], html.escape)
+        in_html(stored, PostChange([("Go.", "Stop.")]))
+
+
+@pytest.mark.parametrize(
+    ("stored", "block", "expected"),
+    [
+        ("Go.\n\nStop.", NewBlock("<p>N</p>", "Go."), "Go.\n\n<p>N</p>\n\nStop."),
+        ("Go.\n\nStop.", NewBlock("<p>N</p>", "Go.", 0, True), "<p>N</p>\n\nGo.\n\nStop."),
+        ("<p>Go.</p><p>Go.</p>", NewBlock("<hr>", "Go.", 1), "<p>Go.</p><p>Go.</p>\n\n<hr>"),
+        (
+            "<div><ul><li>Go</li></ul></div>",
+            NewBlock("<hr>", "Go"),
+            "<div><ul><li>Go</li></ul>\n\n<hr></div>",
+        ),
+    ],
+)
+def test_a_new_block_goes_beside_its_neighbour(stored, block, expected):
+    assert in_html(stored, PostChange(blocks=[block])) == expected
+
+
+def test_a_block_that_is_left_empty_goes_unless_it_holds_more_than_text():
+    stored = (
+        '<p></p><!-- wp:paragraph -->\n<p><b>Go.</b></p>\n<!-- /wp:paragraph --><p>Stop.<img src="a"></p>'
+    )
+    assert in_html(stored, PostChange([("Go.", ""), ("Stop.", "")])) == '<p></p><p><img src="a"></p>'
 
 
 @BOTH
@@ -123,12 +148,12 @@ def test_on_wordpress_a_live_post_gets_a_staged_change(wordpress):
     site, changed = connect(wordpress, "wordpress", "editor"), BLOCKS.replace(";240", ";260")
     id_, _ = wordpress.add("Courses", BLOCKS)
 
-    assert all(site.change_sentences(id_, CHANGE).staged for _ in range(2))
+    assert all(site.change(id_, CHANGE).staged for _ in range(2))
     [staged] = wordpress.autosaves(id_)
     assert (staged["title"]["raw"], staged["content"]["raw"]) == ("Courses", changed)
     assert site.read(id_).stored == BLOCKS
 
-    assert not site.change_sentences(id_, CHANGE, force=True).staged
+    assert not site.change(id_, CHANGE, force=True).staged
     assert (site.read(id_).stored, site.read(id_).status) == (changed, "publish")
 
 
@@ -139,19 +164,19 @@ def test_a_role_that_would_lose_an_embed_does_not_change_the_live_post(wordpress
     wordpress.edit(id_, author=site._call("GET", "/wp/v2/users/me")["id"])
 
     with pytest.raises(AgencyError, match="removed markup"):
-        site.change_sentences(id_, CHANGE, force=True)
+        site.change(id_, CHANGE, force=True)
     assert site.read(id_).stored == BLOCKS
 
 
 def test_on_ghost_a_live_post_gets_one_changed_copy(ghost):
     site, (id_, _) = connect(ghost, "ghost"), ghost.add("Courses", lexical(240))
 
-    assert all(site.change_sentences(id_, CHANGE).staged for _ in range(2))
+    assert all(site.change(id_, CHANGE).staged for _ in range(2))
     live, copy = ghost.posts()
     assert (live["lexical"], copy["lexical"], copy["status"]) == (lexical(240), lexical(260), "draft")
     assert copy["tags"][0] == {"name": "News"}
 
-    assert not site.change_sentences(id_, CHANGE, force=True).staged
+    assert not site.change(id_, CHANGE, force=True).staged
     assert (live["lexical"], live["status"]) == (lexical(260), "published")
 
 
@@ -160,5 +185,5 @@ def test_a_draft_is_changed_in_place(request, to):
     server, stored = request.getfixturevalue(to), BLOCKS if to == "wordpress" else lexical(240)
     site, (id_, _) = connect(server, to, "editor"), server.add("Courses", stored, "draft")
 
-    assert not site.change_sentences(id_, CHANGE).staged
+    assert not site.change(id_, CHANGE).staged
     assert site.read(id_).stored == stored.replace(";240", ";260").replace("£240", "£260")

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 
 from agency.render.citing.origins import Origin, origin
 from agency.render.edition import Edition
-from agency.render.wording import wording
 from agents.piece.types import Block, Sentence
 from agents.piece.walk import blocks_in, paragraphs
+from agents.ports import Passage
 
 Marks = dict["Citation", list[str]]
 """The citations that one sentence shows, each with the passages behind it."""
+NO_LIST = "source list"
+"""In the piece's wording, it says that the user took the whole list out."""
+
+
+def entry_key(passage: Passage) -> str:
+    """Names its document in the piece's wording."""
+    return f"entry {passage.public_url or passage.source}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,9 @@ class Citation:
     ids: list[str]
     number: int | None
     """None if it is linked, or not shown."""
+    key: str
+    entry: str
+    """Its line in the source list, as Markdown. Empty if the user took it out."""
 
 
 class Bibliography:
@@ -33,21 +43,21 @@ class Bibliography:
         shown = dict.fromkeys(id_ for id_ in used if id_ in passages)
         documents: dict[str, list[str]] = {}
         for id_ in {**shown, **passages}:
-            documents.setdefault(passages[id_].public_url or passages[id_].source, []).append(id_)
+            documents.setdefault(entry_key(passages[id_]), []).append(id_)
         self.of: dict[str, Citation] = {}
         """By passage id."""
         self.used: list[Citation] = []
         self.listed: list[Citation] = []
         self.linked: list[Citation] = []
-        for ids in documents.values():
+        for key, ids in documents.items():
             where = origin(
-                [passages[id_] for id_ in ids if id_ in shown or ids[0] not in shown],
-                wording(edition.language),
+                [passages[id_] for id_ in ids if id_ in shown or ids[0] not in shown], edition.words
             )
+            entry = "" if NO_LIST in edition.own_words else edition.own_words.get(key, where.entry)
             is_used = ids[0] in shown and style != "none"
             is_linked = is_used and style == "links" and bool(where.url)
-            is_listed = is_used and not is_linked and bool(where.url or not edition.own_voice)
-            citation = Citation(where, ids, len(self.listed) + 1 if is_listed else None)
+            is_listed = is_used and not is_linked and bool(entry and (where.url or not edition.own_voice))
+            citation = Citation(where, ids, len(self.listed) + 1 if is_listed else None, key, entry)
             self.of |= dict.fromkeys(ids, citation)
             self.used += [citation] * is_used
             self.listed += [citation] * is_listed

@@ -15,7 +15,7 @@ from agents.piece.markdown import block_markdown, marked
 from agents.piece.marks import MARK, as_marks, take_marks
 from agents.piece.parse import as_row, cells, split_inline
 from agents.piece.types import Block, Piece, Section, Sentence, new_sentence
-from agents.piece.walk import blocks_in, paragraphs, sentences_in, walk
+from agents.piece.walk import blocks_in, cited, paragraphs, sentences_in, walk
 from agents.text.likeness import share_in
 
 CONTAINED = 0.7
@@ -95,6 +95,12 @@ class MarkReader:
                 ):
                     sentence["text"] = old["text"] if block["kind"] != "code" else sentence["text"]
         return copy
+
+    def wording(self, restored: Piece) -> dict[str, str | None]:
+        # A page that the copy links to needs no entry.
+        due = [c for c in self._documents(cited(restored)) if f"]({c.origin.url})" not in self._typed]
+        changes = self._list.wording(due)
+        return {name: text and text.replace(SHIELD, "") for name, text in changes.items()}
 
     def _cites(
         self, new: Sentence, origins: Sequence[Sentence], onward: set[Citation], *, is_same: bool

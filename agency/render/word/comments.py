@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from docx.document import Document
-from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from agency.office.word_runs import keep_what_shows
-from agency.render.syntax import one_line, printable
-from agency.render.word.package import values
+from agency.render.syntax import one_line
+from agency.render.word.package import parts_of, text_in, value, values
 
 W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
 
@@ -39,10 +38,8 @@ def comments_in(document: Document) -> dict[str, WordComment]:
     roots: dict[str, str] = {}
     for element in _children(document, "comments"):
         keep_what_shows(element, {})
-        paragraphs = values(element, ".//w:p")
-        lines = ("".join(values(paragraph, ".//w:t/text()")) for paragraph in paragraphs)
-        author, text = one_line(element.get(qn("w:author"), "")), printable("\n".join(lines)).strip()
-        own = "".join(values(element, "(.//w:p)[last()]/@w14:paraId"))
+        author, text = one_line(element.get(qn("w:author"), "")), text_in(element)
+        own = value(element, "(.//w:p)[last()]/@w14:paraId")
         facts = extended.get(own, {})
         roots[own] = roots.get(facts.get(f"{W15}paraIdParent"), element.get(qn("w:id")))
         if root := found.get(roots[own]):
@@ -53,5 +50,4 @@ def comments_in(document: Document) -> dict[str, WordComment]:
 
 
 def _children(document: Document, kind: str) -> list[Any]:
-    links = [link for link in document.part.rels.values() if link.reltype.endswith(f"/{kind}")]
-    return [child for link in links for child in values(parse_xml(link.target_part.blob), "*")]
+    return [child for _, root in parts_of(document, kind) for child in values(root, "*")]
