@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from agents.brief import Brief
 from agents.checks.numerals import figures
 from agents.piece.markdown import heading_markdown, piece_markdown
-from agents.piece.types import Sentence, failed
+from agents.piece.types import Sentence, failed, own_entries
 from agents.piece.walk import blocks_in, cited, sentences_in, walk
 from agents.ports import Library, Passage
 from agents.stale.changes import IMPORTED
@@ -33,6 +33,7 @@ def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) 
         "basis": f"{heading_markdown(1, piece['title']['text'])}\n\n{piece_markdown(piece, only=sections)}",
         "piece": {
             **state["piece"],
+            "wording": own_entries(piece),
             "cuts": [{**c, "section": ""} for c in piece["cuts"] if c["by"] == "user"],
         },
         # What rests on the user's word alone has no passage to be checked against.

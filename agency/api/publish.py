@@ -10,10 +10,11 @@ from agency.crashpoints import crash_point
 from agency.errors import AgencyError, InputError
 from agency.render.edition import Edition
 from agency.render.slugs import slug
-from agency.revisions.publishing import ready_to_publish
+from agency.revisions.staleness import stale_by_local_sources
+from agency.revisions.turns import take_in_edits
 from agency.runs.edited import warn_of_edits
 from agency.runs.job import Job
-from agency.runs.session import ThreadId, open_session
+from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import edition_at
 from agency.runs.uploads import with_uploads
 from agency.runs.watching import Watcher
@@ -21,6 +22,8 @@ from agency.settings import Settings
 from agency.sites.credentials import site_for
 from agency.sites.posts import Article, Post, fingerprint
 from agency.sites.site import Site
+from agency.store.threads import Record
+from agents.text.words import counted
 
 
 @dataclass(frozen=True)
@@ -52,59 +55,65 @@ def publish(
     `allow_stale` sends a piece although its local sources have changed under it.
     """
     with open_session(watcher) as session:
-        record = ready_to_publish(session, session.own(thread), allow_stale=allow_stale)
-        job, article = Job(**record.job), _article(edition_at(session, record), record.id)
-        site = _site(to, job, record.created_at, session.settings)
-        if imported_from(record):
-            live, changed = republish(session, record, site, force=force)
-            return Published(
-                record.id, site.address, live.id, live.status, changed.edit_url, False, changed.staged
-            )
-        warn_of_edits(session, record, "this draft")
-
-        def remember(**facts: str) -> None:
-            published = {**job.published, site.address: facts}
-            session.store.ledger.threads.update(record.id, job={**record.job, "published": published})
-
-        known = job.published.get(site.address, {})
-        post = site.read(known["id"]) if "id" in known else None
-        if not post and "mark" in known:
-            post = site.find(known["mark"])
-        change = _change_to(post, known) if post else ""
-        if post and change and not force:
+        record = take_in_edits(session, session.own(thread))
+        if record.step and not allow_stale and (stale := stale_by_local_sources(session, record)):
             raise AgencyError(
-                f"The post {change}, so it is left alone: {site.edit_url(post)}\n"
-                "Add --force to replace its text. Its status and its address stay as they are."
+                f"The sources have changed under {counted(len(stale), 'sentence')}, such as "
+                f"“{stale[0].text}”, so nothing was sent.\nUpdate the piece with: agency refresh --thread "
+                f"{record.id}\nOr add --allow-stale to send it as it is."
             )
-        article = replace(article, html=with_uploads(session, record.id, edition_at(session, record), site))
-        record = session.record(record.id)
-        if post and not _has_our_search_title(post, known, changed=bool(change)):
-            article = replace(article, search_title=None)
-        ours = "" if article.search_title is None or not post else post.search_title or ""
-        # Recorded first, so that after a kill the post is found, and is not taken for someone's edit.
-        sending = {
-            "sending": fingerprint(article),
-            "search_title": ours,
-            "sending_search_title": article.search_title or "",
-        }
-        if post:
-            keeps_slug = change or post.title == article.title
-            remember(id=post.id, **({} if change else {"version": post.version}), **sending)
-            sent = site.update(post, replace(article, slug="") if keeps_slug else article)
-        else:
-            mark = known.get("mark") or f"agency-{secrets.token_hex(6)}"
-            remember(mark=mark, **sending)
-            sent = site.create(article, mark)
-        crash_point("after-publish")
-        ours = "" if article.search_title is None else sent.search_title or ""
-        remember(id=sent.id, version=sent.version, search_title=ours)
-        if article.search_title and sent.search_title is None:
-            session.watcher.note(
-                "The search title was left out. WordPress needs Yoast SEO 27.7 or later for it."
-            )
-        if "id" in known and not post:
-            session.watcher.warn("The earlier draft was deleted on the site, so this is a new one.")
-        return Published(record.id, site.address, sent.id, sent.status, site.edit_url(sent), created=not post)
+        article = _article(edition_at(session, record), record.id)
+        site = _site(to, Job(**record.job), record.created_at, session.settings)
+        if not imported_from(record):
+            return _send_draft(session, record, site, article, force=force)
+        live, (url, staged) = republish(session, record, site, force=force)
+        return Published(record.id, site.address, live.id, live.status, url, False, staged)
+
+
+def _send_draft(session: Session, record: Record, site: Site, article: Article, *, force: bool) -> Published:
+    def remember(**facts: str) -> None:
+        job = session.record(record.id).job
+        published = {**job.get("published", {}), site.address: facts}
+        session.store.ledger.threads.update(record.id, job={**job, "published": published})
+
+    warn_of_edits(session, record, "this draft")
+    known = Job(**record.job).published.get(site.address, {})
+    post = site.read(known["id"]) if "id" in known else None
+    post = post or (site.find(known["mark"]) if "mark" in known else None)
+    change = _change_to(post, known) if post else ""
+    if post and change and not force:
+        raise AgencyError(
+            f"The post {change}, so it is left alone: {site.edit_url(post)}\n"
+            "Add --force to replace its text. Its status and its address stay as they are."
+        )
+    article = replace(article, html=with_uploads(session, record.id, edition_at(session, record), site))
+    theirs = post.search_title if post else None
+    is_ours = theirs in (None, "", known.get("search_title"), known.get("sending_search_title"))
+    if not is_ours and (change or "search_title" in known):
+        # One that an editor wrote on the site stays, even with `force`.
+        article, theirs = replace(article, search_title=None), ""
+    # Recorded first, so that after a kill the post is found, and is not taken for someone's edit.
+    sending = {
+        "sending": fingerprint(article),
+        "search_title": theirs or "",
+        "sending_search_title": article.search_title or "",
+    }
+    if post:
+        remember(id=post.id, **({} if change else {"version": post.version}), **sending)
+        sent = site.update(
+            post, replace(article, slug="") if change or post.title == article.title else article
+        )
+    else:
+        remember(mark=(mark := known.get("mark") or f"agency-{secrets.token_hex(6)}"), **sending)
+        sent = site.create(article, mark)
+    crash_point("after-publish")
+    ours = "" if article.search_title is None else sent.search_title or ""
+    remember(id=sent.id, version=sent.version, search_title=ours)
+    if article.search_title and sent.search_title is None:
+        session.watcher.note("The search title was left out. WordPress needs Yoast SEO 27.7 or later for it.")
+    if "id" in known and not post:
+        session.watcher.warn("The earlier draft was deleted on the site, so this is a new one.")
+    return Published(record.id, site.address, sent.id, sent.status, site.edit_url(sent), created=not post)
 
 
 def _site(to: str, job: Job, created_at: float, settings: Settings) -> Site:
@@ -115,16 +124,6 @@ def _site(to: str, job: Job, created_at: float, settings: Settings) -> Site:
             f"agency client add {shlex.quote(job.client_file)} and name them under [publish]."
         )
     return site_for(to, settings, own_names)
-
-
-def _has_our_search_title(post: Post, known: dict[str, str], *, changed: bool) -> bool:
-    """One that an editor wrote on the site stays, even with `force`."""
-    if "search_title" not in known and not changed:
-        return True
-    return not post.search_title or post.search_title in (
-        known.get("search_title"),
-        known.get("sending_search_title"),
-    )
 
 
 def _article(edition: Edition, thread: str) -> Article:

@@ -16,8 +16,8 @@ from agency.render.syntax import plain_text
 from agency.runs.session import Session
 from agency.runs.snapshots import edition_at, state_at
 from agency.runs.uploads import with_uploads
-from agency.sites.changes import NewBlock, PostChange
-from agency.sites.posts import ChangedPost, Post
+from agency.sites.changes import ChangedPost, NewBlock, PostChange
+from agency.sites.posts import Post
 from agency.sites.site import Site
 from agency.store.threads import Record
 from agents.piece.markdown import piece_markdown

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from agency.render.wording import Wording, languages
 from agents.data.plots import Plot
@@ -21,7 +22,8 @@ def number(value: float, words: Wording, decimals: int | None = None) -> str:
         is_whole = value == round(value) or abs(value) >= 1000
         decimals = 0 if is_whole else max(1, 1 - math.floor(math.log10(abs(value))))
     marks = {",": words.number[1].replace(" ", "\u00a0"), ".": words.number[-2], "-": "−"}
-    return f"{value:,.{decimals}f}".translate(str.maketrans(marks))
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(str(value)):,.{decimals}f}".translate(str.maketrans(marks))
 
 
 def _dates(labels: Sequence[str], words: Wording) -> list[str]:

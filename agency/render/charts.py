@@ -3,7 +3,7 @@
 import math
 import tempfile
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from agents.data.plots import Plot, plot_of, unit_of
 from agents.ports import Passage
 
 SVG = "http://www.w3.org/2000/svg"
-WIDTH, MARGIN, HEIGHT, SIZE, LINE = 720, 20, 260, 14, 18
-"""In pixels. The height is that of the plot alone, and the size and the line are those of a label."""
+WIDTH, MARGIN, HEIGHT, SIZE, SMALL, LINE = 720, 20, 260, 14, 12, 18
+"""In pixels. The height is that of the plot alone, and the sizes and the line are those of labels."""
 FONTS = "Helvetica Neue, Arial, Liberation Sans, DejaVu Sans, Aileron, sans-serif"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#8c8c8c")
 """Okabe and Ito's, which people with colour blindness can tell apart."""
@@ -25,9 +25,14 @@ INK, FAINT, GRID = "#1f2328", "#57606a", "#d8dee4"
 
 
 def draw(
-    kind: str, passage: Passage, title: str, language: str, labels: Mapping[str, str] | None = None
+    kind: str,
+    passage: Passage,
+    title: str,
+    language: str,
+    labels: Mapping[str, str] | None = None,
+    source: str | None = None,
 ) -> str:
-    """An SVG, or `Undrawable`. `labels` gives other words for the result's own."""
+    """An SVG, or `Undrawable`. `labels` gives other words for the result's, and `source` for its title."""
     plot, words = plot_of(kind, passage), wording(language)
     is_over_time = plot.kind == "lines" or all(label[:4].isdigit() for label in plot.labels)
     plot, canvas = worded(plot, words, labels or {}), _Canvas(title, words)
@@ -44,7 +49,8 @@ def draw(
         _upright(canvas, plot)
     else:
         _sideways(canvas, plot)
-    canvas.paragraph(f"{words.source}: {origin([passage], words).title}", size=12, fill=FAINT)
+    if source := origin([passage], words).title if source is None else source:
+        canvas.paragraph(f"{words.source}: {source}", size=SMALL, fill=FAINT)
     return canvas.finished()
 
 
@@ -59,9 +65,8 @@ def as_png(svg: str) -> bytes:
 
     with tempfile.TemporaryDirectory() as folder:
         # A server may have no fonts at all, and the labels would then be left out in silence.
-        (font := Path(folder, "font.ttf")).write_bytes(
-            getattr(ImageFont.load_default(SIZE), "font_bytes", b"")
-        )
+        font = Path(folder, "font.ttf")
+        font.write_bytes(getattr(ImageFont.load_default(SIZE), "font_bytes", b""))
         return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=2, font_files=[str(font)]))
 
 
@@ -90,86 +95,79 @@ class _Canvas:
         self.top += 3
         self.paragraph(text, left + 18)
 
+    def value(self, value: float, x: float, y: float, anchor: str) -> None:
+        """A white edge keeps the grid from striking it through."""
+        edge = {"stroke": "#ffffff", "stroke_width": "3", "paint_order": "stroke"}
+        self.add("text", self.number(value), x=x, y=y, text_anchor=anchor, font_size=SMALL, **edge)
+
     def finished(self) -> str:
-        height = round(self.top + 14)
-        self._root.attrib.update(
-            {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
-        )
+        width, height = str(WIDTH), str(round(self.top + 14))
+        self._root.attrib.update({"width": width, "height": height, "viewBox": f"0 0 {width} {height}"})
         return etree.tostring(self._root, encoding="unicode")
 
 
 def _upright(canvas: _Canvas, plot: Plot) -> None:
-    values = [value for each in plot.series.values() for value in each if value is not None]
+    values = [value for *_, value in _points(plot)]
     ticks, decimals = _ticks(values, from_zero=plot.kind == "bars" or min(values) < max(values) / 2)
-    left = MARGIN + 8 + max(_width(canvas.number(tick, decimals=decimals)) for tick in ticks)
+    marks = {tick: canvas.number(tick, decimals=decimals) for tick in ticks}
+    left = MARGIN + 8 + max(map(_width, marks.values()))
     y = _scale(ticks[0], ticks[-1], canvas.top + HEIGHT, canvas.top)
     slot = (WIDTH - MARGIN - left) / len(plot.labels)
-    for tick in ticks:
+    middles = [left + slot * (at + 0.5) for at in range(len(plot.labels))]
+    for tick, mark in marks.items():
         canvas.add("path", d=f"M{left:.1f} {y(tick):.1f}H{WIDTH - MARGIN}", stroke=GRID if tick else FAINT)
-        canvas.add(
-            "text",
-            canvas.number(tick, decimals=decimals),
-            x=left - 8,
-            y=y(tick) + 5,
-            text_anchor="end",
-            fill=FAINT,
-        )
+        canvas.add("text", mark, x=left - 8, y=y(tick) + 5, text_anchor="end", fill=FAINT)
     thick = min(slot * 0.76 / len(plot.series), 90)
-    has_room = all(_width(canvas.number(value)) * 12 / SIZE < thick + 6 for value in values)
-    for n, (series, colour) in enumerate(zip(plot.series.values(), COLOURS, strict=False)):
-        path = ""
-        for at, value in enumerate(series):
-            x = left + slot * (at + 0.5)
-            if value is not None and plot.kind == "lines":
-                path += f"{'L' if at and series[at - 1] is not None else 'M'}{x:.1f} {y(value):.1f}"
-                canvas.add("circle", cx=x, cy=y(value), r=min(3.5, max(1.2, slot / 5)), fill=colour)
-            elif value is not None:
-                x += thick * (n - len(plot.series) / 2)
-                top, bottom = sorted([y(0), y(value)])
-                canvas.add("rect", x=x, y=top, width=thick, height=bottom - top, fill=colour)
-                if has_room:
-                    canvas.add(
-                        "text",
-                        canvas.number(value),
-                        x=x + thick / 2,
-                        y=top - 5,
-                        text_anchor="middle",
-                        font_size=12,
-                    )
-        if path:
-            canvas.add("path", d=path, fill="none", stroke=colour, stroke_width=2.5, stroke_linejoin="round")
+    has_room = all(_width(canvas.number(value)) * SMALL / SIZE < thick + 6 for value in values)
+    for series, at, value in _points(plot):
+        x, colour = middles[at], COLOURS[series]
+        if plot.kind == "lines":
+            if at and (last := [*plot.series.values()][series][at - 1]) is not None:
+                canvas.add(
+                    "line", x1=x - slot, y1=y(last), x2=x, y2=y(value), stroke=colour, stroke_width=2.5
+                )
+            canvas.add("circle", cx=x, cy=y(value), r=min(3.5, max(1.3, slot / 5)), fill=colour)
+            continue
+        x += thick * (series - len(plot.series) / 2)
+        top, bottom = sorted([y(0), y(value)])
+        canvas.add("rect", x=x, y=top, width=thick, height=bottom - top, fill=colour)
+        if has_room:
+            canvas.value(value, x + thick / 2, top - 5, "middle")
     every = math.ceil((min(110, max(map(_width, plot.labels))) + 6) / slot)
-    shown = {at: _wrapped(plot.labels[at], slot * every - 4, 3) for at in range(0, len(plot.labels), every)}
-    for at, lines in shown.items():
+    shown = [_wrapped(label, slot * every - 4, 3) for label in plot.labels[::every]]
+    for middle, lines in zip(middles[::every], shown, strict=True):
         for n, line in enumerate(lines):
-            x = min(max(left + slot * (at + 0.5), _width(line) / 2), WIDTH - _width(line) / 2)
+            x = min(max(middle, _width(line) / 2), WIDTH - _width(line) / 2)
             canvas.add("text", line, x=x, y=canvas.top + HEIGHT + 20 + n * LINE, text_anchor="middle")
-    canvas.top += HEIGHT + 12 + LINE * max(map(len, shown.values()))
+    canvas.top += HEIGHT + 12 + LINE * max(map(len, shown))
 
 
 def _sideways(canvas: _Canvas, plot: Plot) -> None:
     """Each bar has its value beside it, so there is no axis."""
-    values = [0, *(value for each in plot.series.values() for value in each if value is not None)]
+    values = [0, *(value for *_, value in _points(plot))]
     left = MARGIN + 10 + min(260, max(map(_width, plot.labels)))
     right = WIDTH - MARGIN - max(_width(canvas.number(value)) for value in values)
-    x, start = _scale(min(values), max(values), left, right), canvas.top
-    for at, label in enumerate(plot.labels):
-        lines = _wrapped(label, 260, 3)
+    x, start, middles = _scale(min(values), max(values), left, right), canvas.top, []
+    for lines in (_wrapped(label, 260, 3) for label in plot.labels):
         height = max(len(lines), len(plot.series)) * LINE + 8
+        middles.append(canvas.top + height / 2)
         for n, line in enumerate(lines):
-            y = canvas.top + height / 2 + (n - len(lines) / 2) * LINE + SIZE
+            y = middles[-1] + (n - len(lines) / 2) * LINE + SIZE
             canvas.add("text", line, x=left - 10, y=y, text_anchor="end")
-        for n, (series, colour) in enumerate(zip(plot.series.values(), COLOURS, strict=False)):
-            if (value := series[at]) is not None:
-                y, (near, far) = (
-                    canvas.top + height / 2 + (n - len(plot.series) / 2) * LINE,
-                    sorted([x(0), x(value)]),
-                )
-                canvas.add("rect", x=near, y=y, width=far - near, height=LINE - 1, fill=colour)
-                canvas.add("text", canvas.number(value), x=far + 5, y=y + 13, font_size=12)
         canvas.top += height
+    for series, at, value in _points(plot):
+        y = middles[at] + (series - len(plot.series) / 2) * LINE
+        near, far = sorted([x(0), x(value)])
+        canvas.add("rect", x=near, y=y, width=far - near, height=LINE - 1, fill=COLOURS[series])
+        canvas.value(value, far + 5, y + 13, "start")
     canvas.add("path", d=f"M{x(0):.1f} {start:.1f}V{canvas.top:.1f}", stroke=FAINT)
     canvas.top += 8
+
+
+def _points(plot: Plot) -> Iterator[tuple[int, int, float]]:
+    """Each value that is not missing, after the numbers of its series and of its label."""
+    for series, values in enumerate(plot.series.values()):
+        yield from ((series, at, value) for at, value in enumerate(values) if value is not None)
 
 
 def _ring(canvas: _Canvas, plot: Plot) -> None:
@@ -179,23 +177,15 @@ def _ring(canvas: _Canvas, plot: Plot) -> None:
         rest = parts[len(COLOURS) - 1 :]
         parts[len(COLOURS) - 1 :] = [(sum(value for value, _ in rest), f"… (+{len(rest)})")]
     whole, done, radius, top = sum(value for value, _ in parts), 0.0, 86, canvas.top
-    around, centre = 2 * math.pi * radius, {"cx": MARGIN + 120, "cy": top + 114}
+    around, x, y = 2 * math.pi * radius, MARGIN + 120, top + 114
     for (value, label), colour in zip(parts, COLOURS, strict=False):
-        canvas.add(
-            "circle",
-            **centre,
-            r=radius,
-            fill="none",
-            stroke=colour,
-            stroke_width=56,
-            stroke_dasharray=f"{value / whole * around:.2f} {around:.2f}",
-            transform=f"rotate({done / whole * 360 - 90:.2f} {centre['cx']} {centre['cy']:.1f})",
-        )
+        # A part is one dash in the outline of a circle.
+        dash = {"stroke": colour, "stroke_dasharray": f"{value / whole * around:.2f} {around:.2f}"}
+        turn = f"rotate({done / whole * 360 - 90:.2f} {x} {y:.1f})"
+        canvas.add("circle", cx=x, cy=y, r=radius, fill="none", stroke_width=56, transform=turn, **dash)
         done += value
         share = "" if unit_of(name) == "%" else f" ({canvas.number(100 * value / whole, decimals=1)}%)"
-        canvas.key(
-            f"{' '.join(_wrapped(label, 330, 2))}: {canvas.number(value)}{share}", colour, MARGIN + 270
-        )
+        canvas.key(f"{' '.join(_wrapped(label, 330, 2))}: {canvas.number(value)}{share}", colour, x + 150)
     canvas.top = max(canvas.top, top + 228) + 10
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from agency.errors import InputError
 from agency.render import images
 from agency.render.edition import Edition
-from agency.render.pictures import has_picture, picture_of, pictures_in
+from agency.render.pictures import chart_of, has_picture, own_name, picture_of, pictures_in
 from agency.render.syntax import plain_text
 from agents.piece.types import CHART
 
@@ -68,10 +68,10 @@ def _source(image: re.Match[str]) -> str:
 
 def _name(edition: Edition, source: str, alt: str, renamed: Collection[str]) -> str:
     if source.startswith(CHART):
-        kind, _, id_ = source.removeprefix(CHART).partition(":")
-        values = edition.passages[id_].text if id_ in edition.passages else ""
-        drawn = alt, edition.language, values, *edition.labels.values()
-        return f"chart-{kind}-{id_}-{hashlib.sha256(repr(drawn).encode()).hexdigest()[:8]}.svg"
+        kind, passage = chart_of(edition, source)
+        values = [passage.text, own_name(edition, passage)] if passage else []
+        drawn = hashlib.sha256(repr([alt, edition.language, *values, *edition.labels.values()]).encode())
+        return f"chart-{kind}-{source.rpartition(':')[2]}-{drawn.hexdigest()[:8]}.svg"
     shows_folders = source.startswith("~") or PureWindowsPath(source).anchor
     is_renamed = source in edition.pictures and (shows_folders or source in renamed)
     return images.file_name(edition.pictures[source]) if is_renamed else source

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from agency.render import images
+from agency.render.citing.citations import entry_key
 from agency.render.edition import Edition
 from agency.render.images import Picture
 from agency.render.spans import Span, spans_of
@@ -11,6 +12,7 @@ from agency.render.syntax import plain_text
 from agents.data.plots import Undrawable, plot_of
 from agents.piece.types import CHART, Author, Piece
 from agents.piece.walk import walk
+from agents.ports import Passage
 
 PIXELS_PER_INCH = 96
 
@@ -31,30 +33,36 @@ def picture_of(edition: Edition, source: str, alt: str, *, vector: bool = False)
     """A crossed box if there is none. With `vector`, a chart is an SVG."""
     if data := edition.pictures.get(source) or edition.pictures.get(unquote(source)):
         return images.as_picture(data)
-    if not is_drawable(edition, source):
+    if not has_picture(edition, source):
         return images.gap()
     from agency.render import charts
 
-    kind, _, id_ = source.removeprefix(CHART).partition(":")
-    svg = charts.draw(kind, edition.passages[id_], alt, edition.language, edition.labels)
-    return (
-        Picture(svg.encode(), ".svg", charts.size_of(svg))
-        if vector
-        else images.as_picture(charts.as_png(svg))
-    )
+    kind, passage = chart_of(edition, source)
+    assert passage
+    svg = charts.draw(kind, passage, alt, edition.language, edition.labels, own_name(edition, passage))
+    if vector:
+        return Picture(svg.encode(), ".svg", charts.size_of(svg))
+    return images.as_picture(charts.as_png(svg))
 
 
-def is_drawable(edition: Edition, source: str) -> bool:
-    """A draft's chart may be unchecked, and the user may have typed one."""
+def chart_of(edition: Edition, source: str) -> tuple[str, Passage | None]:
+    """Its kind and its result."""
     kind, _, id_ = source.removeprefix(CHART).partition(":")
-    try:
-        return source.startswith(CHART) and bool(plot_of(kind, edition.passages.get(id_)))
-    except Undrawable:
-        return False
+    return kind, edition.passages.get(id_) if source.startswith(CHART) else None
+
+
+def own_name(edition: Edition, passage: Passage) -> str | None:
+    """What the user calls its document in the source list, if they have changed that."""
+    entry = edition.own_words.get(entry_key(passage))
+    return entry and plain_text(entry)
 
 
 def has_picture(edition: Edition, source: str) -> bool:
-    return source in edition.pictures or is_drawable(edition, source)
+    """A draft's chart may be unchecked, and the user may have typed one."""
+    try:
+        return source in edition.pictures or bool(plot_of(*chart_of(edition, source)))
+    except Undrawable:
+        return False
 
 
 class Recogniser:

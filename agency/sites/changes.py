@@ -27,3 +27,9 @@ class PostChange:
     """In reading order."""
     title: str = ""
     """Empty to keep it."""
+
+
+class ChangedPost(NamedTuple):
+    edit_url: str
+    staged: bool
+    """Readers see no change until a person approves it at `edit_url`."""

@@ -6,17 +6,15 @@ import json
 import mimetypes
 import re
 import time
-from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import count
 from pathlib import PurePath
 from typing import Any, ClassVar
 
 from agency.errors import AgencyError, InputError
-from agency.sites.changes import PostChange
+from agency.sites.changes import ChangedPost, PostChange
 from agency.sites.lexical import in_lexical
-from agency.sites.posts import Article, ChangedPost, ListedPost, Post
-from agency.sites.site import PAGE_SIZE, CannotUpload, Site
+from agency.sites.posts import Article, Post
+from agency.sites.site import CannotUpload, Site
 
 KEY = re.compile(r"([0-9a-f]{24}):([0-9a-f]{64})")
 TOKEN_SECONDS = 240
@@ -65,13 +63,8 @@ class Ghost(Site):
         paths = (f"/content/images/{day:%Y/%m}/{name}" for day in (first, first - timedelta(days=1)))
         return next((self.address + path for path in paths if self._reply("HEAD", path).is_success), "")
 
-    def published(self) -> Iterator[ListedPost]:
-        query = {"filter": "status:published", "order": "id asc", "limit": str(PAGE_SIZE)}
-        for page in count(1):
-            posts = self._call("GET", "", None, page=str(page), **query)
-            yield from (ListedPost(each.id, each.url, each.title, each.html, each.modified) for each in posts)
-            if not posts:
-                return
+    def _listed(self, page: str, size: str) -> list[Post]:
+        return self._call("GET", "", filter="status:published", order="id asc", limit=size, page=page)
 
     def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
         post = self._existing(id_)

@@ -4,14 +4,15 @@ import ipaddress
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from itertools import chain, count, takewhile
 from typing import Any, ClassVar
 from urllib.parse import unquote, urlsplit
 
 import httpx
 
 from agency.errors import AgencyError, InputError
-from agency.sites.changes import PostChange
-from agency.sites.posts import Article, ChangedPost, ListedPost, Post
+from agency.sites.changes import ChangedPost, PostChange
+from agency.sites.posts import Article, Post
 
 TIMEOUT_SECONDS = 60
 PAGE_SIZE = 100
@@ -59,15 +60,18 @@ class Site(ABC):
         """The address of a picture that was lately uploaded under this name, or nothing."""
 
     @abstractmethod
-    def published(self) -> Iterator[ListedPost]:
-        """Every published post, oldest first, fetched a page at a time."""
-
-    @abstractmethod
     def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
         """Change this and nothing else. On a live post it is staged, unless forced."""
 
     @abstractmethod
     def _with_slug(self, slug: str) -> list[Post]: ...
+
+    @abstractmethod
+    def _listed(self, page: str, size: str) -> list[Post]: ...
+
+    def published(self) -> Iterator[Post]:
+        """Every published post as readers get it, oldest first, fetched a page at a time."""
+        return chain.from_iterable(takewhile(bool, (self._listed(str(n), str(PAGE_SIZE)) for n in count(1))))
 
     def post_at(self, url: str) -> Post | None:
         """The published post that readers find at this address."""

@@ -2,16 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
 from pathlib import PurePath
 from typing import Any, ClassVar
 
 from agency.errors import AgencyError
-from agency.sites.changes import PostChange
-from agency.sites.posts import Article, ChangedPost, ListedPost, Post
-from agency.sites.site import PAGE_SIZE, CannotUpload, Site
+from agency.sites.changes import ChangedPost, PostChange
+from agency.sites.posts import Article, Post
+from agency.sites.site import CannotUpload, Site
 from agency.sites.stored_html import in_html
 
 POSTS = "/wp/v2/posts"
@@ -71,19 +69,10 @@ class WordPress(Site):
         found = self._call("GET", "/wp/v2/media", slug=PurePath(name).stem, context="view")
         return next((str(each["source_url"]) for each in found), "")
 
-    def published(self) -> Iterator[ListedPost]:
+    def _listed(self, page: str, size: str) -> list[Post]:
         # With the context "edit", a Contributor would get only their own posts.
-        query = {"context": "view", "orderby": "id", "order": "asc", "per_page": str(PAGE_SIZE)}
-        for page in count(1):
-            found = self._call("GET", POSTS, None, page=str(page), **query) or []
-            try:
-                for each in found:
-                    title, content = html.unescape(each["title"]["rendered"]), each["content"]["rendered"]
-                    yield ListedPost(str(each["id"]), each["link"], title, content, each["modified_gmt"])
-            except (KeyError, TypeError):
-                raise self._strange(200) from None
-            if not found:
-                return
+        found = self._call("GET", POSTS, context="view", orderby="id", order="asc", per_page=size, page=page)
+        return [self._post(each, "rendered") for each in found or []]
 
     def change(self, id_: str, change: PostChange, *, force: bool = False) -> ChangedPost:
         post, route = self._existing(id_), f"{POSTS}/{id_}"
@@ -152,25 +141,23 @@ class WordPress(Site):
             cure = "Mend that, and publish again."
         return self._error(f"WordPress refused: {str(answer.get('message'))[:300]} {cure}")
 
-    def _post(self, found: Any) -> Post:
+    def _post(self, found: Any, form: str = "raw") -> Post:
         try:
-            content, meta = found["content"]["raw"], found.get("meta") or {}
-            descriptions = [
-                html.unescape(found["excerpt"]["raw"]),
-                html.unescape(meta.get(SEARCH_DESCRIPTION, "")),
-            ]
+            # A site may turn excerpts off.
+            content, meta = found["content"][form], found.get("meta") or {}
+            descriptions = found.get("excerpt", {}).get(form, ""), meta.get(SEARCH_DESCRIPTION, "")
             return Post(
                 id=str(int(found["id"])),
                 url=found["link"],
                 status=found["status"],
                 modified=found["modified_gmt"],
-                title=html.unescape(found["title"]["raw"]),
+                title=html.unescape(found["title"][form]),
                 html=content,
                 stored=content,
-                description="\n".join(filter(None, dict.fromkeys(descriptions))),
+                description="\n".join(filter(None, dict.fromkeys(map(html.unescape, descriptions)))),
                 search_title=meta.get(SEARCH_TITLE),
             )
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise self._strange(200) from None
 
 

@@ -12,6 +12,8 @@ Kind = Literal["paragraph", "table", "code", "figure", "rule", "html"]
 
 CHART = "chart:"
 """A figure whose source is `chart:bars:E12` is drawn from the result that passage E12 holds."""
+ENTRY = "entry "
+"""In a piece's wording, this starts the name of an entry of the source list."""
 
 
 class Verdict(TypedDict):
@@ -134,6 +136,11 @@ def empty_piece() -> Piece:
     opening: Section = {**new_section(), "id": "2", "heading": {**new_sentence(""), "id": "3"}}
     title: Sentence = {**new_sentence(""), "id": "1"}
     return {"title": title, "fields": {}, "front_matter": "", "sections": [opening], "cuts": [], "serial": 3}
+
+
+def own_entries(piece: Piece) -> dict[str, str]:
+    """What the user made of its source list, which holds for any piece that is made from it."""
+    return {name: text for name, text in piece.get("wording", {}).items() if name.startswith(ENTRY)}
 
 
 def failed(verdict: Verdict | None) -> bool:

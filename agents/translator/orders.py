@@ -7,7 +7,7 @@ from agents.asks import new_ask
 from agents.brief import Brief
 from agents.piece.apply import apply
 from agents.piece.edits import Remove
-from agents.piece.types import Piece, empty_piece
+from agents.piece.types import Piece, empty_piece, own_entries
 from agents.piece.walk import walk
 from agents.ports import Passage
 from agents.stale.changes import is_among
@@ -66,7 +66,11 @@ def untranslated(original: AgencyState, language: str, variety: str) -> AgencySt
         "shared": original["shared"],
         "withheld": original["withheld"],
         "instructions": original["instructions"],
-        "piece": {**nothing, "cuts": [cut for cut in original["piece"]["cuts"] if cut["by"] == "user"]},
+        "piece": {
+            **nothing,
+            "wording": own_entries(original["piece"]),
+            "cuts": [cut for cut in original["piece"]["cuts"] if cut["by"] == "user"],
+        },
         "translation": Translation(original=nothing, language="", terms={}, labels={}, lines=[]),
     }
 

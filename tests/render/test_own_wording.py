@@ -96,3 +96,5 @@ def test_it_survives_a_revision(provider):
     agency.revise(1, "make section 2 shorter")
 
     assert "## Reading\n\n1. My own notes\n" in path.read_text(encoding="utf-8")
+    [report] = agency.repurpose(1, "report")
+    assert "1. My own notes\n" in Path(report.path).read_text(encoding="utf-8")

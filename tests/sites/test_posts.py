@@ -129,7 +129,7 @@ def test_a_picture_gets_a_public_address_or_a_cure(request, to):
 
 @BOTH
 def test_every_published_post_is_listed_and_found_by_its_address(request, to, monkeypatch):
-    monkeypatch.setattr(f"agency.sites.{to}.PAGE_SIZE", 2)
+    monkeypatch.setattr("agency.sites.site.PAGE_SIZE", 2)
     server, stored = request.getfixturevalue(to), BLOCKS if to == "wordpress" else lexical(240)
     live = [server.add(f"Post {number}", stored) for number in range(3)]
     server.add("Unfinished", stored, "draft")

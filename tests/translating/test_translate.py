@@ -333,7 +333,7 @@ def test_a_chart_keeps_its_values_and_gets_translated_labels(provider):
     (name,) = re.findall(r"chart-\S+\.svg", text_of(2))
     drawn = Path(name).read_text(encoding="utf-8")
     assert "Visitors byü monthü" in drawn and "totalü Visitors" in drawn
-    assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", "\u00a0") in drawn
+    assert f">{sum(row[2] for row in test_reports.DAYS[:31]):,}<".replace(",", ".") in drawn
 
 
 def test_an_edit_that_a_translation_took_over_is_no_second_correction(shop):

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from agency.render.citing.origins import Origin, origin
 from agency.render.edition import Edition
-from agents.piece.types import Block, Sentence
+from agents.piece.types import ENTRY, Block, Sentence
 from agents.piece.walk import blocks_in, paragraphs
 from agents.ports import Passage
 
 Marks = dict["Citation", list[str]]
 """The citations that one sentence shows, each with the passages behind it."""
-NO_LIST = "source list"
+NO_LIST = f"{ENTRY}*"
 """In the piece's wording, it says that the user took the whole list out."""
 
 
 def entry_key(passage: Passage) -> str:
     """Names its document in the piece's wording."""
-    return f"entry {passage.public_url or passage.source}"
+    return f"{ENTRY}{passage.public_url or passage.source}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,10 @@
 """A word-by-word comparison of two drafts."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Literal
 
 from agency.render.edits.bare import source_list
@@ -23,66 +23,47 @@ class Difference:
 
 def compare(before: str, after: str) -> list[Difference]:
     """One source more or less shifts every later number. That is no change, and reads as `after` has it."""
-    drafts = _Draft(before), _Draft(after)
-    shared = {address for draft in drafts for address, count in draft.addresses.items() if count > 1}
-    old, new = (draft.key(shared) for draft in drafts)
-    lines = drafts[0].lines(in_order_of=drafts[1]), after.splitlines(keepends=True)
+    old, new = ([*ENTRY.finditer(text, *source_list(text) or (0, 0))] for text in (before, after))
+    numbers, listed = _new_numbers(old, new), {entry[1] for entry in old}
+    entries = {entry[0]: f"{numbers.get(entry[1])}. {entry[2]}\n" for entry in old}
+    in_new_order = (entry[0] for entry in sorted(old, key=lambda e: int(numbers.get(e[1], e[1]))))
+    lines = [next(in_new_order, line) if line in entries else line for line in before.splitlines(True)]
+
+    def renumbered(marks: re.Match[str]) -> str:
+        own = marks[0][1:-1].split("][")
+        now = sorted((numbers.get(each, "0" if each in listed else each) for each in own), key=int)
+        return f"[{']['.join(now)}]"
+
+    def as_now(text: str) -> str:
+        return entries.get(text) or MARKS.sub(renumbered, text)
+
     found = []
     # Lines are matched first, which keeps a long piece quick.
-    for same, was, now in _matched(*lines, old, new):
-        words = WORD.findall(was), WORD.findall(now)
-        for equal, removed, added in [(True, was, now)] if same else _matched(*words, old, new):
-            found += (
-                [Difference("same", added)]
-                if equal
-                else [Difference("removed", removed), Difference("added", added)]
-            )
-    return _joined([difference for difference in found if difference.text])
+    for same, was, now in _matched(lines, after.splitlines(True), as_now):
+        steps = [(True, was, now)] if same else _matched(WORD.findall(was), WORD.findall(now), as_now)
+        for is_equal, removed, added in steps:
+            found += [Difference("removed", "" if is_equal else removed)]
+            found += [Difference("same" if is_equal else "added", added)]
+    runs = groupby((each for each in found if each.text), lambda each: each.kind)
+    return [Difference(kind, "".join(each.text for each in run)) for kind, run in runs]
 
 
-class _Draft:
-    def __init__(self, text: str) -> None:
-        self._text, self._span = text, source_list(text) or (len(text), len(text))
-        self.entries = {entry[1]: entry for entry in ENTRY.finditer(text, *self._span)}
-        self.addresses = Counter(map(_address, self.entries.values()))
-
-    def key(self, shared: set[str]) -> Callable[[str], str]:
-        """What a line or a word is compared by: each number is the source that it stands for."""
-        names = {n: e[2] if _address(e) in shared else _address(e) for n, e in self.entries.items()}
-        unnumbered = {entry[0]: entry[2] for entry in self.entries.values()}
-
-        def named(marks: re.Match[str]) -> str:
-            return str(sorted(names.get(number, number) for number in marks[0][1:-1].split("][")))
-
-        return lambda text: unnumbered.get(text) or MARKS.sub(named, text)
-
-    def lines(self, in_order_of: "_Draft") -> list[str]:
-        order = {_address(entry): int(number) for number, entry in in_order_of.entries.items()}
-        order |= {entry[2]: int(number) for number, entry in in_order_of.entries.items()}
-        entries = iter(
-            sorted(self.entries.values(), key=lambda e: order.get(e[2], order.get(_address(e), int(e[1]))))
-        )
-        start, end = self._span
-        listed = ENTRY.sub(lambda entry: next(entries, entry)[0], self._text[start:end])
-        return (self._text[:start] + listed + self._text[end:]).splitlines(keepends=True)
+def _new_numbers(old: list[re.Match[str]], new: list[re.Match[str]]) -> dict[str, str]:
+    """By the whole entry, or else by its address or title, since its places change with the text."""
+    numbers: dict[str, str] = {}
+    for key in (str, _address):
+        for was in old:
+            spare = (now[1] for now in new if key(now[2]) == key(was[2]) and now[1] not in numbers.values())
+            if was[1] not in numbers and (number := next(spare, "")):
+                numbers[was[1]] = number
+    return numbers
 
 
-def _address(entry: re.Match[str]) -> str:
-    """Its URL, or else its title. The places change with the text."""
-    return entry[2].partition(" <")[2] or entry[2].partition(": ")[0].partition(", ")[0]
+def _address(entry: str) -> str:
+    return entry.partition(" <")[2] or entry.partition(": ")[0].partition(", ")[0]
 
 
-def _matched(
-    old: list[str], new: list[str], old_key: Callable[[str], str], new_key: Callable[[str], str]
-) -> Iterator[tuple[bool, str, str]]:
-    matcher = SequenceMatcher(None, [*map(old_key, old)], [*map(new_key, new)], autojunk=len(new) > 2000)
+def _matched(old: list[str], new: list[str], as_now: Callable[[str], str]) -> Iterator[tuple[bool, str, str]]:
+    matcher = SequenceMatcher(None, [*map(as_now, old)], new, autojunk=len(new) > 2000)
     for tag, i, j, k, m in matcher.get_opcodes():
         yield tag == "equal", "".join(old[i:j]), "".join(new[k:m])
-
-
-def _joined(differences: list[Difference]) -> list[Difference]:
-    kept: list[Difference] = []
-    for each in differences:
-        is_more = kept and kept[-1].kind == each.kind
-        kept.append(Difference(each.kind, kept.pop().text + each.text) if is_more else each)
-    return kept

@@ -43,9 +43,12 @@
 // A very long word may break anywhere instead of running off the page.
 #show regex("[A-Za-z0-9_]{60,}"): word => word.text.clusters().join(sym.zws)
 
+// A line must not break after the dashes of an option.
+#let code(text) = text.split(" ").map(word => if word.len() < 30 { box(raw(word)) } else { raw(word) }).join(raw(" "))
+
 #let inline(runs) = for run in runs {
   if "file" in run { box(picture(run)); continue }
-  let shown = if "code_inline" in run.styles { raw(run.text) } else { run.text }
+  let shown = if "code_inline" in run.styles { code(run.text) } else { run.text }
   for (name, style) in (strong: strong, em: emph, s: strike) {
     if name in run.styles { shown = style(shown) }
   }

@@ -87,7 +87,7 @@ def _require_this_version(text: str, stamp_found: str, edition: Edition, earlier
 
 
 def _shingles(text: str) -> set[str]:
-    text = " ".join(MARK.sub("", text).replace("|", "").split())
+    text = " ".join(MARK.sub("", text).replace("|", "").replace(PICTURE, "").split())
     return {text[at : at + SHINGLE] for at in range(len(text))}
 
 

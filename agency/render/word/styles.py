@@ -82,6 +82,10 @@ def _set_text_styles(document: Document) -> None:
     # Letter spacing pulls joined scripts, such as Arabic, apart.
     for ornament in styles["Title"].element.xpath("w:pPr/w:pBdr | w:rPr/w:spacing"):
         ornament.getparent().remove(ornament)
+    for style in (styles["List Bullet"], styles["List Number"]):
+        # Otherwise items have space between them only where the kind of list changes.
+        style.element.pPr.remove_all("w:contextualSpacing")
+        style.paragraph_format.space_after = Pt(6)
     styles["Quote"].font.color.rgb = styles["Caption"].font.color.rgb = FAINT
     styles["Caption"].font.bold = styles["Caption"].font.cs_bold = False
     styles["Quote"].paragraph_format.left_indent = Pt(20)

@@ -12,7 +12,7 @@ from docx.document import Document
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.shared import Inches, Twips
+from docx.shared import Emu, Inches, Twips
 from docx.text.paragraph import Paragraph as WordParagraph
 from docx.text.run import Run
 
@@ -32,6 +32,8 @@ STYLES = {"text": "Normal", "quote": "Quote", "code": "Code", "rule": "Rule", "c
 CORE_PROPERTY_LIMIT = 255
 STAMP_OPENING = "agency:3:"
 TALLEST_PICTURE = Inches(8)
+SPARE_LETTERS, LONGEST_CELL = 5, 40
+"""A column is as wide as its longest cell and a margin, and a cell longer than this wraps."""
 LATIN = re.compile(r"([A-Za-zÀ-ɏ](?:[ -~À-ɏ]*[A-Za-z0-9À-ɏ])?)")
 
 
@@ -103,6 +105,13 @@ class _Typesetter:
         table = self._document.add_table(len(rows), len(alignments), style="Table Grid")
         table.table_direction = WD_TABLE_DIRECTION.RTL if self._right_to_left else None
         table.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
+        lengths = zip(
+            *([sum(len(span.text) for span in cell) for cell in row.cells] for row in rows), strict=False
+        )
+        shares = [SPARE_LETTERS + min(max(column), LONGEST_CELL) for column in lengths]
+        for column, share in zip(table.columns, shares, strict=False):
+            for each in (column, *column.cells):
+                each.width = Emu(self._document._block_width * share // sum(shares))
         for row, table_row in zip(rows, table.rows, strict=True):
             bold = {"strong"} if row.look == "header" else set()
             for spans, cell, alignment in zip(row.cells, table_row.cells, alignments, strict=False):
