@@ -68,7 +68,7 @@ class AgencyState(TypedDict):
     """Parts of the sources that are not for publication. No step reads them."""
     angle: str
     questions: list[str]
-    """What the reader needs answered."""
+    """What the reader needs answered in the chapter that was written last, for its Editor."""
     target: int
     """The length aimed at: the brief's, or less when the sources cannot fill it."""
     piece: Piece

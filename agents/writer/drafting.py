@@ -1,5 +1,6 @@
 """The Writer drafts a chapter in one call."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,8 +26,9 @@ from agents.text.words import count_words, counted, words_to_tokens
 
 SAME_HEADING = 0.5
 NEARBY_SECTIONS = 8
-OVERDRAFT = 1.1
-"""Drafts tend to run short, and a piece gains more from the Editor's cuts than from its additions."""
+PLAN_TOKENS = 250
+PLAN = re.compile(r"<plan>.*?(?:</plan>|(?=^#)|\Z)", re.S | re.M | re.I)
+"""The Writer thinks ahead of the piece, and no reader sees that."""
 
 
 def write(state: AgencyState, ports: Ports) -> Update:
@@ -34,17 +36,16 @@ def write(state: AgencyState, ports: Ports) -> Update:
     evidence = material(state, ports)
 
     def accept(reply: Reply) -> tuple[Piece, list[str]]:
-        text, withheld = take_withheld(reply.text)
+        text, withheld = take_withheld(PLAN.sub("", reply.text))
         written = read_markdown(
             text, {*reply.sent, *state["shared"], *cited(state["piece"]), *chapter["evidence"]}
         )
         _require_a_draft(state, written, is_retry=reply.is_retry)
         return written, withheld
 
-    words = round(chapter["words"] * (1 if state["brief"]["posts"] or chapter["request"] else OVERDRAFT))
-    reply_tokens = words_to_tokens(words, state["brief"]["language"]) + 40
+    reply_tokens = words_to_tokens(chapter["words"], state["brief"]["language"]) + PLAN_TOKENS
     request = chapter_request(
-        "write", state, ports, evidence, reply_tokens=reply_tokens, words=words, **_surroundings(state)
+        "write", state, ports, evidence, reply_tokens=reply_tokens, **_surroundings(state)
     )
     try:
         written, withheld = ports.model.ask(request, accept)
@@ -63,7 +64,9 @@ def write(state: AgencyState, ports: Ports) -> Update:
         return reported(
             f"Found {label(state['piece'], *sections)} too long for one reply", {"chapters": chapters}
         )
-    return {**drafted(state, written), "warnings": passed_over(state, withheld, evidence)}
+    questions = [section["plan"]["aim"] for section in sections if section["plan"]["aim"]]
+    warnings = passed_over(state, withheld, evidence)
+    return {"questions": questions, "warnings": warnings, **drafted(state, written)}
 
 
 def material(state: AgencyState, ports: Ports) -> dict[str, Passage]:

@@ -88,6 +88,22 @@ def test_the_editor_criticises_first_and_changes_only_the_paragraphs_that_it_ret
     assert next(iter(schema["schema"]["properties"])) == "problems"
 
 
+@pytest.mark.parametrize(
+    "ahead", ["<plan>\nReader: a miller [E1]\n</plan>\n", "<PLAN>Reader: a miller [E1]\n\n# Valves\n"]
+)
+def test_the_writers_plan_is_no_part_of_the_piece_and_the_editor_gets_the_readers_questions(provider, ahead):
+    sections = [{"heading": heading, "questions": [f"Does {heading} rust?"]} for heading in ("Iron", "Tin")]
+    provider.scripts |= UNCHANGED | {
+        "Outline": {"title": "Valves", "sections": sections},
+        "prose": f"{ahead}\nThe iron valve opens [E1].",
+    }
+
+    text = text_of(agency.run("The iron valve", sources=manual(), words=300, citations="none"))
+
+    assert text == "# Valves\n\nThe iron valve opens.\n"
+    assert "Does Iron rust? Does Tin rust?" in provider.of_kind("Edited")[0].prompt
+
+
 def test_an_editor_that_gives_no_usable_reply_leaves_the_draft(provider):
     provider.scripts["Edited"] = "No."
 
