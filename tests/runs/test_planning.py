@@ -262,7 +262,7 @@ def test_a_section_too_long_for_one_reply_is_split(monkeypatch):
     ask = Caller.complete
 
     def capped(self, model, request, *arguments, **options):
-        if request.schema is None and request.reply_tokens > 600:
+        if request.schema is None and request.reply_tokens > 850:
             raise RequestTooLarge("Too large.")
         return ask(self, model, request, *arguments, **options)
 

@@ -180,6 +180,7 @@ def test_a_part_that_is_marked_internal_reaches_no_later_call_and_is_named(provi
 def test_the_run_says_where_a_remark_was_passed_over_but_not_what_it_was(provider):
     Path("call.txt").write_text(INTERVIEW)
     provider.scripts |= UNCHANGED | {"prose": "Bottling fell from nine hours to four [E1].\n\nWITHHELD: E1"}
+    plan(provider, ["Bottling"])
 
     thread = agency.run("Faster bottling", sources="call.txt", words=100, format="case-study")
 
