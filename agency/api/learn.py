@@ -56,7 +56,7 @@ def _proposed(session: Session, client: Client, models: dict[str, str]) -> list[
         raise InputError("Learning from corrections needs a hosted model. Set GROQ_API_KEY, or give --model.")
     corrections = corrections_for(session, client.path)
     if len({each.thread for each in corrections}) < LEAST_PIECES:
-        session.watcher.note("A rule needs corrections in two pieces. Take yours in with agency revise.")
+        session.watcher.note("A rule needs corrections in two pieces. Edit them, then run agency revise.")
         return []
     require_ready({"strong": models["strong"]}, session.settings)
     with threadless(session, models, owner_of(client.path)) as model:

@@ -5,6 +5,7 @@ from datetime import date
 
 from agency.briefs.orders import in_format
 from agency.errors import InputError
+from agency.options import Options
 from agency.revisions.outcomes import finished
 from agency.revisions.rereading import changes_since
 from agency.revisions.turns import take_in_edits
@@ -38,7 +39,8 @@ def repurpose(
     with open_session(watcher, stop) as session:
         parent = finished(session.record(thread))
         state = state_at(session, parent)
-        briefs = _briefs(state["brief"], [to] if isinstance(to, str) else to, platforms, posts, start)
+        given = Options(platforms=platforms, posts=posts, start=start)
+        briefs = _briefs(state["brief"], [to] if isinstance(to, str) else to, given)
         job = job_from(session, parent, model, detach=detach, repurposed_from=parent.id, translated_from="")
         parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
@@ -57,22 +59,14 @@ def repurpose(
         return start_each(session, parent, states, job, wait=wait, detach=detach)
 
 
-def _briefs(
-    brief: Brief,
-    formats: Sequence[str],
-    platforms: Sequence[str] | None,
-    posts: int | None,
-    start: date | str | None,
-) -> list[Brief]:
+def _briefs(brief: Brief, formats: Sequence[str], given: Options) -> list[Brief]:
     if not formats:
         raise InputError("Say what to make of it, as in: --to newsletter --to social")
-    briefs = [
-        in_format(brief, name, platforms=platforms, posts=posts, start=start)
-        for name in dict.fromkeys(formats)
-    ]
-    if (platforms or posts is not None) and not any(traits(each["format"]).posts for each in briefs):
+    briefs = [in_format(brief, name, **given) for name in dict.fromkeys(formats)]
+    has_posts = any(traits(each["format"]).posts for each in briefs)
+    if (given["platforms"] or given["posts"] is not None) and not has_posts:
         raise InputError("--platform and --posts go with --to social or --to x-thread.")
-    if start and not any(each["start"] for each in briefs):
+    if given["start"] and not any(each["start"] for each in briefs):
         raise InputError("--start dates posts, so it goes with --to social or --to x-thread.")
     return briefs
 

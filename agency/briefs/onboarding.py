@@ -20,9 +20,11 @@ from agents.ports import Model, NoGoodReply, Passage
 def with_pages(client: Client, site: str, settings: Settings, reporter: Reporter) -> Client:
     from agency.briefs.sitemap import Sitemap
     from agency.sources.web.finder import Web
+    from agency.sources.web.sites import site_of
 
     if not (site := site.strip()):
         return replace(client, site="", pages={})
+    site_of(site)
     site = site if "://" in site else f"https://{site}"
     pages = Sitemap(site, Web(settings), reporter).pages()
     return replace(client, site=site, pages=pages)

@@ -1,12 +1,12 @@
 """Turns what the user asked for into a brief and a job, refusing what is wrong before any call."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 from agency.briefs.client_file import Client, load_client
 from agency.briefs.formats import load_format, load_platform
@@ -129,19 +129,12 @@ class FormatOptions(TypedDict):
     start: str
 
 
-def in_format(
-    brief: Brief,
-    format: str,
-    *,
-    platforms: Sequence[str] | None = None,
-    posts: int | None = None,
-    start: date | str | None = None,
-) -> Brief:
-    """The same brief for a piece in another format, less whichever arguments that format has no use for."""
-    form = load_format(format)
-    options = Options(format=format, start=start if "date" in form["fields"] else None)
-    if traits(form).posts:
-        options |= Options(posts=posts, platforms=None if traits(form).chained else platforms)
+def in_format(brief: Brief, name: str, /, **given: Unpack[Options]) -> Brief:
+    """The same brief for a piece in another format, less whichever options that format has no use for."""
+    form = load_format(name)
+    posts, chained = traits(form).posts, traits(form).chained
+    uses = {"start": "date" in form["fields"], "posts": posts, "platforms": posts and not chained}
+    options = {"format": name} | {option: value for option, value in given.items() if uses[option]}
     keyword = brief["keyword"] if "search_title" in form["fields"] else ""
     return {**brief, **_shape(checked(options)), "keyword": keyword, "web": False}
 

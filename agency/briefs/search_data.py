@@ -17,7 +17,7 @@ from agents.planner.topics import SearchQuery
 from agents.text.words import one_line
 
 CURE = "Export Search Console's Performance report as CSV, and give the zip or its file of queries."
-COLUMNS = "a query, clicks, impressions, CTR and position"
+COLUMNS = "query, clicks, impressions, CTR and position, in that order"
 COUNT = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,.'’ ]\d{2,3})*[,.'’ ]\d{3})(?:[.,]00?)?")
 
 
@@ -28,7 +28,7 @@ def read_search_data(path: Path) -> tuple[list[SearchQuery], list[str]]:
         lists = [table for table in tables if _holds_queries([cells[0] for _, cells in table.rows])]
         # In a script with no capitals only the zip's order tells queries from countries.
         if not lists or (lists[1:] and path.is_dir()):
-            raise SourceError(f"it has no single table of {COLUMNS}, in that order, with lower-case queries.")
+            raise SourceError(f"it has no single table of queries, with the columns {COLUMNS}.")
         queries = _queries(lists[0])
     except (SourceError, BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"Cannot read {path}: {str(error).rstrip('.')}. {CURE}") from error
@@ -70,12 +70,12 @@ def _queries(table: CsvTable) -> list[SearchQuery]:
             if not 0 <= position < float("inf"):
                 raise ValueError
         except ValueError:
-            raise SourceError(f"row {row} is not {COLUMNS}: {', '.join(cells)[:200]}.") from None
+            raise SourceError(f"row {row} lacks one of its figures: {', '.join(cells)[:200]}.") from None
         share = clicks / max(1, impressions)
         agreeing += min(abs(rate / 100 - share), abs(rate - share)) <= 0.006
         queries.append(SearchQuery(one_line(cells[0]), impressions, position))
     if 2 * agreeing <= len(queries):
-        raise SourceError(f"its columns are not {COLUMNS}, in that order.")
+        raise SourceError(f"its columns are not {COLUMNS}.")
     return queries
 
 

@@ -31,7 +31,8 @@ def main() -> None:
     prepare_streams()
     code: object = 0
     try:
-        app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="agency")
+        words = [word for word in sys.argv[1:] if word != "--debug"]
+        app([*words[1:], "--help"] if words[:1] == ["help"] else words, prog_name="agency")
     except SystemExit as exit_:
         code = exit_.code
     except Exception as error:  # noqa: BLE001 - the last resort, which tells the user

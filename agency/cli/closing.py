@@ -119,7 +119,7 @@ def report_line(report: dict[str, Any]) -> str:
         f"Claims: {report['claims']}{confirmed} ({report['matched']} matched by code, "
         f"{report['judged']} judged by a model{flagged}).\n"
         f"Sentences repaired: {report['repaired']}, cut: {report['cut']}. "
-        f"Words copied from sources in long runs: {report['copied']:.0%}."
+        f"Copied word for word from sources: {report['copied']:.0%}."
     )
 
 

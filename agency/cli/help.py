@@ -26,9 +26,9 @@ WANTED = {
     "N": "Write a whole number in digits alone.",
     "USD": "Write a number of dollars, such as 0.50.",
     "DAYS": "Write a number of days, such as 30.",
-    "ID": "Add --thread ID. See the threads with: agency list",
 }
-"""By a flag's placeholder, what to say when it is missing or cannot be read."""
+"""By a flag's placeholder, what to say when it cannot be read. One that is missing gets its help."""
+NO_THREAD = "Add --thread ID. See the threads with: agency list"
 
 Row = tuple[str, str]
 
@@ -50,7 +50,11 @@ class Command(TyperCommand):
         try:
             extra = super().parse_args(ctx, args)
         except BadParameter as error:
-            error.message = WANTED.get(getattr(error.param, "metavar", ""), error.message)
+            metavar = getattr(error.param, "metavar", "")
+            if error.message:
+                error.message = WANTED.get(metavar, error.message)
+            else:
+                error.message = NO_THREAD if metavar == "ID" else getattr(error.param, "help", "")
             raise
         if extra and not ctx.resilient_parsing:
             ctx.fail(

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-AGENTS = {"wait_for_user": "Review", "notify_user": "Publish", "user": "You"}
+AGENTS = {"wait_for_user": "Review", "notify_user": "Finish", "user": "You"}
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 SHORTEST_WAIT_TOLD = 1.5
 LINE_EVERY_SECONDS = 5
 
 
-def agent_name(agent: str) -> str:
+def role(agent: str) -> str:
     return AGENTS.get(agent, agent.capitalize())
 
 
@@ -117,7 +117,7 @@ class View(Watcher):
         if not (self._many or self._quiet):
             if thread != self._headed:
                 self._head(thread)
-            say(f"{step:>3}  {agent_name(agent):<10}  {summary}", "dim")
+            say(f"{step:>3}  {role(agent):<10}  {summary}", "dim")
 
     def waiting(self, seconds: float, reason: str) -> None:
         if seconds >= SHORTEST_WAIT_TOLD:
@@ -141,7 +141,7 @@ class View(Watcher):
         lines: list[RenderableType] = []
         spinner, elapsed = SPINNER[int(time.monotonic() * 8) % len(SPINNER)], time.monotonic() - self._began
         for now in list(self._active.values()):
-            who = (f"{now.thread}: " if self._many else "") + agent_name(now.agent)
+            who = (f"{now.thread}: " if self._many else "") + role(now.agent)
             place = now.section and f" on {now.section}"
             facts = f"  {now.words:,} of {now.target:,} words · {now.tokens:,} tokens · {clock(elapsed)}"
             lines.append(Text.assemble(f"{spinner} ", (who, "bold"), place, (facts, "dim")))

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from agency.briefs.client_file import load_client, path_of, saved_files
+from agency.api.client import list_clients
+from agency.briefs.client_file import load_client, path_of
 from agency.errors import InputError
 from agency.options import BUILT_IN
 from agency.reporter import Reporter
@@ -38,7 +38,7 @@ class Fence:
 
     def reading(self, paths: Iterable[str], *, urls: bool = False) -> None:
         """A folder counts as every document in it, wherever its links lead."""
-        clients = _clients_own()
+        clients = {path for c in list_clients() for path in (*c.sources, *c.voice) if not is_url(path)}
         places = [*self.folders, *map(_real, clients)]
         for path in paths:
             if path in clients or (urls and is_url(path)):
@@ -100,13 +100,3 @@ class Fence:
                 )
             if real.suffix == ".env" or all(any(p.startswith(".") for p in rest.parts) for rest in within):
                 raise Outside(f"{path} is hidden or a .env file, as keys and settings are. Use another file.")
-
-
-def _clients_own() -> set[str]:
-    settings, paths = Settings.load(), set[str]()
-    for file in saved_files(settings):
-        # A client whose file is broken opens nothing, and says why when it is used.
-        with suppress(InputError):
-            client = load_client(file, settings)
-            paths.update(path for path in (*client.sources, *client.voice) if not is_url(path))
-    return paths

@@ -16,11 +16,9 @@ SECRET_NAME = re.compile(
     r"|(?:^|[\W_])(?:sig|sign|auth|authorization|oauth|pass|pwd?|pin|jwt|sid|otp|ticket|sas|access)(?:[\W_]|$)"
 )
 RANDOM = re.compile(r"(?=\w*\d)(?=\w*[A-Za-z])[A-Za-z\d]{16}|[\da-f]{8}-[\da-f]{4}-")
-SHARE_KEY = re.compile(
-    r"/(?:s|sh|d|share[ds]?|sharing|invite|preview)/[A-Za-z\d]{4}"
-    r"|(?=[A-Za-z\d]*[a-z]\d*[A-Z])(?=[A-Za-z]*\d+[A-Za-z]+\d)[A-Za-z\d]{15}"
-)
-"""What follows /share/ and the like, or a long run of both cases with digits among them."""
+SHARE_KEY = re.compile(r"(?=[A-Za-z\d]*[a-z]\d*[A-Z])(?=[A-Za-z]*\d+[A-Za-z]+\d)[A-Za-z\d]{15}")
+"""Letters of both cases with digits among them. Public pages have ids too, but in one case."""
+SHARE_FOLDER = re.compile(r"/(?:s|sh|d|share[ds]?|sharing|invite|preview)/[A-Za-z\d]{4}")
 TRACKING = ("utm_", "gclid", "fbclid", "msclkid", "srsltid")
 PAGE_PARAMETER = re.compile(r"(?i)p|v|q|id|page|title|article|doi|lang|hl|(?:page|post|article|cur|old)_?id")
 LONGEST_ID = 12
@@ -75,6 +73,11 @@ def has_secret(url: str) -> bool:
     )
 
 
+def is_share_link(url: str) -> bool:
+    """Its own page cannot vouch for such an address. A search or a sitemap can, unless it has a secret."""
+    return has_secret(url) or bool(SHARE_FOLDER.search(parts_of(url)["path"]))
+
+
 def is_plain(url: str, page_text: str = "") -> bool:
     """Whether every part of the address is accounted for, so that none can be a key.
 
@@ -86,7 +89,7 @@ def is_plain(url: str, page_text: str = "") -> bool:
     ids = [value for _, value in PARAMETER.findall(parts["query"]) if len(value) > LONGEST_ID]
     words = re.findall(r"[A-Za-z\d]+", " ".join([*subdomains, parts["path"], *ids]))
     return (
-        not has_secret(url)
+        not is_share_link(url)
         and ";" not in parts["query"]
         and url == without_extras(url)
         and all(WORD_OR_NUMBER.fullmatch(word) or word.lower() in said for word in words)

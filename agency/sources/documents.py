@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from agency.errors import InputError, SourceError
-from agency.sources.addresses import has_private_host, has_secret
+from agency.sources.addresses import has_private_host, is_share_link
 from agency.sources.blocks import Contents, clean
 from agency.sources.given import is_url
 from agency.sources.raw_tables import Stored, stored_tables
@@ -96,7 +96,7 @@ def from_contents(
     digest = hashlib.sha256(json.dumps([language, rows]).encode()).hexdigest()[:32]
     date = contents.date or dateline(contents.blocks)
     address = address or (source if is_url(source) else "")
-    url = "" if address or has_secret(contents.url) or has_private_host(contents.url) else contents.url
+    url = "" if address or is_share_link(contents.url) or has_private_host(contents.url) else contents.url
     entry = Entry(digest, source, title, language, words, date, url, address)
     passages = tuple(passage_of(entry, i, *row) for i, row in enumerate(rows))
     kept = (text for p in passages for text in (p.text, p.heading, *p.parents))

@@ -67,6 +67,8 @@ def read_stdin() -> str:
 def _naming(source: Path | str) -> Iterator[None]:
     try:
         yield
+    except IsADirectoryError as error:
+        raise InputError(f"{source} is a folder. Name one file in it.") from error
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
     except SourceError as error:

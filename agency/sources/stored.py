@@ -6,14 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from agency.sources.addresses import (
-    has_private_host,
-    has_secret,
-    is_plain,
-    parts_of,
-    private_name,
-    without_login,
-)
+from agency.sources import addresses
+from agency.sources.addresses import has_private_host, has_secret, is_plain, parts_of, without_login
 from agency.sources.blocks import clean
 from agency.sources.given import is_url
 from agents.ports import Passage
@@ -31,7 +25,7 @@ def cleaned(body: Mapping[str, Any], named: Sequence[str] = ()) -> dict[str, Any
         same_host = [each for each in named if is_url(each) and parts_of(each)["host"] == parts["host"]]
         address = next((each for each in same_host if without_login(each) == source), source)
         if has_secret(address) or (same_host and (has_private_host(address) or not is_plain(address, title))):
-            source = private_name(address)
+            source = addresses.private_name(address)
     url = "" if has_secret(url) or has_private_host(url) else url
     return {
         **body,

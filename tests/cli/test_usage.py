@@ -11,12 +11,19 @@ from tests.support.command import JOB
         ("run How bees fly", "extra arguments: bees fly. Put quotes around"),
         ("repurpose --thread 1 --to email social", "repeat a flag for each"),
         ("show bees", "Add --thread ID. See the threads with: agency list"),
+        ("diff --thread 1", "Missing option '--step'. Give it twice"),
+        ("batch .", "is a folder. Name one file"),
+        ("client add acme --site a,b", "is not a site"),
         ("run bees --words lots", "'--words': Write a whole number"),
         ("run bees --max-cost $1", "'--max-cost': Write a number of dollars"),
     ],
 )
 def test_a_usage_error_gives_the_cure(cli, command, cure):
     assert cure in cli(*command.split(), code=2).err
+
+
+def test_help_is_also_a_command(cli):
+    assert cli("help", "plan").out == cli("plan", "--help").out
 
 
 def test_steps_stand_under_the_name_of_their_thread(cli, provider):

@@ -8,8 +8,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pytest
 
 import agency
+from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address, without_secrets
 from agency.sources.stored import passage_body, stored_passage
+from agency.sources.web.finder import Web
 from agents.ports import Passage
 from tests.support.web import PUBLIC, FakeWeb, html
 
@@ -183,6 +185,12 @@ def test_an_address_with_a_part_that_may_be_a_key_is_private(web, rest, key):
 )
 def test_an_ordinary_address_is_cited_as_it_is(web, rest):
     assert found(serve(web, rest)).public_url == PUBLIC + rest
+
+
+def test_a_page_that_a_search_lists_is_public_whatever_its_address_looks_like(web):
+    url = web.page("/s/article/x7k2p", html("Buoys", "A green buoy marks the channel."))
+    [page] = Web(Settings(web.settings("searxng"))).find(["buoy"], "en", 5).documents
+    assert page.passages[0].public_url == url
 
 
 def test_a_parameter_that_the_page_opens_without_is_left_out(web):

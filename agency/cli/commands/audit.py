@@ -30,6 +30,7 @@ def audit(
     if not dry_run:
         sentences = counted(sum(len(fact.mentions) for fact in result.facts), "sentence")
         found = f"{sentences} contradicted, about {counted(len(result.facts), 'fact')}"
+        found = found if result.facts else "no contradiction was found"
         say(f"Checked {result.pages - result.pages_left:,} of {counted(result.pages, 'page')}: {found}.")
     if result.pages_unread:
         warn(f"{counted(result.pages_unread, 'more page')} could not be read.")

@@ -8,7 +8,7 @@ import agency
 from agency.cli import closing
 from agency.cli.app import ThreadId, command
 from agency.cli.closing import dollars, finish, local_time
-from agency.cli.live import View
+from agency.cli.live import View, role
 from agency.cli.terminal import Output, print_table, print_text, say
 from agency.errors import InputError
 
@@ -81,7 +81,7 @@ def show(
 def history(thread: ThreadId) -> None:
     """List a thread's steps, oldest first."""
     steps = agency.history(thread)
-    rows = [(s.step, s.agent, s.summary, s.next_action, s.tokens or "") for s in steps]
+    rows = [(s.step, role(s.agent), s.summary, role(s.next_action), s.tokens or "") for s in steps]
     print_table([">Step", "Agent", "~What changed", "Next", ">Tokens"], rows)
     finish(steps)
 

@@ -24,19 +24,19 @@ READERS = 6
 SETTLE_SECONDS = 2
 
 
-class Taken(NamedTuple):
+class IndexedFile(NamedTuple):
     entry: Entry | None
     wording: str = ""
     problem: str = ""
     warnings: tuple[str, ...] = ()
 
 
-def take(cache: Cache, path: Path) -> Taken:
+def take(cache: Cache, path: Path) -> IndexedFile:
     """A fault of the file comes back as a problem. A fault of the cache is raised."""
     try:
         type_, stamp = type_of(path), _stamp(path)
     except SourceError as error:
-        return Taken(None, problem=str(error))
+        return IndexedFile(None, problem=str(error))
     name = hashlib.sha256(os.fsencode(path)).hexdigest()
     with cache.reading() as db:
         row = db.execute("SELECT hash FROM stamps WHERE path = ? AND stamp = ?", (name, stamp)).fetchone()
@@ -45,7 +45,7 @@ def take(cache: Cache, path: Path) -> Taken:
     try:
         data = read_bytes(path)
     except SourceError as error:
-        return Taken(None, problem=str(error))
+        return IndexedFile(None, problem=str(error))
     hash_ = f"{READERS}:{type_}:{hashlib.sha256(data).hexdigest()}"
     while not (taken := _recall(cache, hash_, path)):
         with _seldom_collecting():
@@ -80,7 +80,7 @@ def _stamp(path: Path) -> str:
     return f"{READERS}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def _recall(cache: Cache, hash_: str, path: Path) -> Taken | None:
+def _recall(cache: Cache, hash_: str, path: Path) -> IndexedFile | None:
     with cache.reading() as db:
         row = db.execute(
             "SELECT problem, digest, title, language, words, date, url, wording, warnings"
@@ -91,9 +91,9 @@ def _recall(cache: Cache, hash_: str, path: Path) -> Taken | None:
         return None
     problem, digest, title, language, words, date, url, wording, warnings = row
     if problem:
-        return Taken(None, problem=problem)
+        return IndexedFile(None, problem=problem)
     entry = Entry(digest, shown(path), title, language, words, date, url)
-    return Taken(entry, wording, warnings=tuple(warnings.splitlines())) if wording else None
+    return IndexedFile(entry, wording, warnings=tuple(warnings.splitlines())) if wording else None
 
 
 def _parse(cache: Cache, data: bytes, type_: str, hash_: str) -> None:

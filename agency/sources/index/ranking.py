@@ -29,7 +29,7 @@ Postings = tuple[int, list[tuple[int, int]]]
 
 
 @dataclass(frozen=True)
-class Member:
+class RankedDocument:
     entry: Entry
     order: int
     lengths: Sequence[int]
@@ -43,13 +43,13 @@ class Ranker:
         self.entries = tuple(entries)
         self._changes = _changes(db)
         self._common: dict[str, Postings] = {}
-        self._members: dict[int, Member] = {}
+        self._members: dict[int, RankedDocument] = {}
         for order, entry in enumerate(entries):
             row = db.execute("SELECT id, lengths FROM documents WHERE digest = ?", (entry.digest,)).fetchone()
             if row is None:
                 raise KeyError(entry.digest)
             title = frozenset(tokens(entry.name, entry.language))
-            self._members.setdefault(row[0], Member(entry, order, array("I", row[1]), title))
+            self._members.setdefault(row[0], RankedDocument(entry, order, array("I", row[1]), title))
         self._count = sum(len(member.lengths) for member in self._members.values())
         self._mean_length = sum(sum(m.lengths) for m in self._members.values()) / max(1, self._count) or 1
 

@@ -14,7 +14,7 @@ from agency.sources.documents import Document, Entry, partly_read, passage_of
 from agency.sources.folders import list_files, shown
 from agency.sources.index import rows
 from agency.sources.index.cache import Cache, Rebuilt
-from agency.sources.index.intake import Taken, take
+from agency.sources.index.intake import IndexedFile, take
 from agency.sources.index.ranking import Ranker
 from agency.sources.raw_tables import Stored, raw_table
 from agents.ports import Passage, RawTable
@@ -124,7 +124,7 @@ class Index:
         rows.remove(self._cache, digests)
 
     @_despite_damage
-    def _take_all(self, files: Sequence[Path], reporter: Reporter) -> list[Taken]:
+    def _take_all(self, files: Sequence[Path], reporter: Reporter) -> list[IndexedFile]:
         taken = []
         for done, path in enumerate(files):
             reporter.progress(PROGRESS_LABEL, done, len(files))
@@ -154,7 +154,7 @@ def _is_original(entry: Entry, twin: Entry) -> bool:
     return one != other and one in other
 
 
-def _report(files: Sequence[Path], taken: Sequence[Taken], reporter: Reporter) -> None:
+def _report(files: Sequence[Path], taken: Sequence[IndexedFile], reporter: Reporter) -> None:
     by_cause: dict[tuple[str, bool], list[str]] = {}
     for path, result in zip(files, taken, strict=True):
         for cause in filter(None, (result.problem, *result.warnings)):

@@ -22,7 +22,7 @@ from agency.errors import SourceError
 from agency.settings import Settings
 from agency.sources.addresses import has_private_host, is_public, without_secrets
 from agency.sources.limits import MAX_DOWNLOAD_BYTES, megabytes
-from agency.sources.web.outcomes import Passing, PrivateAddress
+from agency.sources.web.failures import Outage, PrivateAddress
 
 T = TypeVar("T")
 Resolver = Callable[[str, int], list[str]]
@@ -145,7 +145,7 @@ class HttpClient:
         except (OSError, UnicodeError) as error:
             # Behind a proxy there may be no DNS. Only what the user named can go unchecked.
             if not (proxy and trusted):
-                raise Passing(f"offline, or there is no host called {url.host}. {OFFLINE}") from error
+                raise Outage(f"offline, or there is no host called {url.host}. {OFFLINE}") from error
             addresses = []
         is_private = not all(map(is_public, addresses)) if addresses else has_private_host(str(url))
         if is_private and not (trusted or self._allowed & {url.host, f"{url.host}:{port_of(url)}"}):
@@ -199,17 +199,17 @@ def _retry_delay(response: Download) -> float | None:
     return RETRY_SECONDS if response.status in (500, 502, 503, 504) else None
 
 
-def _explain(error: Exception, host: str) -> Passing:
+def _explain(error: Exception, host: str) -> Outage:
     """In our own words, since a library's message may quote a header or a URL with a key in it."""
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return Passing(f"the certificate of {host} is not trusted. For a company's own, set SSL_CERT_FILE.")
+        return Outage(f"the certificate of {host} is not trusted. For a company's own, set SSL_CERT_FILE.")
     if isinstance(error, httpx.ProxyError):
-        return Passing(f"blocked: the proxy refused to reach {host}. Check HTTPS_PROXY.")
+        return Outage(f"blocked: the proxy refused to reach {host}. Check HTTPS_PROXY.")
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-        return Passing(f"offline, or {host} is down or blocked by a firewall. {OFFLINE}")
+        return Outage(f"offline, or {host} is down or blocked by a firewall. {OFFLINE}")
     if isinstance(error, httpx.TimeoutException | TimeoutError):
-        return Passing(f"{host} took too long to answer. Try again later.")
-    return Passing(f"{host} broke off or garbled its answer ({type(error).__name__}). Try again later.")
+        return Outage(f"{host} took too long to answer. Try again later.")
+    return Outage(f"{host} broke off or garbled its answer ({type(error).__name__}). Try again later.")
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:
@@ -233,7 +233,7 @@ def _proxy_for(url: httpx.URL) -> str | None:
         return None
     proxy = proxy if "://" in proxy else f"http://{proxy}"
     if not proxy.startswith(("http://", "https://")):
-        raise Passing("blocked: only an HTTP proxy can be used. Set HTTPS_PROXY and HTTP_PROXY to one.")
+        raise Outage("blocked: only an HTTP proxy can be used. Set HTTPS_PROXY and HTTP_PROXY to one.")
     return proxy
 
 

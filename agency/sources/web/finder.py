@@ -15,7 +15,7 @@ from agency.sources.addresses import has_secret, private_name, shown_address
 from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.web.client import Download, HttpClient, Resolver, parse_url, resolve
-from agency.sources.web.outcomes import Blocked, Later, Passing, Remember
+from agency.sources.web.failures import Blocked, Outage, RateLimited, Remember
 from agency.sources.web.pages import Pages
 from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import QUERY_CHARACTERS, Hit, Searxng, Service, Tavily
@@ -110,7 +110,7 @@ class Web:
         problems = [f"Cannot search {s.name}: {failures[s.name]}" for s in services if s.name in failures]
         answers = [hits for of_one_query in zip(*replies, strict=True) for hits in of_one_query if hits]
         documents, skipped = self._read_best(_in_turns(answers, self._sites), language, limit, failures)
-        waits = [error.seconds or USUAL_WAIT for error in failures.values() if isinstance(error, Later)]
+        waits = [error.seconds or USUAL_WAIT for error in failures.values() if isinstance(error, RateLimited)]
         is_put_off = waits and (not documents or len(waits) == len(services))
         retry_at = time.time() + min(waits) if is_put_off else None
         return Found(documents, list(dict.fromkeys(problems + skipped)), bool(answered), retry_at)
@@ -145,9 +145,9 @@ class Web:
             try:
                 return self._read(hit, language), ""
             except SourceError as error:
-                if isinstance(error, Later):
+                if isinstance(error, RateLimited):
                     failures[Wikipedia.name] = error
-                if hit.extract and isinstance(error, Blocked | Passing):
+                if hit.extract and isinstance(error, Blocked | Outage):
                     return _extract(hit, language), f"Used Tavily's extract of {_shown(hit.url)}: {error}"
                 return None, f"Skipped {_shown(hit.url)}: {error}"
 

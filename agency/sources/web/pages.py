@@ -12,20 +12,14 @@ import httpx
 from protego import Protego
 
 from agency.errors import SourceError
-from agency.sources.addresses import (
-    forbids_indexing,
-    has_secret,
-    is_plain,
-    private_name,
-    without_extras,
-    without_secrets,
-)
+from agency.sources import addresses
+from agency.sources.addresses import has_secret, is_plain, is_share_link, without_extras
 from agency.sources.blocks import Contents
 from agency.sources.documents import Document, from_contents
 from agency.sources.files import MEDIA_TYPES, SUPPORTED, TYPES, read_contents
 from agency.sources.limits import MAX_TITLE
 from agency.sources.web.client import PRODUCT, Download, HttpClient, public_form
-from agency.sources.web.outcomes import Blocked, Passing, Remember, remembered_document
+from agency.sources.web.failures import Blocked, Outage, Remember, remembered_document
 from agency.sources.web.sites import Excluded, Sites
 
 VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/download")
@@ -72,17 +66,18 @@ class Pages:
 
     def _cited(self, url: httpx.URL, response: Download, contents: Contents, *, named: bool) -> str:
         """The address that a piece may link to. Empty unless something shows that the page is public."""
-        noindex = contents.noindex or forbids_indexing(response.headers.get("x-robots-tag", ""))
+        noindex = contents.noindex or addresses.forbids_indexing(response.headers.get("x-robots-tag", ""))
         if noindex or has_secret(str(url)) or (named and response.is_private):
             return ""
         text = " ".join([contents.title, *(block.text for block in contents.blocks)])
+        canonical = "" if is_share_link(contents.url) else contents.url
         # A public address may redirect to a signed one, which only lasts a while.
         for address in dict.fromkeys(str(each) for each in (response.url, url) if not has_secret(str(each))):
             is_listed = not named and address == str(url)
-            if is_listed or is_plain(address, text) or address == contents.url:
+            if is_listed or is_plain(address, text) or address == canonical:
                 return address
             bare = without_extras(address)
-            if bare != address and (is_plain(bare, text) or bare == contents.url):
+            if bare != address and (is_plain(bare, text) or bare == canonical):
                 with suppress(SourceError):
                     again = self.get(httpx.URL(bare), url if named else None)
                     if read_contents(again.body, _type(again)).blocks == contents.blocks:
@@ -131,9 +126,9 @@ class Pages:
 def _check_status(response: Download) -> None:
     status = response.status
     if status == 429:
-        raise Passing("blocked for now: the site has had too many requests (HTTP 429). Try again later.")
+        raise Outage("blocked for now: the site has had too many requests (HTTP 429). Try again later.")
     if status >= 500 or status == 408:
-        raise Passing(f"the site has a fault (HTTP {status}). Try again later.")
+        raise Outage(f"the site has a fault (HTTP {status}). Try again later.")
     if status in (401, 402, 403, 407, 451):
         raise Blocked(f"blocked: the site wants a login or turns programs away (HTTP {status}). {SAVE_IT}")
     if status in (404, 410):
@@ -147,9 +142,9 @@ def _document(
 ) -> Document:
     """Refuses a sign-in page, and one with no text."""
     path = PurePosixPath(response.url.path)
-    source, address = cited or private_name(str(url)), cited or str(url)
+    source, address = cited or addresses.private_name(str(url)), cited or str(url)
     title = (contents.title or title)[:MAX_TITLE]
-    title = "" if title in (str(url), public_form(url), path.name) else without_secrets(title)
+    title = "" if title in (str(url), public_form(url), path.name) else addresses.without_secrets(title)
     document = from_contents(contents, source=source, title=title, language=language, address=address)
     if _type(response) == "html" and _is_a_gate(document, response.body):
         raise Blocked(f"blocked: the site shows a sign-in page or a check for robots. {SAVE_IT}")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from agency.sources.web.outcomes import Later
+from agency.sources.web.failures import RateLimited
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ class RateLimit:
         for _ in range(WAITS):
             try:
                 return ask()
-            except Later as later:
+            except RateLimited as later:
                 if later.seconds is None or later.seconds > LONGEST_WAIT:
                     raise
                 self.wait(later.seconds, f"{service}'s rate limit")

@@ -10,7 +10,7 @@ from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.blocks import INVISIBLE, clean
 from agency.sources.web.client import Download, HttpClient, parse_url
-from agency.sources.web.outcomes import Later
+from agency.sources.web.failures import RateLimited
 from agency.sources.web.sites import Sites, host_of
 
 RESULTS = 6
@@ -55,9 +55,10 @@ def reply_of(response: Download, refusals: dict[int, str]) -> dict[str, Any]:
     seconds = error.get("retry_after_seconds")
     seconds = seconds if isinstance(seconds, int | float) and 0 <= seconds < 1e9 else response.retry_after
     if status == 429 or error.get("code") == "ratelimited" or (status != 200 and seconds is not None):
-        raise Later(f"blocked for now (too many requests). {refusals.get(429, 'Try again later.')}", seconds)
+        cure = refusals.get(429, "Try again later.")
+        raise RateLimited(f"blocked for now (too many requests). {cure}", seconds)
     if status == 503:
-        raise Later("it is busy (HTTP 503). Try again later.", None)
+        raise RateLimited("it is busy (HTTP 503). Try again later.", None)
     if status in refusals:
         raise SourceError(refusals[status])
     if status in (401, 403):

@@ -14,7 +14,7 @@ from agency.sources.blocks import Block, Contents, clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.given import is_url
 from agency.sources.web.client import HttpClient, parse_url, public_form
-from agency.sources.web.outcomes import Later, Passing, Remember, remembered_document
+from agency.sources.web.failures import Outage, RateLimited, Remember, remembered_document
 from agency.sources.web.rate_limit import RateLimit
 from agency.sources.web.services import Hit, endpoint, records, reply_of, text_of
 from agents.text.words import fold, stop_words
@@ -114,11 +114,11 @@ class Wikipedia:
     def _page(self, title: str, language: str) -> dict[str, Any]:
         try:
             return _first_page(self._query({"titles": title, **ARTICLE}, language))
-        except Later:
+        except RateLimited:
             raise
         except SourceError as error:
             # That is the service's trouble, and says nothing final about the article.
-            raise Passing(str(error)) from error
+            raise Outage(str(error)) from error
 
     def _query(self, asked: dict[str, Any], language: str) -> dict[str, Any]:
         url = self.api(language).copy_merge_params(

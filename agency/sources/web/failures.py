@@ -10,11 +10,11 @@ Remember = Callable[[str, str, Callable[[], Any]], Any]
 """`remember(kind, key, do)` returns the saved JSON value, or else runs `do` and saves what it returns."""
 
 
-class Passing(SourceError):
+class Outage(SourceError):
     """It may work another time: the network is down, or the server is busy or broken."""
 
 
-class Later(Passing):
+class RateLimited(Outage):
     """A search service has had too many requests."""
 
     def __init__(self, message: str, seconds: float | None) -> None:
@@ -37,7 +37,7 @@ def remembered_document(remember: Remember, key: str, read: Callable[[], Documen
     def attempt() -> dict[str, Any]:
         try:
             return {"document": read().to_json()}
-        except (Passing, PrivateAddress):
+        except (Outage, PrivateAddress):
             raise
         except SourceError as error:
             return {"problem": str(error), "blocked": isinstance(error, Blocked)}
