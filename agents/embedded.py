@@ -13,7 +13,7 @@ from agents.editor.editing import MOST_FITS
 from agents.excerpts import NUMBERING, trail_of
 from agents.piece.apply import apply
 from agents.piece.edits import Remove, Replace, SetVerdict
-from agents.piece.types import Block, Section, confirmed, empty_piece, failed, new_section, new_sentence
+from agents.piece.types import Block, Section, empty_piece, failed, new_section, new_sentence
 from agents.piece.walk import blocks_in, sentences_in, walk, words_in_blocks
 from agents.planner.planning import as_calendar, outlined, with_feedback
 from agents.ports import NoGoodReply, Passage, Ports, Reply, WrongLanguage
@@ -246,7 +246,7 @@ def touched_up(state: AgencyState, ports: Ports) -> Update:
             edits.append(Replace(first["id"], {**first, "text": text}))
     trial = apply(piece, edits, by="model")
     rulings = checker_for(state, ports).check(trial, [edit.id for edit in edits]) if edits else []
-    sound = {each.id for each in rulings if confirmed(each.verdict)}
+    sound = {each.id for each in rulings if each.verdict and each.verdict["ruling"] == "supported"}
     return {
         "piece": apply(piece, [edit for edit in edits if edit.id in sound], by="model"),
         "chapters": outline.with_chapter(state, stage="fit", fits=MOST_FITS),

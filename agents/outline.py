@@ -141,7 +141,7 @@ def standing_warnings(state: AgencyState) -> list[str]:
     if left := left_lines(state):
         shown = " ".join(f"“{line['original'][:100]}” ({line['fault']})." for line in left[:3])
         found.append(
-            f"{counted(len(left), 'sentence')} could not be translated, and kept the old words: {shown} "
-            "Translate them in the file, or try again with agency refresh, and --model for another model."
+            f"{counted(len(left), 'sentence')} could not be translated, so this is only a draft: {shown} "
+            "Translate them in the file, or run agency translate again, with --model for another model."
         )
     return [*state["warnings"], *found, *state["caveats"]]

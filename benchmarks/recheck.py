@@ -47,7 +47,7 @@ def reach(rows: list[dict[str, str]], sources: list[Path]) -> None:
     shown = [" ".join(p.text for each in found[row["post"]] for p in each.evidence) for row in wrong]
     reached = sum(share_in(row["new"], text) > 0.8 for row, text in zip(wrong, shown, strict=True))
     requests = [
-        request_for(batch, since=False) for batch in in_batches(s for own in found.values() for s in own)
+        request_for(batch, since=False) for batch in in_batches([s for own in found.values() for s in own])
     ]
     tokens = sum(estimate_tokens(each.system + each.prompt([*each.evidence])) for each in requests)
     print(f"{reached} of {len(wrong)} contradicted claims reach the judge, among {len(news.new):,} passages")

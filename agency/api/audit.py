@@ -118,13 +118,11 @@ def _evidence(
 def _suspects(page: Page, news: SourceChanges) -> list[Suspect]:
     language = detect_language(piece_markdown(page.piece)[:2_000])
     itself = {page.source, page.url} - {""}
-
-    def of_others(suspect: Suspect) -> Suspect:
-        others = tuple(p for p in suspect.evidence if itself.isdisjoint((p.source, p.url)))
-        return replace(suspect, evidence=others, news=others)
-
-    found = map(of_others, suspects_in(page.piece, {}, news, language, page.date))
-    return [suspect for suspect in found if suspect.evidence]
+    return [
+        replace(suspect, news=others)
+        for suspect in suspects_in(page.piece, {}, news, language, page.date)
+        if (others := tuple(p for p in suspect.news if itself.isdisjoint((p.source, p.url))))
+    ]
 
 
 def _estimate(session: Session, models: dict[str, str], pages: int, waiting: Sequence[Suspect]) -> str:

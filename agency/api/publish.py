@@ -15,7 +15,7 @@ from agency.revisions.turns import take_in_edits
 from agency.runs.edited import warn_of_edits
 from agency.runs.job import Job
 from agency.runs.session import Session, ThreadId, open_session
-from agency.runs.snapshots import edition_at
+from agency.runs.snapshots import edition_at, state_at
 from agency.runs.uploads import with_uploads
 from agency.runs.watching import Watcher
 from agency.settings import Settings
@@ -24,6 +24,7 @@ from agency.sites.posts import Article, Post, fingerprint
 from agency.sites.site import Site
 from agency.store.threads import Record
 from agents.text.words import counted
+from agents.translator.orders import left_lines
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ def publish(
     """
     with open_session(watcher) as session:
         record = take_in_edits(session, session.own(thread))
+        if session.original_of(record) and (left := left_lines(state_at(session, record))):
+            raise AgencyError(
+                f"“{left[0]['original']}” is not translated yet, so nothing was sent.\n"
+                f"Translate it in the file, or try again with: agency refresh --thread {record.id} --model M"
+            )
         if record.step and not allow_stale and (stale := stale_by_local_sources(session, record)):
             raise AgencyError(
                 f"The sources have changed under {counted(len(stale), 'sentence')}, such as "

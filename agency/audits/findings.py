@@ -8,7 +8,7 @@ from agency.render.syntax import plain_text
 from agency.revisions.staleness import date_of
 from agents.ports import Passage
 from agents.stale.rulings import Standing
-from agents.stale.suspects import Suspect, most_like, statements
+from agents.stale.suspects import Suspect
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,9 @@ def mention(page: Page, suspect: Suspect, proposal: str = "") -> Mention:
 def by_fact(found: Iterable[tuple[Page, Suspect, Standing]]) -> list[ChangedFact]:
     facts: dict[tuple[Passage, str], ChangedFact] = {}
     for page, suspect, standing in found:
-        passage, older = standing.passage, standing.older
-        if standing.ruling == "contradicted" and passage:
-            old = most_like(suspect.sentence["text"], statements(older)) if older else ""
-            fact = ChangedFact(
-                standing.now, passage, date_of(passage), [], old, older, date_of(older) if older else ""
-            )
-            facts.setdefault((passage, standing.now), fact).mentions.append(
-                mention(page, suspect, standing.proposal)
-            )
+        if standing.ruling == "contradicted" and (passage := standing.passage):
+            old = standing.older_words(suspect), standing.older, date_of(standing.older)
+            first = ChangedFact(standing.now, passage, date_of(passage), [], *old)
+            fact = facts.setdefault((passage, standing.now), first)
+            fact.mentions.append(mention(page, suspect, standing.proposal))
     return sorted(facts.values(), key=lambda fact: -len({each.page for each in fact.mentions}))

@@ -16,6 +16,7 @@ from agents.piece.types import Piece, Section, failed
 from agents.piece.walk import blocks_in, cited, walk
 from agents.ports import Passage
 from agents.state import AgencyState
+from agents.translator.orders import left_lines
 
 DESCRIPTION_WORDS = 40
 
@@ -105,7 +106,7 @@ def edition_of(
         lone_post=shown[0] if is_lone else None,
         platforms=tuple(platform["name"] for platform in brief["platforms"]),
         warnings=tuple(standing_warnings(state)),
-        draft=draft,
+        draft=draft or bool(left_lines(state)),
         front_matter=front_matter,
         labels=state["translation"]["labels"] if "translation" in state else {},
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agency.revisions.rechecking import Rechecker
+from agency.revisions.rechecking import rechecker_for
 from agency.revisions.rereading import Rereader, note_baseline
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary, held_ids, some
@@ -13,7 +13,6 @@ from agents.asks import Ask, Superseded, current_ids
 from agents.reuse import with_imported_words
 from agents.stale.changes import is_citable, without_withheld
 from agents.stale.rulings import stale_line
-from agents.stale.suspects import suspects_in
 from agents.state import AgencyState
 
 BROUGHT = 6
@@ -38,13 +37,10 @@ def renewed(
         reader.compare_client(job, state["brief"], found)
     for reason in found.unreachable.values() if urls else ():
         watcher.warn(f"{reason} Its last reading is used.")
-    changes, withheld = (
-        reader.changes_in(found, state["withheld"]),
-        reader.withheld_now(found, state["withheld"]),
-    )
+    changes = reader.changes_in(found, state["withheld"])
+    withheld = reader.withheld_now(found, state["withheld"])
     if is_refresh:
-        suspects = suspects_in(state["piece"], held, changes, state["brief"]["language"])
-        (judge := Rechecker(session, thread, job.models, suspects, since=True)).ask()
+        (judge := rechecker_for(session, thread, job, state, held, changes)).ask()
         ask = {**ask, "stale": [stale_line(*fault, library) for fault in judge.faults()]}
     # The rest of the piece has yet to be held against the new versions, so `stale` must know the old ones.
     note_baseline(session.store.ledger, thread, found.baseline)

@@ -95,29 +95,25 @@ def stale_by_local_sources(session: Session, record: Record) -> list[StaleSenten
         return staleness(session, record, Job(**record.job), Rereader(session, index), urls=False).sentences
 
 
-def date_of(passage: Passage) -> str:
+def date_of(passage: Passage | None) -> str:
     """Its document's own date, or else the day on which its file was last changed."""
-    path = Path(passage.source)
-    if passage.date or not (path.is_absolute() and path.exists()):
-        return passage.date
-    return date.fromtimestamp(path.stat().st_mtime).isoformat()
+    if passage and not passage.date and (path := Path(passage.source)).is_absolute() and path.exists():
+        return date.fromtimestamp(path.stat().st_mtime).isoformat()
+    return passage.date if passage else ""
 
 
 def _sentences(
     session: Session, record: Record, job: Job, reader: Rereader, found: Comparison
 ) -> list[StaleSentence]:
     """The only part that loads a snapshot, which takes longer than all the rest."""
-    from agency.revisions.rechecking import Rechecker
+    from agency.revisions.rechecking import rechecker_for
     from agency.runs.readiness import require_runnable
     from agency.runs.snapshots import state_at
-    from agents.stale.suspects import suspects_in
 
     state, cited = state_at(session, record), kept_passages(session.store, record.id)
-    changes = reader.changes_in(found, state["withheld"])
-    suspects = suspects_in(state["piece"], cited, changes, state["brief"]["language"])
-    judge = Rechecker(session, record.id, job.models, suspects, since=True)
+    judge = rechecker_for(session, record.id, job, state, cited, reader.changes_in(found, state["withheld"]))
     try:
-        if judge.has_judge and judge.waiting():
+        if judge.waiting():
             require_runnable(session, record, job)
             judge.ask()
     except Stopped:
@@ -129,7 +125,6 @@ def _sentences(
 
 def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSentence:
     from agents.stale.rulings import by_code
-    from agents.stale.suspects import most_like, statements
 
     assert standing.ruling != "holds"
     text, new, older = suspect.sentence["text"], standing.passage, standing.older
@@ -137,14 +132,14 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
     return StaleSentence(
         text,
         place_of(piece, suspect.located),
-        (new or [*suspect.gone, *suspect.news][0]).source,
-        most_like(text, statements(older)) if older else suspect.was,
+        (new or [*suspect.gone, *suspect.news, *suspect.swept][0]).source,
+        standing.older_words(suspect) or suspect.was,
         standing.now,
         author == "user" or (author == "client" and not by_code(suspect)),
         standing.ruling,
-        date_of(new) if new else "",
+        date_of(new),
         older.source if older else "",
-        date_of(older) if older else "",
+        date_of(older),
     )
 
 

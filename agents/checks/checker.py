@@ -7,14 +7,14 @@ from typing import NamedTuple, cast
 
 from agents import retrieval
 from agents.brief import traits
-from agents.checks.claims import Claim, claims_in
+from agents.checks.claims import Claim, Proof, claims_in
 from agents.checks.code import defined_in
 from agents.checks.evidence import MOST_CITES, Evidence, examine, fewest
 from agents.checks.guess import guess
 from agents.checks.judge import Judge
-from agents.checks.proofs import Proof
 from agents.checks.queries import complaint
 from agents.checks.record import Record, record_of
+from agents.checks.wording import Atoms, atoms
 from agents.data.results import MOST_QUERIES, asked, datasets_among, results_for, tables_in
 from agents.instructions import removed_facts, user_words
 from agents.piece.edits import SetVerdict
@@ -26,6 +26,7 @@ from agents.text.language import describe, detect_language
 
 MOST_QUERIED = 120
 """Sentences of one text for which a model may write queries."""
+REWORDED = "it rewords its source, so code cannot confirm it"
 
 
 class Finding(NamedTuple):
@@ -98,19 +99,21 @@ class Checker:
         text = " ".join(each.sentence["text"] for each in queried[:200])
         language = detect_language(text, describe(self.language or "en").code)
         claims = list(claims_in(piece, {each.sentence["id"] for each in queried}, language))
-        settled = _settled(piece, ids, language)
+        cleared, examples = _settled(piece, ids, language)
         code = (block for block in blocks_in(piece["sections"]) if block["kind"] == "code")
         defined = defined_in("\n".join(sentence["text"] for sentence in sentences_in(code)))
         self._query_tables(claims)
         for claim in claims:
             examine(claim, self.evidence)
             claim.lacking = [q for q in claim.lacking if q.kind != "identifier" or q.text not in defined]
-            claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in([settled])}
+            settled = [cleared] if claim.is_explained else [cleared, examples]
+            claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in(settled)}
         final = {claim for claim in claims if claim.fault}
         if self.judge and (heard := [claim for claim in claims if claim not in final]):
             Judge(self.judge, self.evidence, self.removed, self.is_strict).rule(heard)
         backers = {claim: self._backers(claim) for claim in claims}
         used = {(claim.paragraph, record) for claim, records in backers.items() for record in records}
+        said = set() if self.judge else {atoms(each.sentence["text"]) for each in walk(piece)}
         findings = []
         for claim in claims:
             # A mark that no other sentence accounts for stays where the Writer put it.
@@ -120,7 +123,7 @@ class Checker:
             records = backers[claim] or fewest(
                 claim, (r for r in written if (claim.paragraph, r) not in used)
             )
-            verdict = self._verdict(claim, records, is_final=claim in final)
+            verdict = self._verdict(claim, records, said, is_final=claim in final)
             records = records or claim.nearby[: 2 if failed(verdict) else 1]
             is_bare = verdict["ruling"] == "no_claim" or not (
                 backers[claim] or written or failed(verdict) or self.is_strict
@@ -160,28 +163,19 @@ class Checker:
         kept = fewest(claim, [*claim.named, *holders] if claim.named else claim.backers)
         return list(dict.fromkeys([*kept, *proving]))[: MOST_CITES + 1]
 
-    def _verdict(self, claim: Claim, records: list[Record], *, is_final: bool) -> Verdict:
+    def _verdict(self, claim: Claim, records: list[Record], said: set[Atoms], *, is_final: bool) -> Verdict:
         given, author = self.evidence.users_words(claim.language), claim.sentence["author"]
         verdict: Verdict
         if claim.fault:
             fault, reason = claim.fault
-            verdict = {
-                "ruling": "unsupported",
-                "by": "code" if is_final else "judge",
-                "reason": reason,
-                "fault": fault,
-            }
-        elif not self.judge:
-            verdict = guess(claim, given)
-            if verdict == {"ruling": "supported", "by": "guess"} and author == "model" and not self.is_strict:
-                verdict |= {
-                    "ruling": "unsupported",
-                    "reason": "it rewords its source, so code cannot confirm it",
-                }
-        elif reason := complaint(claim.unanswered):
-            reason = (
-                reason.replace("passages", "figures worked out from every row") if claim.is_whole else reason
+            verdict = Verdict(
+                ruling="unsupported", by="code" if is_final else "judge", reason=reason, fault=fault
             )
+        elif not self.judge:
+            verdict = guess(claim, given, said)
+            if author == "model" and verdict["ruling"] == "supported" and not claim.is_copy:
+                verdict |= Verdict(ruling="unsupported", by="guess", reason=REWORDED)
+        elif reason := complaint(claim.unanswered, is_whole=claim.is_whole):
             verdict = {"ruling": "unsupported", "by": "code", "reason": reason}
         else:
             is_backed = not claim.is_own and (self.is_strict or claim.share(given) > 0.5)
@@ -224,12 +218,15 @@ def _is_queried(each: Located) -> bool:
     )
 
 
-def _settled(piece: Piece, ids: Collection[str], language: str) -> Record:
-    """What the judge has already passed with no source: the piece's examples, and the results of its sums."""
-    texts = []
+def _settled(piece: Piece, ids: Collection[str], language: str) -> list[Record]:
+    """What the judge has passed with no source: sums and common knowledge, and then examples."""
+    cleared, examples = [], []
     for sentence in (each.sentence for each in walk(piece) if each.sentence["id"] not in ids):
         if (verdict := sentence["verdict"]) and verdict["by"] == "judge" and not failed(verdict):
-            is_example = verdict["ruling"] == "no_claim" and sentence["author"] == "model"
-            results = [working.rpartition("= ")[2] for working in verdict.get("working", [])]
-            texts += [sentence["text"] * is_example, *results, *verdict.get("common", [])]
-    return record_of(Passage("\n\n".join(filter(None, texts)), "piece", "", language=language))
+            cleared += [working.rpartition("= ")[2] for working in verdict.get("working", [])]
+            cleared += verdict.get("common", [])
+            if verdict["ruling"] == "no_claim" and sentence["author"] == "model":
+                examples.append(sentence["text"])
+    return [
+        record_of(Passage("\n\n".join(each), "piece", "", language=language)) for each in (cleared, examples)
+    ]

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agents.checks.addresses import without_addresses
 from agents.checks.code import identifiers
-from agents.checks.proofs import Proof
+from agents.checks.numerals import numbers
 from agents.checks.queries import Query, queries_in
 from agents.checks.record import Record, terms_of
 from agents.checks.wording import plain
@@ -16,6 +16,14 @@ from agents.piece.walk import cited, paragraphs, preface, sentences_in, walk
 
 Role = Literal["prose", "row", "heading", "field", "code", "picture"]
 MOST_ELSEWHERE = 150
+MOST_ABOVE = 15
+
+
+class Proof(NamedTuple):
+    records: tuple[Record, ...] = ()
+    working: str = ""
+    plea: str = ""
+    """It is "common" knowledge, or part of an "example"."""
 
 
 @dataclass(eq=False)
@@ -32,8 +40,12 @@ class Claim:
     heading: str = ""
     before: list[Sentence] = field(default_factory=list)
     """What comes earlier in its paragraph. For a row, the header."""
+    above: list[Sentence] = field(default_factory=list)
+    """What comes just earlier in its section, where an example may have been set up."""
     syntax: str = ""
     """The language of code."""
+    chart: str = ""
+    """The source of the chart that it describes."""
     is_unsourced: bool = False
     elsewhere: list[str] = field(default_factory=list)
     """Passages that other parts of the piece cite."""
@@ -45,6 +57,8 @@ class Claim:
     rivals: list[Record] = field(default_factory=list)
     """Passages of other documents on the same matter, which may overrule it."""
     is_copy: bool = False
+    sequel: list[str] = field(default_factory=list)
+    """What its source goes on to say, if it is a copy."""
     lacking: list[Query] = field(default_factory=list)
     """What it holds and no passage does."""
     proofs: dict[Query, Proof] = field(default_factory=dict)
@@ -59,8 +73,6 @@ class Claim:
     """What was worked out from those, nearest first."""
     is_whole: bool = False
     """The judge takes it for a claim about a whole table."""
-    chart: str = ""
-    """The source of the chart that it describes."""
 
     def __post_init__(self) -> None:
         text = self.sentence["text"]
@@ -83,6 +95,14 @@ class Claim:
     def is_explained(self) -> bool:
         """Its backers have most of its words."""
         return bool(self.backers) and len(self.missing(self.backers)) <= max(2, len(self.terms) / 3)
+
+    @property
+    def own_figures(self) -> list[float]:
+        """Those that a sum may start from: its sound ones, and those of the sentences just before."""
+        text = plain(" ".join(sentence["text"] for sentence in [*self.before, self.sentence]))
+        doubted = {query.figure.value for query in self.unanswered if query.figure}
+        values = (number.value for number in numbers(text, self.language) if number.value not in doubted)
+        return list(dict.fromkeys(values))[-8:]
 
     def missing(self, records: Iterable[Record]) -> set[str]:
         return self.terms.difference(*(record.stems for record in records))
@@ -114,17 +134,22 @@ def _claims_of(section: Section, ids: Collection[str], language: str) -> Iterato
     further, heading = _cites(section["blocks"]), section["heading"]
     if heading["id"] in ids:
         yield Claim(heading, "heading", language, [], further)
+    earlier = [heading]
     for blocks in paragraphs(section["blocks"]):
-        marks, placed = _cites(blocks), [(block, s) for block in blocks for s in block["sentences"]]
-        for at, (block, sentence) in enumerate(placed):
-            if sentence["id"] in ids:
-                role = _role(block, sentence)
-                before = (
-                    block["sentences"][:1] if role == "row" else [s for _, s in placed[max(0, at - 3) : at]]
-                )
-                place = blocks[0]["id"], heading["text"], before, block.get("language", "")
-                chart = block["source"] if block.get("source", "").startswith(CHART) else ""
-                yield Claim(sentence, role, language, marks, further, *place, chart=chart)
+        marks, start = _cites(blocks), len(earlier)
+        for block in blocks:
+            for sentence in block["sentences"]:
+                if sentence["id"] in ids:
+                    role = _role(block, sentence)
+                    before = (
+                        block["sentences"][:1] if role == "row" else earlier[max(start, len(earlier) - 3) :]
+                    )
+                    place = blocks[0]["id"], heading["text"], before, earlier[-MOST_ABOVE:]
+                    chart = block["source"] if block.get("source", "").startswith(CHART) else ""
+                    yield Claim(
+                        sentence, role, language, marks, further, *place, block.get("language", ""), chart
+                    )
+                earlier.append(sentence)
 
 
 def _cites(blocks: Iterable[Block]) -> list[str]:

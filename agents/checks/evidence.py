@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from agents.checks.addresses import foreign_address
-from agents.checks.claims import Claim
+from agents.checks.claims import Claim, Proof
 from agents.checks.code import syntax_error
-from agents.checks.numerals import numbers
-from agents.checks.proofs import Proof
 from agents.checks.queries import Query
 from agents.checks.record import Record, record_of
 from agents.checks.sums import evident_sum
 from agents.checks.whole_tables import nearest_results
-from agents.checks.wording import plain
 from agents.data.dataset import Dataset
 from agents.ports import Passage
 from agents.retrieval import defused
@@ -75,13 +72,16 @@ def examine(claim: Claim, evidence: Evidence) -> None:
     holding = [r for r in claim.results[:2] if any(q.figure and q.is_in([r]) for q in claim.queries)]
     pool, related = ([*dict.fromkeys([*holding, *each])] for each in (pool, related))
     text = claim.sentence["text"]
-    copied = [
-        r
-        for r in sorted(related, key=lambda r: r not in marks)
-        if (r in marks or claim.share(r) > 0.7) and r.has_sentence(text)
-    ]
-    claim.is_copy = bool(copied) or given.has_sentence(text)
-    claim.backers = copied[:1] or _backers(claim, evidence, pool, related, marks, given)
+    likely = (r for r in sorted(related, key=lambda r: r not in marks) if r in marks or claim.share(r) > 0.7)
+    if copied := next((record for record in likely if record.end_of(text)), None):
+        following = evidence.beside(copied, 1)
+        runs_on = (
+            following.sentences[:1] if following and following.passage.place == copied.passage.place else []
+        )
+        claim.backers, claim.sequel = [copied], copied.sentences[copied.end_of(text) :] or runs_on
+    else:
+        claim.backers = _backers(claim, evidence, pool, related, marks, given)
+    claim.is_copy = bool(copied or given.end_of(text))
     claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
     claim.rivals = [
         r for r in claim.nearby[:RESULTS] if claim.share(r) >= 0.5 and _may_overrule(r, claim.backers)
@@ -94,7 +94,7 @@ def examine(claim: Claim, evidence: Evidence) -> None:
         if not (is_free or (query.name and is_translated) or query.is_in([*where, given])):
             claim.lacking.append(query)
     for query in claim.lacking:
-        if query.figure and (working := evident_sum(query.figure, own_figures(claim))):
+        if query.figure and (working := evident_sum(query.figure, claim.own_figures)):
             claim.proofs[query] = Proof(working=working.text)
     if address := _foreign_address(claim, evidence, [record.passage for record in pool]):
         claim.fault = (
@@ -113,14 +113,6 @@ def _find_results(claim: Claim, evidence: Evidence, pool: list[Record], marks: l
         worked = defused([*evidence.asked, *(result for data in datasets for result in data.ordinary)])
         results = [*(record for record in pool if record.passage.result), *map(record_of, worked)]
         claim.datasets, claim.results = datasets, nearest_results(claim, results, marks)
-
-
-def own_figures(claim: Claim) -> list[float]:
-    """Those that a sum may start from: the claim's sound ones, and those of the sentences just before."""
-    text = plain(" ".join(sentence["text"] for sentence in [*claim.before, claim.sentence]))
-    doubted = {query.figure.value for query in claim.unanswered if query.figure}
-    values = (number.value for number in numbers(text, claim.language) if number.value not in doubted)
-    return list(dict.fromkeys(values))[-8:]
 
 
 def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) -> list[Record]:

@@ -1,6 +1,6 @@
 """What the judge is shown: the sentences nearest each claim, then all around them that fits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agents.checks.claims import Claim
@@ -32,10 +32,6 @@ def needed(claim: Claim) -> set[Line]:
         if record in claim.backers and (record.is_table or record.language != claim.language):
             lines.update((record, index) for index in range(len(record.sentences)))
     return lines
-
-
-def size(lines: Iterable[Line]) -> int:
-    return sum(LABEL_TOKENS // 2 + estimate_tokens(record.sentences[index]) for record, index in lines)
 
 
 def excerpts(
@@ -72,11 +68,9 @@ def _lines(
 ) -> Iterator[tuple[int, str]]:
     def edge(step: int) -> list[str]:
         other = evidence.beside(record, step) if with_edges else None
-        if (
-            not other
-            or other in others
-            or (other.passage.heading != record.passage.heading and not other.passage.speaker)
-        ):
+        if not other or other in others:
+            return []
+        if other.passage.heading != record.passage.heading and not other.passage.speaker:
             return []
         # A passage may begin with the end of the one before.
         new = [s for s in other.sentences if s not in record.sentences]

@@ -1,11 +1,11 @@
 """What shared words say of a claim, when there is no judge to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agents.checks.claims import Claim
 from agents.checks.queries import complaint
 from agents.checks.record import Record
-from agents.checks.wording import groups, pattern, wording
+from agents.checks.wording import Atoms, atoms, groups, pattern, wording
 from agents.piece.types import Verdict
 
 CLOSE = 0.7
@@ -14,9 +14,12 @@ ENOUGH = 0.5
 FEWEST_TERMS = 4
 
 
-def guess(claim: Claim, given: Record) -> Verdict:
+def guess(claim: Claim, given: Record, said: Collection[Atoms]) -> Verdict:
+    """`said` has the sentences of its text."""
     if claim.is_copy:
-        return {"ruling": "supported", "by": "code"}
+        # Whatever the text leaves out may have been a denial.
+        is_complete = all(atoms(sentence) in said for sentence in claim.sequel)
+        return {"ruling": "supported", "by": "code" if is_complete else "guess"}
     is_label = claim.role in ("heading", "code", "picture")
     # A small number may count the piece's own tips or steps.
     doubted = [q for q in claim.unanswered if not (q.figure and q.is_slight)]

@@ -10,13 +10,14 @@ from pydantic import ConfigDict, Field
 
 from agents import prompts
 from agents.checks.claims import Claim
-from agents.checks.evidence import Evidence, own_figures
-from agents.checks.excerpts import Line, excerpts, needed, size
+from agents.checks.evidence import Evidence
+from agents.checks.excerpts import LABEL_TOKENS, Line, excerpts, needed
 from agents.checks.proofs import proved
 from agents.checks.record import Record
 from agents.checks.whole_tables import without_rows
 from agents.piece.types import Fault
 from agents.ports import Model, Passage, Reply, Request, TooLarge
+from agents.prompts.batches import batches
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.state import FREE_ROOM
 from agents.text.words import estimate_tokens, one_line, plain_words
@@ -175,8 +176,8 @@ class Judge:
         # Twice, since one sum may start from the result of another.
         for query in [query for query in claim.lacking * 2 if query.kind != "identifier"]:
             for offer in () if query in claim.proofs else offers:
-                if proof := proved(query, offer.query, offer.proof, records, own_figures(claim)):
-                    claim.proofs |= {} if claim.is_whole and query.figure and proof.plea else {query: proof}
+                if proof := proved(claim, query, offer.query, offer.proof, records):
+                    claim.proofs[query] = proof
 
 
 def bearing_on(text: str, given: str) -> list[str]:
@@ -208,19 +209,15 @@ def _size(claim: Claim) -> int:
 
 def _groups(claims: Sequence[Claim], tokens: float) -> Iterator[list[Claim]]:
     """Of about equal size, and each small enough to be shown with the sentences that it needs."""
-    total = sum(map(_size, claims))
-    most = total / max(1, math.ceil(total / MOST_TEXT))
-    group, lines, text = list[Claim](), set[Line](), 0
-    for claim in claims:
-        own = needed(claim)
-        if group and (
-            text >= most or text + _size(claim) + size(lines | own) + 25 * len(group) // 3 > tokens
-        ):
-            yield group
-            group, lines, text = [], set(), 0
-        group.append(claim)
-        lines, text = lines | own, text + _size(claim)
-    yield group
+
+    def parts(claim: Claim) -> dict[Claim | Line, int]:
+        sizes: dict[Claim | Line, int] = {claim: 8 + _size(claim)}
+        return sizes | {
+            (r, at): LABEL_TOKENS // 2 + estimate_tokens(r.sentences[at]) for r, at in needed(claim)
+        }
+
+    fewest = math.ceil(sum(map(_size, claims)) / MOST_TEXT)
+    return batches(claims, parts, tokens, math.ceil(len(claims) / fewest))
 
 
 def _share_proofs(claims: Sequence[Claim]) -> None:
@@ -229,7 +226,7 @@ def _share_proofs(claims: Sequence[Claim]) -> None:
         query.text: proof for claim in claims if not claim.fault for query, proof in claim.proofs.items()
     }
     for claim in claims:
-        shared = {query: cleared[query.text] for query in claim.unanswered if query.text in cleared}
-        claim.proofs |= {
-            query: proof for query, proof in shared.items() if proof.working or not claim.is_whole
-        }
+        for query in claim.unanswered:
+            if (proof := cleared.get(query.text)) and (proof.working or not claim.is_whole):
+                # An example's figure is no fact for a sentence that reports a passage.
+                claim.proofs |= {} if proof.plea == "example" and claim.is_explained else {query: proof}

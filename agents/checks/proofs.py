@@ -1,35 +1,27 @@
 """What clears a query: the source's words for the same thing, a sum, or a plea that it needs no source."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
+from agents.checks.claims import Claim, Proof
 from agents.checks.numerals import figures, hinted_values, months
 from agents.checks.queries import Query
 from agents.checks.quotations import is_quoted
 from agents.checks.record import Record
 from agents.checks.sums import CONSTANTS, worked_out
 from agents.checks.wording import atoms, plain
-from agents.text.words import count_words
+from agents.text.words import count_words, tokens
 
 _LONGEST_NAME = 6
 _ROMAN = re.compile(r"\b[A-Z]\w+ ([IVXL]+)\b")
 _PIECE = re.compile(r"\d+|[^\W\d]+")
 
 
-class Proof(NamedTuple):
-    records: tuple[Record, ...] = ()
-    working: str = ""
-    plea: str = ""
-    """It is "common" knowledge, or part of an "example"."""
-
-
-def proved(
-    query: Query, named: str, offer: str, records: Sequence[Record], own: Collection[float]
-) -> Proof | None:
-    """What an offer for the query `named` shows, if code can verify it. `own` are the text's figures."""
+def proved(claim: Claim, query: Query, named: str, offer: str, records: Sequence[Record]) -> Proof | None:
+    """What an offer for the query `named` shows, if code can verify it."""
+    own = claim.own_figures
     offer, known = plain(offer), {*own}.union(*(record.values for record in records if query.figure))
     if query.figure and (working := worked_out(query.figure, offer, query.language, known)):
         holders = (
@@ -43,12 +35,23 @@ def proved(
         return None
     if same := next((r for r in records if _stands_in(offer, r) and _is_same(query, offer, r)), None):
         return Proof((same,))
-    plea = "".join(atoms(offer)[:1])
+    plea, *words = atoms(offer) or ("",)
     # A statistic is never common knowledge.
-    is_common = plea == "common" and (
-        not query.figure or (query.figure.value in CONSTANTS and not query.is_weighty)
-    )
-    return Proof(plea=plea) if is_common or plea == "example" else None
+    if plea == "common" and (not query.figure or (query.figure.value in CONSTANTS and not query.is_weighty)):
+        return None if claim.is_whole and query.figure else Proof(plea=plea)
+    if plea == "example" and not claim.is_whole and _sets_up_an_example(words, query, claim):
+        return Proof(plea=plea)
+    return None
+
+
+def _sets_up_an_example(words: Sequence[str], query: Query, claim: Claim) -> bool:
+    """A few words that stand in the claim or above it, and are neither the query's nor its source's."""
+    phrase, lead = " ".join(words), " ".join(each["text"] for each in [*claim.above, claim.sentence])
+    if not 0 < count_words(phrase) <= _LONGEST_NAME or f" {phrase} " not in f" {' '.join(atoms(lead))} ":
+        return False
+    reported = (record.sentence_stems[record.closest(claim.terms)[1]] for record in claim.backers)
+    own = set(tokens(phrase, claim.language)).difference(*reported)
+    return any(map(str.isalpha, own)) and not set(atoms(query.text)) <= set(words)
 
 
 def _stands_in(words: str, record: Record) -> bool:

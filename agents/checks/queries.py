@@ -52,9 +52,10 @@ class Query:
         return any(re.search(rf"(?<!\w){re.escape(self.text)}(?!\w)", r.text, re.I) for r in records)
 
 
-def complaint(unanswered: Iterable[Query]) -> str:
-    listed = list(dict.fromkeys(str(query) for query in unanswered if query.kind != "identifier"))
-    return f"{' and '.join(listed)} {'are' if listed[1:] else 'is'} in none of the passages" if listed else ""
+def complaint(unanswered: Iterable[Query], *, is_whole: bool = False) -> str:
+    listed = list(dict.fromkeys(map(str, unanswered)))
+    places = "figures worked out from every row" if is_whole else "passages"
+    return f"{' and '.join(listed)} {'are' if listed[1:] else 'is'} in none of the {places}" if listed else ""
 
 
 def queries_in(sentence: str, language: str) -> Iterator[Query]:

@@ -73,17 +73,17 @@ class Record:
             return True
         return any(map(figure.restates, self.figures))
 
-    def has_sentence(self, text: str) -> bool:
-        """Whether the text is one of its sentences, or several in a row."""
+    def end_of(self, text: str) -> int:
+        """If the text is one of its sentences or several in a row, how many end with it. Otherwise 0."""
         own = wording(text, self.language)
         for start in range(len(self.wordings)):
             at = 0
-            for words in self.wordings[start:]:
+            for end, words in enumerate(self.wordings[start:], start + 1):
                 if own[at : at + len(words)] != words:
                     break
                 if (at := at + len(words)) == len(own) > 0:
-                    return True
-        return False
+                    return end
+        return 0
 
     def closest(self, wanted: set[str]) -> tuple[int, int]:
         """How many of these terms its nearest sentence has, and that sentence's index."""

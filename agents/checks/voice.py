@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from agents.brief import Term, Voice
 from agents.checks.addresses import without_addresses
@@ -84,10 +85,12 @@ def phrase_in(text: str, phrases: Iterable[str]) -> str | None:
     return next(filter(is_used, phrases), None)
 
 
+@lru_cache(512)
 def _plain(text: str) -> str:
     return " ".join(fold(text).translate(str.maketrans("’‐‑-", "'   ")).split())
 
 
+@lru_cache(512)
 def _pattern(phrase: str) -> str:
     if re.search(f"[{WIDE}]", phrase):
         return re.escape(phrase)

@@ -8,22 +8,23 @@ from agents import prompts
 from agents.asks import StaleLine
 from agents.piece.marks import take_marks
 from agents.piece.types import CHART
-from agents.ports import Library, Model, NoGoodReply, Passage, Reply, Request, TooLarge
+from agents.ports import Library, Model, NoGoodReply, Passage, Ports, Reply, Request, TooLarge
+from agents.prompts.batches import batches
 from agents.prompts.notation import tidy_marks
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.stale.changes import CLIENT_TITLE, is_among, is_citable
-from agents.stale.suspects import Suspect, most_like, statements
+from agents.stale.suspects import SWEEP_SENTENCES, Suspect, most_like, statements
 from agents.text.likeness import share_in
 from agents.text.words import count_words, estimate_tokens
 
 SENTENCES_A_CALL = 20
-TOKENS_A_CALL = 3_200
+TOKENS_A_CALL = 4_400
 QUOTED = 0.8
 """So much of a quotation must stand in the passage."""
 BARE_WORDS = 4
 
 
-class Objection(Shape):
+class Problem(Shape):
     number: int
     ruling: Literal["contradicted", "gone", "holds"]
     passage: str = ""
@@ -33,7 +34,7 @@ class Objection(Shape):
 
 
 class Recheck(Shape):
-    problems: list[Objection]
+    problems: list[Problem]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,9 @@ class Standing:
     """A passage that still gives the old fact."""
     proposal: str = ""
 
+    def older_words(self, suspect: Suspect) -> str:
+        return most_like(suspect.sentence["text"], statements(self.older)) if self.older else ""
+
 
 def unsure(suspect: Suspect) -> Standing:
     """With no ruling, the new words that are most like it are shown, and nothing is concluded from them."""
@@ -59,13 +63,11 @@ def unsure(suspect: Suspect) -> Standing:
 
 def by_code(suspect: Suspect) -> Standing | None:
     """The client's own lines are placed word for word, so no judge is needed to see that one has gone."""
-    block, drawn = suspect.located.block, [old for old in suspect.gone if old.result]
-    if (
-        block
-        and block.get("source", "").startswith(CHART)
-        and suspect.sentence is block["sentences"][0]
-        and drawn
-    ):
+    block = suspect.located.block
+    is_a_chart = (
+        block and block.get("source", "").startswith(CHART) and suspect.sentence is block["sentences"][0]
+    )
+    if is_a_chart and any(old.result for old in suspect.gone):
         return Standing(
             "unsure", next(iter(suspect.news), None), "the figures that this chart draws have changed"
         )
@@ -78,18 +80,14 @@ def by_code(suspect: Suspect) -> Standing | None:
     return Standing("contradicted" if nearest.now else "gone", nearest.passage, nearest.now)
 
 
-def in_batches(suspects: Iterable[Suspect]) -> Iterator[list[Suspect]]:
-    batch, shown, tokens = list[Suspect](), set[str](), 0
-    for suspect in suspects:
-        texts = {suspect.sentence["text"], suspect.was, *suspect.before, *(p.text for p in suspect.evidence)}
-        is_full = tokens + sum(map(estimate_tokens, texts - shown)) > TOKENS_A_CALL
-        if batch and (is_full or len(batch) == SENTENCES_A_CALL):
-            yield batch
-            batch, shown, tokens = [], set(), 0
-        batch.append(suspect)
-        tokens += sum(map(estimate_tokens, texts - shown))
-        shown |= texts
-    yield from filter(None, [batch])
+def in_batches(suspects: Sequence[Suspect]) -> Iterator[list[Suspect]]:
+    def parts(suspect: Suspect) -> dict[str, int]:
+        passages = (passage.text for passage in (*suspect.evidence, *suspect.swept))
+        texts = (suspect.sentence["text"], suspect.was, *suspect.before, *passages)
+        return {text: 4 + estimate_tokens(text) for text in texts}
+
+    is_a_sweep = any(suspect.swept for suspect in suspects)
+    return batches(suspects, parts, TOKENS_A_CALL, SWEEP_SENTENCES if is_a_sweep else SENTENCES_A_CALL)
 
 
 def request_for(batch: Sequence[Suspect], *, since: bool) -> Request:
@@ -99,14 +97,15 @@ def request_for(batch: Sequence[Suspect], *, since: bool) -> Request:
         "recheck",
         "fast",
         None,
-        reply_tokens=100 + sum(40 + estimate_tokens(each.sentence["text"]) for each in batch),
+        reply_tokens=100
+        + sum(40 + estimate_tokens(each.sentence["text"]) for each in batch[:SENTENCES_A_CALL]),
         evidence=_evidence(batch),
         schema=schema_of(Recheck),
         leads={passage.source: "" for passage in ids},
         suspects=batch,
         since=since,
         near=[[ids[passage] for passage in each.evidence] for each in batch],
-        news=list(dict.fromkeys(ids[p] for each in batch for p in each.news if p in ids)),
+        news=list(dict.fromkeys(ids[p] for each in batch for p in (*each.news, *each.swept) if p in ids)),
     )
 
 
@@ -133,6 +132,29 @@ def rule_on(model: Model, batch: Sequence[Suspect], *, since: bool) -> list[Stan
     return found
 
 
+def rulings_on(
+    ports: Ports, suspects: Sequence[Suspect], *, since: bool
+) -> Iterator[tuple[Suspect, Standing | None]]:
+    """For a step of a thread, whose journal keeps the replies."""
+    for batch in in_batches(suspects):
+        heard = rule_on(ports.model, batch, since=since) if ports.has_judge else [None] * len(batch)
+        yield from ((each, by_code(each) or said) for each, said in zip(batch, heard, strict=True))
+
+
+def faults_among(ruled: Iterable[tuple[Suspect, Standing | None]]) -> list[tuple[Suspect, Standing]]:
+    """The sentences of one piece that do not hold, or that nobody could rule on. Each comes once."""
+    faults: dict[str, tuple[Suspect, Standing]] = {}
+    unheard: dict[str, tuple[Suspect, Standing]] = {}
+    for suspect, said in ruled:
+        id_, standing = suspect.sentence["id"], said or unsure(suspect)
+        if not (said or suspect.is_near):
+            unheard[id_] = suspect, standing
+        elif standing.ruling != "holds" and (id_ not in faults or standing.ruling == "contradicted"):
+            faults[id_] = suspect, standing
+    # A whole piece that may be stale would bury the sentences that probably are.
+    return list((faults or unheard).values())
+
+
 def stale_line(suspect: Suspect, standing: Standing, library: Library) -> StaleLine:
     assert standing.ruling != "holds"
     passages = [
@@ -150,18 +172,19 @@ def stale_line(suspect: Suspect, standing: Standing, library: Library) -> StaleL
 
 
 def _evidence(batch: Sequence[Suspect]) -> dict[str, Passage]:
-    passages = dict.fromkeys(passage for suspect in batch for passage in suspect.evidence)
+    """Those that lie near no sentence come last, so they go first if a request is too large."""
+    passages = dict.fromkeys([*(p for s in batch for p in s.evidence), *(p for s in batch for p in s.swept)])
     return {f"E{number}": passage for number, passage in enumerate(passages, 1)}
 
 
-def _verified(suspect: Suspect, said: Objection | None, sent: Mapping[str, Passage]) -> Standing:
+def _verified(suspect: Suspect, said: Problem | None, sent: Mapping[str, Passage]) -> Standing:
     if said is None:
         return unsure(suspect) if suspect.is_queried else Standing("holds")
     if said.ruling == "gone":
         return Standing("gone" if suspect.gone else "holds")
     if said.ruling == "holds" and not suspect.is_queried:
         return Standing("holds")
-    named = [*filter(None, [sent.get(said.passage.strip("[] "))]), *suspect.evidence]
+    named = [*filter(None, [sent.get(said.passage.strip("[] "))]), *suspect.evidence, *suspect.swept]
     passage, now = next(((p, words) for p in named if (words := _quoted(said.quote, p))), (None, ""))
     if not passage:
         return unsure(suspect)
@@ -171,8 +194,10 @@ def _verified(suspect: Suspect, said: Objection | None, sent: Mapping[str, Passa
     )
     if said.ruling == "holds" or (is_old_news and not suspect.is_queried and not suspect.was):
         return Standing("holds")
-    older = sent.get(said.older.strip("[] "))
-    proposal = take_marks(tidy_marks(said.sentence))[0].strip()
+    # What a sentence cites is not shown to the judge unless a change lies near it.
+    older = sent.get(said.older.strip("[] ")) if suspect.is_near else next(iter(suspect.standing), None)
+    is_code = suspect.located.block and suspect.located.block["kind"] == "code"
+    proposal = said.sentence.rstrip() if is_code else take_marks(tidy_marks(said.sentence))[0].strip()
     return Standing("contradicted", passage, now, older if older != passage else None, proposal)
 
 

@@ -1,5 +1,6 @@
 """Which language a text is in, and what is known of each language."""
 
+import math
 import re
 import tomllib
 import unicodedata
@@ -10,6 +11,7 @@ from importlib.resources import files
 
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+")
 _SAMPLE = 4_000
+CLEAR_LEAD = 3
 _SAME_SCRIPT = {"KATAKANA": "HIRAGANA", "KATAKANA-HIRAGANA": "HIRAGANA", "FULLWIDTH": "LATIN"}
 _DENSE_SCRIPTS = ("CJK", "HIRAGANA", "HANGUL")
 
@@ -73,7 +75,11 @@ def detect_language(text: str, default: str = "en") -> str:
     if len(candidates) < 2:
         return candidates[0].code if candidates else default
     words = Counter(_WORD.findall(sample))
-    scores = {language.code: _score(language, words) for language in candidates}
+    scores = {language.code: _stop_word_score(language, words) for language in candidates}
+    second, first = sorted(scores.values())[-2:]
+    # Spelling is slow to read, and tells little where the stop words leave no doubt.
+    for language in candidates if first < 2 * second + CLEAR_LEAD else ():
+        scores[language.code] += _spelling_score(language, words)
     if default in scores:
         # One borrowed word or foreign name is no reason to leave the default.
         scores[default] += 0.95 if script == "LATIN" else 0.1
@@ -106,20 +112,25 @@ def _main_script(text: str) -> str:
     return weights.most_common(1)[0][0] if weights.total() else ""
 
 
-def _score(language: Language, words: Counter[str]) -> float:
-    shapes = re.compile(language.shapes or "(?!)")
-    score = 0.0
-    for word, count in words.items():
-        lower = word.lower()
-        if lower in language.stop and not (word.isupper() and len(word) > 1):
-            # A capitalised one may be part of a name, such as Los Angeles.
-            weight = 1.0 if word == lower else 0.6
-            score += weight * min(count, 8) * (0.5, 1.0, 1.4)[min(len(word), 3) - 1]
-        elif shapes.search(lower):
+def _stop_word_score(language: Language, words: Counter[str]) -> float:
+    """A capitalised one may be part of a name, such as Los Angeles."""
+    return math.fsum(
+        (1.0 if word == word.lower() else 0.6) * min(words[word], 8) * (0.5, 1.0, 1.4)[min(len(word), 3) - 1]
+        for word in _stop_words(language.code).intersection(words)
+    )
+
+
+@cache
+def _stop_words(code: str) -> frozenset[str]:
+    return frozenset(form for word in describe(code).stop for form in (word, word.capitalize()))
+
+
+def _spelling_score(language: Language, words: Counter[str]) -> float:
+    shapes, score = re.compile(language.shapes or "(?!)"), 0.0
+    for word in words.keys() - _stop_words(language.code):
+        if shapes.search(lower := word.lower()):
             score += 0.5 if word == lower or lower.isascii() else 0.25
-        if not lower.isascii():
-            score += _letter_score(language, word)
-    return score
+    return score + sum(_letter_score(language, word) for word in words if not word.isascii())
 
 
 def _letter_score(language: Language, word: str) -> float:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import cast
+from copy import deepcopy
 
 from agents import prompts
 from agents.checks.length import characters_over, limit_of, within_limits
 from agents.editor.ending import with_ending
 from agents.editor.fields import CHARACTERS
-from agents.piece.types import Piece, Sentence
+from agents.piece.types import Piece
 from agents.piece.walk import Located, walk
-from agents.ports import Ports, Reply, Request, Tier, WrongLanguage
-from agents.prompts.schemas import Shape, parsed, schema_of
+from agents.ports import Ports, Tier, WrongLanguage
+from agents.prompts.batches import batches
+from agents.prompts.schemas import S, Shape, parsed, schema_of
 from agents.state import AgencyState, Update, after, reported
 from agents.text.language import language_name
 from agents.text.words import count_words, counted, estimate_tokens, one_line, words_to_tokens
@@ -54,13 +55,9 @@ def translate(state: AgencyState, ports: Ports) -> Update:
     if not ports.has_writer(state):
         raise WrongLanguage(NEEDS_A_MODEL)
     translation, due = state["translation"], _at("translate", state)
-    room = min(MOST_TOKENS, ports.model.room(state["tier"])) - FIXED_TOKENS
-    batches = list(_batches(state, [line for line in due if _size(state, line) <= room], room))
-    requests = [_request("translate", state["tier"], state, batch) for batch in batches]
-    answers = ports.model.ask_all(requests, _translations)
     offered = {
-        _key(line): answer.get(number, "")
-        for batch, answer in zip(batches, answers, strict=True)
+        _key(line): "".join([each.translation for each in reply.lines if each.number == number][-1:])
+        for batch, reply in _asked(state, ports, state["tier"], due, Translations)
         for number, line in enumerate(batch, 1)
     }
 
@@ -83,12 +80,10 @@ def compare(state: AgencyState, ports: Ports) -> Update:
     tier: Tier = "fast" if ports.has_judge else state["tier"]
     if due and ports.model.is_small(tier):
         raise WrongLanguage(NEEDS_A_MODEL)
-    batches = list(_batches(state, due, min(MOST_TOKENS, ports.model.room(tier)) - FIXED_TOKENS))
-    requests = [_request("compare", tier, state, batch) for batch in batches]
     faults = {
         _key(batch[each.number - 1]): one_line(each.reason) or "it does not say the same"
-        for batch, answer in zip(batches, ports.model.ask_all(requests, _mistakes), strict=True)
-        for each in answer
+        for batch, reply in _asked(state, ports, tier, due, Mistakes)
+        for each in reply.errors
         if 0 < each.number <= len(batch)
     }
     passed = [line for line in due if _key(line) not in faults]
@@ -96,13 +91,12 @@ def compare(state: AgencyState, ports: Ports) -> Update:
     piece = _with_words(state, {line["id"]: line["text"] for line in passed})
     piece["front_matter"] = in_front_matter(piece["front_matter"], labels)
     lengths = _too_long(after(state, {"piece": piece}))
+    faults |= {_key(line): lengths[line["id"]] for line in passed if line["id"] in lengths}
     lines = [
-        *_at("left", state),
-        *(_sent_back(line, faults[_key(line)]) for line in due if _key(line) in faults),
-        *(_sent_back(line, lengths[line["id"]]) for line in passed if line["id"] in lengths),
+        line if line["stage"] == "left" else _sent_back(line, faults[_key(line)])
+        for line in translation["lines"]
+        if line["stage"] == "left" or _key(line) in faults
     ]
-    order = {_key(line): at for at, line in enumerate(translation["lines"])}
-    lines.sort(key=lambda line: order[_key(line)])
     update: Update = {"piece": piece, "translation": {**translation, "labels": labels, "lines": lines}}
     if not needs_translating(after(state, update)):
         update |= _closed(after(state, update))
@@ -119,14 +113,6 @@ def _key(line: Line) -> tuple[str, str]:
     return line["id"], line["original"]
 
 
-def _translations(reply: Reply) -> dict[int, str]:
-    return {each.number: each.translation for each in parsed(Translations, reply).lines}
-
-
-def _mistakes(reply: Reply) -> list[Mistake]:
-    return parsed(Mistakes, reply).errors
-
-
 def _sent_back(line: Line, fault: str) -> Line:
     return {**line, "fault": fault, "stage": "translate" if line["tries"] < MOST_TRIES else "left"}
 
@@ -137,26 +123,40 @@ def _tidied(text: str, original: str) -> str:
     return text if _ORDINAL.match(original) else _ORDINAL.sub("\\1\u00a0", text)
 
 
-def _reply_tokens(state: AgencyState, line: Line) -> int:
-    by_words = words_to_tokens(count_words(line["original"]), state["brief"]["language"])
-    return max(by_words, 2 * estimate_tokens(line["original"])) + 12
+def _asked(
+    state: AgencyState, ports: Ports, tier: Tier, lines: Sequence[Line], shape: type[S]
+) -> Iterator[tuple[list[Line], S]]:
+    """The lines in batches, each with its reply. One that no request can hold is not translated."""
+    translation, is_judged = state["translation"], shape is Mistakes
+    room = min(MOST_TOKENS, ports.model.room(tier)) - FIXED_TOKENS
+    arounds = dict(zip(map(_key, lines), _surroundings(state, lines), strict=True))
 
+    def reply_tokens(line: Line) -> int:
+        by_words = words_to_tokens(count_words(line["original"]), state["brief"]["language"])
+        return 20 if is_judged else max(by_words, 2 * estimate_tokens(line["original"])) + 12
 
-def _size(state: AgencyState, line: Line) -> int:
-    return (
-        estimate_tokens(line["original"] + line["text"] + line["fault"]) + _reply_tokens(state, line) * 3 // 2
-    )
+    def size(line: Line) -> int:
+        shown = line["original"] + line["text"] + line["fault"] + arounds[_key(line)]
+        return 10 + estimate_tokens(shown) + reply_tokens(line) * 3 // 2
 
-
-def _batches(state: AgencyState, lines: Sequence[Line], room: int) -> Iterator[list[Line]]:
-    batch, size = list[Line](), 0
-    for line, around in zip(lines, _surroundings(state, lines), strict=True):
-        cost = _size(state, line) + estimate_tokens(around)
-        if batch and size + cost > room:
-            yield batch
-            batch, size = [], 0
-        batch, size = [*batch, line], size + cost
-    yield from filter(None, [batch])
+    fitting = (line for line in lines if is_judged or size(line) <= room)
+    parts = list(batches(fitting, lambda line: {_key(line): size(line)}, room))
+    requests = [
+        prompts.request(
+            "compare" if is_judged else "translate",
+            tier,
+            state,
+            reply_tokens=60 + sum(map(reply_tokens, part)),
+            schema=schema_of(shape),
+            source=language_name(translation["language"]),
+            lines=list(zip(part, _surroundings(state, part), strict=True)),
+            terms={
+                t: to for line in part for t, to in terms_in(line["original"], translation["terms"]).items()
+            },
+        )
+        for part in parts
+    ]
+    return zip(parts, ports.model.ask_all(requests, lambda reply: parsed(shape, reply)), strict=True)
 
 
 def _surroundings(state: AgencyState, lines: Sequence[Line]) -> list[str]:
@@ -178,54 +178,21 @@ def _surroundings(state: AgencyState, lines: Sequence[Line]) -> list[str]:
     return [around(places[line["id"]]) if line["id"] else "label" for line in lines]
 
 
-def _request(name: str, tier: Tier, state: AgencyState, lines: Sequence[Line]) -> Request:
-    translation, is_judged = state["translation"], name == "compare"
-    return prompts.request(
-        name,
-        tier,
-        state,
-        reply_tokens=60 + sum(20 if is_judged else _reply_tokens(state, line) for line in lines),
-        schema=schema_of(Mistakes if is_judged else Translations),
-        source=language_name(translation["language"]),
-        lines=list(zip(lines, _surroundings(state, lines), strict=True)),
-        terms={t: to for line in lines for t, to in terms_in(line["original"], translation["terms"]).items()},
-    )
-
-
 def _with_words(state: AgencyState, texts: dict[str, str]) -> Piece:
     """Not by `apply`: a faithful translation keeps the author, passages and ruling of its original."""
-    piece, is_unspaced = state["piece"], state["brief"]["language"] in ("ja", "zh")
-
-    def worded(sentence: Sentence, before: str = "") -> Sentence:
-        if sentence["id"] not in texts:
-            return sentence
-        new = {**sentence, "text": texts[sentence["id"]]}
-        if (verdict := sentence["verdict"]) and verdict["by"] == "code":
-            new["verdict"] = {**verdict, "by": "judge"}
-        if not sentence.get("gap"):
-            new.pop("gap", None)
-            new |= {"gap": ""} if is_unspaced and before.endswith(("。", "！", "？")) else {}
-        return cast(Sentence, new)
-
-    def in_a_row(sentences: list[Sentence]) -> list[Sentence]:
-        befores = ["", *(texts.get(each["id"], each["text"]) for each in sentences)]
-        return [*map(worded, sentences, befores)]
-
-    return {
-        **piece,
-        "title": worded(piece["title"]),
-        "fields": {name: worded(field) for name, field in piece["fields"].items()},
-        "sections": [
-            {
-                **section,
-                "heading": worded(section["heading"]),
-                "blocks": [
-                    {**block, "sentences": in_a_row(block["sentences"])} for block in section["blocks"]
-                ],
-            }
-            for section in piece["sections"]
-        ],
-    }
+    piece, is_unspaced, before = deepcopy(state["piece"]), state["brief"]["language"] in ("ja", "zh"), ""
+    for sentence, _, block, _ in walk(piece):
+        if sentence["id"] in texts:
+            sentence["text"] = texts[sentence["id"]]
+            if (verdict := sentence["verdict"]) and verdict["by"] == "code":
+                sentence["verdict"] = {**verdict, "by": "judge"}
+            if not sentence.get("gap"):
+                sentence.pop("gap", None)
+                runs_on = block and sentence is not block["sentences"][0]
+                if runs_on and is_unspaced and before.endswith(("。", "！", "？")):
+                    sentence["gap"] = ""
+        before = sentence["text"]
+    return piece
 
 
 def _too_long(state: AgencyState) -> dict[str, str]:

@@ -54,7 +54,7 @@ def approved(text, source=SOURCE, **options):
     ],
 )
 def test_copied_or_barely_reworded_text_is_supported(text):
-    assert confirmed(verdict(text, by="model"))
+    assert verdict(text, by="model")["ruling"] == "supported"
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,17 @@ def test_a_claim_is_heard_with_the_denial_that_follows_it(source, text):
     assert ("That claim is false" in hearing.evidence, hearing.stays) == (True, False)
 
 
+@pytest.mark.parametrize("source", [RUMOUR, " ".join(RUMOUR)])
+def test_with_no_judge_a_copy_is_confirmed_only_with_what_its_source_goes_on_to_say(source):
+    alone, whole = (
+        Hearing(source, f"The vaccine causes infertility [E1].{rest}", judge=False)
+        for rest in ("", f" {RUMOUR[1]}")
+    )
+
+    assert alone.verdict == {"ruling": "supported", "by": "guess"}
+    assert whole.verdicts == [{"ruling": "supported", "by": "code"}] * 3
+
+
 def test_a_copy_is_heard_with_what_its_it_stands_for():
     source = ["The Basic plan costs $5.", "The Pro plan costs $20.", "It includes unlimited storage."]
     text = "The Basic plan costs $5 [E1]. It includes unlimited storage [E3]."
@@ -168,7 +179,7 @@ def test_a_query_that_the_judge_forgot_is_put_again():
 
 def test_an_example_that_is_cleared_once_may_come_back():
     text = "Imagine a toll of $150.\n\nThe $150 is in the bank by Friday. It costs $175."
-    hearing = Hearing(LOCK, text, reply=lambda prompt: {"proofs": offered("$150", "example")})
+    hearing = Hearing(LOCK, text, reply=lambda prompt: {"proofs": offered("$150", "example: Imagine")})
 
     assert [verdict["ruling"] for verdict in hearing.verdicts] == ["no_claim", "no_claim", "unsupported"]
 

@@ -53,6 +53,22 @@ def test_with_no_good_mend_only_the_failed_sentence_is_cut(reply):
     assert (hearing.text, len(cuts(hearing))) == (f"{SOUND} It is illegal to swim there.", 1)
 
 
+@pytest.mark.parametrize(
+    ("second", "left"),
+    [
+        ("Bring a book for the wait.", "Bring a book for the wait."),
+        ("Bring a book for that long, 75 minutes.", "Bring a book for that long."),
+        (f"{WRONG} Bring a book for that long.", "Bring a book for that long."),
+    ],
+)
+def test_what_follows_a_cut_is_made_to_read_without_it_if_the_new_words_pass(second, left):
+    text = f"{SOUND} {WRONG} Bring a book for that long."
+    replies = iter([mends(text), mends(f"{SOUND} {second}")])
+    hearing = Hearing(LOCK, text, mends=lambda _: next(replies)).settled()
+
+    assert (hearing.text, [*cuts(hearing)]) == (f"{SOUND} {left}", ["Draining takes 45 minutes."])
+
+
 def test_a_lead_in_and_a_heading_go_with_all_that_stood_under_them():
     text = f"{SOUND}\n\nThe times:\n\n- {WRONG}\n\n## Waiting\n\nSome 4,812 barges wait."
     hearing = Hearing(LOCK, text).settled()

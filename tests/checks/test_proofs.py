@@ -2,9 +2,11 @@
 
 import pytest
 
-from agents.checks.proofs import Proof, proved
+from agents.checks.claims import Claim, Proof
+from agents.checks.proofs import proved
 from agents.checks.queries import Query
 from agents.checks.record import record_of
+from agents.piece.types import new_sentence
 from agents.ports import Passage
 from tests.checks.hearing import Hearing, objection, offered
 
@@ -73,7 +75,12 @@ def test_another_way_to_write_the_same_thing_needs_no_proof(source, text):
         ("A place is £240.", "Four places come to £960 [E1].", "£960", "4 * 240"),
         (TALK, 'Ben said he "wanted to sell … from day one" [E1].', "wanted to sell", "I wanted to sell it"),
         ("The plan is $29 a month.", "That comes to $348 a year [E1].", "$348", "$29 x 12"),
-        ("Churn compounds.", "If you start with 200 customers, churn soon tells.", "200", "example"),
+        (
+            "Churn compounds.",
+            "If you start with 200 customers, churn soon tells.",
+            "200",
+            "example: If you start",
+        ),
     ],
 )
 def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query, proof):
@@ -87,7 +94,12 @@ def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query,
         ("The test has 7,400 inserts [E1].", "7,400", "1000 inserts"),
         ("The test has 7,400 inserts [E1].", "7,400", "7,400 inserts"),
         ("The test has 7,400 inserts [E1].", "7,400", "7000 + 400"),
-        ("The test has 7,400 inserts [E1].", "9", "example"),
+        ("Suppose the test has 7,400 inserts [E1].", "9", "example: Suppose"),
+        ("The test has 7,400 inserts [E1].", "7,400", "example"),
+        ("The test has 7,400 inserts [E1].", "7,400", "example: Imagine"),
+        ("The test has 7,400 inserts [E1].", "7,400", "example: test has"),
+        ("The test has 7,400 inserts [E1].", "7,400", "example: The test has 7,400 inserts"),
+        ("Tolls fell by 35%. Imagine that.", "35%", "example: Imagine"),
         ("The test has 7,400 inserts [E1].", "7,400", "70 * 100 = 7000; 7000 + 400"),
         ("The test has 7,400 inserts [E1].", "7,400", "common"),
         ("The test has 7,400 inserts [E1].", "7,400", "__import__('os').getpid() / 0"),
@@ -100,7 +112,7 @@ def test_a_true_sentence_stays_with_a_proof_and_not_without(source, text, query,
     ],
 )
 def test_a_proof_that_code_cannot_verify_clears_nothing(text, query, proof):
-    verdict = Hearing(TIMES, text, proofs=offered(query, proof)).verdict
+    verdict = Hearing(TIMES, text, proofs=offered(query, proof)).verdicts[0]
 
     assert (verdict["ruling"], verdict["by"]) == ("unsupported", "code")
 
@@ -113,10 +125,32 @@ def test_the_working_is_code_s_own_and_common_knowledge_is_listed():
 
 
 def test_a_worked_example_may_build_on_its_own_figures():
-    proofs = offered("200", "example") + offered("5%", "example") + offered("190", "200 * (1 - 5%)")
+    proofs = offered("200", "example: If") + offered("5%", "example (If)") + offered("190", "200 * (1 - 5%)")
     hearing = Hearing(TIMES, "If you start with 200 customers and lose 5%, you keep 190.", proofs=proofs)
 
     assert (hearing.stays, hearing.verdict["working"]) == (True, ["200 × (1 - 5%) = 190"])
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "words", "language"),
+    [
+        ("Picture a bakery.\n\nIt takes 340 orders a day.", "340", "Picture a bakery", "en"),
+        ("Take a made-up user.\n\n- Her name is Jane Doe.", "Jane Doe", "made-up user", "en"),
+        ("Be patient.\n\nAllow yourself 45 minutes.", "45", "Allow yourself", "en"),
+        ("先看例子。\n\n假设你有340位客户。", "340", "假设", "zh"),
+    ],
+)
+def test_what_is_imagined_or_advised_stays_by_the_words_that_say_so(text, query, words, language):
+    assert Hearing(TIMES, text, proofs=offered(query, f"example: {words}", 2), language=language).stays
+
+
+def test_an_example_lends_its_figure_to_no_report_of_a_passage():
+    text = "Imagine a shop with 7,400 orders.\n\nTest 1 has 7,400 inserts in 10 runs [E1]."
+    hearing = Hearing(
+        TIMES, text, reply=lambda p: {"proofs": offered("7,400", "example: Imagine") * ("1. Im" in p)}
+    )
+
+    assert [verdict["ruling"] for verdict in hearing.verdicts] == ["no_claim", "unsupported"]
 
 
 def test_a_proof_does_not_overrule_the_judge():
@@ -202,7 +236,9 @@ def test_words_that_name_the_month_prove_a_date(month, stays):
     query = Query("date", month, "en")
     records = [record_of(Passage(text, "/law.md", "Law")) for text in source]
 
-    assert proved(query, month, "noon on the 20th day of January", records, ()) == (
+    claim = Claim(new_sentence(f"Terms end on 20 {month}."), "prose", "en", [], [])
+
+    assert proved(claim, query, month, "noon on the 20th day of January", records) == (
         Proof((records[1],)) if stays else None
     )
 

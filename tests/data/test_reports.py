@@ -183,7 +183,7 @@ def test_sums_and_charts_follow_the_sheet(model):
     now = f"The two sites had a total of {TOTAL + 5000:,} visitors."
     found = [each.text for each in agency.stale(thread.thread)[0].sentences]
     assert found == [f"The two sites had a total of {TOTAL:,} visitors.", "Visitors by month"]
-    model.scripts["Refreshed"] = {"fixes": [{"number": 1, "text": now}]}
+    model.scripts["Mends"] = {"fixes": [{"number": 1, "text": now}]}
     agency.refresh(thread.thread)
     path = Path(thread.path)
     assert now.rstrip(".") in path.read_text()

@@ -1,4 +1,4 @@
-"""Replies for a judge and an editor who know what has changed."""
+"""Replies for a judge who knows what has changed."""
 
 import re
 
@@ -28,20 +28,6 @@ def ruling(contradicted=None, *, gone=(), holds=None, older=""):
     return reply
 
 
-def rewording(wordings):
-    """Each line gets these replacements. None takes the whole line away."""
-
-    def reply(asked):
-        fixes = []
-        for number, line in re.findall(r"^(\d+)\. \(.*?\) (.*)$", asked.prompt, re.M):
-            for old, new in wordings.items():
-                line = line.replace(old, new) if new is not None else "" if old in line else line
-            fixes.append({"number": int(number), "text": line})
-        return {"fixes": fixes}
-
-    return reply
-
-
 def change(provider, old, new):
-    """The judge and the editor both see that `old` has become `new`."""
-    provider.scripts |= {"Recheck": ruling({old: (new, new)}), "Refreshed": rewording({old: new})}
+    """The judge sees that `old` has become `new`."""
+    provider.scripts["Recheck"] = ruling({old: (new, new)})

@@ -15,7 +15,7 @@ from agents.piece.parse import parse
 from agents.piece.types import empty_piece
 from agents.stale.changes import changes_between, identities, stands
 from agents.stale.suspects import suspects_in
-from tests.reuse.judging import rewording, ruling
+from tests.reuse.judging import ruling
 from tests.reuse.shop import citing
 from tests.sources.samples import document, pdf
 
@@ -150,7 +150,7 @@ def test_a_row_that_is_gone_lends_its_price_to_no_other(provider, is_careful):
     path = written_from(provider, rows, text)
     Path("prices.csv").write_text("\n".join([rows[0], "Glass teapot,Small,£8", rows[2]]), encoding="utf-8")
     if is_careful:
-        provider.scripts |= {"Recheck": ruling(gone=["copper"]), "Refreshed": rewording({"copper": None})}
+        provider.scripts["Recheck"] = ruling(gone=["copper"])
 
     agency.refresh(1)
 

@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 import agency
+from agency.runs.library import kept_passages
 from agency.runs.session import open_session
 from agency.sources.addresses import private_name
 from agents.asks import new_ask
-from tests.reuse.judging import change, rewording, ruling
+from agents.piece.walk import walk
+from tests.reuse.judging import change, ruling
 from tests.reuse.shop import HEADINGS, PIECE, PRICES, TITLE, citing, edit
 from tests.support.web import FakeWeb, html
 
@@ -266,7 +268,6 @@ def test_a_line_that_is_added_makes_a_sentence_stale(shop):
     assert [(s.text, s.new) for s in agency.stale(1)[0].sentences] == [
         ("Phone support is there on weekdays.", "We have stopped giving phone support.")
     ]
-    shop.provider.scripts["Refreshed"] = rewording({"Phone support is": None})
     agency.refresh(1)
     assert (shop.text, stale_texts()) == (re.sub(r"\n\nPhone support.*", "", before), [])
 
@@ -281,6 +282,56 @@ def test_a_new_file_is_shown_beside_the_older_one_that_still_stands(cli, shop):
 
     assert f"{notice} (2027-03-01)\n    Now: Refunds are now for annual customers only." in listed
     assert re.search(r"prices.md \(\d{4}-\d\d-\d\d\) still says: Customers can ask for a refund", listed)
+
+
+@pytest.mark.parametrize("padding", [0, 220])
+def test_a_change_that_shares_no_word_with_a_sentence_is_found(shop, padding):
+    before = shop.write()
+    filler = (
+        f"Gull {n} nests upon crag {n} throughout spring, hatching speckled chicks." for n in range(padding)
+    )
+    shop.prices.with_name("notice.md").write_text("\n\n".join([*filler, "All sales are final."]))
+    shop.provider.scripts["Recheck"] = ruling({"A refund can": "are final"})
+
+    [found] = agency.stale(1)[0].sentences
+
+    assert (found.text, found.new) == ("A refund can be had within 30 days.", "All sales are final.")
+    assert (found.old, len(shop.provider.asked)) == (
+        "Customers can ask for a refund within 30 days.",
+        1 + bool(padding),
+    )
+    agency.refresh(1)
+    assert ("A refund" in before, "A refund" in shop.text, stale_texts()) == (True, False, [])
+
+
+def test_a_far_change_that_nobody_could_rule_on_is_not_passed_as_nothing(shop):
+    shop.write()
+    shop.prices.with_name("notice.md").write_text("All sales are final.")
+    shop.provider.scripts["Recheck"] = "Not JSON."
+
+    assert "A refund can be had within 30 days." in stale_texts()
+
+
+@pytest.mark.parametrize("notes", ["", "Pro is $29 a month."])
+@pytest.mark.parametrize("own", [[], list(range(1, 9))])
+def test_every_corrected_fact_cites_the_passage_that_corrected_it(shop, notes, own):
+    facts = (
+        "The Pro plan costs $29 a month {Pro plan costs}. You get a helpline, weekdays only {Phone support}."
+    )
+    shop.write(PIECE.replace("Up to 12", f"{facts} Up to 12"), notes=notes)
+    before = {s["id"]: s for s, *_ in walk(agency.snapshot(1).state["piece"]) if s["cites"]}
+    edit(shop.prices, "$29", "$35")
+    edit(shop.prices, "weekdays", "Sundays")
+    shop.provider.scripts["Recheck"] = ruling({"$29": ("$35", "$35"), "weekdays": ("Sundays", "Sundays")})
+    shop.provider.scripts["Judgement"] = {"unsupported": [], "own": own}
+
+    agency.refresh(1)
+
+    now = (s for s, *_ in walk(agency.snapshot(1).state["piece"]) if s["id"] in before)
+    changed = [s for s in now if s["text"] != before[s["id"]]["text"]]
+    with open_session() as session:
+        new = {id_ for id_, p in kept_passages(session.store, "1").items() if "$35" in p.text}
+    assert (len(changed) >= 3, [s["text"] for s in changed if new.isdisjoint(s["cites"])]) == (True, [])
 
 
 def test_a_new_file_is_still_news_after_a_revision(shop):
@@ -308,8 +359,7 @@ def test_a_sum_is_worked_out_again(shop):
     )
     assert "$348" in before
     edit(shop.prices, "$29", "$35")
-    shop.provider.scripts["Recheck"] = ruling({"$29": "$35", "$348": "$35"})
-    shop.provider.scripts["Refreshed"] = rewording({"$29": "$35", "$348": "$420"})
+    shop.provider.scripts["Recheck"] = ruling({"$29": ("$35", "$35"), "$348": ("$35", "$420")})
     proving("12 * 35")
 
     agency.refresh(1)
@@ -441,7 +491,7 @@ def test_the_users_older_words_do_not_bring_the_old_price_back(shop, is_careful)
     agency.revise(1, "Stress that Pro is only $29", sections=[1])
     raise_the_price(shop)
     if not is_careful:
-        del shop.provider.scripts["Refreshed"]
+        del shop.provider.scripts["Recheck"]
 
     agency.refresh(1)
 

@@ -124,9 +124,44 @@ def test_what_the_judge_keeps_refusing_stays_in_the_original_until_a_refresh(sho
     assert "Phone support is there on weekdays." in text_of(2)
     assert "1 sentence could not be translated" in thread.warnings[0] and "wrong days" in thread.warnings[0]
     assert [each.text for each in agency.stale(2)[0].sentences] == ["Phone support is there on weekdays."]
+    assert "draft: true" in text_of(2)
+    with pytest.raises(agency.AgencyError, match="not translated yet"):
+        agency.publish(2, "ghost", allow_stale=True)
     del shop.provider.scripts["Mistakes"]
     assert agency.refresh(2)[0].thread.warnings == []
-    assert "Phone supportü" in text_of(2)
+    assert ("Phone supportü" in text_of(2), "draft" in text_of(2)) == (True, False)
+
+
+def test_a_draft_is_finished_by_translating_the_rest_in_its_file(shop):
+    shop.write()
+    shop.provider.scripts["Translations"] = translator(lambda text: in_german(text) * ("Phone" not in text))
+    (thread,) = agency.translate(1, "de")
+    edit(thread.path, "Phone support is there on weekdays", "Werktags gibt es Hilfe am Telefon")
+
+    agency.revise(2)
+
+    assert ("Werktags" in text_of(2), "draft" in text_of(2), "Entwurf" in text_of(2)) == (True, False, False)
+
+
+def test_translating_again_keeps_the_thread_and_pays_only_for_what_changed(shop):
+    shop.write()
+    agency.translate(1, "de")
+    shop.provider.asked.clear()
+
+    assert ([each.thread for each in agency.translate(1, "German")], shop.provider.asked) == (["2"], [])
+    edit(shop.path, "Bookkeeping need not", "Paper need not")
+    agency.translate(1, "de")
+    assert asked_for(shop.provider) == ["Paper need not eat your evenings."]
+    assert [each.thread for each in agency.translate(1, ["de-CH", "de"])] == ["3", "2"]
+
+
+def test_translating_again_after_a_kill_finishes_the_same_thread(cli, shop):
+    shop.write()
+    cli.crash("after-journal:1", "translate", "--thread", 1, "--language", "de")
+
+    (thread,) = agency.translate(1, "de")
+
+    assert (thread.thread, thread.status, shop.provider.repeated_requests()) == ("2", "done", [])
 
 
 def test_a_careless_model_leaves_the_words_as_they_were_and_says_so(shop):
@@ -136,7 +171,7 @@ def test_a_careless_model_leaves_the_words_as_they_were_and_says_so(shop):
     (thread,) = agency.translate(1, "ja")
 
     assert (thread.status, "could not be translated" in thread.warnings[0]) == ("done", True)
-    assert text_of(2).partition("## 出典")[0].split()[:80] == text_of(1).split()[:80]
+    assert ("draft: true" in text_of(2), "Starter is $9 a month" in text_of(2)) == (True, True)
 
 
 @pytest.mark.parametrize(
