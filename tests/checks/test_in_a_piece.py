@@ -55,9 +55,7 @@ def test_the_report_shows_the_working(provider):
 
 
 def test_with_no_judge_only_a_copy_is_confirmed(cli):
-    Path("plans.md").write_text(
-        f"{PLANS}\n\n## Prices\n\nThe Pro plan costs $20 a month.".replace("$20", "$18", 1)
-    )
+    Path("plans.md").write_text(PLANS.partition("It includes")[0])
     Path("draft.md").write_text("The Pro plan costs $20 a month. Small firms love Tallyhook invoices.")
 
     claims = cli("check", "draft.md", "--source", "plans.md", "--json").json

@@ -107,7 +107,10 @@ def test_a_real_cell_does_not_confirm_a_claim_about_the_whole_table(model):
         "Visitors passed 200 on 19 days.",
     ]
     pleas = [
-        {"number": n, "query": q, "proof": p} for n in (1, 2) for q in ("137", "211") for p in (q, "example")
+        {"number": n, "query": q, "proof": p}
+        for n in (1, 2)
+        for q in ("137", "211")
+        for p in (q, "example: had")
     ]
 
     def credulous(asked):

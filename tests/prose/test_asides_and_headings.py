@@ -21,7 +21,9 @@ def write(provider, source, prose, *objects_to, **options):
     def judge(asked):
         return {
             "unsupported": [{"number": n, "reason": "it differs"} for n in numbers_of(asked, *objects_to)],
-            "proofs": [{"number": n, "query": "8", "proof": "example"} for n in numbers_of(asked, "kettle")],
+            "proofs": [
+                {"number": n, "query": "8", "proof": "example: kettle"} for n in numbers_of(asked, "kettle")
+            ],
         }
 
     Path("source.md").write_text(source)
