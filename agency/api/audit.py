@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from agency.api.search import Sources, indexed
-from agency.atomic import write_atomically
 from agency.audits.findings import Audit, by_fact, mention
 from agency.audits.pages import Page, read_pages
 from agency.audits.report import WRITERS
@@ -17,7 +16,7 @@ from agency.models.lineup import choose_models, is_embedded, require_ready
 from agency.models.quota.pacing import spell_duration
 from agency.revisions.rechecking import Rechecker
 from agency.runs.calls import threadless
-from agency.runs.delivery import digest_of, require_free
+from agency.runs.delivery import require_free, write
 from agency.runs.session import Session, open_session
 from agency.runs.watching import Stop, Watcher
 from agency.sources.given import StrPath, located
@@ -76,13 +75,7 @@ def audit(
         result = Audit(by_fact(ruled), len(read), len(left), unread, unsure, estimate, reason)
         if not path or dry_run:
             return result
-        data = WRITERS[path.suffix.lower()](result).encode(errors="replace")
-        ledger.files.add(id_, str(path), digest_of(data))
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, data)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}. Give another --out.") from error
+        write(ledger, id_, path, WRITERS[path.suffix.lower()](result).encode(errors="replace"))
         return replace(result, path=str(path))
 
 

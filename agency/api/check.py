@@ -95,7 +95,7 @@ def check(
         )
         piece = apply(empty_piece(), align(empty_piece(), parse(text)), by="imported")
         checker = Checker(model, evidence, detect_language(text), is_strict=True)
-        findings = checker.findings(piece, {each.sentence["id"] for each in walk(piece)})
+        findings = list(checker.findings(piece, {each.sentence["id"] for each in walk(piece)}))
     claims = []
     for claim, verdict, records in findings:
         broken = "" if claim.role == "code" else broken_rule(claim.sentence["text"], rules)

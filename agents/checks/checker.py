@@ -1,19 +1,19 @@
 """The one way in which any text is checked: code queries, the judge rules, and code verifies its proofs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple, cast
+from typing import cast
 
 from agents import retrieval
 from agents.brief import traits
-from agents.checks.claims import Claim, Proof, claims_in
+from agents.checks.claims import PlacedClaim, Proof, claims_in
 from agents.checks.code import defined_in
 from agents.checks.evidence import MOST_CITES, Evidence, examine, fewest
 from agents.checks.guess import guess
 from agents.checks.judge import Judge
 from agents.checks.queries import complaint
-from agents.checks.record import Record, record_of
+from agents.checks.record import PassageRecord, record_of
 from agents.checks.wording import Atoms, atoms
 from agents.data.results import MOST_QUERIES, asked, datasets_among, results_for, tables_in
 from agents.instructions import removed_facts, user_words
@@ -27,13 +27,6 @@ from agents.text.language import describe, detect_language
 MOST_QUERIED = 120
 """Sentences of one text for which a model may write queries."""
 REWORDED = "it rewords its source, so code cannot confirm it"
-
-
-class Finding(NamedTuple):
-    claim: Claim
-    verdict: Verdict
-    records: list[Record]
-    """The fewest passages that back it. If it failed, those that come nearest."""
 
 
 def unchecked(piece: Piece) -> list[Located]:
@@ -92,13 +85,36 @@ class Checker:
         wanted = (each.sentence["id"] for each in walk(piece) if each.sentence["id"] in ids)
         return [edits.get(id_) or SetVerdict(id_, {"ruling": "no_claim", "by": "code"}) for id_ in wanted]
 
-    def findings(self, piece: Piece, ids: Collection[str]) -> list[Finding]:
-        """For those of the sentences that could state something."""
-        queried = [each for each in walk(piece) if each.sentence["id"] in ids and _is_queried(each)]
+    def findings(
+        self, piece: Piece, ids: Collection[str]
+    ) -> Iterator[tuple[PlacedClaim, Verdict, list[PassageRecord]]]:
+        """Each sentence that could state something, with the passages that back it or else come nearest."""
+        claims = self._examined(piece, ids)
+        final = {claim for claim in claims if claim.fault}
+        if self.judge and (heard := [claim for claim in claims if claim not in final]):
+            Judge(self.judge, self.evidence, self.removed, self.is_strict).rule(heard)
+        backers = {claim: self._backers(claim) for claim in claims}
+        used = {(claim.paragraph, record) for claim, records in backers.items() for record in records}
+        said = set() if self.judge else {atoms(each.sentence["text"]) for each in walk(piece)}
+        for claim, own in backers.items():
+            # A mark that no other sentence accounts for stays where the Writer put it.
+            written = (
+                self.evidence.records(claim.sentence["cites"]) if self.judge and not claim.is_own else []
+            )
+            records = own or fewest(claim, (r for r in written if (claim.paragraph, r) not in used))
+            verdict = self._verdict(claim, records, said, is_final=claim in final)
+            if verdict["ruling"] == "no_claim":
+                records = []
+            elif not records and (written or failed(verdict) or self.is_strict):
+                records = claim.nearby[: 2 if failed(verdict) else 1]
+            yield claim, verdict, records
+
+    def _examined(self, piece: Piece, ids: Collection[str]) -> list[PlacedClaim]:
+        queried = [each.sentence for each in walk(piece) if each.sentence["id"] in ids and _is_queried(each)]
         # A model may not write in the language asked for.
-        text = " ".join(each.sentence["text"] for each in queried[:200])
+        text = " ".join(sentence["text"] for sentence in queried[:200])
         language = detect_language(text, describe(self.language or "en").code)
-        claims = list(claims_in(piece, {each.sentence["id"] for each in queried}, language))
+        claims = list(claims_in(piece, {sentence["id"] for sentence in queried}, language))
         cleared, examples = _settled(piece, ids, language)
         code = (block for block in blocks_in(piece["sections"]) if block["kind"] == "code")
         defined = defined_in("\n".join(sentence["text"] for sentence in sentences_in(code)))
@@ -108,44 +124,19 @@ class Checker:
             claim.lacking = [q for q in claim.lacking if q.kind != "identifier" or q.text not in defined]
             settled = [cleared] if claim.is_explained else [cleared, examples]
             claim.proofs |= {query: Proof() for query in claim.unanswered if query.is_in(settled)}
-        final = {claim for claim in claims if claim.fault}
-        if self.judge and (heard := [claim for claim in claims if claim not in final]):
-            Judge(self.judge, self.evidence, self.removed, self.is_strict).rule(heard)
-        backers = {claim: self._backers(claim) for claim in claims}
-        used = {(claim.paragraph, record) for claim, records in backers.items() for record in records}
-        said = set() if self.judge else {atoms(each.sentence["text"]) for each in walk(piece)}
-        findings = []
-        for claim in claims:
-            # A mark that no other sentence accounts for stays where the Writer put it.
-            written = self.evidence.records(
-                claim.sentence["cites"] if self.judge and not claim.is_own else []
-            )
-            records = backers[claim] or fewest(
-                claim, (r for r in written if (claim.paragraph, r) not in used)
-            )
-            verdict = self._verdict(claim, records, said, is_final=claim in final)
-            records = records or claim.nearby[: 2 if failed(verdict) else 1]
-            is_bare = verdict["ruling"] == "no_claim" or not (
-                backers[claim] or written or failed(verdict) or self.is_strict
-            )
-            findings.append(Finding(claim, verdict, [] if is_bare else records))
-        return findings
+        return claims
 
-    def _query_tables(self, claims: Sequence[Claim]) -> None:
+    def _query_tables(self, claims: Sequence[PlacedClaim]) -> None:
         """The Writer had its results. Anyone else's figures may need some that have not been worked out."""
-        texts = [
-            c.text for c in claims if c.sentence["author"] != "model" and any(q.figure for q in c.queries)
-        ]
-        for at in range(0, min(len(texts), MOST_QUERIED), 2 * MOST_QUERIES):
+        theirs = (c for c in claims if c.sentence["author"] != "model" and any(q.figure for q in c.queries))
+        texts, evidence = [claim.text for claim in theirs][:MOST_QUERIED], self.evidence
+        for at in range(0, len(texts), 2 * MOST_QUERIES):
             batch = texts[at : at + 2 * MOST_QUERIES]
-            if self.judge and (
-                datasets := self.evidence.datasets(self.evidence.search(" ".join(batch)[:600], 4))
-            ):
-                self.evidence.asked.extend(
-                    asked(self.judge, datasets, batch, results_for(None, datasets, batch, 2_000))
-                )
+            if self.judge and (datasets := evidence.datasets(evidence.search(" ".join(batch)[:600], 4))):
+                known = results_for(None, datasets, batch, 2_000)
+                evidence.asked.extend(asked(self.judge, datasets, batch, known))
 
-    def _backers(self, claim: Claim) -> list[Record]:
+    def _backers(self, claim: PlacedClaim) -> list[PassageRecord]:
         proving = [r for q, proof in claim.proofs.items() if not q.name for r in proof.records]
         proving = [record for record in proving if record.passage.source != "brief"]
         # A passage that the Writer did not cite may hold the same figure by chance.
@@ -163,7 +154,9 @@ class Checker:
         kept = fewest(claim, [*claim.named, *holders] if claim.named else claim.backers)
         return list(dict.fromkeys([*kept, *proving]))[: MOST_CITES + 1]
 
-    def _verdict(self, claim: Claim, records: list[Record], said: set[Atoms], *, is_final: bool) -> Verdict:
+    def _verdict(
+        self, claim: PlacedClaim, records: list[PassageRecord], said: set[Atoms], *, is_final: bool
+    ) -> Verdict:
         given, author = self.evidence.users_words(claim.language), claim.sentence["author"]
         verdict: Verdict
         if claim.fault:
@@ -193,32 +186,23 @@ class Checker:
         verdict["unnamed"] = list(dict.fromkeys(q.text for q in claim.lacking if q.kind == "identifier"))
         return cast(Verdict, {name: value for name, value in verdict.items() if value})
 
-    def _miscited(self, claim: Claim, records: list[Record]) -> str:
+    def _miscited(self, claim: PlacedClaim, records: list[PassageRecord]) -> str:
         """A user's citation is wrong if it names none of the places that back the sentence."""
         cited = self.evidence.records(claim.sentence["cites"])
         places = {record.passage.place for record in cited}
-        if (
-            cited
-            and records
-            and claim.share(*cited) < 0.5
-            and places.isdisjoint(r.passage.place for r in records)
-        ):
+        is_elsewhere = records and places.isdisjoint(record.passage.place for record in records)
+        if cited and is_elsewhere and claim.share(*cited) < 0.5:
             right = records[0].passage
             return f"it cites the wrong passage; the nearest is in “{right.heading or right.name}”"
         return ""
 
 
 def _is_queried(each: Located) -> bool:
-    is_text = not each.block or each.block["kind"] not in ("rule", "html")
-    return (
-        is_text
-        and each.field != "date"
-        and each.sentence["author"] != "client"
-        and bool(each.sentence["text"])
-    )
+    is_text = each.field != "date" and (not each.block or each.block["kind"] not in ("rule", "html"))
+    return is_text and each.sentence["author"] != "client" and bool(each.sentence["text"])
 
 
-def _settled(piece: Piece, ids: Collection[str], language: str) -> list[Record]:
+def _settled(piece: Piece, ids: Collection[str], language: str) -> list[PassageRecord]:
     """What the judge has passed with no source: sums and common knowledge, and then examples."""
     cleared, examples = [], []
     for sentence in (each.sentence for each in walk(piece) if each.sentence["id"] not in ids):

@@ -8,7 +8,7 @@ from agents.checks.addresses import without_addresses
 from agents.checks.code import identifiers
 from agents.checks.numerals import numbers
 from agents.checks.queries import Query, queries_in
-from agents.checks.record import Record, terms_of
+from agents.checks.record import PassageRecord, terms_of
 from agents.checks.wording import plain
 from agents.data.dataset import Dataset
 from agents.piece.types import CHART, Block, Fault, Piece, Section, Sentence
@@ -20,14 +20,14 @@ MOST_ABOVE = 15
 
 
 class Proof(NamedTuple):
-    records: tuple[Record, ...] = ()
+    records: tuple[PassageRecord, ...] = ()
     working: str = ""
     plea: str = ""
     """It is "common" knowledge, or part of an "example"."""
 
 
 @dataclass(eq=False)
-class Claim:
+class PlacedClaim:
     sentence: Sentence
     role: Role
     language: str
@@ -50,11 +50,11 @@ class Claim:
     elsewhere: list[str] = field(default_factory=list)
     """Passages that other parts of the piece cite."""
 
-    backers: list[Record] = field(default_factory=list)
+    backers: list[PassageRecord] = field(default_factory=list)
     """The fewest passages that hold its words, figures and quotations."""
-    nearby: list[Record] = field(default_factory=list)
+    nearby: list[PassageRecord] = field(default_factory=list)
     """Others that bear on it, nearest first."""
-    rivals: list[Record] = field(default_factory=list)
+    rivals: list[PassageRecord] = field(default_factory=list)
     """Passages of other documents on the same matter, which may overrule it."""
     is_copy: bool = False
     sequel: list[str] = field(default_factory=list)
@@ -65,11 +65,11 @@ class Claim:
     fault: tuple[Fault, str] | None = None
     is_own: bool = False
     """The judge takes it for the writer's own: an image, an example, advice or a transition."""
-    named: list[Record] = field(default_factory=list)
+    named: list[PassageRecord] = field(default_factory=list)
     """Where the judge found it."""
     datasets: list[Dataset] = field(default_factory=list)
     """The tables that it may be about."""
-    results: list[Record] = field(default_factory=list)
+    results: list[PassageRecord] = field(default_factory=list)
     """What was worked out from those, nearest first."""
     is_whole: bool = False
     """The judge takes it for a claim about a whole table."""
@@ -104,15 +104,15 @@ class Claim:
         values = (number.value for number in numbers(text, self.language) if number.value not in doubted)
         return list(dict.fromkeys(values))[-8:]
 
-    def missing(self, records: Iterable[Record]) -> set[str]:
+    def missing(self, records: Iterable[PassageRecord]) -> set[str]:
         return self.terms.difference(*(record.stems for record in records))
 
-    def share(self, *records: Record) -> float:
+    def share(self, *records: PassageRecord) -> float:
         """How many of its terms they have, from 0 to 1."""
         return 1 - len(self.missing(records)) / len(self.terms) if self.terms else 0.0
 
 
-def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[Claim]:
+def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[PlacedClaim]:
     """Those of the sentences with these ids, in reading order."""
     written = [section for section in piece["sections"] if section["blocks"]]
     is_unsourced = bool(written) and all(section.get("unsourced") for section in written)
@@ -120,7 +120,7 @@ def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[Cla
     for each in walk({**piece, "sections": []}):
         if each.sentence["id"] in ids:
             role: Role = "heading" if each.field == "title" else "field"
-            yield Claim(each.sentence, role, language, [], everywhere, is_unsourced=is_unsourced)
+            yield PlacedClaim(each.sentence, role, language, [], everywhere, is_unsourced=is_unsourced)
     # The audience and the themes of a plan of posts are the Planner's view, and rest on no source.
     plans = preface(piece) if any("platform" in section for section in piece["sections"]) else []
     for section in piece["sections"]:
@@ -130,10 +130,10 @@ def claims_in(piece: Piece, ids: Collection[str], language: str) -> Iterator[Cla
             yield claim
 
 
-def _claims_of(section: Section, ids: Collection[str], language: str) -> Iterator[Claim]:
+def _claims_of(section: Section, ids: Collection[str], language: str) -> Iterator[PlacedClaim]:
     further, heading = _cites(section["blocks"]), section["heading"]
     if heading["id"] in ids:
-        yield Claim(heading, "heading", language, [], further)
+        yield PlacedClaim(heading, "heading", language, [], further)
     earlier = [heading]
     for blocks in paragraphs(section["blocks"]):
         marks, start = _cites(blocks), len(earlier)
@@ -146,7 +146,7 @@ def _claims_of(section: Section, ids: Collection[str], language: str) -> Iterato
                     )
                     place = blocks[0]["id"], heading["text"], before, earlier[-MOST_ABOVE:]
                     chart = block["source"] if block.get("source", "").startswith(CHART) else ""
-                    yield Claim(
+                    yield PlacedClaim(
                         sentence, role, language, marks, further, *place, block.get("language", ""), chart
                     )
                 earlier.append(sentence)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from agents.checks.addresses import foreign_address
-from agents.checks.claims import Claim, Proof
+from agents.checks.claims import PlacedClaim, Proof
 from agents.checks.code import syntax_error
 from agents.checks.queries import Query
-from agents.checks.record import Record, record_of
+from agents.checks.record import PassageRecord, record_of
 from agents.checks.sums import evident_sum
 from agents.checks.whole_tables import nearest_results
 from agents.data.dataset import Dataset
@@ -42,16 +43,16 @@ class Evidence:
     """Where the judge has found that a later passage contradicts an earlier one."""
     _documents: dict[str, dict[int, Passage]] = field(default_factory=dict, init=False)
 
-    def records(self, ids: Iterable[str]) -> list[Record]:
+    def records(self, ids: Iterable[str]) -> list[PassageRecord]:
         return [record_of(passage) for passage in self.passages(ids).values()]
 
-    def ids(self, records: Iterable[Record]) -> list[str]:
+    def ids(self, records: Iterable[PassageRecord]) -> list[str]:
         return self.keep([record.passage for record in records])
 
-    def users_words(self, language: str) -> Record:
+    def users_words(self, language: str) -> PassageRecord:
         return record_of(Passage(self.given.replace("\n", "\n\n"), "brief", "", language=language))
 
-    def beside(self, record: Record, step: int) -> Record | None:
+    def beside(self, record: PassageRecord, step: int) -> PassageRecord | None:
         """The passage before it or after it in its document."""
         source, position = record.passage.source, record.passage.position
         if source not in self._documents:
@@ -60,52 +61,53 @@ class Evidence:
         return record_of(other) if other and own == record.passage else None
 
 
-def examine(claim: Claim, evidence: Evidence) -> None:
+class _Pool(NamedTuple):
+    """The passages that may bear on a claim."""
+
+    near: list[PassageRecord]
+    """All of them, nearest first."""
+    related: list[PassageRecord]
+    """Those that are on its matter."""
+    marks: list[PassageRecord]
+    elsewhere: set[PassageRecord]
+
+
+def examine(claim: PlacedClaim, evidence: Evidence) -> None:
     """Fill in all that code can tell about a claim."""
-    given, marks = evidence.users_words(claim.language), evidence.records(claim.marks)
-    pool = _pool(claim, evidence, marks, given)
-    least = min(3, len(claim.terms) / 2)
-    related = [
-        r for r in pool if r in marks or r.language != claim.language or len(claim.terms & r.stems) >= least
-    ]
-    _find_results(claim, evidence, pool, marks)
-    holding = [r for r in claim.results[:2] if any(q.figure and q.is_in([r]) for q in claim.queries)]
-    pool, related = ([*dict.fromkeys([*holding, *each])] for each in (pool, related))
-    text = claim.sentence["text"]
+    given, text = evidence.users_words(claim.language), claim.sentence["text"]
+    near, related, marks, _ = pool = _pool(claim, evidence, given)
     likely = (r for r in sorted(related, key=lambda r: r not in marks) if r in marks or claim.share(r) > 0.7)
     if copied := next((record for record in likely if record.end_of(text)), None):
         following = evidence.beside(copied, 1)
-        runs_on = (
-            following.sentences[:1] if following and following.passage.place == copied.passage.place else []
-        )
-        claim.backers, claim.sequel = [copied], copied.sentences[copied.end_of(text) :] or runs_on
+        runs_on = following.sentences if following and following.passage.place == copied.passage.place else []
+        claim.backers, claim.sequel = [copied], copied.sentences[copied.end_of(text) :] or runs_on[:1]
     else:
-        claim.backers = _backers(claim, evidence, pool, related, marks, given)
+        claim.backers = _backers(claim, pool, given)
     claim.is_copy = bool(copied or given.end_of(text))
-    claim.nearby = [record for record in pool if record not in claim.backers and claim.share(record)]
+    claim.nearby = [record for record in near if record not in claim.backers and claim.share(record)]
     claim.rivals = [
         r for r in claim.nearby[:RESULTS] if claim.share(r) >= 0.5 and _may_overrule(r, claim.backers)
     ][:1]
     # Names are spelled differently in another language.
-    is_translated = any(record.language != claim.language for record in claim.backers or marks or pool[:1])
+    is_translated = any(record.language != claim.language for record in claim.backers or marks or near[:1])
     for query in () if claim.is_copy else claim.queries:
         is_free = claim.is_unsourced and (query.name or not query.is_weighty)
-        where = pool if claim.role == "heading" else _places(query, claim, evidence, pool, related)
+        where = near if claim.role == "heading" else _places(query, claim, pool)
         if not (is_free or (query.name and is_translated) or query.is_in([*where, given])):
             claim.lacking.append(query)
     for query in claim.lacking:
         if query.figure and (working := evident_sum(query.figure, claim.own_figures)):
             claim.proofs[query] = Proof(working=working.text)
-    if address := _foreign_address(claim, evidence, [record.passage for record in pool]):
-        claim.fault = (
-            "not_stated",
-            f"the address {address} is not one that was given, and no link may be added",
-        )
+    if address := _foreign_address(claim, evidence, [record.passage for record in near]):
+        reason = f"the address {address} is not one that was given, and no link may be added"
+        claim.fault = "not_stated", reason
     elif error := syntax_error(claim.sentence["text"], claim.syntax):
         claim.fault = "syntax", error
 
 
-def _find_results(claim: Claim, evidence: Evidence, pool: list[Record], marks: list[Record]) -> None:
+def _find_results(
+    claim: PlacedClaim, evidence: Evidence, pool: list[PassageRecord], marks: list[PassageRecord]
+) -> None:
     near = [record.passage for record in [*marks, *pool[:3]]]
     datasets = evidence.datasets(near)
     is_near = any(passage.result or any(data.holds(passage) for data in datasets) for passage in near)
@@ -115,8 +117,9 @@ def _find_results(claim: Claim, evidence: Evidence, pool: list[Record], marks: l
         claim.datasets, claim.results = datasets, nearest_results(claim, results, marks)
 
 
-def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) -> list[Record]:
-    """The passages that may bear on it, nearest first. All the sources are searched."""
+def _pool(claim: PlacedClaim, evidence: Evidence, given: PassageRecord) -> _Pool:
+    """All the sources are searched."""
+    marks = evidence.records(claim.marks)
     pool = [*marks, *evidence.records([*claim.further, *evidence.shared])]
     if not claim.is_unsourced:
         lacking = [query.text for query in claim.queries if not query.is_in([*marks, given])][:RESULTS]
@@ -126,23 +129,22 @@ def _pool(claim: Claim, evidence: Evidence, marks: list[Record], given: Record) 
         # A quotation's neighbours show who else is speaking.
         is_wide = lacking or any(query.kind == "quotation" for query in claim.queries)
         pool += filter(None, (evidence.beside(r, step) for r in marks if is_wide for step in (-1, 1)))
-    return sorted(
+    pool = sorted(
         dict.fromkeys(pool), key=lambda r: -2 * len(claim.terms & r.stems) - r.closest(claim.terms)[0]
     )
+    _find_results(claim, evidence, pool, marks)
+    holding = [r for r in claim.results[:2] if any(q.figure and q.is_in([r]) for q in claim.queries)]
+    pool, least = list(dict.fromkeys([*holding, *pool])), min(3, len(claim.terms) / 2)
+    sure = [*holding, *marks, *(r for r in pool if r.language != claim.language)]
+    related = [r for r in pool if r in sure or len(claim.terms & r.stems) >= least]
+    return _Pool(pool, related, marks, set(evidence.records(claim.elsewhere if claim.queries else ())))
 
 
-def _backers(
-    claim: Claim,
-    evidence: Evidence,
-    pool: list[Record],
-    related: list[Record],
-    marks: list[Record],
-    given: Record,
-) -> list[Record]:
+def _backers(claim: PlacedClaim, pool: _Pool, given: PassageRecord) -> list[PassageRecord]:
     """Each must add something. One that the paragraph does not cite must add more."""
-    chosen: list[Record] = []
+    chosen, marks = list[PassageRecord](), pool.marks
 
-    def gain(record: Record) -> float:
+    def gain(record: PassageRecord) -> float:
         missing = claim.missing(chosen)
         in_one_sentence, in_all = record.closest(missing)[0], len(missing & record.stems)
         if record in marks:
@@ -153,16 +155,15 @@ def _backers(
             is_enough = in_one_sentence >= 3 and claim.share(record) > 0.4 and in_all >= len(missing) / 2
         return is_enough * (in_one_sentence + in_all + 1.5 * (record in marks))
 
-    while len(chosen) < MOST_CITES and (best := max(related, key=gain, default=None)) and gain(best):
+    while len(chosen) < MOST_CITES and (best := max(pool.related, key=gain, default=None)) and gain(best):
         chosen.append(best)
     for query in (query for query in claim.queries if query.figure or query.kind == "quotation"):
         if not query.is_in([*chosen, given]):
-            where = _places(query, claim, evidence, pool, related)
-            chosen += _holders(query, sorted(where, key=lambda record: record not in marks))
+            chosen += _holders(query, sorted(_places(query, claim, pool), key=lambda r: r not in marks))
     return fewest(claim, chosen)
 
 
-def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
+def fewest(claim: PlacedClaim, records: Iterable[PassageRecord]) -> list[PassageRecord]:
     """Without those that add no figure, no quotation and hardly a word to the rest."""
     kept = list(dict.fromkeys(records))
     held = [q for q in claim.queries if (q.figure or q.kind == "quotation") and kept[1:] and q.is_in(kept)]
@@ -174,34 +175,32 @@ def fewest(claim: Claim, records: Iterable[Record]) -> list[Record]:
     return kept
 
 
-def _places(
-    query: Query, claim: Claim, evidence: Evidence, pool: list[Record], related: list[Record]
-) -> list[Record]:
+def _places(query: Query, claim: PlacedClaim, pool: _Pool) -> list[PassageRecord]:
     """Where it may stand. Any large source has a 5 somewhere, so a figure's passage must be on its matter."""
     if not (figure := query.figure):
-        return pool
+        return pool.near
     if figure.value < 100 and figure.digits < 3 and not query.is_weighty:
-        return related
-    cited = set(evidence.records(claim.elsewhere))
-    others = (r for r in pool if r not in related and (r in cited or len(claim.terms & r.stems) > 1))
-    return [*related, *(r for r in others if figure.currency in {own.currency for own in r.figures})]
+        return pool.related
+    others = (r for r in pool.near if r in pool.elsewhere or len(claim.terms & r.stems) > 1)
+    same_money = (r for r in others if figure.currency in {own.currency for own in r.figures})
+    return list(dict.fromkeys([*pool.related, *same_money]))
 
 
-def _holders(query: Query, records: list[Record]) -> list[Record]:
+def _holders(query: Query, records: list[PassageRecord]) -> list[PassageRecord]:
     """A quotation may run on from one passage into the next."""
     in_order = sorted(records, key=lambda record: (record.passage.source, record.passage.position))
     pairs = map(list, pairwise(in_order if query.kind == "quotation" else ()))
     return next(filter(query.is_in, [*([record] for record in records), *pairs]), [])
 
 
-def _may_overrule(record: Record, backers: list[Record]) -> bool:
+def _may_overrule(record: PassageRecord, backers: list[PassageRecord]) -> bool:
     other = record.passage
     return bool(backers) and all(
         other.source != own.passage.source and not "" < other.date < own.passage.date for own in backers
     )
 
 
-def _foreign_address(claim: Claim, evidence: Evidence, passages: list[Passage]) -> str | None:
+def _foreign_address(claim: PlacedClaim, evidence: Evidence, passages: list[Passage]) -> str | None:
     text = f"```` {claim.sentence['text']} ````" if claim.role == "code" else claim.sentence["text"]
     if not foreign_address(text, evidence.given):
         return None

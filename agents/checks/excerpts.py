@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agents.checks.claims import Claim
+from agents.checks.claims import PlacedClaim
 from agents.checks.evidence import Evidence
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.ports import Passage
 from agents.text.words import estimate_tokens, one_line
 
-Line = tuple[Record, int]
+Line = tuple[PassageRecord, int]
 """A sentence of a passage. An index beyond its ends is a sentence of the passage next to it."""
 EDGE = 2
 """So many of those are shown. They may say what "it" is, deny a claim, or put it off the record."""
@@ -18,7 +18,7 @@ SPARE = 4
 """The distance of what is shown only if there is room."""
 
 
-def needed(claim: Claim) -> set[Line]:
+def needed(claim: PlacedClaim) -> set[Line]:
     """The sentences without which there can be no ruling."""
     lines: set[Line] = {(result, 0) for result in claim.results[:2]}
     nearest = [r for r in claim.nearby[: not claim.is_explained] if claim.share(r) > 0.3 or claim.lacking]
@@ -35,10 +35,10 @@ def needed(claim: Claim) -> set[Line]:
 
 
 def excerpts(
-    claims: Sequence[Claim], evidence: Evidence, spare: Sequence[Record], tokens: float
-) -> dict[Record, Passage]:
+    claims: Sequence[PlacedClaim], evidence: Evidence, spare: Sequence[PassageRecord], tokens: float
+) -> dict[PassageRecord, Passage]:
     """Most needed first. The `spare` passages come in as far as there is room."""
-    wanted: dict[Record, set[int]] = {}
+    wanted: dict[PassageRecord, set[int]] = {}
     for claim in claims:
         for record, index in sorted(
             needed(claim), key=lambda line: (line[0].passage.source, line[0].passage.position)
@@ -54,7 +54,7 @@ def excerpts(
         for record in records
         for index in texts[record]
     }
-    shown: dict[Record, set[int]] = {}
+    shown: dict[PassageRecord, set[int]] = {}
     for (record, index), distance in sorted(distances.items(), key=lambda pair: min(pair[1], SPARE)):
         cost = 1 + estimate_tokens(texts[record][index]) + LABEL_TOKENS * (record not in shown)
         if cost <= tokens or not distance:
@@ -64,7 +64,7 @@ def excerpts(
 
 
 def _lines(
-    record: Record, evidence: Evidence, others: Sequence[Record], with_edges: bool
+    record: PassageRecord, evidence: Evidence, others: Sequence[PassageRecord], with_edges: bool
 ) -> Iterator[tuple[int, str]]:
     def edge(step: int) -> list[str]:
         other = evidence.beside(record, step) if with_edges else None
@@ -82,7 +82,7 @@ def _lines(
     return enumerate([*before, *record.sentences, *edge(1)], -len(before))
 
 
-def _abridged(record: Record, texts: dict[int, str], kept: set[int]) -> Passage:
+def _abridged(record: PassageRecord, texts: dict[int, str], kept: set[int]) -> Passage:
     parts = (
         text if i in kept else "…" for i, text in texts.items() if i in kept or (i >= 0 and i + 1 in kept)
     )

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from agents.checks.claims import Claim
+from agents.checks.claims import PlacedClaim
 from agents.checks.queries import complaint
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.checks.wording import Atoms, atoms, groups, pattern, wording
 from agents.piece.types import Verdict
 
@@ -14,7 +14,7 @@ ENOUGH = 0.5
 FEWEST_TERMS = 4
 
 
-def guess(claim: Claim, given: Record, said: Collection[Atoms]) -> Verdict:
+def guess(claim: PlacedClaim, given: PassageRecord, said: Collection[Atoms]) -> Verdict:
     """`said` has the sentences of its text."""
     if claim.is_copy:
         # Whatever the text leaves out may have been a denial.
@@ -41,7 +41,7 @@ def guess(claim: Claim, given: Record, said: Collection[Atoms]) -> Verdict:
     return {"ruling": "unsupported", "by": "guess", "reason": reason}
 
 
-def _distortion(claim: Claim, records: Sequence[Record]) -> str:
+def _distortion(claim: PlacedClaim, records: Sequence[PassageRecord]) -> str:
     """How it departs from a passage's sentence that it nearly repeats, if it seems to."""
     own = ((*r.closest(claim.terms), r) for r in records if r.language == claim.language)
     shared, index, record = max(own, key=lambda each: each[0], default=(0, 0, None))

@@ -9,11 +9,11 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from agents import prompts
-from agents.checks.claims import Claim
+from agents.checks.claims import PlacedClaim
 from agents.checks.evidence import Evidence
 from agents.checks.excerpts import LABEL_TOKENS, Line, excerpts, needed
 from agents.checks.proofs import proved
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.checks.whole_tables import without_rows
 from agents.piece.types import Fault
 from agents.ports import Model, Passage, Reply, Request, TooLarge
@@ -79,7 +79,7 @@ class Judge:
     removed: Sequence[str]
     is_strict: bool
 
-    def rule(self, claims: Sequence[Claim]) -> None:
+    def rule(self, claims: Sequence[PlacedClaim]) -> None:
         """Fill in what it says of each claim. One that may have failed by oversight is heard again."""
         room = min(self.model.room("fast"), MOST_TOKENS)
         unsure = self._hear(claims, room, is_second=False)
@@ -88,7 +88,7 @@ class Judge:
             self._hear(again, room, is_second=True)
             _share_proofs(claims)
 
-    def _hear(self, claims: Sequence[Claim], room: int, *, is_second: bool) -> set[Claim]:
+    def _hear(self, claims: Sequence[PlacedClaim], room: int, *, is_second: bool) -> set[PlacedClaim]:
         """Returns those that it ruled on without seeing all that might back them."""
         tokens = (room - FIXED_TOKENS - min(GIVEN_TOKENS, estimate_tokens(self.evidence.given))) * 0.92
         groups = list(_groups(claims, tokens))
@@ -109,7 +109,7 @@ class Judge:
             if len(groups) == len(claims):
                 raise
             return self._hear(claims, room * 2 // 3, is_second=is_second)
-        unsure: set[Claim] = set()
+        unsure: set[PlacedClaim] = set()
         for group, passages, (sent, judgement) in zip(groups, shown, replies, strict=True):
             seen = {
                 id_: r for id_, r in zip(self.evidence.ids(passages), passages, strict=True) if id_ in sent
@@ -127,7 +127,7 @@ class Judge:
                     unsure.add(claim)
         return unsure
 
-    def _spare(self, group: Sequence[Claim], is_second: bool) -> list[Record]:
+    def _spare(self, group: Sequence[PlacedClaim], is_second: bool) -> list[PassageRecord]:
         """The passages to show besides those that the claims need."""
         doubted = [claim for claim in group if is_second or self.is_strict or claim.unanswered]
         own = (r for c in doubted for r in [*c.backers, *self.evidence.records(c.marks), *c.nearby[:3]])
@@ -140,7 +140,9 @@ class Judge:
             *(record for record in shared if self.is_strict or record.passage.source == "notes"),
         ]
 
-    def _request(self, group: Sequence[Claim], shown: dict[Record, Passage], is_second: bool) -> Request:
+    def _request(
+        self, group: Sequence[PlacedClaim], shown: dict[PassageRecord, Passage], is_second: bool
+    ) -> Request:
         ids = dict(zip(shown, self.evidence.ids(shown), strict=True))
         notes = " ".join(passage.text for passage in shown.values() if passage.source == "notes")
         lines = bearing_on(" ".join(claim.text for claim in group), self.evidence.given)
@@ -158,7 +160,9 @@ class Judge:
             strict=self.is_strict,
         )
 
-    def _take_in(self, claim: Claim, number: int, judgement: TableJudgement, seen: dict[str, Record]) -> None:
+    def _take_in(
+        self, claim: PlacedClaim, number: int, judgement: TableJudgement, seen: dict[str, PassageRecord]
+    ) -> None:
         # Someone else's sentence is held to the passages that have its words.
         claim.fault, claim.is_own = None, number in judgement.own and not (self.is_strict and claim.backers)
         for each in (each for each in judgement.unsupported if each.number == number):
@@ -192,7 +196,7 @@ def bearing_on(text: str, given: str) -> list[str]:
     return [line[: GIVEN_TOKENS * 4] for line in lines if line in kept]
 
 
-def _said(words: str, records: Iterable[Record]) -> str:
+def _said(words: str, records: Iterable[PassageRecord]) -> str:
     """Where these words stand, with the document's date. Empty if they are in no passage."""
     quoted = one_line(words).rstrip(".")
     passage = next((r.passage for r in records if quoted and quoted in one_line(r.passage.text)), None)
@@ -203,15 +207,15 @@ def _accept(reply: Reply) -> tuple[tuple[str, ...], TableJudgement]:
     return reply.sent, parsed(TableJudgement, reply)
 
 
-def _size(claim: Claim) -> int:
+def _size(claim: PlacedClaim) -> int:
     return 4 + estimate_tokens(claim.sentence["text"]) + 10 * len(claim.lacking)
 
 
-def _groups(claims: Sequence[Claim], tokens: float) -> Iterator[list[Claim]]:
+def _groups(claims: Sequence[PlacedClaim], tokens: float) -> Iterator[list[PlacedClaim]]:
     """Of about equal size, and each small enough to be shown with the sentences that it needs."""
 
-    def parts(claim: Claim) -> dict[Claim | Line, int]:
-        sizes: dict[Claim | Line, int] = {claim: 8 + _size(claim)}
+    def parts(claim: PlacedClaim) -> dict[PlacedClaim | Line, int]:
+        sizes: dict[PlacedClaim | Line, int] = {claim: 8 + _size(claim)}
         return sizes | {
             (r, at): LABEL_TOKENS // 2 + estimate_tokens(r.sentences[at]) for r, at in needed(claim)
         }
@@ -220,7 +224,7 @@ def _groups(claims: Sequence[Claim], tokens: float) -> Iterator[list[Claim]]:
     return batches(claims, parts, tokens, math.ceil(len(claims) / fewest))
 
 
-def _share_proofs(claims: Sequence[Claim]) -> None:
+def _share_proofs(claims: Sequence[PlacedClaim]) -> None:
     """A name, a result or an example that is cleared once is cleared wherever it comes back."""
     cleared = {
         query.text: proof for claim in claims if not claim.fault for query, proof in claim.proofs.items()

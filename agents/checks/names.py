@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agents.checks.numerals import months
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.checks.wording import pattern
 from agents.text.words import WIDE, fold, stems, stop_words
 
@@ -21,7 +21,7 @@ class Name(NamedTuple):
     words: tuple[str, ...]
     """Those of its words that a passage must have."""
 
-    def is_in(self, record: Record) -> bool:
+    def is_in(self, record: PassageRecord) -> bool:
         initials = "".join(word[0] for word in self.text.split() if word[0].isupper())
         is_abbreviated = initials[1:] and re.search(rf"\b{r'[.]?'.join(initials)}(?![^\W\d])", record.text)
         return bool(is_abbreviated) or all(_has(record, word) for word in self.words)
@@ -56,7 +56,7 @@ def _is_branded(word: str) -> bool:
     return word[0].isalpha() and any(letter.isupper() for letter in word[1:])
 
 
-def _has(record: Record, word: str) -> bool:
+def _has(record: PassageRecord, word: str) -> bool:
     folded = fold(word)
     if folded in record.words or stems([folded], record.language)[0] in record.stems:
         return True

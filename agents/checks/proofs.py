@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from agents.checks.claims import Claim, Proof
+from agents.checks.claims import PlacedClaim, Proof
 from agents.checks.numerals import figures, hinted_values, months
 from agents.checks.queries import Query
 from agents.checks.quotations import is_quoted
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.checks.sums import CONSTANTS, worked_out
 from agents.checks.wording import atoms, plain
 from agents.text.words import count_words, tokens
@@ -19,7 +19,9 @@ _ROMAN = re.compile(r"\b[A-Z]\w+ ([IVXL]+)\b")
 _PIECE = re.compile(r"\d+|[^\W\d]+")
 
 
-def proved(claim: Claim, query: Query, named: str, offer: str, records: Sequence[Record]) -> Proof | None:
+def proved(
+    claim: PlacedClaim, query: Query, named: str, offer: str, records: Sequence[PassageRecord]
+) -> Proof | None:
     """What an offer for the query `named` shows, if code can verify it."""
     own = claim.own_figures
     offer, known = plain(offer), {*own}.union(*(record.values for record in records if query.figure))
@@ -44,7 +46,7 @@ def proved(claim: Claim, query: Query, named: str, offer: str, records: Sequence
     return None
 
 
-def _sets_up_an_example(words: Sequence[str], query: Query, claim: Claim) -> bool:
+def _sets_up_an_example(words: Sequence[str], query: Query, claim: PlacedClaim) -> bool:
     """A few words that stand in the claim or above it, and are neither the query's nor its source's."""
     phrase, lead = " ".join(words), " ".join(each["text"] for each in [*claim.above, claim.sentence])
     if not 0 < count_words(phrase) <= _LONGEST_NAME or f" {phrase} " not in f" {' '.join(atoms(lead))} ":
@@ -54,12 +56,12 @@ def _sets_up_an_example(words: Sequence[str], query: Query, claim: Claim) -> boo
     return any(map(str.isalpha, own)) and not set(atoms(query.text)) <= set(words)
 
 
-def _stands_in(words: str, record: Record) -> bool:
+def _stands_in(words: str, record: PassageRecord) -> bool:
     headings = (replace(record.passage, text=heading) for heading in record.passage.parents)
     return any(is_quoted(words, [each]) for each in (record.passage, *headings))
 
 
-def _is_same(query: Query, words: str, record: Record) -> bool:
+def _is_same(query: Query, words: str, record: PassageRecord) -> bool:
     """Whether these words of a passage can be what is queried. Any words at all would not do."""
     is_short, is_foreign = count_words(words) <= _LONGEST_NAME, record.language != query.language
     if query.kind == "quotation":

@@ -10,7 +10,7 @@ from agents.checks.code import identifiers
 from agents.checks.names import Name, names
 from agents.checks.numerals import Number, figures, months
 from agents.checks.quotations import QUOTED, is_quoted
-from agents.checks.record import Record
+from agents.checks.record import PassageRecord
 from agents.checks.wording import apart, pattern, plain
 from agents.text.words import count_words
 
@@ -40,7 +40,7 @@ class Query:
         """A first name, a small count or a short phrase, which the writer's own sentence may hold freely."""
         return not self.is_weighty and not (self.figure and self.figure.value > 12)
 
-    def is_in(self, records: Sequence[Record]) -> bool:
+    def is_in(self, records: Sequence[PassageRecord]) -> bool:
         if self.figure:
             return any(record.states(self.figure) for record in records)
         if self.name:
@@ -67,14 +67,10 @@ def queries_in(sentence: str, language: str) -> Iterator[Query]:
         if (length := count_words(words) // (2 if language in ("zh", "ja") else 1)) >= SHORTEST_QUOTATION:
             yield Query("quotation", words, language, length > 6 and words[-1] != "?", frame=frame)
     for figure in figures(prose, language):
-        is_ratio = figure.kind in ("percent", "multiple") or bool(
-            pattern("share", language).search(figure.setting)
-        )
+        is_ratio = figure.kind in ("percent", "multiple") or pattern("share", language).search(figure.setting)
         if is_ratio or figure.currency or not _is_no_measure(figure, language):
-            is_large = figure.value >= 1_000 and not figure.is_year
-            yield Query(
-                "number", str(figure), language, is_ratio or is_large or bool(figure.currency), figure
-            )
+            is_weighty = is_ratio or figure.currency or (figure.value >= 1_000 and not figure.is_year)
+            yield Query("number", str(figure), language, bool(is_weighty), figure)
     for word in _BY_A_DIGIT.findall(prose):
         if months(word, language) and not (language == "en" and word.islower()):
             yield Query("date", word, language)
@@ -86,11 +82,7 @@ def queries_in(sentence: str, language: str) -> Iterator[Query]:
 def _is_no_measure(figure: Number, language: str) -> bool:
     # Small number words count what a passage lists, and "a thousand" is often a flourish.
     is_speech = figure.value <= 12 or figure.value == figure.parts[0] >= 100 or not figure.text.isascii()
-    is_decade = (
-        figure.value % 10 == 0
-        and figure.value >= 20
-        and figure.unit in ("s", "")
-        and "#s" in figure.setting.replace("'", "")
-    )
+    is_round = figure.value % 10 == 0 and figure.value >= 20
+    is_decade = is_round and figure.unit in ("s", "") and "#s" in figure.setting.replace("'", "")
     is_label = is_decade or pattern("no_measure", language).search(figure.setting)
     return (is_speech and not figure.in_digits) or bool(is_label)

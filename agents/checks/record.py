@@ -21,7 +21,7 @@ def terms_of(text: str, language: str) -> set[str]:
     return {*terms(text, language), *_CHARACTER.findall(text)}
 
 
-class Record:
+class PassageRecord:
     def __init__(self, passage: Passage) -> None:
         self.passage, self.language = passage, detect_language(passage.text, passage.language)
         labels = (passage.title, *passage.parents, passage.heading, passage.date, passage.speaker)
@@ -37,7 +37,7 @@ class Record:
         self.stems = set(stems(list(self.words), self.language)).union(*self.sentence_stems)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Record) and self.passage == other.passage
+        return isinstance(other, PassageRecord) and self.passage == other.passage
 
     def __hash__(self) -> int:
         return hash(self.passage.text)
@@ -91,4 +91,4 @@ class Record:
         return max(counts), counts.index(max(counts))
 
 
-record_of = lru_cache(maxsize=1024)(Record)
+record_of = lru_cache(maxsize=1024)(PassageRecord)

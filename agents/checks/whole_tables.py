@@ -2,30 +2,29 @@
 
 from collections.abc import Sequence
 
-from agents.checks.claims import Claim
-from agents.checks.record import Record
+from agents.checks.claims import PlacedClaim
+from agents.checks.record import PassageRecord
 
 MOST_RESULTS = 12
 
 
-def nearest_results(claim: Claim, results: Sequence[Record], marks: Sequence[Record]) -> list[Record]:
-    figures = [query for query in claim.queries if query.figure]
-
-    def nearness(result: Record) -> tuple[int, bool, int]:
-        held = sum(
-            query.figure.digits
-            for query in figures
-            if query.figure and not query.figure.is_year and query.is_in([result])
-        )
+def nearest_results(
+    claim: PlacedClaim, results: Sequence[PassageRecord], marks: Sequence[PassageRecord]
+) -> list[PassageRecord]:
+    def nearness(result: PassageRecord) -> tuple[int, bool, int]:
+        figures = (query.figure for query in claim.queries if query.figure and not query.figure.is_year)
+        held = sum(figure.digits for figure in figures if result.states(figure))
         return held, result in marks, len(claim.terms & result.stems)
 
     return sorted(dict.fromkeys(results), key=nearness, reverse=True)[:MOST_RESULTS]
 
 
-def without_rows(claim: Claim, seen: Sequence[Record], given: Record) -> list[Record]:
+def without_rows(
+    claim: PlacedClaim, seen: Sequence[PassageRecord], given: PassageRecord
+) -> list[PassageRecord]:
     """Strikes the rows from its backing, and queries each figure that is then missing. Returns the rest."""
 
-    def is_row(record: Record) -> bool:
+    def is_row(record: PassageRecord) -> bool:
         return not record.passage.result and any(data.holds(record.passage) for data in claim.datasets)
 
     claim.is_own, claim.is_whole = False, True

@@ -14,7 +14,7 @@ from agents.stale.changes import is_among
 from agents.state import AgencyState, Update, first_state
 from agents.translator.faults import terms_in
 from agents.translator.following import followed, labels_in, translatable
-from agents.translator.types import Line, Translation
+from agents.translator.types import DueLine, Translation
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def untranslated(original: AgencyState, language: str, variety: str) -> AgencySt
     }
 
 
-def left_lines(state: AgencyState) -> list[Line]:
+def left_lines(state: AgencyState) -> list[DueLine]:
     """Those that stand in the original's words because no try passed."""
     if not (translation := state.get("translation")):
         return []
@@ -87,7 +87,7 @@ def left_lines(state: AgencyState) -> list[Line]:
     ]
 
 
-def due_lines(state: AgencyState, original: Original) -> list[Line]:
+def due_lines(state: AgencyState, original: Original) -> list[DueLine]:
     """What is new or changed in the original, has a term that was changed, or failed last time."""
     translation, now = state["translation"], original.piece
     then, own = translatable(translation["original"]), translatable(state["piece"])
@@ -104,7 +104,7 @@ def due_lines(state: AgencyState, original: Original) -> list[Line]:
     labels = labels_in(now, original.passages)
     due += [("", each, "") for each in labels if each not in translation["labels"] or terms_in(each, terms)]
     return [
-        Line(id=id_, original=words, text=text, fault="", tries=0, stage="translate")
+        DueLine(id=id_, original=words, text=text, fault="", tries=0, stage="translate")
         for id_, words, text in due
     ]
 

@@ -19,7 +19,7 @@ from agents.text.words import count_words, counted, estimate_tokens, one_line, w
 from agents.translator.faults import fault_in, terms_in
 from agents.translator.following import in_front_matter, translatable
 from agents.translator.orders import left_lines
-from agents.translator.types import Line
+from agents.translator.types import DueLine
 
 MOST_TRIES = 3
 MOST_TOKENS = 12_000
@@ -61,7 +61,7 @@ def translate(state: AgencyState, ports: Ports) -> Update:
         for number, line in enumerate(batch, 1)
     }
 
-    def tried(line: Line) -> Line:
+    def tried(line: DueLine) -> DueLine:
         if _key(line) not in offered:
             return {**line, "stage": "left", "fault": "it is too long for one request"}
         text = _tidied(offered[_key(line)], line["original"])
@@ -105,15 +105,15 @@ def compare(state: AgencyState, ports: Ports) -> Update:
     )
 
 
-def _at(stage: str, state: AgencyState) -> list[Line]:
+def _at(stage: str, state: AgencyState) -> list[DueLine]:
     return [line for line in state["translation"]["lines"] if line["stage"] == stage]
 
 
-def _key(line: Line) -> tuple[str, str]:
+def _key(line: DueLine) -> tuple[str, str]:
     return line["id"], line["original"]
 
 
-def _sent_back(line: Line, fault: str) -> Line:
+def _sent_back(line: DueLine, fault: str) -> DueLine:
     return {**line, "fault": fault, "stage": "translate" if line["tries"] < MOST_TRIES else "left"}
 
 
@@ -124,18 +124,18 @@ def _tidied(text: str, original: str) -> str:
 
 
 def _asked(
-    state: AgencyState, ports: Ports, tier: Tier, lines: Sequence[Line], shape: type[S]
-) -> Iterator[tuple[list[Line], S]]:
+    state: AgencyState, ports: Ports, tier: Tier, lines: Sequence[DueLine], shape: type[S]
+) -> Iterator[tuple[list[DueLine], S]]:
     """The lines in batches, each with its reply. One that no request can hold is not translated."""
     translation, is_judged = state["translation"], shape is Mistakes
     room = min(MOST_TOKENS, ports.model.room(tier)) - FIXED_TOKENS
     arounds = dict(zip(map(_key, lines), _surroundings(state, lines), strict=True))
 
-    def reply_tokens(line: Line) -> int:
+    def reply_tokens(line: DueLine) -> int:
         by_words = words_to_tokens(count_words(line["original"]), state["brief"]["language"])
         return 20 if is_judged else max(by_words, 2 * estimate_tokens(line["original"])) + 12
 
-    def size(line: Line) -> int:
+    def size(line: DueLine) -> int:
         shown = line["original"] + line["text"] + line["fault"] + arounds[_key(line)]
         return 10 + estimate_tokens(shown) + reply_tokens(line) * 3 // 2
 
@@ -159,7 +159,7 @@ def _asked(
     return zip(parts, ports.model.ask_all(requests, lambda reply: parsed(shape, reply)), strict=True)
 
 
-def _surroundings(state: AgencyState, lines: Sequence[Line]) -> list[str]:
+def _surroundings(state: AgencyState, lines: Sequence[DueLine]) -> list[str]:
     """For each line, what it is, and the words ahead of it where those are not among the lines."""
     places = {each.sentence["id"]: each for each in walk(state["piece"])}
     ids = {line["id"] for line in lines}

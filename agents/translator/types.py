@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from agents.piece.types import Piece
 
 
-class Line(TypedDict):
+class DueLine(TypedDict):
     """A sentence or a label that is not done yet. The piece has its original words until a try passes."""
 
     id: str
@@ -29,4 +29,4 @@ class Translation(TypedDict):
     """What each of the client's fixed terms must become."""
     labels: dict[str, str]
     """The words of its charts and its front matter, by their originals."""
-    lines: list[Line]
+    lines: list[DueLine]

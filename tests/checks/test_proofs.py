@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.checks.claims import Claim, Proof
+from agents.checks.claims import PlacedClaim, Proof
 from agents.checks.proofs import proved
 from agents.checks.queries import Query
 from agents.checks.record import record_of
@@ -236,7 +236,7 @@ def test_words_that_name_the_month_prove_a_date(month, stays):
     query = Query("date", month, "en")
     records = [record_of(Passage(text, "/law.md", "Law")) for text in source]
 
-    claim = Claim(new_sentence(f"Terms end on 20 {month}."), "prose", "en", [], [])
+    claim = PlacedClaim(new_sentence(f"Terms end on 20 {month}."), "prose", "en", [], [])
 
     assert proved(claim, query, month, "noon on the 20th day of January", records) == (
         Proof((records[1],)) if stays else None

@@ -284,7 +284,7 @@ def test_a_new_file_is_shown_beside_the_older_one_that_still_stands(cli, shop):
     assert re.search(r"prices.md \(\d{4}-\d\d-\d\d\) still says: Customers can ask for a refund", listed)
 
 
-@pytest.mark.parametrize("padding", [0, 220])
+@pytest.mark.parametrize("padding", [0, 300])
 def test_a_change_that_shares_no_word_with_a_sentence_is_found(shop, padding):
     before = shop.write()
     filler = (

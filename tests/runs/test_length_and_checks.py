@@ -102,8 +102,8 @@ def test_a_guess_is_called_one(cli):
 
     result = cli("check", "-", "--source", BEES, "--json", stdin=text)
 
-    assert [claim["checked_by"] for claim in result.json] == ["code", "guess"]
-    assert "rest on shared words alone: 1." in result.err
+    assert [claim["checked_by"] for claim in result.json] == ["guess", "guess"]
+    assert "rest on shared words alone: 2." in result.err
 
 
 def test_a_judge_rules_on_paraphrase_but_cannot_overrule_an_invented_number(provider):
