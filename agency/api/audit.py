@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,6 +76,9 @@ def audit(
         result = Audit(by_fact(ruled), len(read), len(left), unread, unsure, estimate, reason)
         if not path or dry_run:
             return result
+        # If the folder cannot be made, the write says why.
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
         write(ledger, id_, path, WRITERS[path.suffix.lower()](result).encode(errors="replace"))
         return replace(result, path=str(path))
 
