@@ -19,28 +19,12 @@ NUMBER = re.compile(
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d\d)*(?:[.,]\d{3})+")
 TIME = re.compile(r"[ T]\d\d?:\d\d.*")
-DAYS = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%Y年%m月%d日",
-    "%d.%m.%Y",
-    "%d.%m.%y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d/%m/%y",
-]
-DAYS += [
-    "%m/%d/%y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%d %B %Y",
-    "%d %b %Y",
-    "%d-%b-%y",
-    "%d-%b-%Y",
-    "%B %d, %Y",
-    "%b %d, %Y",
-]
+DAYS = (
+    *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
+    *(start + year for start in ("%d.%m.", "%d/%m/", "%m/%d/", "%d-%b-") for year in ("%Y", "%y")),
+    *("%d-%m-%Y", "%m-%d-%Y", "%Y年%m月%d日"),
+    *(form for month in ("%B", "%b") for form in (f"%d {month} %Y", f"{month} %d, %Y")),
+)
 MONTHS = ("%Y-%m", "%Y/%m", "%m/%Y", "%Y年%m月", "%B %Y", "%b %Y", "%b-%Y")
 _TOTAL = r"(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al)|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|sum"
 _TOTAL += "|итого|всего|[合小总総總][计計]|합계"

@@ -42,9 +42,8 @@ def plot_of(choice: str, passage: Passage | None) -> Plot:
         raise Undrawable("the chart's columns have different units")
     series = {names[each]: [None if v is None else float(v) for v in columns[each]] for each in chosen}
     values = [value or 0 for each in series.values() for value in each]
-    if kind == "parts" and (
-        chosen[1:] or min(values) < 0 or not sum(values) or " limit " in _words(result.query)
-    ):
+    is_whole = "limit" not in result.query.lower().split() and not chosen[1:]
+    if kind == "parts" and not (is_whole and min(values) >= 0 and sum(values)):
         raise Undrawable("these values are not all the parts of one whole")
     naming = [values for letter, values in columns.items() if letter < chosen[0] and letter not in numeric]
     labels = [
@@ -56,7 +55,3 @@ def plot_of(choice: str, passage: Passage | None) -> Plot:
 def unit_of(column: str) -> str:
     """What stands in brackets at the end of its name."""
     return column[:-1].rpartition("(")[2] if column.endswith(")") and " (" in column else ""
-
-
-def _words(query: str) -> str:
-    return " ".join(query.lower().split())

@@ -67,6 +67,12 @@ def test_a_timetable_keeps_its_times(tmp_path):
     assert said(tmp_path / "a.txt", "\n".join(lines)) == " ".join(f"{line}." for line in lines)
 
 
+def test_minutes_with_many_labels_are_no_transcript(tmp_path):
+    labels = ["Aim", "Action", "Owner", "Risk", "Budget", "Action", "Owner", "Scope", "Summary"]
+    content = "".join(f"{label}: The oven is mended before the end of May.\n" for label in labels)
+    assert {speaker for speaker, _, _ in turns(tmp_path / "a.txt", content)} == {""}
+
+
 def mail(text):
     message = EmailMessage()
     message["From"], message["Subject"] = "Dana Réyes <dana@example.org>", "Prices für May"

@@ -92,6 +92,11 @@ def seen(tree: Element) -> Element:
     return body
 
 
+def seen_fragment(html: str) -> Element:
+    """For the HTML that another kind of document was turned into."""
+    return seen(parse(f"<html><body>{html}"))
+
+
 def remove(elements: list[Element]) -> None:
     """Emptied, not taken out: that would copy the text around them once for each."""
     for element in elements:

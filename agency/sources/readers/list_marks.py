@@ -40,13 +40,13 @@ def number_items(numbered: Element) -> None:
     items = numbered.findall("li")
     style = numbered.get("type") or numbered.get("class", "").partition(" ")[0]
     step = -1 if "reversed" in numbered.attrib else 1
-    count = _integer(numbered.get("start"), len(items) if step < 0 else 1)
+    count = integer(numbered.get("start"), len(items) if step < 0 else 1)
     for item in items:
-        count = _integer(item.get("value"), count)
+        count = integer(item.get("value"), count)
         if item.get("data-list", "ordered") == "ordered":
             item.set("data-number", f"{spell_number(count, style)}.")
         count += step
 
 
-def _integer(text: str | None, otherwise: int) -> int:
+def integer(text: str | None, otherwise: int) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else otherwise

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from agency.sources.blocks import Contents, Element, clean, opening_heading
 from agency.sources.dates import iso_date
 from agency.sources.given import is_url
-from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
+from agency.sources.readers.hidden_text import FOOTNOTE, put_text, seen_fragment
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.mdx import END_OF_BOX, Components, named_box
 from agency.sources.readers.transcript import read_turns
@@ -65,7 +65,7 @@ def _tree(page: Components, url: str) -> Element:
     text = TAG.sub(lambda tag: tag[0] if tag[2].lower() in closed else ANGLE + tag[0][1:], text)
     # Among components, indents are only layout.
     markup = render(text, LONGEST_MARKED_UP, *["code"] * page.found)
-    body = seen(parse(f"<html><body>{markup.replace(ANGLE, '&lt;')}"))
+    body = seen_fragment(markup.replace(ANGLE, "&lt;"))
     code = {part for element in body.iter("code", "pre") for part in element.iter()}
     for element in body.iter():
         element.text = element.text if element in code else _without_marks(element.text)

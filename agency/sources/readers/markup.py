@@ -16,7 +16,8 @@ from agency.sources.blocks import (
 from agency.sources.cells import Cell, spread
 from agency.sources.grid import row_blocks, take_caption
 from agency.sources.headers import header_of
-from agency.sources.readers.hidden_text import FOOTNOTE, parse, put_text, seen
+from agency.sources.readers.hidden_text import FOOTNOTE, put_text, seen_fragment
+from agency.sources.readers.list_marks import integer
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
@@ -39,7 +40,7 @@ CELL_CHARACTERS = 600
 
 
 def read_markup(html: str) -> list[Block]:
-    return read_blocks(seen(parse(f"<html><body>{html}")))
+    return read_blocks(seen_fragment(html))
 
 
 def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
@@ -292,9 +293,5 @@ def _cell(element: Element) -> Cell:
     bold = (part.text_content() for part in element.iter("b", "strong"))
     is_bold = len("".join("".join(bold).split())) >= len(text.replace(" ", "")) > 0
     heads = element.tag == "th" or element.getparent().getparent().tag == "thead"
-    return Cell(text, _span(element, "colspan"), _span(element, "rowspan"), is_bold, heads)
-
-
-def _span(cell: Element, name: str) -> int:
-    value = cell.get(name, "")
-    return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1
+    across, down = (max(1, integer(element.get(name), 1)) for name in ("colspan", "rowspan"))
+    return Cell(text, across, down, is_bold, heads)

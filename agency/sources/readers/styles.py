@@ -53,7 +53,11 @@ class PageStyles:
 
     def erase_invisible_text(self) -> None:
         """Text that is transparent, or has the colour of its background."""
-        if any(self._colours.values()) or self._tree.xpath("//@color | //@bgcolor | //@style"):
+        stated = [
+            *self._colours.values(),
+            *map(_colours_in, self._tree.xpath("//@style", smart_strings=False)),
+        ]
+        if any(stated) or self._tree.xpath("//@color | //@bgcolor"):
             self._erase(
                 self._tree, {"ink": "black", "paper": UNKNOWN if self._is_styled_elsewhere else "white"}
             )

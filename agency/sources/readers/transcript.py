@@ -33,6 +33,7 @@ LAYOUTS = [
 STRAY_TIME = re.compile(rf" ?\[{CLOCK}(?:[.,]\d{{1,3}})?\]| ?\(\d\d:\d\d:\d\d\)")
 SOUNDS = ("music", "applause", "laugh", "inaudible", "crosstalk")
 UNNAMED, IN_DOUBT = ">>", "??"
+"""In place of a name: someone else speaks, and a label that may be a speaker's."""
 STRETCH_WORDS = 80
 SPOKEN_WORDS = 5
 
@@ -179,8 +180,9 @@ def _is_transcript(lines: Sequence[Speech]) -> bool:
         from_zero = times[0].startswith(("0:", "00:")) and (names or words > 4 * len(times))
         is_spoken = words > SPOKEN_WORDS * len(times) and sentences >= len(times) / 2
         return bool(from_zero) or (turns > len(times) / 2 and is_spoken)
-    is_talk = words > SPOKEN_WORDS * names.total() and sentences > 0.7 * names.total()
-    return is_talk and len(names) > 1 and turns >= max(4, 0.7 * names.total(), len(lines) / 8)
+    labels = names.total() + sum(line.name == IN_DOUBT for line in lines)
+    is_talk = words > SPOKEN_WORDS * labels and sentences > 0.7 * labels
+    return is_talk and len(names) > 1 and turns >= max(4, 0.7 * labels, len(lines) / 8)
 
 
 def _voices(line: str) -> list[str]:

@@ -9,7 +9,7 @@ from agency.sources.blocks import Contents, Element, opening_heading
 from agency.sources.cells import WIDEST_SPAN, Cell
 from agency.sources.dates import dateline
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.hidden_text import FOOTNOTE, parse, seen
+from agency.sources.readers.hidden_text import FOOTNOTE, seen_fragment
 from agency.sources.readers.markup import flat, read_markup
 from agency.sources.readers.office.numbering import spell_number
 from agency.sources.readers.office.properties import title_and_date
@@ -82,14 +82,13 @@ class _Document:
         inner += "".join(self.html(child) + html.escape(child.tail or "") for child in element)
         if name == "note":
             return f"<{FOOTNOTE}>{html.escape(_text(inner))}</{FOOTNOTE}>"
-        if look.get("text-line-through-style", "none") != "none" or look.get("display") == "none":
-            inner = ""
+        inner = "" if _is_unseen(look) else inner
         inner = f"<b>{inner}</b>" if look.get("font-weight") == "bold" and "<p" not in inner else inner
         if look.get("text-position", "").startswith(("super", *"123456789")):
             inner = f"<sup>{inner}</sup>"
         tag = self._tag(element, look.get("names", ""))
         if tag == "td":
-            across, down = (_count(element, f"number-{way}-spanned") for way in ("columns", "rows"))
+            across, down = _spans(element)
             whole = f'<td colspan="{across}" rowspan="{down}">{inner}</td>'
         else:
             whole = f"<{tag}>{inner}</{tag}>" if tag else inner
@@ -125,21 +124,22 @@ class _Document:
     def _cells(self, row: Element) -> Iterator[tuple[int, Cell]]:
         x = 1
         for element in row:
-            look, repeats = (
-                self.look(attribute(element, "style-name")),
-                _count(element, "number-columns-repeated"),
-            )
+            look = self.look(attribute(element, "style-name"))
+            repeats = _count(element, "number-columns-repeated")
             inner = "".join(map(self.html, element.iterfind("{*}p")))
             text = _text(inner) if inner else attribute(element, "date-value") or attribute(element, "value")
-            if (
-                text
-                and local_name(element) == "table-cell"
-                and look.get("text-line-through-style", "none") == "none"
-            ):
-                spans = (_count(element, f"number-{way}-spanned") for way in ("columns", "rows"))
-                cell = Cell(text, next(spans), next(spans), look.get("font-weight") == "bold")
+            if text and local_name(element) == "table-cell" and not _is_unseen(look):
+                cell = Cell(text, *_spans(element), bold=look.get("font-weight") == "bold")
                 yield from ((x + n, replace(cell)) for n in range(min(repeats, WIDEST_SPAN)))
             x += repeats
+
+
+def _is_unseen(look: dict[str, str]) -> bool:
+    return look.get("text-line-through-style", "none") != "none" or look.get("display") == "none"
+
+
+def _spans(cell: Element) -> tuple[int, int]:
+    return _count(cell, "number-columns-spanned"), _count(cell, "number-rows-spanned")
 
 
 def _hidden(table: Element, way: str) -> set[int]:
@@ -158,7 +158,7 @@ def _count(element: Element, name: str) -> int:
 
 
 def _text(markup: str) -> str:
-    return flat(seen(parse(f"<html><body>{markup}")))
+    return flat(seen_fragment(markup))
 
 
 def read_odt(data: bytes) -> Contents:

@@ -6,7 +6,7 @@ mammoth makes HTML of them. What it would lose or misplace is first rewritten as
 import io
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import Any
 from zipfile import ZipFile
 
@@ -15,7 +15,7 @@ import lxml.html
 import mammoth
 
 from agency.office.package import SOURCES_BOOKMARK, attribute, open_package, part_of
-from agency.office.word_runs import keep_what_shows, runs_with, style_chain
+from agency.office.word_runs import Styles, keep_what_shows, runs_with, style_chain
 from agency.sources.blocks import (
     MARGINS,
     Block,
@@ -29,7 +29,7 @@ from agency.sources.blocks import (
 from agency.sources.cells import WIDEST_SPAN
 from agency.sources.dates import dateline
 from agency.sources.readers.equations import linear, local_name
-from agency.sources.readers.hidden_text import parse, remove, seen
+from agency.sources.readers.hidden_text import remove, seen_fragment
 from agency.sources.readers.markup import read_blocks
 from agency.sources.readers.office.numbering import Numbering
 from agency.sources.readers.office.properties import PROPERTIES, title_and_date
@@ -53,7 +53,6 @@ ROLES = {
 CODE_STYLE = re.compile(r"(?i)\b(?:code|codeblock|sourcecode|preformatted|listing|verbatim)\b")
 STYLE_MAP = "\n".join(
     [
-        "p[style-name='skip'] => !",
         "p[style-name='code'] => pre:separator('\\n')",
         "p[style-name='item'] => ul > li:fresh",
         *(f"p[style-name='h{level}'] => h{level}:fresh" for level in range(1, 7)),
@@ -74,7 +73,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(names):
             if name.startswith(BODY) and name.endswith(".xml"):
-                _rewrite(part := part_of(package, name), by_id, roles)
+                part = _rewritten(part_of(package, name), by_id)
                 if numbered and NUMBERING in names and not is_own:
                     _number(part, Numbering(part_of(package, NUMBERING)), by_id)
                 copy.writestr(name, lxml.etree.tostring(part))
@@ -95,7 +94,9 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
         convert_image=lambda image: [],
     )
     margins = (part_of(package, name) for name in sorted(names) if name.startswith(MARGIN))
-    lines = dict.fromkeys(line for part in margins for line in _margin_lines(part, by_id, roles))
+    # A header may say "Draft", and a footer who the company is. A page number says nothing.
+    typed = (line for part in margins for line in _paragraphs(_rewritten(part, by_id)))
+    lines = dict.fromkeys(filterfalse(PAGE_NUMBER.fullmatch, typed))
     blocks = _blocks(converted.value)
     if is_own:
         blocks, plain = without_citations(blocks, is_listed=SOURCES_BOOKMARK in converted.value), []
@@ -116,13 +117,7 @@ def _paragraphs(part: Element) -> list[str]:
     return [clean("".join(each.text or " " for each in p.iter(*pieces))) for p in part.iter("{*}p")]
 
 
-def _margin_lines(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> list[str]:
-    """A header may say "Draft", and a footer who the company is. A page number says nothing."""
-    _rewrite(part, by_id, roles)
-    return [line for line in _paragraphs(part) if not PAGE_NUMBER.fullmatch(line)]
-
-
-def _role(style_id: str, by_id: dict[str, Element]) -> str | None:
+def _role(style_id: str, by_id: Styles) -> str | None:
     for each in style_chain(style_id, by_id):
         name, outline = (attribute(each.find(path), "val") for path in ("{*}name", "{*}pPr/{*}outlineLvl"))
         if CODE_STYLE.search(name):
@@ -133,7 +128,7 @@ def _role(style_id: str, by_id: dict[str, Element]) -> str | None:
     return None
 
 
-def _rewrite(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> None:
+def _rewritten(part: Element, by_id: Styles) -> Element:
     space = part.tag.partition("}")[0] + "}"
 
     def new(*path: str, text: str | None = None) -> Element:
@@ -144,23 +139,27 @@ def _rewrite(part: Element, by_id: dict[str, Element], roles: dict[str, str | No
         return top
 
     keep_what_shows(part, by_id)
-    for element in list(_unsaid(part, by_id, roles)):
+    for element in list(_unsaid(part, by_id)):
         element.clear()
     for formula in list(part.iter("{*}oMathPara", "{*}oMath")):
         if formula.getparent() is not None and local_name(formula.getparent()) != "oMathPara":
             formula.getparent().replace(formula, new("r", "t", text=linear(formula)))
-    _simplify(part, space)
+    # mammoth drops what a field holds, and closes up the words around a page break.
+    lxml.etree.strip_tags(part, f"{space}fldSimple")
+    for gap in part.iter(f"{space}br"):
+        gap.attrib.clear()
     for late in list(part.iter("{*}gridBefore")):
         blanks = [new("tc", "p") for _ in range(min(int(attribute(late, "val") or 0), WIDEST_SPAN))]
         late.getparent().getparent()[:0] = blanks
-    for table in part.iter(f"{space}tbl"):
-        for run in list(table.find(".//{*}tr").iter(f"{space}r")) if _has_header_row(table, by_id) else ():
-            if run.find("{*}rPr") is None:
-                run.insert(0, new("rPr"))
-            run.find("{*}rPr").insert(0, new("b"))
+    headers = (table.find("{*}tr") for table in part.iter(f"{space}tbl") if _has_header_row(table, by_id))
+    for run in [run for row in headers for run in row.iter(f"{space}r")]:
+        if run.find("{*}rPr") is None:
+            run.insert(0, new("rPr"))
+        run.find("{*}rPr").insert(0, new("b"))
+    return part
 
 
-def _number(part: Element, numbering: Numbering, by_id: dict[str, Element]) -> None:
+def _number(part: Element, numbering: Numbering, by_id: Styles) -> None:
     """Other text refers to a clause by its number."""
     for paragraph in part.iterfind(".//{*}p"):
         if not paragraph.xpath("*/*/*[local-name()='del'] | ancestor::*[local-name()='Choice']"):
@@ -170,23 +169,17 @@ def _number(part: Element, numbering: Numbering, by_id: dict[str, Element]) -> N
                 first.text = f"{label} {first.text or ''}"
 
 
-def _simplify(part: Element, space: str) -> None:
-    """mammoth drops what a field holds, and closes up the words around a page break."""
-    lxml.etree.strip_tags(part, f"{space}fldSimple")
-    for gap in part.iter(f"{space}br"):
-        gap.attrib.clear()
-
-
-def _unsaid(part: Element, by_id: dict[str, Element], roles: dict[str, str | None]) -> Iterator[Element]:
+def _unsaid(part: Element, by_id: Styles) -> Iterator[Element]:
     """Struck runs, and tables of contents."""
     for name in ("strike", "dstrike"):
         yield from runs_with(part, name, by_id)
+    skipped = {name for name in by_id if _role(name, by_id) == "skip"}
     for style in part.iter("{*}pStyle"):
-        if roles.get(attribute(style, "val")) == "skip":
+        if attribute(style, "val") in skipped:
             yield from style.getparent().getparent().iter("{*}r")
 
 
-def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
+def _has_header_row(table: Element, by_id: Styles) -> bool:
     """Whether the table's style, or shading of its own, sets the first row apart."""
     rows, look = table.findall("{*}tr")[:3], table.find("{*}tblPr/{*}tblLook")
     fills = [[attribute(c.find("{*}tcPr/{*}shd"), "fill") for c in row.iterfind("{*}tc")] for row in rows]
@@ -199,7 +192,7 @@ def _has_header_row(table: Element, by_id: dict[str, Element]) -> bool:
 
 
 def _blocks(html: str) -> list[Block]:
-    body = seen(parse(f"<html><body>{html.replace('ol>', 'ul>')}"))  # Each item has its number already.
+    body = seen_fragment(html.replace("ol>", "ul>"))  # Each item has its number already.
     _tabulate(body)
     for paragraph in body.xpath(
         "p[strong][not(text()[normalize-space()])][not(*[not(self::strong)][. != ''])]"
