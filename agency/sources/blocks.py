@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from textwrap import dedent
 from typing import Any, Literal
@@ -38,7 +39,7 @@ class TableHeader:
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class TextBlock:
     text: str
     kind: Kind = "paragraph"
     level: int = 0
@@ -60,7 +61,7 @@ class Block:
 class Contents:
     title: str
     """Empty when the file does not name itself."""
-    blocks: list[Block]
+    blocks: list[TextBlock]
     date: str = ""
     url: str = ""
     warnings: Sequence[str] = ()
@@ -71,7 +72,7 @@ class Contents:
     """Whether it asks search engines to leave it out."""
 
 
-def opening_heading(blocks: Sequence[Block]) -> str:
+def opening_heading(blocks: Sequence[TextBlock]) -> str:
     """The title, if the document opens with one. The first of several equal headings is none."""
     if not blocks or (first := blocks[0]).kind != "heading":
         return ""
@@ -79,19 +80,23 @@ def opening_heading(blocks: Sequence[Block]) -> str:
     return first.text if all(block.text == first.text for block in equals) else ""
 
 
-def without_citations(blocks: list[Block], *, is_listed: bool) -> list[Block]:
+def without_citations(blocks: list[TextBlock], *, is_listed: bool) -> list[TextBlock]:
     """A piece that agency wrote. Its marks and the source list at its end would be quoted as facts."""
-    bare = [b if b.kind == "code" else replace(b, text=CITATION.sub("", b.text)) for b in blocks]
+    unmarked = partial(CITATION.sub, "")
+    bare = [
+        b if b.kind == "code" else replace(b, text=unmarked(b.text), cells=tuple(map(unmarked, b.cells)))
+        for b in blocks
+    ]
     last = max((i for i, block in enumerate(bare) if block.kind == "heading" and block.text), default=0)
     # Earlier releases did not say that there is a list, but always had marks.
     is_listed = is_listed or (bare != blocks and all(block.kind == "item" for block in bare[last + 1 :]))
     return bare[:last] if is_listed and last else bare
 
 
-def code_block(text: str, language: str = "") -> list[Block]:
+def code_block(text: str, language: str = "") -> list[TextBlock]:
     lines = (line.rstrip() for line in INVISIBLE.sub("", text).replace("\xa0", " ").splitlines())
     code = dedent("\n".join(lines)).strip("\n")
-    return [Block(code, "code", caption=language)] if code else []
+    return [TextBlock(code, "code", caption=language)] if code else []
 
 
 def clean(text: str) -> str:
@@ -148,7 +153,7 @@ def contents_lines(lines: Sequence[str]) -> set[str]:
     return set(found) if len(found) > 2 and falls <= len(pages) / 10 else set()
 
 
-def unwrap(lines: Sequence[str]) -> list[Block]:
+def unwrap(lines: Sequence[str]) -> list[TextBlock]:
     """Blocks from adjacent lines, which may be one hard-wrapped paragraph or a note a line."""
     contents = contents_lines(lines)
     lines = [LEADER.sub(": ", line) if "." in line else line for line in lines if line not in contents]
@@ -180,9 +185,11 @@ def _runs_on(line: str, following: str, width: int) -> bool:
     return _columns(line) + min(len(following.split()[0]), 20) >= 0.7 * width
 
 
-def line_block(text: str, kind: Kind) -> Block:
+def line_block(text: str, kind: Kind) -> TextBlock:
     bullet = BULLET.match(text)
-    return Block(text[bullet.end() :], "item") if bullet and not text[0].isdigit() else Block(text, kind)
+    return (
+        TextBlock(text[bullet.end() :], "item") if bullet and not text[0].isdigit() else TextBlock(text, kind)
+    )
 
 
 def _columns(line: str) -> int:

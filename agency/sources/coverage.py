@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
-from agency.sources.blocks import HAN_AND_KANA, Block, clean
+from agency.sources.blocks import HAN_AND_KANA, TextBlock, clean
 
 WORD = re.compile(rf"[^\W_{HAN_AND_KANA}]+|[^\W_]")
 MISSING_SHARE = 0.25
@@ -25,9 +25,9 @@ def gaps(plain: Sequence[str], kept: Iterable[str]) -> list[str]:
     return [f"much of the text{where} could not be read. {cure}"] if short else []
 
 
-def unsettled_tables(blocks: Sequence[Block]) -> list[str]:
+def unsettled_tables(blocks: Sequence[TextBlock]) -> list[str]:
     places, heading = [], ""
-    for above, block in pairwise([Block(""), *blocks]):
+    for above, block in pairwise([TextBlock(""), *blocks]):
         heading = block.text if block.kind == "heading" else heading
         if block.unsettled and block.kind == "row" and not (above.unsettled and above.page == block.page):
             place = f"page {block.page}" if block.page else block.place or heading
@@ -41,7 +41,7 @@ def unsettled_tables(blocks: Sequence[Block]) -> list[str]:
     return [warning] if places else []
 
 
-def unsettled_speakers(blocks: Sequence[Block]) -> list[str]:
+def unsettled_speakers(blocks: Sequence[TextBlock]) -> list[str]:
     labels = [repr(b.text.partition(":")[0][:40]) for b in blocks if b.unsettled and b.kind != "row"]
     warning = (
         f"{', '.join(labels[:NAMED_RUNS])}: it is not clear whether that is a speaker, as it opens only one "

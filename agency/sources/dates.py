@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 
-from agency.sources.blocks import Block
+from agency.sources.blocks import TextBlock
 
 # 01/02/2024 is left out, since it is two dates.
 NUMERIC = r"((?:1[6-9]|20)\d\d)[-/年](\d\d?)[-/月](\d\d?)日?"
@@ -30,7 +30,7 @@ def iso_date(text: str) -> str:
     return ""
 
 
-def dateline(blocks: Sequence[Block]) -> str:
+def dateline(blocks: Sequence[TextBlock]) -> str:
     """From a line at the top that is only a date, or one at the foot that says when it was changed."""
     foot = [block for block in blocks[-ENDS:] if re.search("(?i)modified|updated|edited", block.text[:40])]
     lines = (b.text for b in [*blocks[:ENDS], *foot] if b.kind != "row" and DATELINE.fullmatch(b.text))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from agency.sources.blocks import Block, TableHeader, ends_sentence
+from agency.sources.blocks import TableHeader, TextBlock, ends_sentence
 from agency.sources.cells import (
     EMPTY,
     LONGEST_NAME,
@@ -35,7 +35,7 @@ def _values(names: Sequence[str], row: Row) -> tuple[str, ...]:
     return tuple(values)
 
 
-def _row_block(header: TableHeader, row: Row, caption: str) -> Block:
+def _row_block(header: TableHeader, row: Row, caption: str) -> TextBlock:
     """A row that can be read alone, such as "Plan: Team; Price: $12"."""
     values = _values(header.columns, row)
     parts = (
@@ -43,7 +43,7 @@ def _row_block(header: TableHeader, row: Row, caption: str) -> Block:
         for name, value in zip(header.columns, values, strict=True)
         if value
     )
-    return Block("".join(parts)[2:].lstrip(), "row", caption=caption, header=header, cells=values)
+    return TextBlock("".join(parts)[2:].lstrip(), "row", caption=caption, header=header, cells=values)
 
 
 def laid_out(row: Row) -> str:
@@ -77,12 +77,12 @@ def _form_row(row: Row) -> str:
 
 def row_blocks(
     grid: Sequence[Row], header: range, caption: str = "", *, may_be_form: bool = True
-) -> Iterator[tuple[int, Block]]:
+) -> Iterator[tuple[int, TextBlock]]:
     """Each row's text, with its index. The caption and the label of a group go with every row under them."""
     titles = [caption, *(cell.text for row in grid[: header.start] for cell in filled(row))]
     caption = ". ".join(title.rstrip(".:") for title in titles if title)
     if len(caption) > 2 * LONGEST_NAME or not any(map(filled, grid[header.stop :])):
-        yield from [(0, Block(caption))] if caption else []
+        yield from [(0, TextBlock(caption))] if caption else []
         caption = ""
     width, group, first = max(map(len, grid), default=0), "", header.stop
     names = TableHeader(caption, column_names(grid[header.start : first], width))
@@ -100,17 +100,17 @@ def row_blocks(
             if following and not is_banner(following[0]) and len(row[0].text) <= LONGEST_LABEL:
                 group = row[0].text
             else:
-                yield index, Block(row[0].text, "row", caption=caption)
+                yield index, TextBlock(row[0].text, "row", caption=caption)
         elif following and (header or is_form) and is_new_header(row, grid[index + 1 : index + 4]):
             names = TableHeader(caption, column_names([row], width))
         elif any(names.columns):
             yield index, _row_block(names, row, lead)
         else:
             text = _form_row(row) if is_form else laid_out(row)
-            yield index, Block(text, "row", caption=lead, unsettled=not is_form)
+            yield index, TextBlock(text, "row", caption=lead, unsettled=not is_form)
 
 
-def take_caption(blocks: list[Block]) -> str:
+def take_caption(blocks: list[TextBlock]) -> str:
     """Takes away the last block, if it is the caption of the table that follows. It often holds the unit."""
     text = blocks[-1].text if blocks and blocks[-1].kind != "row" else ""
     is_title = len(text) <= LONGEST_LABEL and "(" in text and text.endswith(")") and not ends_sentence(text)
@@ -119,5 +119,5 @@ def take_caption(blocks: list[Block]) -> str:
     return ""
 
 
-def table_blocks(grid: Sequence[Row], caption: str = "") -> list[Block]:
+def table_blocks(grid: Sequence[Row], caption: str = "") -> list[TextBlock]:
     return [block for _, block in row_blocks(grid, header_of(grid), caption)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from agency.sources.blocks import THAI, UNSPACED, Block, Kind, ends_sentence, join_lines
+from agency.sources.blocks import THAI, UNSPACED, Kind, TextBlock, ends_sentence, join_lines
 from agents.text.markup import fenced
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
@@ -37,14 +37,14 @@ class Chunk(NamedTuple):
 
     text: str
     words: int
-    block: Block
+    block: TextBlock
 
     @property
     def kind(self) -> Kind:
         return self.block.kind
 
 
-def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place, list[Block]]]:
+def cut(blocks: Sequence[TextBlock]) -> Iterator[tuple[str, Place, list[TextBlock]]]:
     """Each passage's text, its place, and the blocks that it is from."""
     for place, group in groupby(_placed(blocks), key=lambda pair: pair[0]):
         joined = list(_rejoined([block for _, block in group]))
@@ -55,10 +55,10 @@ def cut(blocks: Sequence[Block]) -> Iterator[tuple[str, Place, list[Block]]]:
                 yield _text(run), place, [chunk.block for chunk in run]
 
 
-def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
+def _placed(blocks: Sequence[TextBlock]) -> Iterator[tuple[Place, TextBlock]]:
     """A heading with nothing under it, or one as long as a paragraph, is text."""
-    over: list[Block] = []
-    for block, following in zip(blocks, [*blocks[1:], Block("", "heading")], strict=False):
+    over: list[TextBlock] = []
+    for block, following in zip(blocks, [*blocks[1:], TextBlock("", "heading")], strict=False):
         if (
             block.kind == "heading"
             and len(block.text) <= MAX_HEADING
@@ -74,12 +74,12 @@ def _placed(blocks: Sequence[Block]) -> Iterator[tuple[Place, Block]]:
             yield Place(heading, block.page, tuple(parents), block.speaker), text
 
 
-def _is_key_figure(block: Block, following: Block) -> bool:
+def _is_key_figure(block: TextBlock, following: TextBlock) -> bool:
     """Such as a large "43%" over "less waste"."""
     return bool(KEY_FIGURE.fullmatch(block.text)) and following.text[:1].islower()
 
 
-def _rejoined(blocks: Sequence[Block]) -> Iterator[Block]:
+def _rejoined(blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
     """Makes one block of a sentence that is laid out as a list, or as lines."""
     start = 0
     for end, (last, block) in enumerate(zip(blocks, [*blocks[1:], None], strict=True), 1):
@@ -94,7 +94,7 @@ def _rejoined(blocks: Sequence[Block]) -> Iterator[Block]:
             start = end
 
 
-def _is_unfinished(block: Block, is_running: bool) -> bool:
+def _is_unfinished(block: TextBlock, is_running: bool) -> bool:
     if ends_sentence(block.text):
         return False
     return bool(OPEN_ENDED.search(block.text[-8:])) or (
@@ -102,7 +102,7 @@ def _is_unfinished(block: Block, is_running: bool) -> bool:
     )
 
 
-def _chunks(block: Block, before_code: bool) -> list[Chunk]:
+def _chunks(block: TextBlock, before_code: bool) -> list[Chunk]:
     if block.kind == "code":
         lines = [part for line in block.text.split("\n") for part in _fit(line)]
         parts = ["\n".join(group).strip("\n") for group in _share(lines)]

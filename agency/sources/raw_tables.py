@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from agency.sources.blocks import Block, TableHeader
+from agency.sources.blocks import TableHeader, TextBlock
 from agents.ports import Passage, RawTable
 
 Stored = list[Any]
 """The fields of a `RawTable`, with its name and its first position in place of its origin."""
 
 
-def stored_tables(passages: Sequence[Passage], blocks: Iterable[Iterable[Block]]) -> list[Stored]:
+def stored_tables(passages: Sequence[Passage], blocks: Iterable[Iterable[TextBlock]]) -> list[Stored]:
     """`blocks` are those of each passage. A long row is in several."""
-    rows: dict[TableHeader, list[Block]] = {}
+    rows: dict[TableHeader, list[TextBlock]] = {}
     spans: dict[TableHeader, tuple[Passage, int]] = {}
     for passage, own in zip(passages, blocks, strict=True):
         for block in own:
@@ -25,7 +25,7 @@ def stored_tables(passages: Sequence[Passage], blocks: Iterable[Iterable[Block]]
     return [_stored(header, own, *spans[header]) for header, own in rows.items() if own[1:]]
 
 
-def _stored(header: TableHeader, blocks: list[Block], first: Passage, last: int) -> Stored:
+def _stored(header: TableHeader, blocks: list[TextBlock], first: Passage, last: int) -> Stored:
     columns, rows = header.columns, [block.cells for block in blocks]
     groups = [block.caption.removeprefix(header.title).removeprefix(". ") for block in blocks]
     if any(groups):

@@ -43,7 +43,7 @@ def plot_of(choice: str, passage: Passage | None) -> Plot:
     series = {names[each]: [None if v is None else float(v) for v in columns[each]] for each in chosen}
     values = [value or 0 for each in series.values() for value in each]
     is_whole = "limit" not in result.query.lower().split() and not chosen[1:]
-    if kind == "parts" and not (is_whole and min(values) >= 0 and sum(values)):
+    if kind == "parts" and not (is_whole and min(values) >= 0 and any(values)):
         raise Undrawable("these values are not all the parts of one whole")
     naming = [values for letter, values in columns.items() if letter < chosen[0] and letter not in numeric]
     labels = [

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from agency.encoding import decode
 from agency.errors import SourceError
 from agency.office.package import open_package, part_of
-from agency.sources.blocks import Block, Contents
+from agency.sources.blocks import Contents, TextBlock
 from agency.sources.readers.hidden_text import parse, seen
 from agency.sources.readers.markup import flat, read_blocks
 from agency.sources.readers.office.properties import title_and_date
@@ -25,7 +25,7 @@ def read_epub(data: bytes) -> Contents:
     files = {item.get("id"): unquote(item.get("href")) for item in book.iter("{*}item")}
     ciphers = part_of(package, ENCRYPTION).iter("{*}CipherReference") if ENCRYPTION in names else ()
     locked = {unquote(cipher.get("URI")) for cipher in ciphers}
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     plain: list[str] = []
     missing = []
     for href in dict.fromkeys(files[item.get("idref")] for item in book.iter("{*}itemref")):

@@ -10,7 +10,7 @@ import warnings
 from dataclasses import replace
 
 from agency.sources.addresses import forbids_indexing, is_plain
-from agency.sources.blocks import Block, Contents, Element, clean, ends_sentence
+from agency.sources.blocks import Contents, Element, TextBlock, clean, ends_sentence
 from agency.sources.dates import DATELINE, dateline, iso_date
 from agency.sources.given import is_url
 from agency.sources.readers.hidden_text import parse, remove, seen
@@ -76,7 +76,7 @@ def read_html(text: str) -> Contents:
         blocks = _main_stretch(everything, tree)
     date = date or dateline(everything) or iso_date("".join(CHANGED.findall(text[-3000:])[:1]))
     blocks = [b for b in blocks if not (DATELINE.fullmatch(b.text) and CHANGED.search(b.text))]
-    if blocks[1:] and blocks[0] == Block(title):
+    if blocks[1:] and blocks[0] == TextBlock(title):
         del blocks[0]
     if sum(bool(block.text) for block in blocks) == 1 and blocks[0].kind == "heading":
         blocks = []
@@ -121,17 +121,17 @@ def _is_notice(names: str) -> bool:
     return any(map(names.lower().__contains__, NOTICES))
 
 
-def _notices(main: Element) -> list[Block]:
+def _notices(main: Element) -> list[TextBlock]:
     """Those above the main part, such as "This page is for an old version"."""
     above = [e for e in main.xpath("preceding::*[@class or @id]") if _is_notice(" ".join(e.values()))]
     return list(dict.fromkeys(block for e in above for block in read_blocks(e) if _is_sentence(block)))
 
 
-def _is_sentence(block: Block) -> bool:
+def _is_sentence(block: TextBlock) -> bool:
     return block.kind != "code" and len(block.text) > SENTENCE_CHARACTERS and ends_sentence(block.text)
 
 
-def _main_stretch(blocks: list[Block], tree: Element) -> list[Block]:
+def _main_stretch(blocks: list[TextBlock], tree: Element) -> list[TextBlock]:
     """Without the sections that follow the main text."""
     # Finding the end is slow, and it is never before a table, some code or the first sentence.
     first = next((i for i, block in enumerate(blocks) if _is_sentence(block)), len(blocks))
@@ -158,6 +158,6 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, clean(text)))
 
 
-def _is_within(block: Block, main: str) -> bool:
+def _is_within(block: TextBlock, main: str) -> bool:
     letters = _letters(block.text)
     return bool(letters) and (letters[:PROBE] in main or letters[-PROBE:] in main)

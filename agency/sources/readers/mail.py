@@ -8,7 +8,7 @@ from typing import cast
 
 from agency.encoding import decode
 from agency.errors import SourceError
-from agency.sources.blocks import Block, Contents, clean
+from agency.sources.blocks import Contents, TextBlock, clean
 from agency.sources.readers.hidden_text import parse, seen
 from agency.sources.readers.markup import quoted, read_blocks
 from agency.sources.readers.plain import read_notes
@@ -25,9 +25,9 @@ def read_mail(data: bytes) -> Contents:
     if not any(name in message for name in ("from", "subject", "content-type")):
         raise SourceError("it has no e-mail headers. If it is plain text, save it as .txt.")
     header = {name: clean(str(message.get(name, ""))) for name in ("Subject", "From", "To")}
-    blocks = [Block(header["Subject"], "heading", 0)]
+    blocks = [TextBlock(header["Subject"], "heading", 0)]
     if people := [f"{name}: {header[name]}" for name in ("From", "To") if header[name]]:
-        blocks.append(Block("; ".join(people), "row"))
+        blocks.append(TextBlock("; ".join(people), "row"))
     if body := message.get_body(("html", "plain")):
         text = decode(cast(bytes, body.get_payload(decode=True)), body.get_content_charset())
         if body.get_content_subtype() == "html":
@@ -51,7 +51,7 @@ def read_mail(data: bytes) -> Contents:
     return Contents(header["Subject"], blocks, date, warnings=warnings if attached else [])
 
 
-def _with_writers(blocks: Sequence[Block], sender: str) -> Iterator[Block]:
+def _with_writers(blocks: Sequence[TextBlock], sender: str) -> Iterator[TextBlock]:
     """All that follows an earlier message's headers is its writer's, as far as the same quotation goes."""
     writers: dict[str, str] = {}
     for index, block in enumerate(blocks):

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from agency.sources.blocks import (
-    Block,
     Element,
+    TextBlock,
     clean,
     code_block,
     ends_sentence,
@@ -39,11 +39,11 @@ TERM_CHARACTERS = 200
 CELL_CHARACTERS = 600
 
 
-def read_markup(html: str) -> list[Block]:
+def read_markup(html: str) -> list[TextBlock]:
     return read_blocks(seen_fragment(html))
 
 
-def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
+def read_blocks(element: Element, *, web: bool = False) -> list[TextBlock]:
     """Lines of links are menus on the `web`. Elsewhere they are so only if they lead within the document."""
     walk = _Walk(web)
     walk.descend(element, False)
@@ -51,7 +51,7 @@ def read_blocks(element: Element, *, web: bool = False) -> list[Block]:
     return walk.blocks
 
 
-def quoted(block: Block, writer: str) -> Block:
+def quoted(block: TextBlock, writer: str) -> TextBlock:
     """Words from an earlier message. Its headings must not stand over the answer."""
     place = f"Quoted from {writer}" if writer else "Quotation"
     return replace(
@@ -62,7 +62,7 @@ def quoted(block: Block, writer: str) -> Block:
 class _Walk:
     def __init__(self, web: bool) -> None:
         self.web = web
-        self.blocks: list[Block] = []
+        self.blocks: list[TextBlock] = []
         self.text: list[str] = []
         self.notes: list[tuple[int, str]] = []
         self.length = self.linked = self.list_depth = 0
@@ -120,7 +120,7 @@ class _Walk:
             self.flush()
         self.list_depth -= tag == "li"
         if tag == "dl" and self.signature_level != level:
-            self.blocks.append(Block("", "heading", level + 1))
+            self.blocks.append(TextBlock("", "heading", level + 1))
             self.signature_level = level
 
     def _read_whole(self, element: Element) -> bool:
@@ -140,7 +140,7 @@ class _Walk:
         elif tag in HEADINGS and not _is_left_open(element):
             if title := flat(element).rstrip("¶ "):
                 self.end_section(HEADINGS[tag])
-                self.blocks.append(Block(title, "heading", HEADINGS[tag]))
+                self.blocks.append(TextBlock(title, "heading", HEADINGS[tag]))
         else:
             return False
         return True
@@ -153,7 +153,7 @@ class _Walk:
                 depth = sum(1 for _ in element.iterancestors("dl"))
                 self.signature_level = len(HEADINGS) + depth
                 self._name("")
-                self.blocks.append(Block(term[: TERM_CHARACTERS - 1], "heading", self.signature_level))
+                self.blocks.append(TextBlock(term[: TERM_CHARACTERS - 1], "heading", self.signature_level))
             # Its parameters and their defaults are evidence too.
             self._append(
                 code_block(term) if not is_first or "=" in term or "(" in term.replace("()", "") else []
@@ -172,10 +172,10 @@ class _Walk:
 
     def _name(self, term: str) -> None:
         """A term opens the text that follows it, or stands alone if there is none."""
-        self.blocks += [Block(self.term, "item")] if self.term else []
+        self.blocks += [TextBlock(self.term, "item")] if self.term else []
         self.term = term
 
-    def _append(self, blocks: list[Block]) -> None:
+    def _append(self, blocks: list[TextBlock]) -> None:
         if blocks:
             self.term = self.term and self.term.rstrip(":") + ":"
             self._name("")

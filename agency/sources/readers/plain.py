@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import dedent
 
-from agency.sources.blocks import Block, Contents, ends_sentence, opening_heading
+from agency.sources.blocks import Contents, TextBlock, ends_sentence, opening_heading
 from agency.sources.readers.asciidoc import read_asciidoc
 from agency.sources.readers.markdown import WIKI_MARK, render
 from agency.sources.readers.markup import ATTRIBUTION, read_markup
@@ -136,14 +136,14 @@ def read_plain(text: str) -> Contents:
     return Contents(opening_heading(blocks), blocks)
 
 
-def _division(block: Block) -> int:
+def _division(block: TextBlock) -> int:
     is_line = block.kind in ("paragraph", "item") and not block.place and len(block.text) < PROSE_CHARACTERS
     found = NUMBERED.fullmatch(block.text) if is_line else None
     name = (found[1] or found[2]).lower() if found else ""
     return next((level for level, names in DIVISIONS.items() if name in names.split("|")), 0)
 
 
-def _is_short_line(block: Block) -> bool:
+def _is_short_line(block: TextBlock) -> bool:
     text = block.text
     if (
         block.kind != "paragraph"

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
-from agency.sources.blocks import Block, Contents, clean
+from agency.sources.blocks import Contents, TextBlock, clean
 from agency.sources.cells import (
     EMPTY,
     LONGEST_NAME,
@@ -60,7 +60,7 @@ def cell_text(cell: str) -> str:
 
 
 def read_sheets(sheets: Iterable[Sheet]) -> Contents:
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     titles, warnings = [], []
     for sheet in sheets:
         name, (cells, has_hidden) = clean(sheet.name), _shown(sheet)
@@ -76,7 +76,7 @@ def read_sheets(sheets: Iterable[Sheet]) -> Contents:
             for y, b in _rows(table)
         ]:
             titles.append("" if found[0].unsettled else found[0].caption)
-            blocks += [Block(name, "heading", 1), *found]
+            blocks += [TextBlock(name, "heading", 1), *found]
     return Contents(titles[0] if len(titles) == 1 else "", blocks, warnings=warnings)
 
 
@@ -225,7 +225,7 @@ def _header_start(grid: list[Row]) -> int:
     return full - bool(has_groups)
 
 
-def _rows(table: Cells) -> Iterator[tuple[int, Block]]:
+def _rows(table: Cells) -> Iterator[tuple[int, TextBlock]]:
     start, numbers = _header_start(_grid(table, LOOK_AHEAD)), list(table)
     titles = (" | ".join(cell.text for cell in table.pop(y).values()) for y in numbers[:start])
     title = ". ".join(each.lstrip("# ").rstrip(".").replace(": |", ":") for each in titles)

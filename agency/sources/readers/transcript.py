@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from agency.errors import SourceError
-from agency.sources.blocks import Block, Contents, clean, ends_sentence, join_lines
+from agency.sources.blocks import Contents, TextBlock, clean, ends_sentence, join_lines
 from agents.text.words import count_words
 
 CLOCK = r"(?:\d{1,2}:)?\d{1,3}:\d\d"
@@ -50,7 +50,7 @@ def read_subtitles(text: str) -> Contents:
     return Contents("", blocks)
 
 
-def read_turns(lines: Sequence[str]) -> list[Block]:
+def read_turns(lines: Sequence[str]) -> list[TextBlock]:
     """Nothing, unless the lines are subtitles or a transcript."""
     if any(CUE.match(line.strip()) for line in lines[:200]) and not any("```" in line for line in lines):
         cues = _with_bare_names(
@@ -76,7 +76,7 @@ def read_turns(lines: Sequence[str]) -> list[Block]:
     talk = found[first:]
     if any(line.name and line.time for line in talk):
         talk = _with_unknown_speakers(talk)
-    return [*(Block(" ".join(parts).lstrip("# "), "item") for parts in above), *_turns(talk)]
+    return [*(TextBlock(" ".join(parts).lstrip("# "), "item") for parts in above), *_turns(talk)]
 
 
 def _lines(raw: Sequence[str]) -> list[Speech]:
@@ -213,7 +213,7 @@ def _cues(lines: Sequence[str]) -> Iterator[Speech]:
             is_speech = False
 
 
-def _turns(lines: Sequence[Speech]) -> Iterator[Block]:
+def _turns(lines: Sequence[Speech]) -> Iterator[TextBlock]:
     """Speech with no speaker is cut into stretches, at a sentence's end where there is one."""
     speaker = start = now = ""
     said: list[str] = []
@@ -232,7 +232,7 @@ def _turns(lines: Sequence[Speech]) -> Iterator[Block]:
     yield from _turn(speaker, start, said)
 
 
-def _turn(speaker: str, time: str, said: list[str]) -> list[Block]:
+def _turn(speaker: str, time: str, said: list[str]) -> list[TextBlock]:
     name = speaker.removeprefix(IN_DOUBT)
     place = ", ".join(filter(None, (name, time)))
-    return [Block(join_lines(said), place=place, speaker=name, unsettled=name != speaker)] if said else []
+    return [TextBlock(join_lines(said), place=place, speaker=name, unsettled=name != speaker)] if said else []

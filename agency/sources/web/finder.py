@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from agency.errors import InputError, SourceError
 from agency.settings import Settings
 from agency.sources.addresses import has_secret, private_name, shown_address
-from agency.sources.blocks import Block, Contents, clean
+from agency.sources.blocks import Contents, TextBlock, clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.web.client import Download, HttpClient, Resolver, parse_url, resolve
 from agency.sources.web.failures import Blocked, Outage, RateLimited, Remember
@@ -200,7 +200,7 @@ def _same(one: Document, other: Document) -> bool:
 def _extract(hit: Hit, language: str) -> Document:
     url = parse_url(hit.url)
     parts = (clean(part).lstrip("#*- ") for part in hit.extract.replace("[...]", "\n").split("\n"))
-    contents = Contents("", [Block(part) for part in parts if part])
+    contents = Contents("", [TextBlock(part) for part in parts if part])
     source = private_name(str(url)) if has_secret(str(url)) else str(url)
     return from_contents(contents, source=source, title=hit.title, language=language, address=str(url))
 

@@ -10,7 +10,7 @@ import httpx
 
 from agency.errors import SourceError
 from agency.settings import Settings
-from agency.sources.blocks import Block, Contents, clean
+from agency.sources.blocks import Contents, TextBlock, clean
 from agency.sources.documents import Document, from_contents
 from agency.sources.given import is_url
 from agency.sources.web.client import HttpClient, parse_url, public_form
@@ -148,12 +148,12 @@ def _first_page(reply: dict[str, Any]) -> dict[str, Any]:
     return next(iter(records(list(pages.values()) if isinstance(pages, dict) else pages)), {})
 
 
-def _blocks(extract: str) -> Iterator[Block]:
+def _blocks(extract: str) -> Iterator[TextBlock]:
     in_appendix = False
     for line in map(clean, FORMULA.sub(r"\1", extract).split("\n")):
         if heading := HEADING.fullmatch(line):
             if len(heading[1]) == 2:
                 in_appendix = bool(APPENDICES.fullmatch(heading[2].strip()))
-            yield Block("" if in_appendix else heading[2].strip(), "heading", len(heading[1]))
+            yield TextBlock("" if in_appendix else heading[2].strip(), "heading", len(heading[1]))
         elif line and not in_appendix:
-            yield Block(line)
+            yield TextBlock(line)

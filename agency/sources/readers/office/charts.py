@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agency.office.package import attribute, is_on
-from agency.sources.blocks import Block, Element, clean
+from agency.sources.blocks import Element, TextBlock, clean
 from agency.sources.readers.equations import local_name
 from agency.sources.readers.office.number_formats import as_shown
 
@@ -12,7 +12,7 @@ WHITE = ("ffffff", "white", "window", "bg1")
 LAST_DIGIT = re.compile(r"(?<![.\d])(0+)(?:\.(0*))?(?![\d.,#\]])")
 
 
-def chart_blocks(chart: Element, slide_is_white: bool) -> Iterator[Block]:
+def chart_blocks(chart: Element, slide_is_white: bool) -> Iterator[TextBlock]:
     """A row for each point of each series."""
     _clear_white_fills(chart, slide_is_white)
     axes = {
@@ -23,7 +23,7 @@ def chart_blocks(chart: Element, slide_is_white: bool) -> Iterator[Block]:
     for series in chart.iterfind(".//{*}plotArea/*/{*}ser"):
         own_axes = [axes.get(attribute(each, "val")) for each in series.itersiblings("{*}axId")]
         caption = ". ".join(dict.fromkeys(filter(None, [*titles, _text(series.find("{*}tx"))])))
-        yield from (Block(text, "row", caption=caption) for text in _rows(series, *own_axes[:2]))
+        yield from (TextBlock(text, "row", caption=caption) for text in _rows(series, *own_axes[:2]))
 
 
 def is_white(holder: Element, otherwise: bool) -> bool:

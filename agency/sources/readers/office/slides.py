@@ -8,7 +8,7 @@ import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
 
 from agency.office.package import as_transitional, attribute, open_package
-from agency.sources.blocks import Block, Contents, Element, as_raised, clean
+from agency.sources.blocks import Contents, Element, TextBlock, as_raised, clean
 from agency.sources.cells import Cell, spread
 from agency.sources.coverage import numbered
 from agency.sources.grid import table_blocks
@@ -31,7 +31,7 @@ TITLE_CHARACTERS = 120
 def read_slides(data: bytes) -> Contents:
     title, date = title_and_date(package := open_package(data, ".pptx"))
     deck = pptx.Presentation(as_transitional(package))
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     hidden, unread = [], []
     for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):
@@ -46,10 +46,10 @@ def read_slides(data: bytes) -> Contents:
         if is_picture or any(not kind.endswith(("/table", "/chart", "/diagram")) for kind in kinds):
             unread.append(number)
         frame = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
-        notes = [Block(line) for line in _lines(frame.element)] if frame is not None else []
+        notes = [TextBlock(line) for line in _lines(frame.element)] if frame is not None else []
         # A slide's title is often its claim, so it is text as well.
         place = f"Slide {number}: {heading}" if 0 < len(heading) <= TITLE_CHARACTERS else f"Slide {number}"
-        blocks += [replace(b, place=place) for b in [Block(heading, "item"), *shown]]
+        blocks += [replace(b, place=place) for b in [TextBlock(heading, "item"), *shown]]
         blocks += [replace(b, place=f"Slide {number}, speaker notes") for b in notes]
     causes = {
         "hidden, and not read. Unhide what should count.": hidden,
@@ -70,7 +70,7 @@ def _remove_unseen(slide: Any, deck: Any) -> None:
         element.getparent().remove(element)
 
 
-def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[Block]:
+def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[TextBlock]:
     shapes = list(shapes)
     for shape in _in_reading_order(shapes):
         if shape.is_placeholder and shape.placeholder_format.type in MARGIN_SHAPES:
@@ -83,13 +83,13 @@ def _blocks(slide: Any, shapes: Iterable[Any]) -> Iterator[Block]:
             yield from chart_blocks(shape.chart.part._element, _is_white(slide))
         elif (diagram := shape.element.find(".//{*}relIds")) is not None:
             nodes = pptx.oxml.parse_xml(slide.part.related_part(attribute(diagram, "dm")).blob)
-            yield from (Block(line, "item") for line in _lines(nodes))
+            yield from (TextBlock(line, "item") for line in _lines(nodes))
         else:
-            yield from (Block(line, "item") for line in _lines(shape.element))
+            yield from (TextBlock(line, "item") for line in _lines(shape.element))
     # python-pptx does not list a shape that holds an equation.
     for parent in {shape.element.getparent() for shape in shapes[:1] or slide.shapes}:
         for choice in parent.iterfind("{*}AlternateContent/{*}Choice"):
-            yield from (Block(line, "item") for line in _lines(choice))
+            yield from (TextBlock(line, "item") for line in _lines(choice))
 
 
 def _is_white(slide: Any) -> bool:

@@ -18,9 +18,9 @@ from agency.office.package import SOURCES_BOOKMARK, attribute, open_package, par
 from agency.office.word_runs import Styles, keep_what_shows, runs_with, style_chain
 from agency.sources.blocks import (
     MARGINS,
-    Block,
     Contents,
     Element,
+    TextBlock,
     clean,
     ends_sentence,
     opening_heading,
@@ -100,7 +100,7 @@ def read_word(data: bytes, numbered: bool = True) -> Contents:
     blocks = _blocks(converted.value)
     if is_own:
         blocks, plain = without_citations(blocks, is_listed=SOURCES_BOOKMARK in converted.value), []
-    blocks += [Block("", "heading"), *(Block(line, "item", place=MARGINS) for line in lines)]
+    blocks += [TextBlock("", "heading"), *(TextBlock(line, "item", place=MARGINS) for line in lines)]
     warnings = []
     if any(name.startswith(UNREAD) for name in names):
         warnings.append("its charts, diagrams or embedded files were not read. Add their figures as a table.")
@@ -191,7 +191,7 @@ def _has_header_row(table: Element, by_id: Styles) -> bool:
     return bool(rows and is_used) and "firstRow" in kinds
 
 
-def _blocks(html: str) -> list[Block]:
+def _blocks(html: str) -> list[TextBlock]:
     body = seen_fragment(html.replace("ol>", "ul>"))  # Each item has its number already.
     _tabulate(body)
     for paragraph in body.xpath(

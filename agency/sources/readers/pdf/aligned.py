@@ -8,7 +8,7 @@ from itertools import pairwise
 from agency.sources.blocks import ends_sentence
 from agency.sources.cells import FIGURE, Cell, Row
 from agency.sources.headers import SAMPLE_ROWS
-from agency.sources.readers.pdf.lines import WIDEST_SPACE, Line, extent, is_bold, levels, text_of
+from agency.sources.readers.pdf.lines import WIDEST_SPACE, PdfLine, extent, is_bold, levels, text_of
 from agency.sources.readers.pdf.page import Box, Word
 
 PROSE_WORDS = 4
@@ -16,7 +16,7 @@ PROSE_WORDS = 4
 Column = tuple[float, float]
 
 
-def table_end(lines: list[Line], start: int, leading: float) -> int:
+def table_end(lines: list[PdfLine], start: int, leading: float) -> int:
     """Where the unruled table that starts here ends. One line with a wide gap is only loose justification."""
     first = lines[start]
     if len(first.cells) < 2:
@@ -52,7 +52,7 @@ def table_end(lines: list[Line], start: int, leading: float) -> int:
     return end if is_row or sum(len(line.cells) > 1 for line in lines[start:end]) > 1 else start
 
 
-def _opens_another(lines: Sequence[Line]) -> bool:
+def _opens_another(lines: Sequence[PdfLine]) -> bool:
     """Whether the last of three lines is a new header: bold words, after a wider gap."""
     one, other, last = lines
     steps = (other.base - one.base - one.depth, last.base - other.base - other.depth)
@@ -62,7 +62,7 @@ def _opens_another(lines: Sequence[Line]) -> bool:
     return are_names and not other.bold and steps[1] > 1.25 * steps[0]
 
 
-def _shares_columns(line: Line, above: Sequence[Line]) -> bool:
+def _shares_columns(line: PdfLine, above: Sequence[PdfLine]) -> bool:
     edges = [extent(cell) for other in above[-5:] for cell in other.cells]
     return all(
         any(min(abs(a - left), abs(b - right), abs(a + b - left - right)) < 2 for a, b in edges)
@@ -70,7 +70,7 @@ def _shares_columns(line: Line, above: Sequence[Line]) -> bool:
     )
 
 
-def _columns(lines: Sequence[Line]) -> list[Column]:
+def _columns(lines: Sequence[PdfLine]) -> list[Column]:
     """The stretches that cells cover. Full rows of data come first, and a cell that joins two spans them."""
     columns: list[Column] = []
     full = [line for line in lines if line.cells[1:]]
@@ -102,12 +102,12 @@ def _fit(spans: Sequence[Column], columns: Sequence[Column], skipped: int) -> bo
     )
 
 
-def _fullest(lines: Sequence[Line]) -> list[Line]:
+def _fullest(lines: Sequence[PdfLine]) -> list[PdfLine]:
     most = max(len(line.cells) for line in lines)
     return [line for line in lines if len(line.cells) == most]
 
 
-def _laid_out(lines: Sequence[Line]) -> list[list[list[Word]]]:
+def _laid_out(lines: Sequence[PdfLine]) -> list[list[list[Word]]]:
     """The words of each line, by column. A cell that spans is the same list in each."""
     full, rows = _fullest(lines), []
     # Where the header and a row have every cell, the other rows can only blur the columns.
@@ -122,7 +122,7 @@ def _laid_out(lines: Sequence[Line]) -> list[list[list[Word]]]:
             row[met[0]] += cell
             row[met[0] : met[-1] + 1] = [row[met[0]]] * (met[-1] + 1 - met[0])
         for x, cell in enumerate(row):
-            if cell and row.count(cell) == 1 and is_firm and not _shares_columns(Line([cell]), full):
+            if cell and row.count(cell) == 1 and is_firm and not _shares_columns(PdfLine([cell]), full):
                 _widen(row, x, columns)
         rows.append(row)
     return rows
@@ -137,9 +137,9 @@ def _widen(row: list[list[Word]], x: int, columns: Sequence[Column]) -> None:
         row[a : b + 1] = [row[x]] * (b + 1 - a)
 
 
-def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
+def prose_columns(lines: Sequence[PdfLine]) -> list[list[PdfLine]]:
     """Nothing, unless what looks like a table is columns of prose that were drawn line by line."""
-    columns = [[Line([cell]) for cell in column if cell] for column in zip(*_laid_out(lines), strict=True)]
+    columns = [[PdfLine([cell]) for cell in column if cell] for column in zip(*_laid_out(lines), strict=True)]
     if len(lines) == 2 and lines[0].size > 1.5 * lines[1].size:
         # Large figures, each over its words.
         return columns
@@ -152,7 +152,7 @@ def prose_columns(lines: Sequence[Line]) -> list[list[Line]]:
     return columns
 
 
-def aligned_grid(lines: Sequence[Line], shapes: Sequence[Box]) -> list[Row]:
+def aligned_grid(lines: Sequence[PdfLine], shapes: Sequence[Box]) -> list[Row]:
     rows: list[list[list[Word]]] = []
     full = _fullest(lines)[:SAMPLE_ROWS]
     laid_out = _laid_out([_parted(line, full) for line in lines])
@@ -173,7 +173,7 @@ def aligned_grid(lines: Sequence[Line], shapes: Sequence[Box]) -> list[Row]:
     return [list(_cells(row)) for row in rows]
 
 
-def _parted(line: Line, full: Sequence[Line]) -> Line:
+def _parted(line: PdfLine, full: Sequence[PdfLine]) -> PdfLine:
     """Cells may be only a space apart. They part where every full row does, if that space is no usual one."""
     cells = []
     for cell in line.cells:
@@ -192,7 +192,7 @@ def _parted(line: Line, full: Sequence[Line]) -> Line:
             if is_unusual and len(between) == len(full) and len(line.cells) < len(full[0].cells):
                 cells.append([])
             cells[-1].append(b)
-    return Line(cells, depth=line.depth)
+    return PdfLine(cells, depth=line.depth)
 
 
 def _span_by_rules(upper: list[list[Word]], lower: list[list[Word]], shapes: Sequence[Box]) -> None:

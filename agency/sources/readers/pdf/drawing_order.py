@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agency.sources.blocks import BULLET
 from agency.sources.cells import FIGURE, PERIOD
-from agency.sources.readers.pdf.lines import Line, levels, line_of, text_of
+from agency.sources.readers.pdf.lines import PdfLine, levels, line_of, text_of
 from agency.sources.readers.pdf.page import PdfPage, Word
 
 TICK = re.compile(r"-?[$€£¥]?\d[\d.,]{0,20}[%kKmM]?")
@@ -16,7 +16,7 @@ MOST_LINES = 500
 LINE_STEP = 1.65
 """The most that a cell's lines are apart, in sizes of their type."""
 
-Stack = list[Line]
+Stack = list[PdfLine]
 """The lines of one cell."""
 
 
@@ -46,12 +46,12 @@ def _is_axis(stack: list[Word], words: list[Word]) -> bool:
     return not all(any(abs(w.base - t.base) < 1 and w.size == t.size for w in others) for t in ticks)
 
 
-def with_cells_whole(lines: list[Line]) -> list[Line]:
+def with_cells_whole(lines: list[PdfLine]) -> list[PdfLine]:
     """Most programs draw a table a cell at a time. Each such row becomes one line, however its cells wrap."""
     rows = list(_drawn_rows(_stacks(lines)))
     wide = [i for i, row in enumerate(rows) if row[1:] and not any(map(_is_column, row))]
     tabular = {i for a, b in pairwise(wide) if _are_neighbours(rows[a : b + 1]) for i in (a, b)}
-    whole: list[Line] = []
+    whole: list[PdfLine] = []
     for index, row in enumerate(rows):
         parts = [part for stack in row for part in stack]
         if index in tabular:
@@ -61,20 +61,20 @@ def with_cells_whole(lines: list[Line]) -> list[Line]:
                 [w._replace(base=top, foot=s[0].base + s[-1].base - top) for part in s for w in part.words]
                 for s in row
             ]
-            whole.append(Line(cells, depth=bottom - top))
+            whole.append(PdfLine(cells, depth=bottom - top))
             continue
         for last, part in zip([None, *parts], parts, strict=False):
             if last and _is_beside(last, part):
-                whole[-1] = Line(whole[-1].cells + part.cells)
+                whole[-1] = PdfLine(whole[-1].cells + part.cells)
             else:
                 whole.append(part)
     return whole
 
 
-def _stacks(lines: list[Line]) -> list[Stack]:
+def _stacks(lines: list[PdfLine]) -> list[Stack]:
     stacks: list[Stack] = []
     for line in lines:
-        first, *others = [line] if line.table else [Line([cell]) for cell in line.cells]
+        first, *others = [line] if line.table else [PdfLine([cell]) for cell in line.cells]
         if stacks and _wraps_to(stacks, first, others):
             stacks[-1].append(first)
         else:
@@ -83,7 +83,7 @@ def _stacks(lines: list[Line]) -> list[Stack]:
     return stacks
 
 
-def _wraps_to(stacks: list[Stack], part: Line, others: list[Line]) -> bool:
+def _wraps_to(stacks: list[Stack], part: PdfLine, others: list[PdfLine]) -> bool:
     above, before = stacks[-1][-1], stacks[-2][-1] if stacks[1:] else None
     is_under = 0.6 * part.size < part.base - above.base < LINE_STEP * part.size
     is_alike = above.bold == part.bold and 0.75 * above.size < part.size <= above.size
@@ -134,20 +134,20 @@ def _is_level(row: list[Stack]) -> bool:
     return max(stack[0].base for stack in row) < min(stack[-1].base for stack in row) + row[0][0].size
 
 
-def _is_beside(last: Line, line: Line) -> bool:
+def _is_beside(last: PdfLine, line: PdfLine) -> bool:
     is_level = abs(line.base - last.base) < 0.3 * line.size and line.left > last.right
     return is_level and not (line.table or last.table or line.depth or last.depth)
 
 
-def _is_over(line: Line, other: Line) -> bool:
+def _is_over(line: PdfLine, other: PdfLine) -> bool:
     return other.left < line.right and line.left < other.right and other.base > line.base + line.size / 2
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
     """As drawn, which keeps columns apart, but no line comes after one that stands under it."""
     if len(lines) > MOST_LINES:
         return lines
-    ordered: list[Line] = []
+    ordered: list[PdfLine] = []
     for line in lines:
         at = next((i for i, other in enumerate(ordered) if _is_over(line, other)), len(ordered))
         over = [other for other in ordered[at:] if _is_over(other, line)]
@@ -161,7 +161,7 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     return joined
 
 
-def with_rows_whole(lines: list[Line]) -> list[Line]:
+def with_rows_whole(lines: list[PdfLine]) -> list[PdfLine]:
     """A table may be drawn a column at a time. Short lines and figures that keep level are its rows."""
     rows = [
         row
@@ -170,12 +170,12 @@ def with_rows_whole(lines: list[Line]) -> list[Line]:
         and not all(line.cells[1:] for line in row)
         and all(len(c) <= CELL_WORDS and not BULLET.match(text_of(c)) for line in row for c in line.cells)
     ]
-    groups: list[list[list[Line]]] = []
+    groups: list[list[list[PdfLine]]] = []
     for row in rows:
         if not groups or row[0].base - groups[-1][-1][0].base > 4 * row[0].size:
             groups.append([])
         groups[-1].append(row)
-    replaced: dict[Line, list[Line]] = {}
+    replaced: dict[PdfLine, list[PdfLine]] = {}
     for group in groups:
         figures = sum(
             any(FIGURE.fullmatch(text_of(c)) for line in row[1:] for c in line.cells) for row in group
@@ -183,5 +183,5 @@ def with_rows_whole(lines: list[Line]) -> list[Line]:
         goes_on = sum(line.text[0].islower() for row in group for line in row)
         if len(group) > 2 and (figures > len(group) / 2 or (not goes_on and group[0][2:])):
             replaced |= {line: [] for row in group for line in row}
-            replaced[group[0][0]] = [Line([cell for line in row for cell in line.cells]) for row in group]
+            replaced[group[0][0]] = [PdfLine([cell for line in row for cell in line.cells]) for row in group]
     return [each for line in lines for each in replaced.get(line, [line])]

@@ -11,8 +11,8 @@ from agency.errors import SourceError
 from agency.sources.blocks import (
     BULLET,
     LEADER,
-    Block,
     Contents,
+    TextBlock,
     code_block,
     ends_sentence,
     join_lines,
@@ -25,7 +25,7 @@ from agency.sources.dates import dateline, iso_date
 from agency.sources.readers.pdf.aligned import aligned_grid, prose_columns, table_end
 from agency.sources.readers.pdf.drawing_order import remove_axes
 from agency.sources.readers.pdf.glyphs import LINE_END_HYPHEN, read_pages
-from agency.sources.readers.pdf.lines import Line, text_of
+from agency.sources.readers.pdf.lines import PdfLine, text_of
 from agency.sources.readers.pdf.margins import is_contents_page, without_line_numbers, without_running_lines
 from agency.sources.readers.pdf.page import PdfPage
 from agency.sources.readers.pdf.page_breaks import Part, joined
@@ -93,7 +93,7 @@ def _fault(page: PdfPage) -> str:
     return GIBBERISH if is_noise or (is_unnamed and len(latin) < len(text) / 3) else ""
 
 
-def _body(pages: list[list[Line]], bold_headings: bool) -> BodyText:
+def _body(pages: list[list[PdfLine]], bold_headings: bool) -> BodyText:
     lines = [line for page in pages for line in page]
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -109,7 +109,7 @@ def _body(pages: list[list[Line]], bold_headings: bool) -> BodyText:
     return BodyText(size, leading, monospace, bold_headings)
 
 
-def _parts(lines: list[Line], body: BodyText, page: PdfPage) -> Iterator[Part]:
+def _parts(lines: list[PdfLine], body: BodyText, page: PdfPage) -> Iterator[Part]:
     index, bookmarks = 0, page.bookmarks
     while index < len(lines):
         line, end = lines[index], index + 1
@@ -128,7 +128,7 @@ def _parts(lines: list[Line], body: BodyText, page: PdfPage) -> Iterator[Part]:
             end = _heading_end(lines, index)
             # Larger type is a higher heading, and "2.1" is under "2".
             level = 10_000 - 10 * round(line.size) + len(re.findall(r"\d\.\d", line.words[0].text))
-            yield Block(join_lines(each.text for each in lines[index:end]), "heading", level)
+            yield TextBlock(join_lines(each.text for each in lines[index:end]), "heading", level)
         else:
             end = _paragraph_end(lines, index, body, bookmarks)
             text = LEADER.sub(": ", join_lines(each.text for each in lines[index:end]))
@@ -136,13 +136,13 @@ def _parts(lines: list[Line], body: BodyText, page: PdfPage) -> Iterator[Part]:
         index = end
 
 
-def _code(lines: list[Line]) -> list[Block]:
+def _code(lines: list[PdfLine]) -> list[TextBlock]:
     margin = min(line.left for line in lines)
     indents = (min(round((line.left - margin) / (0.6 * line.size or 1)), 80) for line in lines)
     return code_block("\n".join(" " * n + line.text for n, line in zip(indents, lines, strict=True)))
 
 
-def _is_heading(line: Line, body: BodyText, bookmarks: list[str]) -> bool:
+def _is_heading(line: PdfLine, body: BodyText, bookmarks: list[str]) -> bool:
     text = line.text
     if text[0] == "•" or len(text) > HEADING_CHARACTERS or text[-1] in ".。,”" or line.table:
         return False
@@ -158,7 +158,7 @@ def _is_heading(line: Line, body: BodyText, bookmarks: list[str]) -> bool:
     return body.bold_headings and line.bold and len(line.cells) == 1 and len(text) < 60 and ": " not in text
 
 
-def _heading_end(lines: list[Line], start: int) -> int:
+def _heading_end(lines: list[PdfLine], start: int) -> int:
     end = start + 1
     while (
         end < len(lines)
@@ -172,11 +172,11 @@ def _heading_end(lines: list[Line], start: int) -> int:
     return end
 
 
-def _same_style(one: Line, other: Line) -> bool:
+def _same_style(one: PdfLine, other: PdfLine) -> bool:
     return (one.size, one.bold) == (other.size, other.bold)
 
 
-def _paragraph_end(lines: list[Line], start: int, body: BodyText, bookmarks: list[str]) -> int:
+def _paragraph_end(lines: list[PdfLine], start: int, body: BodyText, bookmarks: list[str]) -> int:
     end = start + 1
     while end < len(lines) and _runs_on(lines, end, body):
         if (
@@ -189,7 +189,7 @@ def _paragraph_end(lines: list[Line], start: int, body: BodyText, bookmarks: lis
     return end
 
 
-def _runs_on(lines: list[Line], index: int, body: BodyText) -> bool:
+def _runs_on(lines: list[PdfLine], index: int, body: BodyText) -> bool:
     above, line = lines[index - 1], lines[index]
     finished = ends_sentence(above.text) or above.text[-1] in ":："
     if BULLET.match(line.text) and (finished or not line.text[0].isdigit()):

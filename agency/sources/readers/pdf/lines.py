@@ -21,7 +21,7 @@ AMOUNT = re.compile(r"[$€£¥]\d[\d,.]*(?<=\d)|\d+(?:[.,]\d+)+%?|\d+%")
 PLAIN_WORD = re.compile(r"\W{0,2}[^\W\d][\w'’./\ufffe-]*\W{0,2}")
 
 
-class Line:
+class PdfLine:
     """`cells` are its runs of words between wide gaps.
 
     A ruled `table` stands among the lines as one word at its top, as wide as itself. A row whose cells wrap
@@ -166,7 +166,7 @@ def _is_bullet_for(shape: Box, word: Word) -> bool:
     return is_dot and 0 < word.left - (shape.left + shape.right) / 2 < 1.6 * word.size
 
 
-def line_of(words: list[Word]) -> Line:
+def line_of(words: list[Word]) -> PdfLine:
     gaps = [max(b.left - a.right, a.left - b.right) for a, b in pairwise(words)]
     size = median(word.size for word in words)
     cells = [[words[0]]]
@@ -183,7 +183,7 @@ def line_of(words: list[Word]) -> Line:
         if is_wide and not (after_bullet or leads_on):
             cells.append([])
         cells[-1].append(word)
-    return Line(cells)
+    return PdfLine(cells)
 
 
 def _is_marker(text: str, following: str) -> bool:
@@ -204,9 +204,9 @@ def _is_justified(words: list[Word], gaps: list[float], size: float) -> bool:
     return is_even and sum(bool(PLAIN_WORD.fullmatch(word.text)) for word in words) > 0.7 * len(words)
 
 
-def levels(lines: Iterable[Line]) -> list[list[Line]]:
+def levels(lines: Iterable[PdfLine]) -> list[list[PdfLine]]:
     """The lines that stand side by side, from the top down and from the left."""
-    rows: list[list[Line]] = []
+    rows: list[list[PdfLine]] = []
     for line in sorted(lines, key=lambda line: line.base):
         if not rows or line.base - rows[-1][0].base > 0.4 * line.size:
             rows.append([])

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from agency.sources.blocks import contents_lines, ends_sentence
-from agency.sources.readers.pdf.lines import Line, line_of
+from agency.sources.readers.pdf.lines import PdfLine, line_of
 
 PAGE_NUMBER = re.compile(r"(?i)[-–—|•·(\[ ]*(?:page )?#(?: ?(?:/|of) ?#)?[-–—|•·)\]. ]*")
 ROMAN = re.compile(r"\b[ivxlc]+$|^[ivxlc]+\b")
@@ -16,7 +16,7 @@ EDGE_LINES = 3
 TITLE_SIZE = 1.3
 
 
-def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+def without_running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
     """Drops page numbers, and lines that recur at the same height at a page's top or foot."""
     usual = median([line.size for lines in pages for line in lines] or [0])
     edges = [{line: _marks(line, n, usual) for line in _edge_lines(lines)} for n, lines in enumerate(pages)]
@@ -32,7 +32,7 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     ]
 
 
-def _marks(line: Line, page: int, usual_size: float) -> set[tuple[str, int]]:
+def _marks(line: PdfLine, page: int, usual_size: float) -> set[tuple[str, int]]:
     """What would recur: its text, or a number in step with the page. "Churn was 4%" on a slide is neither."""
     height = round(line.base / 3)
     if ends_sentence(line.text) or line.size > TITLE_SIZE * usual_size:
@@ -45,17 +45,17 @@ def _marks(line: Line, page: int, usual_size: float) -> set[tuple[str, int]]:
     return {(mark, height) for mark in marks}
 
 
-def _edge_lines(lines: list[Line]) -> list[Line]:
+def _edge_lines(lines: list[PdfLine]) -> list[PdfLine]:
     """The lines at the top and at the foot that a gap sets apart from the text."""
     ordered = sorted(lines, key=lambda line: line.base)
-    edges: list[Line] = []
+    edges: list[PdfLine] = []
     for side in (ordered[: EDGE_LINES + 1], ordered[::-1][: EDGE_LINES + 1]):
         gaps = (i for i, (a, b) in enumerate(pairwise(side), 1) if abs(a.base - b.base) > 1.6 * a.size)
         edges += side[: next(gaps, 0)]
     return [line for line in edges if not line.table and len(line.cells) < 4]
 
 
-def without_line_numbers(lines: list[Line]) -> list[Line]:
+def without_line_numbers(lines: list[PdfLine]) -> list[PdfLine]:
     """Numbers that count up evenly in the margin, beside sentences that run on from line to line."""
     numbers = [
         line.words[0]
@@ -78,7 +78,7 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
     return rest if runs_on and all(line.left > edge for line in beside) else lines
 
 
-def is_contents_page(lines: list[Line]) -> bool:
+def is_contents_page(lines: list[PdfLine]) -> bool:
     """A table of contents, or an index."""
     leaders = len(contents_lines([line.text for line in lines]))
     entries = sum(bool(re.search(r"[^\W\d], \d{1,3}(?:(?:, |[–-])\d{1,3})*$", line.text)) for line in lines)

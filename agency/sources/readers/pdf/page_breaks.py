@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from agency.sources.blocks import Block, ends_sentence, join_lines, with_notes
+from agency.sources.blocks import TextBlock, ends_sentence, join_lines, with_notes
 from agency.sources.cells import EMPTY, FIGURE, Row, texts_of
 from agency.sources.grid import row_blocks, take_caption
 from agency.sources.headers import MOST_HEADER_ROWS, header_of
@@ -16,7 +16,7 @@ NOTE = re.compile(r"\^?(\d{1,2})(?: |(?=[A-Z]))(.+)")
 TRAILING_BLOCKS = 2
 """How many may stand under a table that goes on overleaf."""
 
-Part = Block | list[Row]
+Part = TextBlock | list[Row]
 
 
 @dataclass
@@ -26,11 +26,11 @@ class PagedGrid:
     """The page of each row."""
 
 
-def joined(pages: list[list[Part]]) -> list[Block]:
-    by_page: list[list[Block]] = [[] for _ in pages]
+def joined(pages: list[list[Part]]) -> list[TextBlock]:
+    by_page: list[list[TextBlock]] = [[] for _ in pages]
     for number, parts in enumerate(_with_tables_whole(pages)):
         for part in parts:
-            if isinstance(part, Block):
+            if isinstance(part, TextBlock):
                 by_page[number].append(part)
                 continue
             caption = take_caption(by_page[number])
@@ -40,26 +40,28 @@ def joined(pages: list[list[Part]]) -> list[Block]:
                 by_page[part.pages[index]].append(
                     replace(row, header=None, unsettled=True) if is_unsettled else row
                 )
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     for number, found in enumerate(by_page, 1):
         # The heading before a contents page or a scan does not cover what follows it.
-        page = _with_notes_in_place(found) or [Block("", "heading")]
+        page = _with_notes_in_place(found) or [TextBlock("", "heading")]
         _append_page(blocks, [replace(block, page=number) for block in page])
     return _dehyphenated(blocks)
 
 
-def _has_stray_figure(row: Block) -> bool:
+def _has_stray_figure(row: TextBlock) -> bool:
     """One under no header may belong to a chart or another table that stands beside this one."""
     pairs = zip(row.header.columns[1:] if row.header else (), row.cells[1:], strict=False)
     return any(not name and FIGURE.fullmatch(text) for name, text in pairs)
 
 
-def _with_tables_whole(pages: list[list[Part]]) -> list[list[Block | PagedGrid]]:
-    whole: list[list[Block | PagedGrid]] = []
+def _with_tables_whole(pages: list[list[Part]]) -> list[list[TextBlock | PagedGrid]]:
+    whole: list[list[TextBlock | PagedGrid]] = []
     foot: PagedGrid | None = None
     for number, parts in enumerate(pages):
-        found = [part if isinstance(part, Block) else PagedGrid(part, [number] * len(part)) for part in parts]
-        at = int(bool(found) and isinstance(found[0], Block) and "continued" in found[0].text.lower())
+        found = [
+            part if isinstance(part, TextBlock) else PagedGrid(part, [number] * len(part)) for part in parts
+        ]
+        at = int(bool(found) and isinstance(found[0], TextBlock) and "continued" in found[0].text.lower())
         top = found[at] if found[at:] else None
         if foot and isinstance(top, PagedGrid) and (grid := _continued(foot.grid, top.grid)):
             foot.grid, foot.pages, found[at] = grid, foot.pages + top.pages, foot
@@ -79,7 +81,7 @@ def _continued(above: list[Row], grid: list[Row]) -> list[Row]:
     return above + grid if len(grid[0]) == len(above[0]) and all(row in earlier for row in own) else []
 
 
-def _with_notes_in_place(blocks: list[Block]) -> list[Block]:
+def _with_notes_in_place(blocks: list[TextBlock]) -> list[TextBlock]:
     """A footnote moves to the paragraph or row that bears its number, if only one on the page does."""
     blocks = list(blocks)
     for index in reversed(range(len(blocks))):
@@ -96,7 +98,7 @@ def _with_notes_in_place(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _append_page(blocks: list[Block], page: list[Block]) -> None:
+def _append_page(blocks: list[TextBlock], page: list[TextBlock]) -> None:
     """A sentence that runs over the page break stays whole, on the page where it starts."""
     if blocks and page and page[0].kind == "paragraph" and blocks[-1].kind in ("paragraph", "item"):
         last, first = blocks[-1], page[0]
@@ -113,7 +115,7 @@ def _append_page(blocks: list[Block], page: list[Block]) -> None:
     blocks += page
 
 
-def _dehyphenated(blocks: list[Block]) -> list[Block]:
+def _dehyphenated(blocks: list[TextBlock]) -> list[TextBlock]:
     """A hyphen at a line's end stays if the document spells the word that way elsewhere."""
     words = Counter(
         word

@@ -12,7 +12,7 @@ from agency.sources.blocks import join_lines
 from agency.sources.cells import FIGURE, Cell, Row
 from agency.sources.readers.pdf.drawing_order import in_reading_order, with_cells_whole, with_rows_whole
 from agency.sources.readers.pdf.lines import (
-    Line,
+    PdfLine,
     extent,
     is_bold,
     line_of,
@@ -28,7 +28,7 @@ NARROWEST_COLUMN = 20
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def lines_by_page(data: bytes, pages: Sequence[PdfPage]) -> list[list[Line]]:
+def lines_by_page(data: bytes, pages: Sequence[PdfPage]) -> list[list[PdfLine]]:
     ruled = _ruled_cells(data, {number: page for number, page in enumerate(pages, 1) if _may_be_ruled(page)})
     return [_lines(runs_of(page), ruled.get(number, [])) for number, page in enumerate(pages, 1)]
 
@@ -69,8 +69,8 @@ def _ruled_cells(data: bytes, pages: dict[int, PdfPage]) -> dict[int, list[list[
         return {}
 
 
-def _lines(runs: list[list[Word]], tables: list[list[Box]]) -> list[Line]:
-    grids: dict[Word, Line] = {}
+def _lines(runs: list[list[Word]], tables: list[list[Box]]) -> list[PdfLine]:
+    grids: dict[Word, PdfLine] = {}
     taken: set[Word] = set()
     for boxes in sorted(tables, key=len, reverse=True):
         grid, words = _ruled_grid(boxes, [word for run in runs for word in run if word not in taken])
@@ -80,7 +80,7 @@ def _lines(runs: list[list[Word]], tables: list[list[Box]]) -> list[Line]:
         if grid and 2 * sum(within) >= len(within):
             left, right = extent(words)
             whole = words[0]._replace(left=left, right=right, base=min(word.base for word in words))
-            grids[words[0]] = Line([[whole]], grid)
+            grids[words[0]] = PdfLine([[whole]], grid)
             taken.update(words)
     lines = []
     for run in runs:
@@ -129,7 +129,7 @@ def _ruled_grid(boxes: list[Box], words: list[Word]) -> tuple[list[Row], list[Wo
     return grid, [word for found in inside.values() for word in found]
 
 
-def _stacked(words: list[Word]) -> list[Line]:
+def _stacked(words: list[Word]) -> list[PdfLine]:
     """A cell's lines."""
     breaks = [
         i for i, (a, b) in enumerate(pairwise(words), 1) if abs(a.base - b.base) > 0.6 * max(a.size, b.size)
