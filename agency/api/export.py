@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agency.briefs.client_file import load_client
 from agency.errors import InputError
-from agency.render.edition import Edition
+from agency.render.as_csv import csv_warnings
 from agency.render.suffixes import MARKDOWN_SUFFIXES
 from agency.runs.delivery import checked_out, require_free, write_edition
 from agency.runs.edited import warn_of_edits
@@ -37,14 +37,10 @@ def export(
     A .docx takes its look from the Word file `template`, or else from the client's.
     """
     with open_session(watcher) as session:
-        record, ledger, target = (
-            session.record(thread),
-            session.store.ledger,
-            checked_out(out, exporting=True),
-        )
+        record, target = session.record(thread), checked_out(out, exporting=True)
         if target in (None, STDOUT):
             raise InputError("Name a file to export to. For the text itself, use agency.snapshot.")
-        require_free(ledger, record.id, target, force=force)
+        require_free(session.store.ledger, record.id, target, force=force)
         path, state = Path(str(target)), state_at(session, record)
         if template and path.suffix.lower() != ".docx":
             raise InputError("A template is for Word. Give --out a .docx file, or leave out --template.")
@@ -56,11 +52,13 @@ def export(
                 edition, front_matter=front_matter, piece={**edition.piece, "front_matter": own}
             )
         warn_of_edits(session, record, "this export", but=path)
-        write_edition(ledger, record.id, path, edition, _template(session, record, path, template))
+        write_edition(
+            session.store.ledger, record.id, path, edition, _template(session, record, path, template)
+        )
         if path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ".json", ".csv"):
             warn_of_gaps(session, edition)
-        if path.suffix.lower() == ".csv":
-            _warn_about_rows(edition, session.watcher)
+        for warning in csv_warnings(edition) if path.suffix.lower() == ".csv" else ():
+            session.watcher.warn(warning)
     return path
 
 
@@ -71,15 +69,3 @@ def _template(session: Session, record: Record, out: Path, given: StrPath | None
         return os.path.expanduser(given)  # noqa: PTH111 (never raises)
     is_known = out.suffix.lower() == ".docx" and Path(job.client_file).is_file()
     return load_client(job.client_file, session.settings).template if is_known else job.template
-
-
-def _warn_about_rows(edition: Edition, watcher: Watcher) -> None:
-    from agency.render.as_csv import guarded_rows
-
-    if edition.draft:
-        watcher.warn("These posts are not finished, and some may be unchecked.")
-    for number in guarded_rows(edition):
-        watcher.warn(
-            f"Post {number} starts like a formula, so an apostrophe stands before it. "
-            "Take that out in your scheduler."
-        )

@@ -29,9 +29,15 @@ def sheet(rows: Iterable[Sequence[str]]) -> str:
     return f"\ufeff{written.getvalue()}"
 
 
-def guarded_rows(edition: Edition) -> list[int]:
-    """The numbers of the posts that were given an apostrophe, since a spreadsheet would run them."""
-    return [number for number, row in enumerate(_rows(edition), 1) if row[-1].startswith(FORMULA_OPENINGS)]
+def csv_warnings(edition: Edition) -> Iterator[str]:
+    if edition.draft:
+        yield "These posts are not finished, and some may be unchecked."
+    for number, (*_, text) in enumerate(_rows(edition), 1):
+        if text.startswith(FORMULA_OPENINGS):
+            yield (
+                f"Post {number} starts like a formula, so an apostrophe stands before it. "
+                "Take that out in your scheduler."
+            )
 
 
 def _rows(edition: Edition) -> list[list[str]]:

@@ -34,7 +34,7 @@ NO_GLYPH = re.compile(r'"(.+?)"`? could not be displayed')
 def to_pdf(edition: Edition) -> bytes:
     inputs = {"main.typ": files(__package__).joinpath("templates/page.typ").read_bytes()}
     paragraphs = paragraphs_of(edition)
-    is_listed = any(each.section and each.section["id"] == SOURCES for each in paragraphs)
+    is_listed = any(p.look == "heading" and p.section and p.section["id"] == SOURCES for p in paragraphs)
     tags = subtags(edition.language)
     page = {
         "keywords": ["agency:sources"] * is_listed,

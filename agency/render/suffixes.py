@@ -1,12 +1,22 @@
 """Chooses the format of a file by its extension."""
 
 from importlib.util import find_spec
+from pkgutil import resolve_name
 
 from agency.errors import InputError
 from agency.render.edition import Edition
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
-SUFFIXES = (*MARKDOWN_SUFFIXES, ".html", ".htm", ".docx", ".pdf", ".json", ".csv")
+WRITERS = {
+    **dict.fromkeys(MARKDOWN_SUFFIXES, "as_markdown:to_markdown"),
+    **dict.fromkeys((".html", ".htm"), "as_html:to_html"),
+    ".docx": "word.typesetting:to_docx",
+    ".pdf": "as_pdf:to_pdf",
+    ".json": "as_json:to_json",
+    ".csv": "as_csv:to_csv",
+}
+"""By name, so that no command waits for the libraries of every format."""
+SUFFIXES = tuple(WRITERS)
 
 
 def require_pdf() -> None:
@@ -19,31 +29,9 @@ def require_pdf() -> None:
 
 def render(edition: Edition, suffix: str) -> bytes:
     """The bytes of the file. The same piece always gives the same ones."""
-    # Each format loads its own libraries, so that no command waits for all of them.
-    match suffix.lower():
-        case known if known in MARKDOWN_SUFFIXES:
-            from agency.render.as_markdown import to_markdown
-
-            return to_markdown(edition).encode()
-        case ".html" | ".htm":
-            from agency.render.as_html import to_html
-
-            return to_html(edition).encode()
-        case ".docx":
-            from agency.render.word.typesetting import to_docx
-
-            return to_docx(edition)
-        case ".pdf":
-            require_pdf()
-            from agency.render.as_pdf import to_pdf
-
-            return to_pdf(edition)
-        case ".json":
-            from agency.render.as_json import to_json
-
-            return to_json(edition).encode()
-        case ".csv":
-            from agency.render.as_csv import to_csv
-
-            return to_csv(edition).encode()
-    raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(SUFFIXES)}.")
+    if suffix.lower() not in WRITERS:
+        raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(WRITERS)}.")
+    if suffix.lower() == ".pdf":
+        require_pdf()
+    written: str | bytes = resolve_name(f"agency.render.{WRITERS[suffix.lower()]}")(edition)
+    return written.encode() if isinstance(written, str) else written

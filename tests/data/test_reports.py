@@ -212,3 +212,14 @@ def test_tables_reach_another_machine_with_their_document():
         [entry] = here.read([Path("visits.csv").resolve()], Reporter())
         there.add(Document.from_json(json.loads(json.dumps(here.whole(entry).to_json()))))
         assert dataset_of(*there.tables(entry)).ordinary == dataset_of(*here.tables(entry)).ordinary
+
+
+def test_a_chart_names_its_source_as_the_user_does(model):
+    path = Path(report().path)
+    path.write_text(path.read_text("utf-8").replace("1. Supplied data", "1. Gate counts"), "utf-8")
+
+    agency.revise(1)
+
+    assert "Source: Gate counts" in Path(re.search(r"chart-.*?\.svg", path.read_text("utf-8"))[0]).read_text(
+        "utf-8"
+    )

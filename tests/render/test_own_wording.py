@@ -65,7 +65,7 @@ def test_an_entry_that_is_taken_out_takes_its_marks_along_and_leaves_the_evidenc
 
 def test_an_entry_that_went_with_its_sentence_comes_back_when_it_is_cited_again():
     changed = taken(TWO, re.sub(r"(?m)^(No|2\.) .*\n", "", to_markdown(TWO)))
-    assert "wording" not in changed.piece
+    assert not changed.own_words
 
 
 def test_a_line_that_was_taken_out_shows_again_when_it_changes():

@@ -89,8 +89,8 @@ class SourceList:
 
     def _recognised(self, items: dict[int, list[str]], is_labelled: bool) -> Entries:
         entries: Entries = {}
+        seen: set[Citation] = set()
         for number, (at, lines) in enumerate(items.items(), 1):
-            seen = {citation for citation, _ in entries.values()}
             # An entry may be wrapped, or run into a line that was typed under it.
             # Files with no title have the same entry, and come in order.
             fits = [
@@ -100,6 +100,7 @@ class SourceList:
             ]
             if fits:
                 entries[at] = max(fits, key=lambda each: each[0])[1:]
+                seen.add(entries[at][0])
         return entries
 
     def _with_rewritten(self, entries: Entries, items: dict[int, list[str]]) -> Entries:
