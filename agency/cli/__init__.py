@@ -26,7 +26,8 @@ def _allow_more_open_files() -> None:
 
 def main() -> None:
     # Importing LangGraph makes so many lasting objects that the collector would take a fifth of the time.
-    gc.set_threshold(100_000)
+    gc.freeze()
+    gc.set_threshold(300_000)
     _allow_more_open_files()
     prepare_streams()
     code: object = 0
