@@ -57,6 +57,8 @@ class Caller:
         for hosted, need in needs.items():
             hosted.pacer.claim(rank, need, [other.pacer for other in needs if other is not hosted])
         for hosted, need in needs.items() if whole else ():
+            if hosted.pacer.plan() is None:
+                hosted.learn_plan()
             if (pause := hosted.pacer.wait_for_day(need)) and hosted.pacer.doubts_memory:
                 hosted.learn_plan()
                 pause = hosted.pacer.wait_for_day(need)

@@ -27,21 +27,15 @@ FREE_GROWTHS = 2
 class RequestTooLarge(ModelError, TooLarge):
     """Fails the thread, unless the agent can ask for less."""
 
-
-def too_large(model: str, purpose: str) -> RequestTooLarge:
-    return RequestTooLarge(
-        f"The request ({purpose}) is too large for {model}, even with the least evidence. Shorten the "
-        "notes or the voice guide, or choose a model or plan with higher limits and use resume --model.",
-        needs="--model M",
-    )
-
-
-def too_long(model: str, purpose: str) -> RequestTooLarge:
-    return RequestTooLarge(
-        f"The reply ({purpose}) is longer than {model} may write at once. "
-        "Choose a model or plan with a higher output limit, and use resume --model.",
-        needs="--model M",
-    )
+    def __init__(self, model: str, purpose: str, *, is_reply: bool = False) -> None:
+        cause = (
+            f"The reply ({purpose}) is longer than {model} may write at once. Choose"
+            if is_reply
+            else f"The request ({purpose}) is too large for {model}, even with the least evidence. "
+            "Shorten the notes or the voice guide, or choose"
+        )
+        cure = "a model or plan with higher limits and use resume --model."
+        super().__init__(f"{cause} {cure}", needs="--model M")
 
 
 @dataclass(frozen=True)
@@ -54,6 +48,10 @@ class Ceilings:
 
     def lowered(self, **limits: float | None) -> Self:
         return replace(self, **{name: min(getattr(self, name), n) for name, n in limits.items() if n})
+
+    def cannot_write(self, request: Request) -> bool:
+        # The length of a JSON reply is a bound more than a forecast, so it gets its chance.
+        return not request.schema and request.reply_tokens > self.reply
 
 
 @dataclass(frozen=True)
@@ -80,6 +78,8 @@ def fit(
     scale: float = 1.0,
 ) -> Payload | None:
     """The request with as many passages as fit, or None when it is too large even with one."""
+    if ceilings.cannot_write(request):
+        return None
     reply = request.reply_tokens * OVERSHOOT + 16
     wanted = min(ceilings.reply, (reply + reasoning) * GROWTH**growths)
     needed = min(wanted, (reply + min(reasoning, LEAST_REASONING)) * GROWTH ** max(0, growths - FREE_GROWTHS))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from agency.crashpoints import crash_point
@@ -41,12 +42,6 @@ class Slot(NamedTuple):
     step: int
     key: str
 
-    def latest(self) -> JournalEntry | None:
-        return self.journal.latest(self.thread, self.key)
-
-    def reject(self, reason: str) -> None:
-        self.journal.reject(self.thread, self.key, reason)
-
 
 class GaveUp(ModelError, NoGoodReply):
     """Fails the thread, unless the agent has something to fall back on."""
@@ -59,7 +54,7 @@ class Meter:
         self, ledger: Ledger, thread: str, job: Job, settings: Settings, watcher: Watcher, stop: Stop
     ) -> None:
         self.reporter: Reporter = watcher
-        self._ledger, self._thread, self._job = ledger, thread, job
+        self.ledger, self.thread, self.job = ledger, thread, job
         self._settings, self._watcher, self._stop = settings, watcher, stop
         spent = ledger.journal.spending(thread)
         self.tokens: int = sum(row["tokens"] for row in spent)
@@ -73,7 +68,7 @@ class Meter:
 
     def admit(self, model: str, prompt_tokens: int, max_tokens: int) -> None:
         self._stop.sleep(0)
-        job, tokens = self._job, prompt_tokens + max_tokens
+        job, tokens = self.job, prompt_tokens + max_tokens
         if job.max_tokens is not None and self.tokens + tokens > job.max_tokens:
             raise Paused(
                 f"{self.tokens:,} of the {job.max_tokens:,} tokens allowed are used, and the next call may "
@@ -90,8 +85,8 @@ class Meter:
 
     def count(self, model: str, input_tokens: int, output_tokens: int) -> None:
         price = cost(model, input_tokens, output_tokens, self._settings)
-        self._ledger.journal.spend(
-            self._thread, self.step, self.agent, model, (input_tokens, output_tokens), price
+        self.ledger.journal.spend(
+            self.thread, self.step, self.agent, model, (input_tokens, output_tokens), price
         )
         self.tokens += input_tokens + output_tokens
         self._cost += price or 0
@@ -103,27 +98,16 @@ def threadless(session: Session, models: dict[str, str], owner: str = "") -> Ite
 
     Those are filed under `owner`, and are deleted with it.
     """
-    ledger = scratch_ledger()
-    meter = Meter(ledger, "none", Job(models), session.settings, session.watcher, session.stop)
+    meter = Meter(scratch_ledger(), owner, Job(models), session.settings, session.watcher, session.stop)
     meter.agent = "editor"
     with closing(Caller(session.settings, session.store.ledger, meter)) as caller:
-        yield JournalledModel(ledger, "none", models, caller, meter, session.store.ledger.journal, owner)
+        yield JournalledModel(caller, meter, lasting=session.store.ledger.journal)
 
 
 class JournalledModel:
-    def __init__(
-        self,
-        ledger: Ledger,
-        thread: str,
-        models: dict[str, str],
-        caller: Caller,
-        meter: Meter,
-        lasting: Journal | None = None,
-        owner: str | None = None,
-    ) -> None:
-        self._ledger, self._thread, self._models = ledger, thread, models
-        self._owner = thread if owner is None else owner
-        self.caller, self._meter, self._lasting = caller, meter, lasting or ledger.journal
+    def __init__(self, caller: Caller, meter: Meter, *, lasting: Journal | None = None) -> None:
+        self.caller, self._meter, self._models = caller, meter, meter.job.models
+        self._lasting = lasting or meter.ledger.journal
         self._asked: list[tuple[int, Slot]] = []
 
     def name(self, tier: Tier) -> str | None:
@@ -142,7 +126,7 @@ class JournalledModel:
     def ask(self, request: Request, accept: Callable[[Reply], T]) -> T:
         slot = self._slot(request)
         self._asked.append((self._meter.step, slot))
-        entry = slot.latest()
+        entry = slot.journal.latest(slot.thread, slot.key)
         complaint, patience, spoiled = entry.rejected if entry else None, PATIENCE, 0
         while patience > 0:
             try:
@@ -154,8 +138,8 @@ class JournalledModel:
                 patience -= PATIENCE if error.is_final else 2 if error.complaint else 1
             except Rejected as rejection:
                 complaint, patience = str(rejection), patience - 2
-                slot.reject(complaint)
-                entry = slot.latest()
+                slot.journal.reject(slot.thread, slot.key, complaint)
+                entry = slot.journal.latest(slot.thread, slot.key)
                 problem = (
                     f"{self.serving(request.tier)} gave the {self._meter.agent} no reply that it could use "
                     f"(the last: {complaint}) Resume to ask again, or add --model to use another model."
@@ -166,17 +150,7 @@ class JournalledModel:
         if self._meter.has_budget:
             # Calls in flight together could each be within the budget, and overspend it between them.
             return [self.ask(request, accept) for request in requests]
-        futures: list[Future[T]] = [Future() for _ in requests]
-
-        def ask(request: Request, future: Future[T]) -> None:
-            try:
-                future.set_result(self.ask(request, accept))
-            except BaseException as error:  # noqa: BLE001 - `result` raises it again
-                future.set_exception(error)
-
-        for pair in zip(requests, futures, strict=True):
-            # Not a pool, whose threads would keep the process alive for a call that will not end.
-            threading.Thread(target=ask, args=pair, daemon=True).start()
+        futures = [abandonable(partial(self.ask, request, accept), request.purpose) for request in requests]
         # Each reply reaches the journal, even if another call fails.
         wait(futures)
         return [future.result() for future in futures]
@@ -185,14 +159,15 @@ class JournalledModel:
         """The step went wrong with these replies, so a resume must not build on them again."""
         for step, slot in self._asked:
             if step == self._meter.step:
-                slot.reject(reason)
+                slot.journal.reject(slot.thread, slot.key, reason)
 
     def _slot(self, request: Request) -> Slot:
+        meter = self._meter
         if request.purpose in LASTING:
             # By model, or a weak one's reading would bind every later thread.
             key = f"{_key(0, request)} {self.serving(request.tier)}"
-            return Slot(self._lasting, self._lasting.owner_of(key) or self._owner, 0, key)
-        return Slot(self._ledger.journal, self._thread, self._meter.step, _key(self._meter.step, request))
+            return Slot(self._lasting, self._lasting.owner_of(key) or meter.thread, 0, key)
+        return Slot(meter.ledger.journal, meter.thread, meter.step, _key(meter.step, request))
 
     def _call(
         self, slot: Slot, request: Request, attempt: int, spoiled: int, complaint: str | None
@@ -205,7 +180,7 @@ class JournalledModel:
         model, retry = self.serving(request.tier), min(earlier, MOST_GROWTHS)
         reply = self.caller.complete(model, request, retry=retry, corrects=bool(complaint))
         body = {"text": reply.text.replace("\0", ""), "sent": reply.sent}
-        with self._ledger.transaction():
+        with self._meter.ledger.transaction():
             slot.journal.add(slot.thread, slot.key, attempt, slot.step, body)
             self._meter.count(model, reply.input_tokens, reply.output_tokens)
         crash_point("after-journal")
@@ -216,3 +191,17 @@ def _key(step: int, request: Request) -> str:
     """Names the logical call. The model and the room for its reply may change between tries."""
     inputs = {name: value for name, value in asdict(request).items() if name not in ("tier", "reply_tokens")}
     return f"{step} {request.purpose} {hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]}"
+
+
+def abandonable(work: Callable[[], T], name: str) -> Future[T]:
+    """Starts it on an OS thread of its own. A pool would keep the process alive for a call that hangs."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # noqa: BLE001 - `result` raises it again
+            future.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return future

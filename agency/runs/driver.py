@@ -1,16 +1,17 @@
 """Runs a thread from its last snapshot until it is done or has to halt. The caller holds its lock."""
 
-import threading
 import time
-from concurrent.futures import Future
+from concurrent import futures
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any, cast
 
 from agency.crashpoints import crash_point
 from agency.errors import AgencyError, Paused, Stopped, StoreError
 from agency.models.lineup import is_embedded, preview_notice
 from agency.reporter import Reporter
+from agency.runs.calls import abandonable
 from agency.runs.job import Job
 from agency.runs.library import NoUsableSource, ThreadLibrary
 from agency.runs.session import Session
@@ -21,10 +22,7 @@ from agency.runs.webhook import notify
 from agency.sources.index.searching import Index
 from agency.store.threads import Record
 from agents.ports import NothingLeft, Unsourced, WrongLanguage
-from agents.state import AgencyState
-
-if TYPE_CHECKING:
-    from langchain_core.runnables import RunnableConfig
+from agents.state import AgencyState, InvalidUpdate
 
 GRACE_SECONDS = 5
 POLL_SECONDS = 0.2
@@ -37,18 +35,9 @@ def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = Fa
     threads, stop = session.store.ledger.threads, Stop()
     carry_on = resume_command(id_, wait=wait)
     threads.update(id_, status="running", stop=None, reason=None, retry_at=None, gate=None, carry_on=carry_on)
-    work: Future[Outcome] = Future()
     if session.stop.asked:
         stop.request()
-
-    def work_on_it() -> None:
-        try:
-            work.set_result(_work(session, id_, stop, wait=wait, try_once=try_once))
-        except BaseException as error:  # noqa: BLE001 - the supervisor raises it again
-            work.set_exception(error)
-
-    # On an OS thread of its own, so that a call which will not end can be left behind.
-    threading.Thread(target=work_on_it, daemon=True).start()
+    work = abandonable(lambda: _work(session, id_, stop, wait=wait, try_once=try_once), f"thread {id_}")
     try:
         interrupted = _supervise(session, id_, work, stop)
         error = work.exception() if work.done() else Stopped("Stopped.")
@@ -70,14 +59,12 @@ def drive(session: Session, id_: str, *, wait: bool = False, try_once: bool = Fa
     raise _failure(session, id_, error, wait=wait) from error
 
 
-def _supervise(session: Session, id_: str, work: "Future[Outcome]", stop: Stop) -> bool:
+def _supervise(session: Session, id_: str, work: futures.Future[Outcome], stop: Stop) -> bool:
     """Wait for the work, passing on requests to stop. True if one of them was a KeyboardInterrupt."""
     interrupted, give_up_at = False, float("inf")
-    finished = threading.Event()
-    work.add_done_callback(lambda _: finished.set())
     while not stop.now and time.monotonic() < give_up_at:
         try:
-            if finished.wait(POLL_SECONDS):
+            if futures.wait([work], POLL_SECONDS).done:
                 break
             requested = session.store.ledger.threads.stop_request(id_)
         except KeyboardInterrupt:
@@ -126,12 +113,12 @@ def _failure(session: Session, id_: str, error: BaseException, *, wait: bool) ->
 def _work(session: Session, id_: str, stop: Stop, *, wait: bool, try_once: bool) -> Outcome:
     store = session.store
     with session.open_index() as index:
-        for model in set(filter(is_embedded, Job(**session.record(id_).job).models.values())):
+        embedded = set(filter(is_embedded, session.record(id_).job["models"].values()))
+        for model in embedded:
             session.watcher.note(preview_notice(model))
-        record = gather(session, id_, index, stop)
-        runner = ThreadRunner(session, record, index, stop, try_once=try_once)
+        runner = ThreadRunner(session, gather(session, id_, index, stop), index, stop, try_once=try_once)
         with closing(runner.caller):
-            for model in set(Job(**record.job).models.values()):
+            for model in embedded:
                 runner.caller.prepare(model)
             while True:
                 try:
@@ -178,7 +165,6 @@ def _paused(id_: str, runner: ThreadRunner, pause: Paused, *, wait: bool) -> Out
 def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
     from agency.store.saver import is_current
     from agency.workflow import Context, compile_graph
-    from agents.state import InvalidUpdate
 
     record = session.record(id_)
     if session.store.has_foreign_snapshots(record):
@@ -186,12 +172,9 @@ def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
             f"{session.store.where} holds snapshots under the id {id_} that this thread did not make. "
             "They are untouched. Start again with another --thread, or in a store of its own."
         )
+    config: Any = {"configurable": {"thread_id": id_}, "metadata": record.mark, "recursion_limit": MOST_STEPS}
     graph = compile_graph(session.store.saver)
-    config: RunnableConfig = {
-        "configurable": {"thread_id": id_},
-        "metadata": record.mark,
-        "recursion_limit": MOST_STEPS,
-    }
+    run_from = partial(graph.invoke, config=config, context=Context(runner), durability="sync")
     order = session.store.ledger.threads.last_input(id_, at_a_gate=False)
     try:
         with session.store.faults():
@@ -199,12 +182,10 @@ def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
             stored = saved.checkpoint["channel_values"] if saved else {}
             if saved and order["step"] <= stored.get("step", -1):
                 order = None if is_current(saved) else stored
-            result = graph.invoke(order, config, context=Context(runner), durability="sync")
+            result = run_from(order)
             if result["next_action"] != "end" and "__interrupt__" not in result:
                 # An empty `next` proves nothing. The state knows who is next, so go in again from the top.
-                result = graph.invoke(
-                    cast(AgencyState, result), config, context=Context(runner), durability="sync"
-                )
+                result = run_from(cast(AgencyState, result))
     except InvalidUpdate as error:
         runner.model.reject_this_step("It led to an update of the wrong shape.")
         raise AgencyError(str(error)) from error
@@ -218,7 +199,5 @@ def _run_graph(session: Session, id_: str, runner: ThreadRunner) -> Outcome:
     runner.saved(state)
     if state["next_action"] == "end":
         return {"status": "done"}
-    return {
-        "status": "waiting",
-        "gate": {"name": state["gates"][0], "step": state["step"], "digest": gate_digest(state)},
-    }
+    gate = {"name": state["gates"][0], "step": state["step"], "digest": gate_digest(state)}
+    return {"status": "waiting", "gate": gate}

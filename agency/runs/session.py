@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from agency.sources.index.searching import Index
 
 ThreadId = str | int
-LOCK_PATIENCE = 0.5
-"""`list` and `show` take a thread's lock for an instant, to see whether it is alive."""
+LOCK_PATIENCE = 2
+"""`list` and `show` hold a thread's lock for a moment, and Postgres holds a dead process's for one."""
 
 
 class Busy(InputError):

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import cast, get_args
 
 from agency.errors import InputError, StoreError
 from agency.render.edition import Edition, edition_of
@@ -17,26 +17,16 @@ from agents.brief import Citations
 from agents.piece.walk import is_written
 from agents.state import AgencyState
 
-if TYPE_CHECKING:
-    from langchain_core.runnables import RunnableConfig
-
 
 def states_of(
     session: Session, record: Record, limit: int | None = None
 ) -> Generator[AgencyState, None, None]:
     """The newest first. Close it when done, since it holds the saver's lock."""
-    config: RunnableConfig = {"configurable": {"thread_id": record.id}}
-    saver = session.store.saver
-    with (
-        session.store.faults(),
-        closing(cast(Generator[Any, None, None], saver.list(config, limit=limit))) as saved,
-    ):
-        for values in (each.checkpoint["channel_values"] for each in saved):
+    listing = session.store.saver.list({"configurable": {"thread_id": record.id}}, limit=limit)
+    with session.store.faults(), closing(listing):
+        for values in (saved.checkpoint["channel_values"] for saved in listing):
             if "step" in values:
-                yield cast(
-                    AgencyState,
-                    {name: values[name] for name in AgencyState.__annotations__ if name in values},
-                )
+                yield cast(AgencyState, {k: values[k] for k in AgencyState.__annotations__ if k in values})
 
 
 def state_at(session: Session, record: Record, step: int | None = None) -> AgencyState:

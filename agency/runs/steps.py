@@ -42,7 +42,7 @@ class ThreadRunner:
         self.state: AgencyState | None = None
         self.meter = Meter(store.ledger, record.id, self._job, settings, watcher, stop)
         self.caller = Caller(settings, store.ledger, self.meter, try_once=try_once)
-        self.model = JournalledModel(store.ledger, record.id, self._job.models, self.caller, self.meter)
+        self.model = JournalledModel(self.caller, self.meter)
         library = ThreadLibrary(store, record.id, settings, index, watcher, stop)
         self.ports = Ports(self.model, library, self._job.strict)
 

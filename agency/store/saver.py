@@ -8,7 +8,7 @@ version of a section is one row of the journal, which goes when the thread does.
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, cast
@@ -57,7 +57,7 @@ class SnapshotSaver(BaseCheckpointSaver[Any]):
         saved = self.inner.get_tuple(config)
         return saved and self._read(saved)
 
-    def list(self, config: RunnableConfig | None, **options: Any) -> Iterator[CheckpointTuple]:
+    def list(self, config: RunnableConfig | None, **options: Any) -> Generator[CheckpointTuple, None, None]:
         # A listing holds its saver's lock until it is closed.
         with closing(cast(Any, self.inner.list(config, **options))) as listing:
             yield from map(self._read, listing)

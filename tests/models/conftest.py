@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from agency.models.caller import Caller
+from agency.models.hosted import failures
 from agency.models.quota import pacing
 from agency.runs.calls import JournalledModel, Meter
 from agency.runs.job import Job
@@ -19,6 +20,7 @@ from tests.support.providers import Provider
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(pacing, "time", clock)
+    monkeypatch.setattr(failures, "time", clock)
     monkeypatch.setattr(standin, "time", clock)
     return clock
 
@@ -59,7 +61,7 @@ def ask():
     def ask(caller, model, request, accept=lambda reply: reply.text):
         ledger, models = scratch_ledger(), {"strong": model}
         meter = Meter(ledger, "1", Job(models), Settings({}), Watcher(), Stop())
-        return JournalledModel(ledger, "1", models, caller, meter).ask(request, accept)
+        return JournalledModel(caller, meter).ask(request, accept)
 
     return ask
 

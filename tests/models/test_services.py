@@ -1,7 +1,6 @@
 """What Groq, OpenRouter, Gemini and OpenAI are reported to do, through the real clients."""
 
 import json
-import time
 
 import pytest
 
@@ -122,7 +121,7 @@ def test_a_lasting_refusal_is_told_in_words_at_once(serve, connect, format_, ref
 @pytest.mark.parametrize("where", ["header", "metadata", "nowhere", "gemini"])
 def test_a_daily_limit_pauses_at_once_until_it_resets(serve, connect, host, clock, where):
     reset, message = (
-        {"X-RateLimit-Reset": str(int(time.time() + 7_200) * 1_000)},
+        {"X-RateLimit-Reset": str(int(clock.now + 7_200) * 1_000)},
         "Exceeded: free-models-per-day",
     )
     daily = [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel-FreeTier"}]}]
@@ -136,7 +135,7 @@ def test_a_daily_limit_pauses_at_once_until_it_resets(serve, connect, host, cloc
     with pytest.raises(Paused, match="daily quota") as paused:
         connect(server).complete(server.model, request())
     midnight = 8 * 3_600 * (where == "gemini")
-    seconds = 7_200 if where in ("header", "metadata") else (midnight - time.time()) % 86_400
+    seconds = 7_200 if where in ("header", "metadata") else 86_400 - (clock.now - midnight) % 86_400
     assert paused.value.retry_at - clock.now == pytest.approx(seconds, abs=60)
     assert (host.waits, len(server.requests)) == ([], 1)
 

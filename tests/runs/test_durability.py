@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -59,11 +60,11 @@ def test_sigkill_at_any_moment_loses_nothing(cli, provider, whole, moment):
         time.sleep(0.002)
     time.sleep(delay)
     running.kill()
-    last_sent = provider.asked[-1:]
 
     assert resumed(cli).read_bytes() == piece
-    assert set(provider.asked) == set(asked)
-    assert provider.repeated_requests() in ([], last_sent)
+    # Only the request in flight is made again, so it comes twice in a row.
+    assert [request for request, _ in groupby(provider.asked)] == asked
+    assert len(provider.repeated_requests()) <= 1
 
 
 @pytest.mark.parametrize(

@@ -263,7 +263,7 @@ def test_a_section_too_long_for_one_reply_is_split(monkeypatch):
 
     def capped(self, model, request, *arguments, **options):
         if request.schema is None and request.reply_tokens > 850:
-            raise RequestTooLarge("Too large.")
+            raise RequestTooLarge(model, request.purpose)
         return ask(self, model, request, *arguments, **options)
 
     monkeypatch.setattr(Caller, "complete", capped)

@@ -20,7 +20,7 @@ def answered_twice(provider):
 
 
 def test_a_spent_quota_pauses_and_resumes_with_nothing_repeated(cli, provider):
-    provider.set_tier("spent", RPD=3)
+    provider.set_tier("spent", RPD=3, TPM=250_000)
     result = cli(*JOB, "--model", f"groq:{STRONG}", "--json", code=75)
 
     assert result.json["status"] == "paused"
@@ -50,7 +50,7 @@ def test_wait_carries_on_when_the_quota_frees(provider, monkeypatch):
     def sleep(meter, seconds, reason):
         waits.append(seconds)
         # As if the time had passed.
-        meter._ledger._db.execute("DELETE FROM agency_limits")
+        meter.ledger._db.execute("DELETE FROM agency_limits")
 
     monkeypatch.setattr(Meter, "wait", sleep)
 

@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import agency
+from agency.settings import Settings
+from agency.store.opening import open_store
 from tests.store.short_piece import RUN, piece, run, uninterrupted
 from tests.support.command import PATIENCE, eventually
 
@@ -15,7 +17,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("store")]
 
 def wait_for_the_lock_to_go():
     """Postgres lets go of a dead process's lock a moment after its death."""
-    eventually(lambda: agency.show(1).status != "running")
+    with open_store(Settings.load()) as store:
+        eventually(lambda: not store.is_owned("1"))
 
 
 def test_a_live_thread_has_one_owner_and_its_death_costs_one_call(provider, cli):
@@ -80,6 +83,7 @@ def test_a_delivered_notice_is_not_sent_again(cli, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("AGENCY_NOTIFY_URL", f"http://127.0.0.1:{server.server_port}")
         cli.crash("after-notice", *RUN)
+        wait_for_the_lock_to_go()
         assert agency.resume(1).status == "done"
         server.shutdown()
     assert len(notices) == 1

@@ -1,6 +1,6 @@
 """A full disk, a read-only home, damage and a restart: a clear error, and nothing committed is lost."""
 
-import os
+import random
 import resource
 import sqlite3
 import subprocess
@@ -72,7 +72,7 @@ def test_a_home_that_is_a_file_is_named(ledger_file, tmp_path):
     [
         lambda data: b"not a database" * 500,
         lambda data: data[: len(data) // 3],
-        lambda data: data[:4096] + os.urandom(len(data) - 4096),
+        lambda data: data[:4096] + random.Random(0).randbytes(len(data) - 4096),
         lambda data: data.replace(b'{"models": ', b'{"mod\0\0\0\0\0 '),
         lambda data: data.replace(b'{"models": ', b'{"mod\xff\xff\xff": '),
         lambda data: data.replace(b"CREATE TABLE agency_steps", b"CREATE \xff\xff\xffLE agency_steps"),

@@ -20,7 +20,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send, interrupt
 
 from agency.errors import StoreError
-from agency.store.filetree import FileTreeSaver
+from agency.store.filetree import FileTreeSaver, folder
 from agency.store.filetree.ids import decode, encode
 
 ROOT = Path("store")
@@ -76,10 +76,10 @@ def test_the_conformance_suite_passes_in_full(tmp_path_factory):
 def test_the_files_are_laid_out_for_their_owner_to_read(saver):
     config = put(saver, at(checkpoint="c0"), "c1", title="Café")
     saver.put_writes(config, [("title", "Thé"), ("__error__", "oops")], "task")
-    folder = "1/__DEFAULT_NS__/c1"
+    place = "1/__DEFAULT_NS__/c1"
     assert files() == [
-        *(f"{folder}/checkpoints/{name}" for name in ("checkpoint", "extra.json", "metadata")),
-        *(f"{folder}/writes/task$$${name}" for name in ("__error__$$$-1", "title$$$0")),
+        *(f"{place}/checkpoints/{name}" for name in ("checkpoint", "extra.json", "metadata")),
+        *(f"{place}/writes/task$$${name}" for name in ("__error__$$$-1", "title$$$0")),
     ]
     checkpoint, extra, _, _, write = ((ROOT / name).read_text(encoding="utf-8") for name in files())
     assert '\n    "title": "Café"\n' in checkpoint
@@ -196,6 +196,23 @@ def test_a_damaged_or_lost_file_is_an_error_that_names_it(saver, name, content):
     lost_write = content is None and "$" in name
     with pytest.raises(StoreError, match="write 0 of the same task" if lost_write else re.escape(str(path))):
         saver.get_tuple(at())
+
+
+def test_a_reader_outlasts_a_writer_that_is_in_the_middle_of_a_change_at_every_look(saver, monkeypatch):
+    config, read_journal = put(saver, at(), "c1"), folder._journal
+    saver.put_writes(config, [("a", 0)], "task0")
+    (writes,) = ROOT.resolve().glob("1/*/c1/writes")
+    (writes / folder.JOURNAL).write_text("{}")
+    tasks = list(range(1, 20))
+
+    def gone_by_now(path):
+        if not tasks:
+            return read_journal(path)
+        (writes / f"other {tasks.pop()}.txt").touch()
+        raise FileNotFoundError
+
+    monkeypatch.setattr(folder, "_journal", gone_by_now)
+    assert saver.get_tuple(at()).pending_writes == [("task0", "a", 0)]
 
 
 def test_the_latest_is_found_without_reading_the_others(saver):

@@ -202,7 +202,6 @@ def test_a_row_of_the_first_release_keeps_its_thread_whatever_its_ignored_column
 
 
 def test_jobs_run_side_by_side(provider):
-    agency.run(TOPICS[0], sources=BEES, words=100)  # Until a reply shows the plan, it may be the free one.
     together = threading.Barrier(3)
 
     def meet(_):

@@ -136,7 +136,7 @@ def test_a_worker_that_loses_its_connection_stops_writing(provider, database):
     provider.hold(after=1)
     with a_worker() as listener:
         assert provider.holding.wait(PATIENCE)
-        cut_off = next(each for each in threading.enumerate()[::-1] if "work_on_it" in each.name)
+        cut_off = next(each for each in threading.enumerate()[::-1] if each.name == "thread 1")
         query(database, "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'")
         eventually(lambda: statuses() == ["done"])
         finished = agency.show(1), agency.history(1), agency.snapshot(1)

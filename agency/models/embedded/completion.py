@@ -8,7 +8,7 @@ from agency.models.catalog import profile
 from agency.models.embedded import weights
 from agency.models.embedded.engine import Engine, EngineError
 from agency.models.embedded.rambling import whole_sentences
-from agency.models.fitting import Ceilings, fit, too_large
+from agency.models.fitting import Ceilings, RequestTooLarge, fit
 from agency.models.host import Host
 from agency.models.hosted.endpoints import GET_A_KEY
 from agency.models.lineup import require_engine
@@ -46,7 +46,7 @@ def complete(model: str, request: Request, retry: int, settings: Settings, host:
     """One attempt only: decoding is greedy, so a second would say the same."""
     payload = fit(request, Ceilings().lowered(total=profile(model).context), reasoning=0, growths=retry)
     if payload is None:
-        raise too_large(model, request.purpose)
+        raise RequestTooLarge(model, request.purpose)
     with _turn:
         host.admit(model, payload.prompt_tokens, payload.max_tokens)
         try:

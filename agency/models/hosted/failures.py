@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
@@ -80,7 +79,7 @@ _LIMIT = (
     r"|equal to `?(\d+)|at most (\d+)"
 )
 # Standard time: in summer the pause ends an hour late, and never early.
-_PACIFIC = timezone(timedelta(hours=-8))
+_PACIFIC = -8
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400}
 
 
@@ -99,7 +98,7 @@ def read_failure(status: int, headers: Mapping[str, str], body: str) -> Failure:
         # Gemini asks for a few seconds even then.
         allowance, wait = "RPD", _until_midnight(_PACIFIC)
     elif cause is Cause.RATE and "-per-day" in message:
-        allowance, wait = "RPD", wait or _until_midnight(UTC)
+        allowance, wait = "RPD", wait or _until_midnight(0)
     said = f"HTTP {status}: {message}" if message else f"HTTP {status}"
     limit, requested = _number(_LIMIT, message), _number(r"\bRequested:? ~?(\d+)", message)
     return Failure(cause, said, headers, allowance, limit, requested, wait, generated)
@@ -134,9 +133,8 @@ def _words(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) if value else ""
 
 
-def _until_midnight(zone: timezone) -> float:
-    now = datetime.now(zone)
-    return 86_400 - (now.hour * 3_600 + now.minute * 60 + now.second)
+def _until_midnight(hours_from_utc: int) -> float:
+    return 86_400 - (time.time() + hours_from_utc * 3_600) % 86_400
 
 
 def _number(pattern: str, message: str) -> int:

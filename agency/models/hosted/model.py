@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from agency.errors import ModelError, Stopped
 from agency.models.catalog import free_plan, profile
-from agency.models.fitting import ESTIMATE_MARGIN, FREE_GROWTHS, Ceilings, Payload, fit, too_large, too_long
+from agency.models.fitting import ESTIMATE_MARGIN, FREE_GROWTHS, Ceilings, Payload, RequestTooLarge, fit
 from agency.models.host import Host, SharedLimits
 from agency.models.hosted import advice
 from agency.models.hosted.connection import Connection
@@ -108,28 +108,24 @@ class HostedModel:
         while payload and not (reply := self._attempt(payload, setbacks)):
             payload = self._fit(request, retry, setbacks)
         if not (payload and reply):
-            error = too_long if self._is_over_the_cap(request, setbacks) else too_large
-            raise error(self._model, request.purpose)
+            is_too_long = self._ceilings(setbacks).cannot_write(request)
+            raise RequestTooLarge(self._model, request.purpose, is_reply=is_too_long)
         if not (fault := fault_of(reply, payload)):
             return reply
         self._host.count(self._model, reply.input_tokens, reply.output_tokens)
         if reply.finish in ("length", "max_tokens"):
             roomier = self._fit(request, retry + FREE_GROWTHS + 1, setbacks)
             if self._met_a_cap(reply, payload, roomier):
-                raise too_long(self._model, request.purpose)
+                raise RequestTooLarge(self._model, request.purpose, is_reply=True)
         raise NoUsableReply(self._model, request.purpose, fault)
 
-    def _is_over_the_cap(self, request: Request, setbacks: _Setbacks) -> bool:
-        # The length of a JSON reply is a bound more than a forecast, so it gets its chance.
-        cap = min(self.ceilings().reply, setbacks.ceilings.reply)
-        return not request.schema and request.reply_tokens > cap
+    def _ceilings(self, setbacks: _Setbacks) -> Ceilings:
+        return self.ceilings().lowered(**vars(setbacks.ceilings))
 
     def _fit(self, request: Request, growths: int, setbacks: _Setbacks) -> Payload | None:
-        if self._is_over_the_cap(request, setbacks):
-            return None
         return fit(
             request,
-            self.ceilings().lowered(**vars(setbacks.ceilings)),
+            self._ceilings(setbacks),
             reasoning=profile(self._model).reasoning_tokens,
             growths=growths,
             spell_schema=self._dialect.spells_schema,

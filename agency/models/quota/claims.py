@@ -26,11 +26,6 @@ class QuotaClaims:
             del claims[key]
         self._older = [claim for key, claim in claims.items() if float(key) < rank]
 
-    @property
-    def is_behind(self) -> bool:
-        """Whether an older thread is about to ask."""
-        return any(c["until"] - CLAIM_SECONDS + FRESH_SECONDS > self._quota.now for c in self._older)
-
     def claim(self, need: Mapping[str, float]) -> None:
         self._renew(need=dict(need), asking={})
 
@@ -54,7 +49,7 @@ class QuotaClaims:
         """Seconds until it is worth asking again, or 0 if taking `need` now delays no older thread."""
         quota, waits = self._quota, [0.0]
         queued = [c["asking"] for c in self._older if c["asking"] and c["asking_until"] > quota.now]
-        is_wanted = queued or self.is_behind
+        is_wanted = queued or any(c["until"] - CLAIM_SECONDS + FRESH_SECONDS > quota.now for c in self._older)
         for name, limit in quota.allowances.items():
             claimed = sum(claim["need"].get(name, 0) for claim in self._older)
             asked = sum(asking[name] for asking in queued)

@@ -83,10 +83,9 @@ class Pacer:
             with self.quota() as quota:
                 claims = QuotaClaims(quota, self._rank)
                 claims.claim(need)
-                day = {n: min(need[n], WHOLE_DAY * m) for n, m in quota.allowances.items() if is_daily(n)}
-                short = max((quota.seconds_until(n, day[n]) for n in day if quota.is_known), default=0)
-                # On a new key, the oldest row's first reply will show what the day holds.
-                turn = RECHECK_SECONDS if claims.is_behind and not quota.is_known else claims.wait(day)
+                day = {n: min(need[n], WHOLE_DAY * most) for n, most in quota.limits.items() if is_daily(n)}
+                short = max((quota.seconds_until(name, day[name]) for name in day), default=0)
+                turn = claims.wait(day)
             if short > LONGEST_DAILY_WAIT:
                 rest = f"what is left of {self._endpoint.label}'s daily quota for {self._endpoint.name}"
                 return Paused(f"Not started: {rest} would not finish it.", retry_at=time.time() + short)
