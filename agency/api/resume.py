@@ -5,7 +5,6 @@ from pathlib import Path
 
 from agency.crashpoints import crash_point
 from agency.options import as_text
-from agency.runs.background import in_background
 from agency.runs.delivery import deliver, may_be_stale
 from agency.runs.driver import drive
 from agency.runs.job import STDOUT, Job
@@ -13,6 +12,7 @@ from agency.runs.readiness import amended, check_budget, require_runnable
 from agency.runs.reviews import ReviewAnswer, record_answer
 from agency.runs.session import Session, ThreadId, open_session
 from agency.runs.snapshots import edition_at
+from agency.runs.starting import in_background
 from agency.runs.views import Thread, thread_of
 from agency.runs.watching import Stop, Watcher
 from agency.runs.webhook import notify

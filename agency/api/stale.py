@@ -160,10 +160,10 @@ def _note_as_checked(session: Session, record: Record) -> None:
 
 def _finish(session: Session, record: Record, manner: "Manner") -> Turn:
     from agency.render.edits.differences import compare
-    from agency.runs.background import in_background
     from agency.runs.driver import drive
     from agency.runs.readiness import amended, require_runnable
     from agency.runs.snapshots import state_at, text_of
+    from agency.runs.starting import in_background
 
     threads, job = (
         session.store.ledger.threads,

@@ -20,12 +20,12 @@ def read_cell(column: str, cell: str, folder: Path) -> object:
     if column in ("format", "client") and cell.lower().endswith(".toml"):
         return _beside(cell, folder)
     if kind in _READERS:
-        return _READERS[kind](_plain(cell))
+        return _READERS[kind](plain(cell))
     is_a_name = column in ("format", "language") or (kind and options.OPTIONS[column].choices)
-    return _plain(cell) if is_a_name else cell.replace("\u00a0", " ")
+    return plain(cell) if is_a_name else cell.replace("\u00a0", " ")
 
 
-def _plain(cell: str) -> str:
+def plain(cell: str) -> str:
     """Without full-width forms, capitals, or the apostrophe that marks a number as text."""
     return unicodedata.normalize("NFKC", cell).lower().lstrip("'").rstrip(".")
 

@@ -1,10 +1,11 @@
 """Reads a column of dates as spreadsheets save them. The column as a whole says which number is the day."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+
+from agency.batches.cells import plain
 
 NUMBERS = re.compile(r"(\d{1,4})([-/.年]) ?(\d\d?)[-/.月] ?(\d{1,4})[.日]?(?:,?[t ]\d\d?:\d\d.*)?")
 SERIAL_ZERO, SERIALS = date(1899, 12, 30), range(36_526, 73_051)
@@ -19,7 +20,7 @@ class DateColumn:
 
     def read(self, cell: str) -> str:
         """The day, with its year first. Raises ValueError with the cure."""
-        text, numbers = _plain(cell), _numbers(cell)
+        text, numbers = plain(cell), _numbers(cell)
         if numbers and len(numbers[1]) == 4:
             # A row is found again by its cells, so this form stays as it was typed.
             return f"{numbers[1]}-{numbers[3]}-{numbers[4]}" if numbers[2] == "年" else text.upper()
@@ -48,12 +49,8 @@ class DateColumn:
         return None
 
 
-def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).lower().lstrip("'").rstrip(".")
-
-
 def _numbers(cell: str) -> re.Match[str] | None:
-    return NUMBERS.fullmatch(_plain(cell))
+    return NUMBERS.fullmatch(plain(cell))
 
 
 def _from_words(text: str) -> date | None:

@@ -13,7 +13,6 @@ from agency.revisions.outcomes import Turn, finished, numbered, responses
 from agency.revisions.renewing import renewed
 from agency.revisions.rereading import Rereader
 from agency.revisions.word_review import read_word_review
-from agency.runs.background import in_background
 from agency.runs.creation import as_a_step_of
 from agency.runs.delivery import is_foreign
 from agency.runs.driver import drive
@@ -24,6 +23,7 @@ from agency.runs.pictures import with_pictures
 from agency.runs.readiness import amended, require_runnable
 from agency.runs.session import Session
 from agency.runs.snapshots import edition_at, edition_in, state_at, text_of
+from agency.runs.starting import in_background
 from agency.runs.views import Thread
 from agency.store.threads import Record
 from agents import steering
