@@ -54,6 +54,8 @@ class PlacedClaim:
     """The fewest passages that hold its words, figures and quotations."""
     nearby: list[PassageRecord] = field(default_factory=list)
     """Others that bear on it, nearest first."""
+    cited: list[PassageRecord] = field(default_factory=list)
+    """The passages of its `marks`, nearest first."""
     rivals: list[PassageRecord] = field(default_factory=list)
     """Passages of other documents on the same matter, which may overrule it."""
     is_copy: bool = False

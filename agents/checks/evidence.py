@@ -83,6 +83,7 @@ def examine(claim: PlacedClaim, evidence: Evidence) -> None:
         claim.backers, claim.sequel = [copied], copied.sentences[copied.end_of(text) :] or runs_on[:1]
     else:
         claim.backers = _backers(claim, pool, given)
+    claim.cited = [record for record in near if record in marks]
     claim.is_copy = bool(copied or given.end_of(text))
     claim.nearby = [record for record in near if record not in claim.backers and claim.share(record)]
     claim.rivals = [

@@ -14,6 +14,7 @@ Line = tuple[PassageRecord, int]
 EDGE = 2
 """So many of those are shown. They may say what "it" is, deny a claim, or put it off the record."""
 LABEL_TOKENS = 12
+MOST_WHOLE = 5
 SPARE = 4
 """The distance of what is shown only if there is room."""
 
@@ -31,6 +32,9 @@ def needed(claim: PlacedClaim) -> set[Line]:
         # Shared words cannot tell which row, or which sentence in another language, is meant.
         if record in claim.backers and (record.is_table or record.language != claim.language):
             lines.update((record, index) for index in range(len(record.sentences)))
+    # Nor can they find every paraphrase. Before a sentence fails, the judge has read all that it cites.
+    for record in [*claim.cited[:MOST_WHOLE], *claim.backers] if claim.fault else ():
+        lines.update((record, index) for index in range(len(record.sentences)))
     return lines
 
 

@@ -130,7 +130,7 @@ class Judge:
     def _spare(self, group: Sequence[PlacedClaim], is_second: bool) -> list[PassageRecord]:
         """The passages to show besides those that the claims need."""
         doubted = [claim for claim in group if is_second or self.is_strict or claim.unanswered]
-        own = (r for c in doubted for r in [*c.backers, *self.evidence.records(c.marks), *c.nearby[:3]])
+        own = (r for c in doubted for r in [*c.backers, *c.cited, *c.nearby[:3]])
         shared = self.evidence.records(self.evidence.shared)
         nearest = (record for claim in group if not claim.backers for record in claim.nearby[:1])
         return [

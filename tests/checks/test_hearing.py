@@ -1,5 +1,7 @@
 """What the judge is shown, and what follows from its ruling. The texts are model-written."""
 
+import re
+
 import pytest
 
 from agents.ports import Passage
@@ -211,6 +213,21 @@ def test_a_sentence_that_failed_on_an_excerpt_is_heard_again_with_whole_passages
     hearing = Hearing(source, f"{text}\n\nThe oak piles of pier 144 were floated in [E45].", reply=reply)
 
     assert ("by raft" in hearing.prompts[1], hearing.stays) == (False, True)
+
+
+def test_however_many_sentences_fail_each_is_heard_with_all_that_it_cites():
+    filler = "The river runs high in spring, and the banks are thick with willow and with reed. " * 10
+    source = [f"Oak piles hold pier {n}. {filler}Timber for {n} came by raft." for n in range(101, 161)]
+    text = "\n\n".join(f"Oak piles for pier {100 + n} were floated in [E{n}]." for n in range(1, 61))
+
+    def reply(prompt):
+        lines = re.findall(r"^(\d+)\. Oak piles for pier (\d+)", prompt, re.M)
+        unseen = (int(number) for number, pier in lines if f"Timber for {pier} came" not in prompt)
+        return {"unsupported": [objection(number, fault="not_stated")[0] for number in unseen]}
+
+    hearing = Hearing(source, text, reply=reply)
+
+    assert (reply(hearing.prompt)["unsupported"] != [], hearing.stays) == (True, True)
 
 
 def test_a_long_piece_takes_two_calls_on_the_free_plan_and_whole_passages_with_room():
