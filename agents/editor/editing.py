@@ -68,7 +68,7 @@ def _most_needed(state: AgencyState, evidence: dict[str, Passage]) -> dict[str, 
 def is_off_length(state: AgencyState) -> bool:
     if not state["chapters"] or state["chapters"][0]["fits"] >= MOST_FITS:
         return False
-    return bool(_long_posts(state)) or abs(_shortfall(state, state["piece"])) > _slack(state)
+    return bool(_long_posts(state, state["piece"])) or abs(_shortfall(state, state["piece"])) > _slack(state)
 
 
 def fit_length(state: AgencyState, ports: Ports) -> Update:
@@ -86,7 +86,8 @@ def fit_length(state: AgencyState, ports: Ports) -> Update:
         piece = old
     now, ids = _shortfall(state, piece), outline.sections_now(state, piece)
     # A model that makes up little of the difference has no more to give.
-    fits = chapter["fits"] + 1 if abs(now) < 0.8 * abs(was) else MOST_FITS
+    before, behind = (abs(_shortfall(state, p)) + sum(_long_posts(state, p).values()) for p in (old, piece))
+    fits = chapter["fits"] + 1 if behind < 0.8 * before else MOST_FITS
     if fits == MOST_FITS and -now > _slack(state):
         piece = trimmed(piece, ids, round(-now - _slack(state) / 2))
     update: Update = {"piece": piece, "chapters": outline.with_chapter(state, fits=fits, sections=ids)}
@@ -110,11 +111,10 @@ def _slack(state: AgencyState) -> float:
     return TOLERANCE * max(chapter["words"], state["target"] / 2)
 
 
-def _long_posts(state: AgencyState) -> list[tuple[str, int]]:
-    over = (
-        (s["heading"]["text"], characters_over(s, state["brief"])) for s in outline.sections_in_hand(state)
-    )
-    return [(heading, characters) for heading, characters in over if characters > 0]
+def _long_posts(state: AgencyState, piece: Piece) -> dict[str, int]:
+    """By heading, the characters that a post has too many."""
+    own = outline.sections_in_hand(after(state, {"piece": piece}))
+    return {s["heading"]["text"]: over for s in own if (over := characters_over(s, state["brief"])) > 0}
 
 
 def _ask(
@@ -143,7 +143,7 @@ def _ask(
         most=len(listed) * reply_tokens // max(1, words_to_tokens(words, language) + 350),
         fields=wanted_fields(state),
         missing=missing_facts(state),
-        long_posts=_long_posts(state),
+        long_posts=_long_posts(state, state["piece"]).items(),
     )
 
     def accept(reply: Reply) -> tuple[R, Piece]:

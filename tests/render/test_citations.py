@@ -50,6 +50,8 @@ def test_a_document_has_one_number_and_its_entry_names_the_places_used():
     ("passages", "expected"),
     [
         ([under("manual")], "Manual"),
+        ([replace(under("26.3.1.\u00a0Setup"), title="26.3.\u00a0Backups")], "Backups, Setup"),
+        ([replace(under(""), title="3.5 release notes")], "3.5 release notes"),
         ([under(f"{n // 4}. Part {'AB'[n // 4]}", f"Step {n}") for n in range(8)], "Manual: Part A; Part B"),
         ([under(f"Part {letter}") for letter in "ABCD"], "Manual"),
         ([under("Loans", "Section 2"), under("Fines", "Appeals")], "Manual: Loans, Section 2; Appeals"),

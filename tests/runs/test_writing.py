@@ -124,6 +124,17 @@ def test_a_model_that_misses_the_length_is_asked_for_the_difference(provider, sh
     assert thread.words == pytest.approx(700, rel=0.1)
 
 
+def test_a_post_that_gets_shorter_is_sent_back_again_before_anything_is_cut(provider):
+    def post(times):
+        return f"Watch a hive{', and watch it again' * times}. Then go home."
+
+    lengths = iter([20, 2])
+    provider.scripts["prose"] = post(40)
+    provider.scripts["Resized"] = lambda _: {"fixes": [{"first": 2, "last": 2, "text": post(next(lengths))}]}
+
+    assert post(2) in text_of(agency.run(TOPIC, sources=BEES, posts=1, platforms=["x"]))
+
+
 def test_a_refusal_is_asked_again(provider):
     replies = iter(["I’m sorry, but I can’t help with that."])
     provider.scripts["prose"] = lambda asked: next(replies, None)

@@ -18,6 +18,8 @@ URL = re.compile(r"(https?://)(?:[^/?#]*@)?(([^/?#]+).*)", re.IGNORECASE)
 UNSAFE_IN_A_LINK = {ord(character): quote(character) for character in ' \t<>()`"\\|{}'}
 COMMAND = re.compile(r"[`$=|<>\\{}#~]|(?:^|\s)(?:--?|\.?/)\w|\w[(_]|\w\.[a-z]{1,4}\b|^[a-z]+\b")
 """A line of code that a reader of plain text took for a heading."""
+CHAPTER_NUMBER = re.compile(r"^(?:\d+\.){2,}\s+(?=\S)")
+"""After the number of its entry, a second would confuse."""
 SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MOST_PLACES = 3
 LONGEST_PLACE = 6
@@ -54,7 +56,7 @@ class Origin:
 def origin(passages: Sequence[Passage], words: Wording) -> Origin:
     """Of some passages of one document."""
     first = passages[0]
-    title = one_line(first.title)
+    title = CHAPTER_NUMBER.sub("", one_line(first.title))
     if address := URL.fullmatch(one_line(first.public_url)):
         url, host = (address[1] + address[2]).translate(UNSAFE_IN_A_LINK), address[3].removeprefix("www.")
         return Origin(title.replace(first.public_url, host) or host, _places(passages, words), url, host)
