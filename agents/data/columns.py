@@ -18,6 +18,7 @@ NUMBER = re.compile(
     r"\)? ?([%‰$€£¥₹]|°?[^\W\d]{1,4}|)\)?\*?"
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d\d)*(?:[.,]\d{3})+")
+SPACERS = str.maketrans("", "", " '’")
 TIME = re.compile(r"[ T]\d\d?:\d\d.*")
 DAYS = (
     *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
@@ -62,11 +63,12 @@ def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> 
     parts = [
         {cell: found.groups() for cell in set(own) if (found := NUMBER.fullmatch(cell))} for own in cells
     ]
-    decimal = _decimal_mark(each[3] for own in parts for each in own.values()) or decimal
+    votes = [_signs_of_decimals(each[3] for each in own.values()) for own in parts]
+    decimal = _decimal_mark(sum(votes, Counter())) or decimal
     columns: list[Column] = []
     for at, name in enumerate(names):
         name = " ".join(name.replace("`", "'").split())[:LONGEST_NAME] or f"column {at + 1}"
-        column = _column(name, cells[at], parts[at], decimal, is_first=not at)
+        column = _column(name, cells[at], parts[at], _decimal_mark(votes[at]) or decimal, is_first=not at)
         is_taken = column.name.lower() in ("rowid", *(each.name.lower() for each in columns))
         columns.append(replace(column, name=f"{at + 1}. {column.name}") if is_taken else column)
     if sums := _sums(columns, [not labels.isdisjoint(row[:3]) for row in kept]):
@@ -77,20 +79,21 @@ def typed(names: Sequence[str], rows: Sequence[Sequence[str]], decimal: str) -> 
 def _column(
     name: str, cells: Sequence[str], parts: Mapping[str, tuple[str, ...]], decimal: str, *, is_first: bool
 ) -> Column:
-    counts = {cell: count for cell, count in Counter(cells).items() if not MISSING.fullmatch(cell)}
+    counts = {
+        cell: count for cell, count in Counter(cells).items() if cell in parts or not MISSING.fullmatch(cell)
+    }
     filled = sum(counts.values())
 
     def is_most(read: Iterable[str]) -> bool:
         return filled > 0 and filled - sum(counts[cell] for cell in read) <= max(filled > 3, filled / 10)
 
-    if is_most(dates := _dates(counts)):
+    if is_most(dates := _dates(cell for cell in counts if cell not in parts or cell.count(".") > 1)):
         return Column(name, "date", [dates.get(cell) for cell in cells])
     years = {
         cell: int(cell) for cell in parts if len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2100
     }
     if is_most(years) and (is_first or max(years.values()) - min(years.values()) < 2 * len(years)):
         return Column(name, "year", [years.get(cell) for cell in cells])
-    decimal = _decimal_mark(each[3] for each in parts.values()) or decimal
     numbers = {cell: value for cell, each in parts.items() if (value := _number(each, decimal)) is not None}
     if DATE_NAME.search(name) and is_most(numbers) and all(20_000 < n < 60_000 for n in numbers.values()):
         days = {cell: str(SPREADSHEET_EPOCH + timedelta(int(n))) for cell, n in numbers.items()}
@@ -117,21 +120,29 @@ def _narrow(cell: str) -> str:
     return "".join(chr(ord(c) - 0xFEE0) if "！" <= c <= "～" else c for c in cell)
 
 
-def _decimal_mark(numerals: Iterable[str]) -> str:
-    """Empty if none tells: 1,200 may be more than a thousand, or less than two."""
-    votes: Counter[str] = Counter()
-    is_bare, padded = False, ""
+def _signs_of_decimals(numerals: Iterable[str]) -> Counter[str]:
+    """How many numerals show each mark to be the decimal one, have no mark, or end in a padded group."""
+    signs: Counter[str] = Counter()
     for digits in numerals:
-        if not (marks := [each for each in digits if each in ".,"]):
-            is_bare = is_bare or len(digits) > 1
-        elif marks.count(marks[-1]) > 1:
-            votes[",."[marks[-1] == ","]] += bool(GROUPED.fullmatch(digits))
-        elif marks[1:] or not GROUPED.fullmatch(digits):
-            votes[marks[-1]] += 1
+        mark = "," if digits.rfind(",") > digits.rfind(".") else "."
+        other = ",."[mark == ","]
+        if mark not in digits:
+            signs["bare"] += len(digits) > 1
+        elif digits.count(mark) > 1:
+            signs[other] += bool(GROUPED.fullmatch(digits))
+        elif other in digits or not GROUPED.fullmatch(digits):
+            signs[mark] += 1
         elif digits[-1] == "0":
-            padded = marks[0]
+            signs[f"padded {mark}"] += 1
+    return signs
+
+
+def _decimal_mark(signs: Counter[str]) -> str:
+    """Empty if none tells: 1,200 may be more than a thousand, or less than two."""
+    if signs["."] or signs[","]:
+        return max(".,", key=signs.__getitem__)
     # Beside 950, the zeros of 1.200 can only be those of a whole number.
-    return (+votes).most_common(1)[0][0] if +votes else ",."[padded == ","] * (is_bare and bool(padded))
+    return "" if not signs["bare"] else "." if signs["padded ,"] else "," * bool(signs["padded ."])
 
 
 def _number(parts: tuple[str, ...], decimal: str) -> float | None:
@@ -140,7 +151,7 @@ def _number(parts: tuple[str, ...], decimal: str) -> float | None:
     if group in whole and not GROUPED.fullmatch(whole):
         return None
     try:
-        value = float("".join(c for c in whole if c not in f"{group} '’") + (fraction and f".{fraction}"))
+        value = float(whole.replace(group, "").translate(SPACERS) + (fraction and f".{fraction}"))
     except ValueError:
         return None
     return -value if (parts[0] + parts[2]).strip("+") else value
@@ -148,11 +159,7 @@ def _number(parts: tuple[str, ...], decimal: str) -> float | None:
 
 def _dates(cells: Iterable[str]) -> dict[str, str]:
     """By the format that reads the most. None is read if 03/04 could as well be March as April."""
-    days = {
-        cell: TIME.sub("", cell)
-        for cell in cells
-        if 5 < len(cell) < 36 and not NUMBER.fullmatch(cell.replace(".", "/"))
-    }
+    days = {cell: TIME.sub("", cell) for cell in cells if 5 < len(cell) < 36}
     distinct, readings = list(dict.fromkeys(days.values())), []
     for form in (*DAYS, *MONTHS):
         read: dict[str, str] = {}

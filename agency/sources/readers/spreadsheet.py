@@ -91,11 +91,9 @@ def _shown(sheet: Sheet) -> tuple[Cells, bool]:
         }
         hidden = set(row) if sheet.hidden or y in sheet.hidden_rows else row.keys() & sheet.hidden_columns
         has_hidden = has_hidden or bool(hidden)
-        for x, cell in list(row.items()):
-            if x in hidden:
-                del row[x]
-            elif cell.rows > 1 and len(cell.text) <= LONGEST_NAME:
-                reaching[x] = (cell, y + cell.rows)
+        for x in hidden:
+            del row[x]
+        reaching |= {x: (c, y + c.rows) for x, c in row.items() if c.rows > 1 and len(c.text) <= LONGEST_NAME}
         if row:
             shown[y] = {x: cell for x, (cell, end) in reaching.items() if y < end} | row
     return shown, has_hidden
