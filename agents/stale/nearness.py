@@ -16,7 +16,7 @@ RARE = 0.02
 FEW = 5
 MOST_POSTINGS = 2_000
 """A word that is in more passages tells none from another, and would make each question slow."""
-RUNNER_UP = 0.4
+RUNNER_UP = 0.5
 """How a passage must score against the best, to be shown beside it."""
 
 

@@ -10,6 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import groupby, islice
 from sqlite3 import Connection
 
@@ -24,8 +25,9 @@ TITLE_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.15
 MOST_POSTINGS = 3_000
 """Of a term in one document. A column's name stands in every row of a sheet, and tells none from another."""
-Postings = tuple[int, list[tuple[int, int]]]
-"""How many passages have a term, and for each that is scored its id and the term's count."""
+KEPT_TERMS = 256
+TermScores = tuple[float, list[tuple[int, float]]]
+"""A term's rarity, and the id and score of each passage that has it."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Ranker:
     def __init__(self, db: Connection, entries: Sequence[Entry]) -> None:
         self.entries = tuple(entries)
         self._changes = _changes(db)
-        self._common: dict[str, Postings] = {}
+        # Checking searches once a sentence, and the words of one piece come again and again.
+        self._term_scores = lru_cache(KEPT_TERMS)(partial(self._scores_of, db))
         self._members: dict[int, RankedDocument] = {}
         for order, entry in enumerate(entries):
             row = db.execute("SELECT id, lengths FROM documents WHERE digest = ?", (entry.digest,)).fetchone()
@@ -58,24 +61,21 @@ class Ranker:
 
     def search(self, db: Connection, query: str, limit: int) -> list[Passage]:
         found: dict[str, Passage] = {}
-        for id_ in self._best_first(self._scores(db, query)):
+        for id_ in self._best_first(self._scores(query)):
             if len(found) >= limit:
                 break
             for passage in passages_between(db, self._members[id_ >> POSITION_BITS].entry, id_, id_):
                 found.setdefault(passage.text, passage)
         return list(found.values())
 
-    def _scores(self, db: Connection, query: str) -> dict[int, float]:
+    def _scores(self, query: str) -> dict[int, float]:
         scores: dict[int, float] = defaultdict(float)
         titled: dict[int, float] = defaultdict(float)
         # Sorted, because the order of a floating-point sum decides near ties.
         for term, languages in sorted(self._query_terms(query).items()):
-            count, postings = self._common.get(term) or self._postings(db, term)
-            rarity = math.log(1 + (self._count - count + 0.5) / (count + 0.5))
-            for id_, count in postings:
-                member = self._members[id_ >> POSITION_BITS]
-                if member.entry.language in languages:
-                    scores[id_] += rarity * self._weight(count, member.lengths[id_ & LAST_POSITION])
+            rarity, own = self._term_scores(term, frozenset(languages))
+            for id_, score in own:
+                scores[id_] += score
             for document, member in self._members.items():
                 if term in member.title_terms:
                     titled[document] += TITLE_WEIGHT * rarity
@@ -95,13 +95,16 @@ class Ranker:
                 languages[term].add(language)
         return languages
 
-    def _postings(self, db: Connection, term: str) -> Postings:
+    def _scores_of(self, db: Connection, term: str, languages: frozenset[str]) -> TermScores:
         rows = db.execute("SELECT doc, count(*) FROM postings WHERE term = ? GROUP BY doc", (term,))
         own = [row for row in rows if row[0] >> POSITION_BITS in self._members]
-        runs = groupby(own, lambda row: row[0] >> POSITION_BITS) if own[MOST_POSTINGS:] else ()
-        if 0 < len(kept := [row for _, run in runs for row in islice(run, MOST_POSTINGS)]) < len(own):
-            return self._common.setdefault(term, (len(own), kept))
-        return len(own), own
+        rarity = math.log(1 + (self._count - len(own) + 0.5) / (len(own) + 0.5))
+        return rarity, [
+            (id_, rarity * self._weight(count, member.lengths[id_ & LAST_POSITION]))
+            for document, run in groupby(own, lambda row: row[0] >> POSITION_BITS)
+            if (member := self._members[document]).entry.language in languages
+            for id_, count in islice(run, MOST_POSTINGS)
+        ]
 
     def _weight(self, count: int, length: int) -> float:
         damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / self._mean_length)
