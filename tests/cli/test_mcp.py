@@ -128,7 +128,7 @@ def test_revising_and_repurposing_return_at_once(provider):
 
 
 def test_a_changed_source_is_found_and_the_piece_refreshed(provider):
-    (prices := Path("prices.md")).write_text("The Starter plan costs $9 a month. Support answers in a day.")
+    (prices := Path("prices.md")).write_text("Support answers in a day. The Starter plan costs $9 a month.")
     provider.scripts["prose"] = "The Starter plan costs $9 a month [E1]. Support answers in a day [E1]."
     agency.run("Our prices", sources=prices, words=100, out="piece.md")
     prices.write_text(prices.read_text().replace("$9", "$12"))
@@ -246,7 +246,7 @@ def test_a_slow_call_is_answered_in_time_and_its_work_is_kept(monkeypatch):
 
 
 def test_check_reads_a_path_and_lists_only_what_needs_a_look(outside):
-    Path("prices.md").write_text("The Starter plan costs $9 a month. Support answers in a day.")
+    Path("prices.md").write_text("Support answers in a day. The Starter plan costs $9 a month.")
     Path("my draft.md").write_text("The Starter plan costs $9 a month. The Starter plan has 75 seats.")
     Path("voice.md").write_text("Be warm.")
 
