@@ -8,7 +8,9 @@ from agents.ports import Passage
 from agents.text.sentences import split_sentences
 from agents.text.words import WIDE, count_words
 
-NUMBERING = re.compile(r"^(?:Notes$|Standard input$|(?:\d{1,3}|[A-Z])(?:\.\d+)+\.?\s+|\d+[.)]\s+)|(?:^|, )row \d+$")
+NUMBERING = re.compile(
+    r"^(?:Notes$|Standard input$|(?:\d{1,3}|[A-Z])(?:\.\d+)+\.?\s+|\d+[.)]\s+)|(?:^|, )row \d+$"
+)
 WORD = re.compile(rf"[{WIDE}]\s*|[^\s{WIDE}]+\s*")
 LONGEST_HEADING = 90
 SIGNATURE = re.compile(r"(?<=\w)\(.{30,}")
