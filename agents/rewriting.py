@@ -19,7 +19,7 @@ from agents.text.words import plain_words
 SAME_FACT = 0.7
 
 
-class Paragraph(NamedTuple):
+class ShownParagraph(NamedTuple):
     """A paragraph, a whole list, a table or a block of code. With no blocks, its section's heading."""
 
     section: Section
@@ -46,17 +46,17 @@ class Addition(Shape):
     text: str
 
 
-def paragraphs_of(sections: Iterable[Section]) -> list[Paragraph]:
+def paragraphs_of(sections: Iterable[Section]) -> list[ShownParagraph]:
     """A model knows each by its place in this list, from 1."""
     return [
-        Paragraph(section, blocks)
+        ShownParagraph(section, blocks)
         for section in sections
         for blocks in [*([[]] if section["heading"]["text"] else []), *paragraphs(section["blocks"])]
     ]
 
 
-def shown(listed: Sequence[Paragraph], spell: Spell = marked) -> str:
-    def line(number: int, paragraph: Paragraph) -> str:
+def shown(listed: Sequence[ShownParagraph], spell: Spell = marked) -> str:
+    def line(number: int, paragraph: ShownParagraph) -> str:
         text = paragraph.markdown(spell)
         return f"¶{number}\n{text}" if "\n" in text else f"¶{number} {text}"
 
@@ -65,7 +65,7 @@ def shown(listed: Sequence[Paragraph], spell: Spell = marked) -> str:
 
 def with_fixes(
     state: AgencyState,
-    listed: Sequence[Paragraph],
+    listed: Sequence[ShownParagraph],
     changes: Iterable[Fix | Addition],
     sent: Collection[str],
     unlocked: Collection[str] = (),
@@ -85,7 +85,10 @@ def with_fixes(
                 instead |= {id_: written if id_ == ids[0] else [] for id_ in ids}
     sections: list[Section] = []
     for section in piece["sections"]:
-        for each in [Paragraph(section), *(Paragraph(section, own) for own in paragraphs(section["blocks"]))]:
+        for each in [
+            ShownParagraph(section),
+            *(ShownParagraph(section, own) for own in paragraphs(section["blocks"])),
+        ]:
             if each.blocks and each.id not in instead:
                 sections[-1]["blocks"] += each.blocks
             elif not each.blocks and (each.id not in instead or "platform" in section):

@@ -52,7 +52,7 @@ def _yes_or_no(cell: str) -> bool:
 
 
 def _list(cell: str) -> list[str]:
-    return [part for part in re.split(r"[\s,;|]+", cell) if part]
+    return cell.translate(str.maketrans(",;|", "   ")).split()
 
 
 def _beside(cell: str, folder: Path) -> str:

@@ -175,5 +175,5 @@ def _cells(path: Path, number: int, columns: list[str], cells: list[str]) -> dic
 
 
 def _column(cell: str) -> str:
-    name = re.sub(r"[\s-]+", "_", cell.strip().lstrip("-").rstrip(":").lower())
+    name = "_".join(cell.strip().rstrip(":").lower().replace("-", " ").split())
     return ALIASES.get(name, name)

@@ -15,7 +15,7 @@ from agency.render.edition import Edition
 from agency.render.paragraphs import Paragraph, page_size, paragraphs_of
 from agency.render.pictures import PIXELS_PER_INCH, picture_of
 from agency.render.printing import SOURCES
-from agency.render.spans import Span
+from agency.render.spans import TextRun
 from agency.render.wording import subtags
 from agents.text.language import is_right_to_left
 
@@ -70,7 +70,7 @@ def _compiled(main: Path) -> bytes:
 def _parts(paragraphs: list[Paragraph], edition: Edition, inputs: dict[str, bytes]) -> list[dict[str, Any]]:
     """Pictures are added to `inputs`."""
 
-    def run(span: Span) -> dict[str, Any]:
+    def run(span: TextRun) -> dict[str, Any]:
         if not span.source:
             return {"text": span.text, "styles": sorted(span.styles), "url": span.url}
         picture = picture_of(edition, span.source, span.alt, vector=True)

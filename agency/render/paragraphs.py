@@ -6,7 +6,7 @@ from typing import Literal
 
 from agency.render.edition import Edition
 from agency.render.printing import printed
-from agency.render.spans import PICTURE, Span, spans_of
+from agency.render.spans import PICTURE, TextRun, spans_of
 from agency.render.syntax import plain_text, printable
 from agency.render.wording import subtags
 from agents.piece.markdown import block_markdown, margins, unmarked
@@ -20,7 +20,7 @@ A4, LETTER = (210.0, 297.0), (215.9, 279.4)
 @dataclass
 class Paragraph:
     look: Look
-    cells: list[list[Span]]
+    cells: list[list[TextRun]]
     """Only a table's row has more than one."""
     level: int = 0
     """A heading's, from 1 for the title. For anything else, how many lists it stands in."""
@@ -80,11 +80,11 @@ def _paragraphs(block: Block, lines: bool) -> Iterator[Paragraph]:
             for index, row in enumerate(map(cells, texts)):
                 yield Paragraph("row" if index else "header", list(map(spans_of, row)), markdown=row)
         case "code" | "html":
-            yield Paragraph("code", [[Span(printable(texts[0]))]])
+            yield Paragraph("code", [[TextRun(printable(texts[0]))]])
         case "rule":
             yield Paragraph("rule", [[]])
         case "figure":
-            yield Paragraph("text", [[Span(PICTURE, source=block["source"], alt=plain_text(texts[0]))]])
+            yield Paragraph("text", [[TextRun(PICTURE, source=block["source"], alt=plain_text(texts[0]))]])
             yield from (Paragraph("caption", [spans_of(text)], markdown=[text]) for text in texts[1:])
         case _:
             text, is_quoted = block_markdown(block, unmarked), ">" in block.get("within", [])

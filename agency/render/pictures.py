@@ -7,7 +7,7 @@ from agency.render import images
 from agency.render.citing.citations import entry_key
 from agency.render.edition import Edition
 from agency.render.images import Picture
-from agency.render.spans import Span, spans_of
+from agency.render.spans import TextRun, spans_of
 from agency.render.syntax import plain_text
 from agents.data.plots import Undrawable, plot_of
 from agents.piece.types import CHART, Author, Piece
@@ -68,7 +68,7 @@ def has_picture(edition: Edition, source: str) -> bool:
 class Recogniser:
     """Tells the pictures that a document was sent with from those that a reviewer placed in it."""
 
-    def __init__(self, edition: Edition, spans: Iterable[Span]) -> None:
+    def __init__(self, edition: Edition, spans: Iterable[TextRun]) -> None:
         self._sent = [
             (span, picture_of(edition, span.source, span.alt).data) for span in spans if span.source
         ]

@@ -21,7 +21,7 @@ OPENS_A_BLOCK = re.compile(r"(?m)^(\d{1,9}(?=[.)](?:\s|$))|(?=#{1,6}\s|>|[-+=]+(
 OPENS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\{(?=[{%:])")
 
 
-class Span(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     styles: frozenset[str] = frozenset()
     """Keys of DELIMITERS, and CODE."""
@@ -31,43 +31,43 @@ class Span(NamedTuple):
     alt: str = ""
 
 
-def spans_of(inline: str, keeps_lines: bool = False) -> list[Span]:
-    return _joined(_spans(SyntaxTreeNode(PARSER.parseInline(inline)), keeps_lines, Span("")))
+def spans_of(inline: str, keeps_lines: bool = False) -> list[TextRun]:
+    return _joined(_spans(SyntaxTreeNode(PARSER.parseInline(inline)), keeps_lines, TextRun("")))
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
+def _joined(spans: Iterable[TextRun]) -> list[TextRun]:
     """With neighbours that look alike as one."""
-    found: list[Span] = []
+    found: list[TextRun] = []
     for _, group in groupby(spans, lambda span: span[1:]):
         alike = list(group)
         found += alike if alike[0].source else [alike[0]._replace(text="".join(span.text for span in alike))]
     return found
 
 
-def as_markdown(spans: Iterable[Span], keeps_lines: bool = False) -> str:
+def as_markdown(spans: Iterable[TextRun], keeps_lines: bool = False) -> str:
     """One spelling for each styled text, so that two can be compared. No markup in it is live."""
     text = _nested(list(spans), ("strong", "em", "s", "url", CODE, "source")).strip()
     lines = "\n".join(filter(None, map(str.strip, text.split("\n"))))
     return OPENS_A_BLOCK.sub(r"\1\\", lines).replace("\n", "\n" if keeps_lines else "  \n")
 
 
-def _spans(node: SyntaxTreeNode, keeps_lines: bool, outer: Span) -> Iterator[Span]:
+def _spans(node: SyntaxTreeNode, keeps_lines: bool, outer: TextRun) -> Iterator[TextRun]:
     for child in node.children:
         url = str(child.attrs.get("href", ""))
-        inner = Span(
+        inner = TextRun(
             {"softbreak": "\n" if keeps_lines else " ", "hardbreak": "\n"}.get(child.type, ""),
             outer.styles | {child.type} & {*DELIMITERS, CODE},
             url if url.lower().startswith(LIVE_SCHEMES) else outer.url,
         )
         if child.type == "image":
-            yield Span(PICTURE, source=unquote(str(child.attrs["src"])), alt=plain_text(child.content))
+            yield TextRun(PICTURE, source=unquote(str(child.attrs["src"])), alt=plain_text(child.content))
         elif child.children:
             yield from _spans(child, keeps_lines, inner)
         elif text := printable(inner.text or child.content):
             yield inner._replace(text=text)
 
 
-def _nested(spans: list[Span], layers: tuple[str, ...]) -> str:
+def _nested(spans: list[TextRun], layers: tuple[str, ...]) -> str:
     if not layers:
         return _as_text("".join(span.text for span in spans))
     layer, pieces = layers[0], []

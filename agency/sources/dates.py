@@ -16,6 +16,7 @@ DATELINE = re.compile(
     r"(?:dated?|published|posted|modified|updated|edited|revised)(?: on)?:? )?"
     rf"(?:{NUMERIC}|{IN_WORDS})(?:,? (?:at )?[\d:]{{4,8}})?(?: \(?[A-Z]{{2,4}}\)?)?\.?"
 )
+CHANGED = ("modified", "updated", "edited")
 ENDS = 4
 
 
@@ -32,6 +33,6 @@ def iso_date(text: str) -> str:
 
 def dateline(blocks: Sequence[TextBlock]) -> str:
     """From a line at the top that is only a date, or one at the foot that says when it was changed."""
-    foot = [block for block in blocks[-ENDS:] if re.search("(?i)modified|updated|edited", block.text[:40])]
+    foot = [block for block in blocks[-ENDS:] if any(w in block.text[:40].lower() for w in CHANGED)]
     lines = (b.text for b in [*blocks[:ENDS], *foot] if b.kind != "row" and DATELINE.fullmatch(b.text))
     return iso_date(next(lines, ""))

@@ -15,7 +15,7 @@ from agents.piece.walk import cited, label, words_in_sections
 from agents.ports import NoGoodReply, Passage, Ports, Reply, TooLarge
 from agents.prompts.schemas import Shape, parsed, schema_of
 from agents.retrieval import up_to
-from agents.rewriting import Addition, Fix, Paragraph, paragraphs_of, shown, with_fixes
+from agents.rewriting import Addition, Fix, ShownParagraph, paragraphs_of, shown, with_fixes
 from agents.state import AgencyState, Update, after, reported, warned
 from agents.text.words import counted, words_to_tokens
 from agents.writer.drafting import chapter_request, material
@@ -153,7 +153,7 @@ def _ask(
     return ports.model.ask(request, accept)
 
 
-def _changed(state: AgencyState, listed: Sequence[Paragraph], reply: Resized, known: set[str]) -> Piece:
+def _changed(state: AgencyState, listed: Sequence[ShownParagraph], reply: Resized, known: set[str]) -> Piece:
     """Additions are taken one by one, for as long as they do not make the chapter too long."""
     is_fixed = outline.has_fixed_headings(state)
     fixes = [

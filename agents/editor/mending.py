@@ -16,7 +16,7 @@ from agents.ports import NoGoodReply, Passage, Ports, TooLarge
 from agents.prompts.batches import batches
 from agents.prompts.notation import plain_line
 from agents.prompts.schemas import Shape, parsed, schema_of
-from agents.rewriting import Fix, Paragraph, paragraphs_of, with_fixes
+from agents.rewriting import Fix, ShownParagraph, paragraphs_of, with_fixes
 from agents.state import AgencyState, Update, reported
 from agents.text.likeness import share_in
 from agents.text.words import counted, estimate_tokens
@@ -39,7 +39,7 @@ class Mends(Shape):
 
 
 class Repair(NamedTuple):
-    paragraph: Paragraph | None
+    paragraph: ShownParagraph | None
     """None for the title, a heading, a caption or a field."""
     failed: list[Located]
     cut: Sequence[str] = ()
@@ -117,7 +117,7 @@ def offers_for(state: AgencyState, ports: Ports, repairs: Sequence[Repair]) -> I
 
 
 def with_offers(state: AgencyState, offers: Sequence[Rewording]) -> Piece:
-    paragraphs, fixes, lines = list[Paragraph](), list[Fix](), list[Edit]()
+    paragraphs, fixes, lines = list[ShownParagraph](), list[Fix](), list[Edit]()
     for repair, text, _ in offers:
         if repair.paragraph:
             paragraphs.append(repair.paragraph)

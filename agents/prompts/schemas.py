@@ -1,6 +1,5 @@
 """The shapes of structured replies."""
 
-import re
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -48,7 +47,8 @@ def schema_of(shape: type[Shape]) -> dict[str, Any]:
 def parsed(shape: type[S], reply: Reply) -> S:
     try:
         # gpt-oss writes no-break hyphens, which break links and searches once pasted.
-        return shape.model_validate_json(re.sub(r"\u2011|\\u2011", "-", reply.text.replace("\\u0000", "")))
+        text = reply.text.replace("\u2011", "-").replace("\\u2011", "-")
+        return shape.model_validate_json(text.replace("\\u0000", ""))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the reply"

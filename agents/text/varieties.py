@@ -30,7 +30,7 @@ TRADITIONAL = re.compile(
 def variety_of(code: str, typed: str, topic: str) -> str:
     """The tag for what the user typed as the language, or for a topic in Traditional Chinese. Else empty."""
     if tag := TAG.fullmatch(typed.strip()):
-        subtags = re.split("[-_]", tag[1])[1:]
+        subtags = tag[1].replace("_", "-").split("-")[1:]
         return "-".join([code, *(each.title() if len(each) == 4 else each.upper() for each in subtags)])
     for name, words in NAMES.items():
         if name.startswith(f"{code}-") and any(re.search(rf"\b{word}\b", typed, re.I) for word in words):

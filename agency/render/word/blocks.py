@@ -9,7 +9,7 @@ from agency.render.edition import Edition
 from agency.render.edits.restoring import shielded
 from agency.render.escaping import literal
 from agency.render.paragraphs import Paragraph
-from agency.render.spans import CODE, PICTURE, Span
+from agency.render.spans import CODE, PICTURE, TextRun
 from agency.render.word.spelling import Speller
 from agents.piece.parse import as_row, split_inline
 from agents.piece.types import Block, Piece, empty_piece, new_section, new_sentence
@@ -145,7 +145,7 @@ def _without_spare_breaks(paragraphs: list[Paragraph], sent: list[Paragraph]) ->
             continue
         if found and found[-1].look == each.look == "code" and not whole >= {found[-1].text, each.text}:
             last = found.pop()
-            cells = [[*last.cells[0], Span("\n"), *each.cells[0]]]
+            cells = [[*last.cells[0], TextRun("\n"), *each.cells[0]]]
             each = replace(last, cells=cells, comments=last.comments + each.comments)
         found.append(each)
     return found

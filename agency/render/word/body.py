@@ -16,7 +16,7 @@ from agency.office.package import attribute, is_on
 from agency.office.word_runs import style_chain
 from agency.render.images import cropped
 from agency.render.paragraphs import Look, Paragraph
-from agency.render.spans import CODE, LIVE_SCHEMES, PICTURE, Span
+from agency.render.spans import CODE, LIVE_SCHEMES, PICTURE, TextRun
 from agency.render.syntax import PARSER, one_line, printable
 from agency.render.word.accepting import accept_all
 from agency.render.word.package import COMMENT_MARKS, text_in, value, values
@@ -55,7 +55,7 @@ class Body:
     def _paragraphs(self, parent: Any) -> Iterator[Paragraph]:
         for child in parent:
             if child.tag == qn("w:p"):
-                yield self._styled(child, list(self._spans(child, Span(""))))
+                yield self._styled(child, list(self._spans(child, TextRun(""))))
             elif child.tag == qn("w:tbl"):
                 for at, row in enumerate(values(child, "w:tr | w:sdt/w:sdtContent/w:tr")):
                     cells = map(self._cell, values(row, "w:tc | w:sdt/w:sdtContent/w:tc"))
@@ -71,11 +71,11 @@ class Body:
         started, self._started = self._started, []
         return replace(paragraph, comments=started)
 
-    def _cell(self, cell: Any) -> list[Span]:
-        spans = [span for p in self._paragraphs(cell) for each in p.cells for span in (*each, Span(" "))]
+    def _cell(self, cell: Any) -> list[TextRun]:
+        spans = [span for p in self._paragraphs(cell) for each in p.cells for span in (*each, TextRun(" "))]
         return [span._replace(text=span.text.replace("\n", " ")) for span in spans]
 
-    def _styled(self, paragraph: Any, spans: list[Span]) -> Paragraph:
+    def _styled(self, paragraph: Any, spans: list[TextRun]) -> Paragraph:
         styles = list(style_chain(value(paragraph, "w:pPr/w:pStyle/@w:val"), self._styles))
         names = [_name(style) for style in styles]
         if names and names[0] in HEADINGS:
@@ -96,7 +96,7 @@ class Body:
                 return int(value(found, "w:start/@w:val") or 1) + self._counts[list_id, level] - 1
         return None
 
-    def _spans(self, parent: Any, outer: Span) -> Iterator[Span]:
+    def _spans(self, parent: Any, outer: TextRun) -> Iterator[TextRun]:
         for child in parent.iterchildren(etree.Element):
             name = etree.QName(child).localname
             if child.tag in COMMENT_MARKS:
@@ -114,7 +114,7 @@ class Body:
             elif name not in ("pPr", "rPr"):
                 yield from self._spans(child, self._inside(child, outer))
 
-    def _picture(self, element: Any, what: str) -> Iterator[Span]:
+    def _picture(self, element: Any, what: str) -> Iterator[TextRun]:
         """Whatever else the element holds is kept as a text box, or noted as left out."""
         boxes = list(filter(None, map(text_in, values(element, ".//w:txbxContent"))))
         for text in boxes:
@@ -129,11 +129,13 @@ class Body:
         shares = [float(edge[:-1]) / 100 if edge.endswith("%") else int(edge) / 100_000 for edge in edges]
         alt = one_line(value(element, "*/wp:docPr/@descr"))
         try:
-            yield Span(PICTURE, source=self._source_of(cropped(link.target_part.blob, shares), alt), alt=alt)
+            yield TextRun(
+                PICTURE, source=self._source_of(cropped(link.target_part.blob, shares), alt), alt=alt
+            )
         except InputError as error:
             self.left_out.add(f"pictures that cannot be read ({error})")
 
-    def _inside(self, element: Any, outer: Span) -> Span:
+    def _inside(self, element: Any, outer: TextRun) -> TextRun:
         if element.tag == qn("w:r"):
             style = self._styles.get(value(element, "w:rPr/w:rStyle/@w:val"))
             named = "" if style is None else CHARACTER_STYLES.get(_name(style), "")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from agency.render.paragraphs import Paragraph
-from agency.render.spans import Span, as_markdown, loosely, spans_of
+from agency.render.spans import TextRun, as_markdown, loosely, spans_of
 from agents.text.words import WIDE
 
 TOKEN = re.compile(rf"[{WIDE}]|[^\W_{WIDE}]+|\s+|.")
@@ -34,7 +34,7 @@ class Speller:
             for own, cell in zip(old.markdown, new.cells, strict=True)
         ]
 
-    def _spelled(self, spans: Iterable[Span], ignored: set[str]) -> str:
+    def _spelled(self, spans: Iterable[TextRun], ignored: set[str]) -> str:
         plain = (
             s._replace(styles=s.styles - ignored, url=self._urls.get(loosely(s.url), s.url)) for s in spans
         )

@@ -21,7 +21,7 @@ from agency.render.edition import Edition
 from agency.render.paragraphs import Paragraph, paragraphs_of
 from agency.render.pictures import PIXELS_PER_INCH, picture_of
 from agency.render.printing import SOURCES, printed
-from agency.render.spans import CODE, Span
+from agency.render.spans import CODE, TextRun
 from agency.render.word.styles import DEEPEST_LIST, INDENT, element, new_list
 from agency.render.word.template import empty_document
 from agents.piece.markdown import piece_markdown, unmarked
@@ -122,7 +122,7 @@ class _Typesetter:
         # A table has no space of its own below it, and two that touch become one.
         self._style(self._document.add_paragraph(), "Table Text")
 
-    def _inline(self, spans: list[Span], written: WordParagraph) -> None:
+    def _inline(self, spans: list[TextRun], written: WordParagraph) -> None:
         for url, linked in groupby(spans, lambda span: span.url):
             runs = [run for span in linked for run in self._runs(span, written)]
             if url:
@@ -130,7 +130,7 @@ class _Typesetter:
                 link.rId = written.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
                 written._p.append(link)
 
-    def _runs(self, span: Span, written: WordParagraph) -> Iterator[Run]:
+    def _runs(self, span: TextRun, written: WordParagraph) -> Iterator[Run]:
         if span.source:
             yield self._picture(span, written.add_run())
             return
@@ -145,7 +145,7 @@ class _Typesetter:
             run.font.rtl = (self._right_to_left and not LATIN.match(stretch)) or None
             yield run
 
-    def _picture(self, span: Span, run: Run) -> Run:
+    def _picture(self, span: TextRun, run: Run) -> Run:
         picture = picture_of(self._edition, span.source, span.alt)
         width, height = (Inches(pixels / PIXELS_PER_INCH) for pixels in picture.size)
         scale = min(1, self._document._block_width / width, TALLEST_PICTURE / height)
