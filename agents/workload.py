@@ -68,7 +68,7 @@ def _checking(state: AgencyState, unwritten: int) -> Calls:
     prose = _tokens(state, unwritten + sum(map(count_words, unchecked)))
     if count := math.ceil(prose / JUDGED_A_CALL):
         yield from repeat(("fast", BRIEFING + 4 * prose // count), count)
-        yield "fast", MENDING
+        yield state["tier"], MENDING
 
 
 def _translating(state: AgencyState) -> Calls:

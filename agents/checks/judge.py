@@ -148,7 +148,8 @@ class Judge:
         lines = bearing_on(" ".join(claim.text for claim in group), self.evidence.given)
         return prompts.request(
             "judge",
-            "fast",
+            # The first hearing has just used up the fast model's minute, and these are the hard cases.
+            "strong" if is_second and not self.model.is_small("strong") else "fast",
             None,
             reply_tokens=150 + sum(6 + 25 * len(claim.unanswered) + 40 * is_second for claim in group),
             evidence={ids[record]: passage for record, passage in shown.items()},
