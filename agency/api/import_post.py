@@ -14,6 +14,7 @@ from agency.render.syntax import plain_text
 from agency.revisions.rereading import note_baseline
 from agency.runs.creation import create, require_new_id, require_somewhere_to_write
 from agency.runs.delivery import digest_of
+from agency.runs.pictures import keep_imported_pictures
 from agency.runs.readiness import require_runnable
 from agency.runs.session import ThreadId, open_session
 from agency.runs.starting import start
@@ -63,6 +64,8 @@ def import_post(
             if url := page.source if is_url(page.source) else page.url:
                 published = {url: {"imported": "0"}}
                 ledger.threads.update(id_, job={**session.record(id_).job, "published": published})
+            if not is_url(page.source):
+                keep_imported_pictures(session, id_, page.piece, Path(page.source).parent)
             if any(map(Path(page.source).is_relative_to, job.sources)) and not is_url(page.source):
                 # A file that counts as the thread's own is no evidence for it.
                 ledger.files.add(id_, page.source, digest_of(Path(page.source).read_bytes()))

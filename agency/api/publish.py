@@ -79,7 +79,7 @@ def publish(
 def _send_draft(session: Session, record: Record, site: Site, article: Article, *, force: bool) -> Published:
     def remember(**facts: str) -> None:
         job = session.record(record.id).job
-        published = {**job.get("published", {}), site.address: facts}
+        published = {**job.get("published", {}), site.address: {**facts, "to": site.name.lower()}}
         session.store.ledger.threads.update(record.id, job={**job, "published": published})
 
     warn_of_edits(session, record, "this draft")

@@ -134,10 +134,13 @@ def _followed(
         original = take_in_edits(session, session.own(original.id))
         session.store.unlock(original.id)
     if not all(each.own for each in staleness(session, original, Job(**original.job), reader).sentences):
-        session.watcher.warn(
+        notice = (
             f"Thread {original.id}, the original of thread {record.id}, is stale itself. "
-            f"Mend it with: agency refresh --thread {original.id}"
+            f"Mend it first with: agency refresh --thread {original.id}"
         )
+        if not changes_in(session, record, original):
+            raise AgencyError(notice)
+        session.watcher.warn(notice)
     if not changes_in(session, record, original):
         return []
     follow = partial(following, session, record.id, original, reader.index)
@@ -203,7 +206,7 @@ def _warn_of_copies(session: Session, record: Record) -> None:
     for site, post in Job(**record.job).published.items():
         session.watcher.warn(
             f"The post at {post.get('url') or site} is now behind. "
-            f"Update it with: agency publish --thread {record.id}"
+            f"Update it with: agency publish --thread {record.id} --to {post.get('to', 'SITE')}"
         )
 
 

@@ -11,6 +11,7 @@ import lxml.html
 
 from agency.audits.pages import page_of_html
 from agency.errors import InputError
+from agency.render.pictures import pictures_in
 from agency.render.spans import spans_of
 from agency.render.syntax import plain_text
 from agency.runs.session import Session
@@ -68,6 +69,7 @@ def republish(session: Session, record: Record, site: Site, *, force: bool) -> t
         "imported": " ".join(dict.fromkeys([*steps, str(state["step"])])),
         "site": site.address,
         "id": post.id,
+        "to": site.name.lower(),
     }
     session.store.ledger.threads.update(record.id, job={**job, "published": {**job["published"], url: sent}})
     changed = site.change(post.id, change, force=force)
@@ -81,6 +83,10 @@ def _warn_of_links(session: Session, base: Piece, piece: Piece, change: PostChan
     for link in dict.fromkeys(span.url for each in walk(piece) for span in spans_of(each.sentence["text"])):
         if link not in known + added:
             session.watcher.warn(f"A new link in a paragraph of the post is not sent. Add it there: {link}")
+    parts, had = list(_parts(piece)), {source for source, _ in pictures_in(base)}
+    staying = _only(piece, {parts[at].id for at in _origins(list(_parts(base)), parts)})
+    for source in (source for source, _ in pictures_in(staying) if source not in had):
+        session.watcher.warn(f"A new picture is sent only if it stands in a paragraph of its own: {source}")
     for moved in (old for old, new in change.sentences if not new and old in added):
         session.watcher.warn(f"This has moved, so give it any links and emphasis again on the site: {moved}")
 
@@ -122,7 +128,7 @@ def _parts(piece: Piece) -> Iterator[_Part]:
             yield _Part(section["heading"]["id"], f"h{section['level']}", (heading,))
         for block in section["blocks"]:
             for row in block["sentences"] if block["kind"] == "table" else ():
-                texts = tuple(map(plain_text, cells(row["text"])))
+                texts = tuple(map(_shown, cells(row["text"])))
                 yield _Part(row["id"], f"tr {len(texts)}", texts)
             if block["kind"] != "table":
                 yield _Part(block["id"], _kind(block), _texts(block))
@@ -135,7 +141,12 @@ def _kind(block: Block) -> str:
 
 def _texts(block: Block) -> tuple[str, ...]:
     texts = tuple(sentence["text"] for sentence in block["sentences"])
-    return {"code": texts, "paragraph": tuple(filter(None, map(plain_text, texts)))}.get(block["kind"], ())
+    return {"code": texts, "paragraph": tuple(filter(None, map(_shown, texts)))}.get(block["kind"], ())
+
+
+def _shown(inline: str) -> str:
+    """Its plain text. A reader does not see a picture's alt text."""
+    return "".join(span.text for span in spans_of(inline) if not span.source).strip()
 
 
 def _origins(old: Sequence[_Part], new: Sequence[_Part]) -> dict[int, int]:

@@ -133,7 +133,7 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
         text,
         place_of(piece, suspect.located),
         (new or [*suspect.gone, *suspect.news, *suspect.swept][0]).source,
-        standing.older_words(suspect) or suspect.was,
+        standing.was(suspect),
         standing.now,
         author == "user" or (author == "client" and not by_code(suspect)),
         standing.ruling,

@@ -48,8 +48,18 @@ def with_pictures(session: Session, thread: str, ask: Ask) -> Ask:
 
 def keep_pictures(session: Session, thread: str, piece: Piece, markdown: str, folder: Path) -> None:
     """Keeps the pictures that the user typed into `markdown`, as they are now in its `folder`."""
+    _keep(session, thread, typed_in(markdown) & {source for source, _ in pictures_in(piece, "user")}, folder)
+
+
+def keep_imported_pictures(session: Session, thread: str, piece: Piece, folder: Path) -> None:
+    """Someone else may have written the post, so no file outside its `folder` is read."""
+    paths = {source for source, _ in pictures_in(piece) if source[:1] != "~" and not {*source} & {":", "\0"}}
+    inside = {path for path in paths if (folder / path).resolve().is_relative_to(folder.resolve())}
+    _keep(session, thread, inside, folder)
+
+
+def _keep(session: Session, thread: str, typed: set[str], folder: Path) -> None:
     documents = session.store.ledger.documents
-    typed = typed_in(markdown) & {source for source, _ in pictures_in(piece, by="user")}
     kept = documents.pictures(thread) if typed else {}
     for source in sorted(each for each in typed if "://" not in each and not each.startswith(CHART)):
         try:

@@ -12,6 +12,7 @@ from agents.checks.queries import Query
 from agents.checks.record import PassageRecord, record_of
 from agents.checks.sums import evident_sum
 from agents.checks.whole_tables import nearest_results
+from agents.checks.wording import LINK
 from agents.data.dataset import Dataset
 from agents.ports import Passage
 from agents.retrieval import defused
@@ -203,6 +204,9 @@ def _may_overrule(record: PassageRecord, backers: list[PassageRecord]) -> bool:
 
 def _foreign_address(claim: PlacedClaim, evidence: Evidence, passages: list[Passage]) -> str | None:
     text = f"```` {claim.sentence['text']} ````" if claim.role == "code" else claim.sentence["text"]
+    if claim.sentence["author"] != "model":
+        # The path of a person's own picture is no link.
+        text = LINK.sub(lambda found: "" if found[0][0] == "!" and "//" not in found[2] else found[0], text)
     if not foreign_address(text, evidence.given):
         return None
     held = {passage: f"\n{passage.text} {passage.public_url}" for passage in passages}

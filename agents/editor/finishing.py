@@ -93,7 +93,7 @@ def _why_short(state: AgencyState, ports: Ports) -> str:
     if state["target"] < state["brief"]["words"] or (not state["found"] and 0 < held < 2 * state["target"]):
         return f"the sources hold only {held:,}. Add sources or notes for a longer one."
     if cut >= state["brief"]["words"] - length(state["piece"]):
-        return f"the checks cut {cut:,}. See why with: agency export --report"
+        return f"the checks cut {cut:,}. See why with: agency export --thread ID --report"
     if not ports.has_writer(state):
         return "the embedded model found no more to copy. Set GROQ_API_KEY for a model that writes."
     if not (state["glance"] or state["found"] or state["shared"]):

@@ -52,6 +52,13 @@ class Standing:
     def older_words(self, suspect: Suspect) -> str:
         return most_like(suspect.sentence["text"], statements(self.older)) if self.older else ""
 
+    def was(self, suspect: Suspect) -> str:
+        """What the source said on this matter. Its passage may have changed in another matter too."""
+        lines = [line for passage in suspect.gone for line in statements(passage) if self.now not in line]
+        return self.older_words(suspect) or most_like(
+            f"{suspect.sentence['text']} {self.now}", [suspect.was, *(lines if suspect.was else ())]
+        )
+
 
 def unsure(suspect: Suspect) -> Standing:
     """With no ruling, the new words that are most like it are shown, and nothing is concluded from them."""

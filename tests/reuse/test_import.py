@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import agency
 from tests.reuse.judging import change, ruling
@@ -205,3 +206,37 @@ def test_a_site_is_audited_through_its_api(ghost, provider):  # noqa: F811
     provider.scripts["Recheck"] = ruling({"£240": "£260"})
 
     assert [each.page for each in agency.audit(client="studio.toml").facts[0].mentions] == [url]
+
+
+def test_a_markdown_post_brings_the_pictures_of_its_own_folder_only(provider):
+    Path("posts/img").mkdir(parents=True)
+    for path in ("posts/img/bowl.png", "private.png"):
+        Image.new("RGB", (8, 8)).save(path)
+    post = "# Clay\n\nCome in. ![A bowl](img/bowl.png)\n\n![Another](../private.png)\n"
+    Path("posts/clay.md").write_text(post, encoding="utf-8")
+
+    thread = agency.import_post("posts/clay.md")
+
+    assert (Path("img/bowl.png").is_file(), thread.warnings) == (True, [])
+    assert agency.export(1, "page.html").read_text(encoding="utf-8").count("data:image/png") == 1
+
+
+def test_a_picture_put_inside_a_paragraph_is_named_and_its_alt_text_is_not_sent(ghost, prices, cli):  # noqa: F811
+    path = agency.import_post(on_ghost(ghost), sources="docs").path
+    for name in ("icon.png", "shop.png"):
+        Image.new("RGB", (8, 8)).save(name)
+    edit(path, "It is cold.", "![The shop](shop.png)\n\nIt is warm. ![An icon](icon.png)")
+
+    said = cli("publish", "--thread", 1, "--to", "ghost").err
+
+    assert ("of its own: icon.png" in said, "of its own: shop.png" in said) == (True, False)
+    assert "no link may be added" not in said
+    assert "It is warm. Our wheel" in json.dumps(ghost.posts()[1])
+
+
+def test_refresh_gives_the_whole_command_that_updates_the_post(ghost, prices, cli):  # noqa: F811
+    edit(agency.import_post(on_ghost(ghost), sources="docs").path, "cold", "warm")
+    agency.publish(1, "ghost")
+    prices("£240", "£260")
+
+    assert "agency publish --thread 1 --to ghost" in cli("refresh", "--thread", 1).err

@@ -537,3 +537,14 @@ def test_a_clients_required_line_gives_way_to_the_new_one(shop):
     assert stale_texts() == ["Prices include VAT."]
     agency.refresh(1)
     assert (shop.text, stale_texts()) == (before.replace("include VAT", "exclude VAT"), [])
+
+
+def test_a_sentence_is_shown_with_the_old_words_on_its_own_matter(shop):
+    shop.write()
+    edit(shop.prices, "exports to any accountant.", "exports to Xero. Phone support has ended.")
+    shop.provider.scripts["Recheck"] = ruling({"Phone support": "Phone support has ended"})
+
+    [piece] = agency.stale(1)
+
+    [old] = [each.old for each in piece.sentences if "Phone" in each.text]
+    assert old == "Phone support comes with the Pro plan on weekdays."

@@ -383,3 +383,14 @@ def test_an_edit_that_a_translation_took_over_is_no_second_correction(shop):
 
     assert "12 seatsü" in text_of(2)
     assert {each.thread for each in corrections} == {"1"}
+
+
+def test_a_translation_of_a_stale_original_is_not_called_up_to_date(shop, cli):
+    shop.write()
+    agency.translate(1, "de")
+    edit(shop.prices, "within 30 days", "within 60 days")
+    change(shop.provider, "30 days", "60 days")
+
+    said = cli("refresh", "--thread", 2, code=1)
+
+    assert "agency refresh --thread 1" in said.err and "Nothing is stale" not in said.out + said.err
