@@ -136,7 +136,8 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
         standing.was(suspect),
         standing.now,
         author == "user" or (author == "client" and not by_code(suspect)),
-        standing.ruling,
+        # A chart's description may still hold, but its values are known to be old.
+        "contradicted" if standing.ruling == "unsure" and by_code(suspect) else standing.ruling,
         date_of(new),
         older.source if older else "",
         date_of(older),

@@ -10,15 +10,16 @@ from agency.models.quota.forecasts import OUTPUT_SHARE
 from agency.models.quota.pacing import spell_duration
 from agency.settings import Settings
 from agency.store.threads import Record
-from agents.state import AgencyState
+from agents.state import AgencyState, after
 from agents.workload import Work, remaining
 
 MARGIN = 1.3
-"""A piece may need another repair or fill, and its last call must have room that it will not use."""
+"""A piece may need another mend or resize, and its last call must have room that it will not use."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    calls: int
     line: str
     warnings: list[str]
     fits_at: float | None
@@ -29,7 +30,7 @@ def estimate(
     threads: Iterable[tuple[AgencyState, Mapping[str, str]]], caller: Caller, settings: Settings
 ) -> Estimate:
     """For these states, each with the models of its thread."""
-    by_model = _work_by_model(threads)
+    by_model = _work_by_model(threads, caller)
     forecasts = [caller.forecast(model, work.calls, work.tokens) for model, work in by_model.items()]
     prices = [
         cost(model, round(work.tokens * (1 - OUTPUT_SHARE)), round(work.tokens * OUTPUT_SHARE), settings)
@@ -43,6 +44,7 @@ def estimate(
     )
     price = "an unknown cost" if None in prices else f"${sum(filter(None, prices)):.3f}"
     return Estimate(
+        calls,
         f"Still to come: about {calls} calls, {round(tokens, -2):,} tokens, {time} and {price}.",
         [forecast.warning for forecast in forecasts if forecast.warning],
         max((forecast.fits_at for forecast in forecasts if forecast.fits_at), default=None),
@@ -51,16 +53,21 @@ def estimate(
 
 def claim_quota(state: AgencyState, record: Record, caller: Caller) -> None:
     """Keep what the thread still needs from younger ones. A row of a batch starts only if it can finish."""
-    by_model = _work_by_model([(state, record.job["models"])])
+    by_model = _work_by_model([(state, record.job["models"])], caller)
     work = {
         model: (round(each.calls * MARGIN), round(each.tokens * MARGIN)) for model, each in by_model.items()
     }
     caller.claim(record.created_at, work, whole=bool(record.batch_key) and not state["step"])
 
 
-def _work_by_model(threads: Iterable[tuple[AgencyState, Mapping[str, str]]]) -> dict[str, Work]:
+def _work_by_model(
+    threads: Iterable[tuple[AgencyState, Mapping[str, str]]], caller: Caller
+) -> dict[str, Work]:
     by_model: dict[str, Work] = {}
-    for state, models in threads:
+    for given, models in threads:
+        # Until the survey, a state has the free plan's room, and a paid plan reads far more.
+        is_new = given["stage"] in ("scoping", "surveying")
+        state = after(given, {"room": caller.room(models["strong"], probe=False)}) if is_new else given
         for tier, work in remaining(state, small=is_embedded(models["strong"])).items():
             model = models.get(tier) or models["strong"]
             before = by_model.get(model, Work(0, 0))

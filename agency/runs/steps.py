@@ -54,10 +54,11 @@ class ThreadRunner:
         self.meter.step, self.meter.agent = state["step"] + 1, agent
         with self._place:
             claim_quota(state, self._record, self.caller)
-        if state["stage"] == "drafting" and agent != "planner" and not self._estimated:
+        if state["stage"] in ("drafting", "translating") and agent != "planner" and not self._estimated:
             self._estimated = True
             outlook = self.estimate(state)
-            self._watcher.estimated(outlook.line)
+            if outlook.calls:
+                self._watcher.estimated(outlook.line)
             for warning in outlook.warnings:
                 self._watcher.warn(warning)
         sections = sections_in_hand(state)

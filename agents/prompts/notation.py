@@ -24,14 +24,20 @@ _LOOSE_MARK = re.compile(
 )
 _NARROW_SPACE = re.compile(r"(?<=\w)\u202f(?=[^\W\d])|(?<=[^\W\d])\u202f(?=\d)")
 _RANGE = re.compile(r"(\d+)(?:[–-]E?(\d+))?")
-_UNIT = r"\d[\d,]{0,6} ?(?:words?|characters|chars|Wörter|mots|palabras|字|語)[)\]）]"
+_LENGTH = r"\d[\d,]{0,6} ?(?:words?|characters|chars|Wörter|mots|palabras|字|語)"
+_UNIT = rf"{_LENGTH}[)\]）]"
 _COUNT = rf"[(\[（](?:about |approx\. |[~≈] ?)?{_UNIT}"
 _LENGTH_NOTE = re.compile(
     rf"^[*_]{{1,2}}[^*_\n]{{0,40}}{_COUNT}:?[*_]{{1,2}}:? *|^{_COUNT} *| ?[*_]?{_COUNT}[*_]?(?= *$)"
     rf"| ?[(\[][~≈] ?{_UNIT}|^\W{{0,3}}Word count\W{{1,4}}[\w ~≈,]{{1,24}}\W{{0,3}}$|^¶\d+(?: |$)",
     re.I,
 )
-_MATHS = re.compile(r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$]{1,600})\$\$")
+_HEADING_LENGTH = re.compile(rf"^(#+ .*?) [–—-] (?:about |[~≈] ?)?{_LENGTH} *$", re.I)
+_MATHS = re.compile(
+    r"\\\((.{1,300}?)\\\)|\\\[\s([^\[\]]{1,600}?)\s\\\]|\$\$([^$]{1,600})\$\$"
+    # A single dollar is more often money, so it needs a command or a power as well.
+    r"|(?<![\w\\])\$(?! )(?=[^$]{0,300}(?:\\[a-z]{2}|\^))([^$]{1,300})(?<! )\$(?!\w)"
+)
 _DISPLAYED = re.compile(r"^(?:\\\[|\$\$)\n[^`]{1,600}?\n(?:\\\]|\$\$)$", re.M)
 _BREAK = re.compile(r"[ \t]?<br ?/?>[ \t]?(?:[-•] )?", re.I)
 _FENCE = re.compile(r"^([ \t>]*(?:`{3,}|~{3,})[\w+#-]*) *((?:\[E\d+\] ?)*)\.?[ \t]*$")
@@ -139,6 +145,7 @@ def _append(lines: list[str], line: str) -> None:
 
 
 def _outside_code(line: str) -> str:
+    line = _HEADING_LENGTH.sub(r"\1", line)
     gap = "; " if line.lstrip().startswith("|") else " "
     for pattern, mend in ((_LENGTH_NOTE, lambda _: ""), (_BREAK, lambda _: gap), (_MATHS, _plain_maths)):
         for found in reversed(list(pattern.finditer(mask_code(line)))):

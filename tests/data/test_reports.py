@@ -184,8 +184,9 @@ def test_sums_and_charts_follow_the_sheet(model):
     assert not agency.stale(thread.thread)[0].sentences
     save([(DAYS[0][0], "Quay", 5100), *DAYS[1:]])
     now = f"The two sites had a total of {TOTAL + 5000:,} visitors."
-    found = [each.text for each in agency.stale(thread.thread)[0].sentences]
-    assert found == [f"The two sites had a total of {TOTAL:,} visitors.", "Visitors by month"]
+    total, chart = agency.stale(thread.thread)[0].sentences
+    assert total.text == f"The two sites had a total of {TOTAL:,} visitors."
+    assert (chart.text, chart.ruling) == ("Visitors by month", "contradicted")
     model.scripts["Mends"] = {"fixes": [{"number": 1, "text": now}]}
     agency.refresh(thread.thread)
     path = Path(thread.path)

@@ -41,6 +41,8 @@ def test_what_a_model_puts_around_its_text_is_removed(wrapping):
         "Press [Enter] to send the form.",
         "Keep the abstract short (150 words) and plain.",
         "It costs $5, or $$ more in town.",
+        "It costs $5 for 2^10 rows, or US$9 and 12$ abroad.",
+        "The limit for an abstract is strict – 150 words",
         "Launch day.\n\n#freelance #invoicing",
         "Use `<br>`, `\\(x\\)` and `argv[1]`.",
         f"{TABLE}| Solo | $9 |",
@@ -61,6 +63,8 @@ def test_the_texts_own_words_and_layout_stay(text):
         ("**Opening (≈60 words)**\n\nBees fly.", "Bees fly."),
         ("## The dance (300 words)\n\nBees fly.", "## The dance\n\nBees fly."),
         ("It holds for \\(n \\le 250\\) rows.", "It holds for n ≤ 250 rows."),
+        ("A grid has $x \\times y$ cells, at $5 each.", "A grid has x × y cells, at $5 each."),
+        ("## The dance – 80 words\n\nBees fly.", "## The dance\n\nBees fly."),
         ("Bees fly.^[E3]", "Bees fly [E3]."),
         ("A 30\u2011day trial of Tallyhook\u202f2.0.【E1†L4-L6】", "A 30-day trial of Tallyhook 2.0 [E1]."),
         (

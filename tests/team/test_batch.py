@@ -1,4 +1,5 @@
 import hashlib
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,17 @@ def test_the_sample_calendar_ends_in_a_table_of_results_and_cost(cli, provider):
     again = cli("batch", ROOT / "data" / "calendar.csv", "--json").json
     assert [(row["row"], row["thread"]) for row in again] == [(2, "1"), (3, "2"), (4, "3")]
     assert len(provider.asked) == calls
+
+
+def test_the_estimate_counts_what_a_paid_plan_reads(cli, provider):
+    def tokens_expected(plan):
+        provider.set_tier(plan)
+        agency.run(TOPICS[0], sources=BEES, words=100)
+        Path("plan.csv").write_text(f"topic,words\nBees on the {plan} plan,1500")
+        said = cli("batch", "plan.csv", "--source", BEES, "--max-tokens", 100, code=75).err
+        return int(re.search(r"Still to come: about \d+ calls, ([\d,]+) tokens", said)[1].replace(",", ""))
+
+    assert tokens_expected("developer") > 1.5 * tokens_expected("free")
 
 
 def test_a_row_overrides_the_flags_and_gives_the_piece_that_run_would():

@@ -394,3 +394,9 @@ def test_a_translation_of_a_stale_original_is_not_called_up_to_date(shop, cli):
     said = cli("refresh", "--thread", 2, code=1)
 
     assert "agency refresh --thread 1" in said.err and "Nothing is stale" not in said.out + said.err
+
+
+def test_a_translation_says_what_it_will_take(cli):
+    said = cli("translate", "--thread", imported().thread, "--language", "German").err
+
+    assert re.findall(r"Still to come: about (\d+) calls", said) == ["2"]
