@@ -108,7 +108,9 @@ def clean(text: str) -> str:
 
 def as_raised(text: str) -> str:
     """A superscript. Run together with what it follows, 10⁶ would be quoted as 106."""
-    return f"^{text}" if text.lstrip("-−")[:1].isdecimal() else text
+    first, second = text.strip("-−+ ")[:2].ljust(2)
+    # Other letters end an ordinal, as in 1st and 2e.
+    return f"^{text.lstrip()}" if first.isdecimal() or (first in "knxN" and not second.isalpha()) else text
 
 
 def with_notes(text: str, notes: Iterable[tuple[int, str]]) -> str:

@@ -158,7 +158,8 @@ def _grammar(language: str) -> tuple[re.Pattern[str], re.Pattern[str], dict[str,
     )
     small = rf"(?:{ten}(?:[- ]| y ){unit}|{unit}und{ten}|{ten}|{unit})"
     scaled = rf"{scale}(?:(?: and |[- 零])?{small}|(?<=[万萬亿億])\d{{1,4}})?"
-    first = rf"(?P<digits>{_DIGITS})(?-i:[kKMB])?|(?<!{_LETTER})(?!百分)(?:{small}|{scaled})"
+    half = rf"half (?:of )?a(?= {scale}| per ?cent)"
+    first = rf"(?P<digits>{_DIGITS})(?-i:[kKMB])?|(?<!{_LETTER})(?!百分)(?:{half}|{small}|{scaled})"
     whole = rf"(?:{first})(?: and a half)?(?:[ -]?{scaled}){{0,8}}(?:(?<!{_LETTER})|(?!{_LETTER}))"
     return re.compile(whole, re.I), re.compile(rf"{piece}|\d+"), known
 

@@ -22,6 +22,8 @@ TALK = "Ana: Well, um, we we never, uh, planned to sell the firm.\nBen: I wanted
         ("The Inland Waterways Board took over.", "It passed to the IWB [E1]."),
         ("Back up first.", "1️⃣ Make a backup [E1]."),
         ("Two and a half million people came.", "The crowd was 2.5 million strong [E1]."),
+        ("Half a million people came.", "The crowd was 500,000 strong [E1]."),
+        ("Underfills are below half a per cent.", "Fewer than 0.5% are underfilled [E1]."),
         ("El museo tiene veinticinco salas y abre todos los días.", "The museum has 25 rooms [E1]."),
         ("The plan costs $57.30 a month.", "You pay $57 a month [E1]."),
         ("The query took 0.114 s.", "It ran in 114 ms [E1]."),

@@ -87,7 +87,8 @@ def seen(tree: Element) -> Element:
     _lay_out(body)
     for numbered in body.iter("ol"):
         number_items(numbered)
-    for raised in body.iter("sup"):
+    for raised in reversed(list(body.iter("sup"))):
+        lxml.etree.strip_tags(raised, "*")
         raised.text = _as_cents(raised) or as_raised(raised.text or "")
     return body
 
