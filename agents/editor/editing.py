@@ -66,7 +66,7 @@ def _most_needed(state: AgencyState, evidence: dict[str, Passage]) -> dict[str, 
 
 
 def is_off_length(state: AgencyState) -> bool:
-    if not state["chapters"] or state["chapters"][0]["fits"] >= MOST_FITS:
+    if not outline.sections_in_hand(state) or state["chapters"][0]["fits"] >= MOST_FITS:
         return False
     return bool(_long_posts(state, state["piece"])) or abs(_shortfall(state, state["piece"])) > _slack(state)
 

@@ -122,12 +122,13 @@ def _carried_out(state: AgencyState, ports: Ports, plan: Changes, requests: Sequ
             request.done += filter(None, [done])
     for whole in (_set_citations, _set_call_to_action, _rewrite_throughout):
         update |= whole(after(state, update), ports, plan, asker)
-    present = {section["id"] for section in update["piece"]["sections"]}
-    update["chapters"] = [
+    places = {section["id"]: at for at, section in enumerate(update["piece"]["sections"])}
+    chapters: list[Chapter] = [
         {**chapter, "sections": ids}
         for chapter in update.get("chapters", state["chapters"])
-        if (ids := [id_ for id_ in chapter["sections"] if id_ in present])
+        if (ids := [id_ for id_ in chapter["sections"] if id_ in places])
     ]
+    update["chapters"] = sorted(chapters, key=lambda chapter: places[chapter["sections"][0]])
     return {**update, "stage": "drafting"} if any(request.done for request in requests) else update
 
 

@@ -57,5 +57,5 @@ def test_a_post_of_one_overlong_sentence_is_kept_with_a_warning(provider):
 def test_a_region_or_script_reaches_the_model_and_the_page(provider, topic, language, told, tag):
     agency.run(topic, sources=BEES, language=language, review=True)
 
-    assert f"in {told}\n" in provider.of_kind("Outline")[0].prompt
+    assert f"in {told}, for" in provider.of_kind("Outline")[0].prompt
     assert f'<html lang="{tag}"' in agency.export(1, "draft.html").read_text(encoding="utf-8")

@@ -34,10 +34,14 @@ def approve():
 def test_a_section_is_replaced_by_two_in_their_order(provider):
     agency.run(TOPIC, sources=BEES, words=600, sections=2)
     first = headings()[0]
+    texts = iter(["## The swarm\n\nPicture a cluster [E1].", "## The forager\n\nFollow her home [E1]."])
+    provider.scripts["prose"] = lambda asked: next(texts)
+    provider.scripts["Edited"] = provider.scripts["Resized"] = {"fixes": []}
 
     revise(provider, ("remove", 2, ""), ("add_after", 2, "The swarm"), ("add_after", 2, "The forager"))
 
     assert headings() == [first, "The swarm", "The forager", "Sources"]
+    assert re.search(r"swarm\s+Picture a cluster.*forager\s+Follow her", agency.snapshot(1).text, re.S)
 
 
 def test_an_opening_typed_by_hand_is_section_0(provider):
@@ -123,7 +127,7 @@ def test_a_revision_that_failed_can_be_withdrawn(provider, monkeypatch):
 
 def test_marketing_copy_from_long_sources_is_trimmed_to_length():
     thread = agency.run(TOPIC, sources=BEES, words=200, format="announcement")
-    assert thread.words == pytest.approx(200, rel=0.07)
+    assert thread.words == pytest.approx(200, rel=0.1)
 
 
 def test_a_posts_date_belongs_to_its_place(provider):

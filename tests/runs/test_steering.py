@@ -30,7 +30,7 @@ def piece(provider):
 
 def sections(text):
     """Each section's text by its heading, without citation numbers."""
-    parts = re.split(r"^#+ (.*)\n", re.sub(r"\[\d+\]", "", text.partition("\n## Sources")[0]), flags=re.M)
+    parts = re.split(r"^#+ (.*)\n", re.sub(r" ?\[\d+\]", "", text.partition("\n## Sources")[0]), flags=re.M)
     return {heading: body.strip() for heading, body in zip(parts[1::2], parts[2::2], strict=True)}
 
 
