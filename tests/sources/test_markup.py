@@ -134,6 +134,20 @@ def test_asciidoc(tmp_path, name, text, reading):
     assert said(tmp_path / name, f"= Vans\n:fee: £5\n\n{text}\n") == reading
 
 
+@pytest.mark.parametrize("code", ["", "\n\n------------\n$ van hire\n\nHired\n-------\n------------"])
+def test_underlined_headings_with_or_without_code_between_dashes(tmp_path, code):
+    code += "\n\n----------\n$ van list\n----------" * bool(code)
+    text = (
+        f"Vans\n====\n\nHiring\n------\n\nBy the day\n~~~~~~~~~~\nIt is £5.{code}\n\n"
+        "By the week\n~~~~~~~~~~~\nIt is £30.\n"
+    )
+
+    *_, day, week = document(tmp_path / "a.txt", text.encode()).passages
+
+    assert (day.heading, week.heading, week.text) == ("By the day", "By the week", "It is £30.")
+    assert ("```\n$ van list\n```" in day.text) == bool(code)
+
+
 @pytest.mark.parametrize(
     "command", ["# apt install van", "pip install van", "$ make van", "    # Set up\n    make van"]
 )

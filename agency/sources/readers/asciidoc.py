@@ -31,6 +31,7 @@ CELL = re.compile(r"(?:(?<!\S)(?:(\d+)\*|(\d*)(?:\.(\d+))?\+)?[<^>]?(?:\.[<^>])?
 COLUMNS = re.compile(r'cols=(?:"([^"]*)"|([^,]*))')
 BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "plus": "+", "vbar": "\\|", "amp": "&"}
 MOST_COLUMNS = 200
+UNDERLINES = "=-~^+"
 
 
 def read_asciidoc(text: str) -> Contents:
@@ -42,11 +43,32 @@ def _is_delimiter(line: str, marks: str) -> bool:
     return len(line) > 3 and line[0] in marks and not line.strip(line[0])
 
 
+def _with_one_line_titles(lines: list[str]) -> Iterator[str]:
+    """The older style underlines a title, to within a character or two of its length."""
+    code, is_underline = "", False
+    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        is_apart = not code and (not above or above.endswith("]")) and line[:1].strip(" \t.[+")
+        if is_underline:
+            is_underline = False
+        elif is_apart and _is_underline(below, line):
+            is_underline = True
+            yield f"{'=' * (1 + UNDERLINES.index(below[0]))} {line}"
+        else:
+            if line == code or (not code and _is_delimiter(line, "-.")):
+                code = "" if code else line
+            yield line
+
+
+def _is_underline(line: str, title: str) -> bool:
+    is_a_rule = line[1:] and line[0] in UNDERLINES and not line.strip(line[0])
+    return bool(is_a_rule) and abs(len(line) - len(title)) <= 2 and any(map(str.isalnum, title))
+
+
 def _shown_lines(text: str) -> Iterator[str]:
     """Without comments and what a condition leaves out, and with each attribute's value in place."""
     values, code = dict(BUILT_IN), ""
     conditions: list[bool] = []
-    lines = map(str.rstrip, text.split("\n"))
+    lines = _with_one_line_titles([line.rstrip() for line in text.split("\n")])
     for line in lines:
         found = LINE.fullmatch(line[:2000])
         if code or (_is_delimiter(line, "-.") and all(conditions)):

@@ -33,7 +33,10 @@ RST = re.compile(
     r"|^(?P<comment>\.\. \w)"
 )
 ASCIIDOC = re.compile(
-    r"(?m)\A(?:\s|//.*\n)*= \w.*[^=\n]$|^[|,]={3,}$|^\[(?:source,|cols=)|^:[\w-]+:.*\n+==+ \w.*[^=\n]$"
+    r"(?m)\A(?:\s|//.*\n)*= \w.*[^=\n]$|^[|,]={3,}$|^\[(?:source,|cols=|verse\]$)"
+    r"|^:[\w-]+:.*\n+==+ \w.*[^=\n]$"
+    # The older style: an underlined title, and code between lines of dashes.
+    r"|\A.+\n={3,}\n(?s:.*?)[\n:+]\n(-{4,})\n[ \t]*[$#a-z].*\n(?:.+\n){0,30}?\1$"
 )
 QUOTE_MARKS = "> \t"
 LEVEL = 4
@@ -51,6 +54,8 @@ def _as_html(text: str) -> Iterator[str]:
     in_code = False
     # Markdown would take the "--" over an e-mail's signature for a heading's underline.
     typed = ("" if line.strip() in ("", "--") else line for line in text.split("\n"))
+    # And an underline of tildes for the start of code.
+    typed = ("----" if line.startswith("~~~~") and not line.strip("~ ") else line for line in typed)
     for paragraph in "\n".join(typed).split("\n\n"):
         is_code = in_code or "```" in paragraph
         in_code ^= paragraph.count("```") % 2 == 1
