@@ -107,6 +107,10 @@ class Checker:
                 records = []
             elif not records and (written or failed(verdict) or self.is_strict):
                 records = claim.nearby[: 2 if failed(verdict) else 1]
+            if failed(verdict):
+                # Its facts may stand in one of these, in other words, and it is checked again once mended.
+                spare = (r for r in claim.cited if (claim.paragraph, r) not in used)
+                records = list(dict.fromkeys([*records, *spare]))
             yield claim, verdict, records
 
     def _examined(self, piece: Piece, ids: Collection[str]) -> list[PlacedClaim]:

@@ -94,7 +94,7 @@ def _abbreviates(text: str, start: int, stop: int, after: str) -> bool:
         return True
     if _BEFORE_NUMBER.fullmatch(lower) and after[:1].isdigit():
         return True
-    is_initial = len(word) == 1 and lower != word.upper()
+    is_initial = len(word) == 1 and lower != word.upper() and not text.endswith("°", 0, stop - 1)
     if is_initial or _DOTTED.fullmatch(word) or _SELDOM_LAST.fullmatch(lower):
         return not _OPENS_SENTENCE.fullmatch(after)
     return False

@@ -215,6 +215,15 @@ def test_a_sentence_that_failed_on_an_excerpt_is_heard_again_with_whole_passages
     assert ("by raft" in hearing.prompts[1], hearing.stays) == (False, True)
 
 
+def test_a_failed_sentence_keeps_the_mark_that_may_back_it_in_other_words():
+    source = ["The relief was cut for a chapel of Osiris.", "The plate measures 255 by 253 cm."]
+    text = "It is a sandstone slab, as wide as a van. The relief was cut for a chapel of Osiris [E1][E2]."
+
+    hearing = Hearing(source, text, reply=objecting_to("sandstone", "not_stated"))
+
+    assert re.search(r"as a van (\[E1\])?\[E2\]", hearing.text)
+
+
 def test_however_many_sentences_fail_each_is_heard_with_all_that_it_cites():
     filler = "The river runs high in spring, and the banks are thick with willow and with reed. " * 10
     source = [f"Oak piles hold pier {n}. {filler}Timber for {n} came by raft." for n in range(101, 161)]

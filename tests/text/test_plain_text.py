@@ -8,6 +8,7 @@ from agents.text.words import count_words, estimate_tokens, terms, tokens, words
 @pytest.mark.parametrize(
     "expected",
     [
+        ["It fell to 3°C.", "Frost is rare."],
         ["Dr. J. R. Vos paid 3.5 pounds, e.g. For tolls.", "He left."],
         ['She said "Go."', "They went to the U.S.", "It rained."],
         ["It takes 5 ms.", "open_gate() returns."],
