@@ -58,6 +58,8 @@ class PlacedClaim:
     """The passages of its `marks`, nearest first."""
     rivals: list[PassageRecord] = field(default_factory=list)
     """Passages of other documents on the same matter, which may overrule it."""
+    leads: list[PassageRecord] = field(default_factory=list)
+    """Passages with the words for which the judge found no source."""
     is_copy: bool = False
     sequel: list[str] = field(default_factory=list)
     """What its source goes on to say, if it is a copy."""

@@ -9,13 +9,14 @@ from agents.checks.addresses import foreign_address
 from agents.checks.claims import PlacedClaim, Proof
 from agents.checks.code import syntax_error
 from agents.checks.queries import Query
-from agents.checks.record import PassageRecord, record_of
+from agents.checks.record import PassageRecord, record_of, terms_of
 from agents.checks.sums import evident_sum
 from agents.checks.whole_tables import nearest_results
 from agents.checks.wording import LINK
 from agents.data.dataset import Dataset
 from agents.ports import Passage
 from agents.retrieval import defused
+from agents.text.words import plain_words
 
 RESULTS = 4
 MOST_CITES = 3
@@ -105,6 +106,15 @@ def examine(claim: PlacedClaim, evidence: Evidence) -> None:
         claim.fault = "not_stated", reason
     elif error := syntax_error(claim.sentence["text"], claim.syntax):
         claim.fault = "syntax", error
+
+
+def look_further(claim: PlacedClaim, evidence: Evidence, objection: str) -> None:
+    """A sentence may gather its facts from many passages, and a search for the whole of it finds few."""
+    missed = claim.missing([*claim.backers, *claim.cited]) & terms_of(objection, claim.language)
+    words = [word for word in plain_words(claim.text) if terms_of(word, claim.language) & missed]
+    for word in list(dict.fromkeys(words))[:RESULTS]:
+        found = map(record_of, evidence.search(word, RESULTS))
+        claim.leads += sorted(found, key=claim.share)[-1:]
 
 
 def _find_results(

@@ -33,7 +33,7 @@ def needed(claim: PlacedClaim) -> set[Line]:
         if record in claim.backers and (record.is_table or record.language != claim.language):
             lines.update((record, index) for index in range(len(record.sentences)))
     # Nor can they find every paraphrase. Before a sentence fails, the judge has read all that it cites.
-    for record in [*claim.cited[:MOST_WHOLE], *claim.backers] if claim.fault else ():
+    for record in [*claim.cited[:MOST_WHOLE], *claim.backers, *claim.leads] if claim.fault else ():
         lines.update((record, index) for index in range(len(record.sentences)))
     return lines
 

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field
 
 from agents import prompts
 from agents.checks.claims import PlacedClaim
-from agents.checks.evidence import Evidence
+from agents.checks.evidence import Evidence, look_further
 from agents.checks.excerpts import LABEL_TOKENS, Line, excerpts, needed
 from agents.checks.proofs import proved
 from agents.checks.record import PassageRecord
@@ -121,7 +121,8 @@ class Judge:
                     self.evidence.conflicts.append(f"The sources disagree. {old}, but later, {new}")
             for number, claim in enumerate(group, 1):
                 self._take_in(claim, number, judgement, seen)
-                if claim.fault and claim.fault[0] == "not_stated":
+                if claim.fault and claim.fault[0] == "not_stated" and not is_second:
+                    look_further(claim, self.evidence, claim.fault[1])
                     unsure |= set() if whole.issuperset(self._spare([claim], True)) else {claim}
                 elif not {*seen.values()}.issuperset(claim.backers):
                     unsure.add(claim)
@@ -130,7 +131,7 @@ class Judge:
     def _spare(self, group: Sequence[PlacedClaim], is_second: bool) -> list[PassageRecord]:
         """The passages to show besides those that the claims need."""
         doubted = [claim for claim in group if is_second or self.is_strict or claim.unanswered]
-        own = (r for c in doubted for r in [*c.backers, *c.cited, *c.nearby[:3]])
+        own = (r for c in doubted for r in [*c.backers, *c.cited, *c.leads, *c.nearby[:3]])
         shared = self.evidence.records(self.evidence.shared)
         nearest = (record for claim in group if not claim.backers for record in claim.nearby[:1])
         return [

@@ -91,7 +91,10 @@ def _is_same(query: Query, words: str, record: PassageRecord) -> bool:
         values += [100 / other.value for other in theirs if other.kind == "percent" and other.value]
         values += map(_roman, _ROMAN.findall(words))
     is_same_money = all(other.currency in ("", figure.currency) for other in theirs) or not figure.currency
-    return is_same_money and any(map(figure.rounds, [*values, *hinted_values(words, record.language)]))
+    hints = hinted_values(words, record.language)
+    # "Two centuries" are 200 years.
+    spans = [other.value * size for other in theirs for size in hints & {10, 100, 1000}]
+    return is_same_money and any(map(figure.rounds, [*values, *hints, *spans]))
 
 
 def _roman(numeral: str) -> int:

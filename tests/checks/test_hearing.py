@@ -224,6 +224,21 @@ def test_a_failed_sentence_keeps_the_mark_that_may_back_it_in_other_words():
     assert re.search(r"as a van (\[E1\])?\[E2\]", hearing.text)
 
 
+def test_what_the_judge_misses_is_searched_for_word_by_word():
+    near = [
+        f"Nobody has matched the tortoise or the sloth to its stars, says book {n}." for n in range(20, 30)
+    ]
+    text = "Nobody has matched the tortoise, the sloth or the jaguar to its stars [E1]."
+
+    def reply(prompt):
+        is_shown = "Jaguar: unknown" in prompt
+        return {} if is_shown else objecting_to("jaguar", "not_stated", "No jaguar is named")(prompt)
+
+    hearing = Hearing([*near, "Rain fell.", "Wind blew.", "Jaguar: unknown."], text, reply=reply)
+
+    assert ("Jaguar: unknown" in hearing.prompt, hearing.stays) == (False, True)
+
+
 def test_however_many_sentences_fail_each_is_heard_with_all_that_it_cites():
     filler = "The river runs high in spring, and the banks are thick with willow and with reed. " * 10
     source = [f"Oak piles hold pier {n}. {filler}Timber for {n} came by raft." for n in range(101, 161)]
