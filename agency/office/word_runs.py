@@ -87,3 +87,11 @@ def _spell_shifts(part: Any, styles: Styles) -> None:
         for text in run.iterchildren("{*}t", "{*}delText"):
             if text.text and not ("[" in text.text or (text.text[1:] and text.text.isalpha())):
                 text.text = text.text.translate(shifted)
+    # LibreOffice saves a power as a run that is lifted by some half-points. Less is only for alignment.
+    lifts = {each.getparent().getparent(): attribute(each, "val") for each in part.iter("{*}position")}
+    for run, lift in lifts.items():
+        before = next(run.itersiblings("{*}r", preceding=True), run)
+        if lift.isdecimal() and int(lift) > 3 and lifts.get(before) != lift:
+            for text in run.iterchildren("{*}t"):
+                if (text.text or "").lstrip("-−").isdecimal():
+                    text.text = text.text.translate(SHIFTED["superscript"])
