@@ -54,7 +54,7 @@ def read_pages(data: bytes) -> tuple[dict[str, str], list[PdfPage]]:
 
 def _page(pdf: Any, index: int) -> PdfPage:
     with closing(pdf[index]) as source, closing(source.get_textpage()) as letters:
-        view, page = _View(source, letters), PdfPage()
+        view, page = _View(source, letters, pdf.get_metadata_value("Producer")), PdfPage()
         for line in re.finditer(r"[^\r\n]+", view.text):
             spans = [found.span() for found in WORD.finditer(view.text, *line.span())]
             page.unmapped += sum(pdfium.FPDFText_HasUnicodeMapError(letters.raw, a) == 1 for a, _ in spans)
@@ -99,8 +99,10 @@ def _fields(pdf: Any, page: Any, view: "_View") -> Iterator[Word]:
 
 
 class _View:
-    def __init__(self, page: Any, letters: Any) -> None:
+    def __init__(self, page: Any, letters: Any, producer: str) -> None:
         self._letters, self._turns, self._edges = letters.raw, page.get_rotation() // 90, page.get_mediabox()
+        # Measuring every letter is slow, so it is done for the program that is known to need it.
+        self._hides_spaces = "Ghostscript" in producer
         text, count = letters.get_text_range(), letters.count_chars()
         if len(text) != count:
             # Positions in the text must be character indexes, and PDFium left some out.
@@ -122,14 +124,14 @@ class _View:
         return Box(min(a, c), min(b, d), max(a, c), max(b, d))
 
     def words(self, start: int, end: int) -> list[Word]:
-        """Letter spacing can set the ticks of several columns with no space between them."""
+        """Letter spacing can stand for a space: between the ticks of columns, or any words in some files."""
         whole = self._word(start, end)
-        if whole.right - whole.left <= 1.05 * whole.size * (end - start):
+        if not self._hides_spaces and whole.right - whole.left <= 1.05 * whole.size * (end - start):
             return [whole]
-        cuts = [
-            i for i in range(start + 1, end) if self._box(i).left - self._box(i - 1).right > 0.7 * whole.size
-        ]
-        return [self._word(a, b) for a, b in pairwise([start, *cuts, end])]
+        gaps = [b.left - a.right for a, b in pairwise(map(self._box, range(start, end)))]
+        space = whole.size * (0.19 if min(gaps, default=0) < 0.03 * whole.size else 0.7)
+        cuts = [i for i, gap in enumerate(gaps, start + 1) if gap > space]
+        return [self._word(a, b) for a, b in pairwise([start, *cuts, end])] if cuts else [whole]
 
     def _word(self, start: int, end: int) -> Word:
         size, font, angle = self._font(start)

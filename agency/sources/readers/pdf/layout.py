@@ -127,7 +127,7 @@ def _parts(lines: list[PdfLine], body: BodyText, page: PdfPage) -> Iterator[Part
         elif _is_heading(line, body, bookmarks):
             end = _heading_end(lines, index)
             # Larger type is a higher heading, and "2.1" is under "2".
-            level = 10_000 - 10 * round(line.size) + len(re.findall(r"\d\.\d", line.words[0].text))
+            level = 10_000 - 10 * round(line.size) + sum(map(str.isdigit, line.words[0].text.split(".")[1:]))
             yield TextBlock(join_lines(each.text for each in lines[index:end]), "heading", level)
         else:
             end = _paragraph_end(lines, index, body, bookmarks)
@@ -166,7 +166,7 @@ def _heading_end(lines: list[PdfLine], start: int) -> int:
         and len(lines[end].cells) == 1
         and not lines[end].table
         and 0 < lines[end].base - lines[end - 1].base < 1.5 * lines[end].size
-        and not ends_sentence(lines[end].text)
+        and not ends_sentence(lines[end].text.rstrip("?"))
     ):
         end += 1
     return end

@@ -35,9 +35,12 @@ def without_running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
 def _marks(line: PdfLine, page: int, usual_size: float) -> set[tuple[str, int]]:
     """What would recur: its text, or a number in step with the page. "Churn was 4%" on a slide is neither."""
     height = round(line.base / 3)
+    shape = NUMERAL.sub("#", line.text)
+    if shape.isupper() and shape.split()[1:2] == ["#."]:
+        # LaTeX's "CHAPTER 3. …" goes on with the section, which changes.
+        return {(" ".join(line.text.split()[:2]), height)}
     if ends_sentence(line.text) or line.size > TITLE_SIZE * usual_size:
         return {(line.text, height)}
-    shape = NUMERAL.sub("#", line.text)
     marks = [shape if PAGE_NUMBER.fullmatch(shape) else ROMAN.sub("#", line.text)]
     marks += [f"{shape} at {int(number) - page}" for number in re.findall(r"\d{1,4}", line.text)]
     # The words beside a page number may change with the chapter.

@@ -126,7 +126,8 @@ def _dehyphenated(blocks: list[TextBlock]) -> list[TextBlock]:
     def mend(found: re.Match[str]) -> str:
         head, tail = found.groups("")
         joined, compound = words[(head + tail).lower()], words[f"{head}-{tail}".lower()]
-        both_words = min(len(head), len(tail)) > 3 and words[head.lower()] and words[tail.lower()]
+        is_long = min(len(head), len(tail)) > 3 or found.string.endswith("-", 0, found.start())
+        both_words = is_long and words[head.lower()] and words[tail.lower()]
         odd_joint = head[-1:].isdigit() or tail[:1].isdigit() or (tail[:1].isupper() and not head.isupper())
         return (
             f"{head}-{tail}"
