@@ -16,7 +16,7 @@ from agency.sources.cells import (
     kind_of,
     texts_of,
 )
-from agency.sources.headers import SAMPLE_ROWS, column_names, header_of, is_new_header
+from agency.sources.headers import SAMPLE_ROWS, column_names, has_values, header_of, is_new_header
 
 CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|Tabella|Таблица|表) ?\d[\d.-]*(?:[:：]|\.? [^a-z])")
 LONGEST_LABEL = 80
@@ -61,7 +61,8 @@ def _is_form_grid(rows: Sequence[Row]) -> bool:
 def _possible_header(rows: Sequence[Row]) -> list[Row]:
     """The top rows of a table whose header is not settled. They go with each passage of the others."""
     top = list(takewhile(lambda row: all(kind_of(c) in ("words", "period") for c in row), rows[:4]))
-    top = top[:1] if len(top) == len(rows[:4]) else top
+    if len(top) == len(rows[:4]):
+        top = [row for row in top[:1] if not has_values(row, rows[1:])]
     return top if sum(len(laid_out(row)) for row in top) <= 4 * LONGEST_NAME else []
 
 

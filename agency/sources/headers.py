@@ -87,8 +87,8 @@ def _is_header(row: Row, below: Sequence[Row], presumed: bool) -> bool:
         return False
     if is_bold(row) and not all(map(is_bold, below)):
         return True
-    if (has_values := _has_values(row, below)) or presumed:
-        return not has_values
+    if (is_data := has_values(row, below)) or presumed:
+        return not is_data
     if any(is_label(*pair) for pair in pairwise(filled(row))):
         return False
     if _continues_header(row, below):
@@ -120,7 +120,7 @@ def _is_form(row: Row, below: Sequence[Row]) -> bool:
     return 1 < len(filled(row)) <= sum(is_label(*pair) for pair in pairwise(filled(below[0])))
 
 
-def _has_values(row: Row, below: Sequence[Row]) -> bool:
+def has_values(row: Row, below: Sequence[Row]) -> bool:
     """Whether its cells come again in the same columns, or look like those below, as names do not."""
     pairs = [
         (x, a, b) for each in below for x, (a, b) in enumerate(zip(row, each, strict=False)) if a is not b

@@ -196,10 +196,7 @@ def test_a_sheet_need_not_be_one_plain_table(tmp_path, sheet, rows):
         ("Rye,40,3.20\nOat,,3.60", "Oat | | 3.60."),
         ("Ana,Baker,Leeds\nBo,Driver,York", "First row: Ana | Baker | Leeds. Bo | Driver | York."),
         ("Client,Coast Bakers\nTone,Warm", "First row: Client | Coast Bakers. Tone | Warm."),
-        (
-            "Ana,ana@a.test,Leeds\nBo,bo@b.test,York",
-            "First row: Ana | ana@a.test | Leeds. Bo | bo@b.test | York.",
-        ),
+        ("Ana,ana@a.test,Leeds\nBo,bo@b.test,York", "Bo | bo@b.test | York."),
         (
             ",,Sales,,Costs,\nShop,Web,Till,Van,Rent,Pay\nQuay,1,2,3,4,5",
             "First rows: | | Sales | | Costs. Shop | Web | Till | Van | Rent | Pay. "
