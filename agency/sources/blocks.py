@@ -10,6 +10,7 @@ from textwrap import dedent
 from typing import Any, Literal
 
 from agents.text.markup import fenced
+from agents.text.words import count_words
 
 Kind = Literal["heading", "paragraph", "item", "row", "code"]
 # A node of an HTML or XML tree. lxml's stubs leave out too much to type it.
@@ -27,6 +28,7 @@ INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\uf8ff\U
 LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 CITATION = re.compile(r" ?\[\d{1,3}(?:, [^\[\]]{1,20})?\]")
 WRAP_COLUMNS = range(28, 133)
+TITLE_WORDS = 10
 MARGINS = "Page header and footer"
 
 
@@ -108,9 +110,11 @@ def clean(text: str) -> str:
 
 def as_raised(text: str) -> str:
     """A superscript. Run together with what it follows, 10⁶ would be quoted as 106."""
-    first, second = text.strip("-−+ ")[:2].ljust(2)
-    # Other letters end an ordinal, as in 1st and 2e.
-    return f"^{text.lstrip()}" if first.isdecimal() or (first in "knxN" and not second.isalpha()) else text
+    first, second = tuple(text.strip("-−+ ")[:2].ljust(2))
+    # Other letters end an ordinal or a short form, as in 1st, 2e and Mr.
+    is_letter = first.isascii() and first.isalpha() and first not in "aceorst" and not second.isalpha()
+    is_power = first.isdecimal() or is_letter or (first == "(" and not second.isupper())
+    return f"^{text.lstrip()}" if is_power else text
 
 
 def with_notes(text: str, notes: Iterable[tuple[int, str]]) -> str:
@@ -128,6 +132,14 @@ def with_notes(text: str, notes: Iterable[tuple[int, str]]) -> str:
 
 def ends_sentence(text: str) -> bool:
     return bool(SENTENCE_END.search(text[-6:]))
+
+
+def is_title(block: TextBlock) -> bool:
+    """A short line that is no sentence, price or command."""
+    text = block.text
+    if block.kind != "paragraph" or block.place or ends_sentence(text) or count_words(text) > TITLE_WORDS:
+        return False
+    return not (text[0].islower() or re.search(r"^[#./–—]|[:：$€£%]|[,;]$|[a-z\d]{4}\. [A-Z]", text))
 
 
 def join_lines(lines: Iterable[str]) -> str:
@@ -155,16 +167,15 @@ def contents_lines(lines: Sequence[str]) -> set[str]:
     return set(found) if len(found) > 2 and falls <= len(pages) / 10 else set()
 
 
-def unwrap(lines: Sequence[str]) -> list[TextBlock]:
+def unwrap(lines: Sequence[str], in_item: bool = False) -> list[TextBlock]:
     """Blocks from adjacent lines, which may be one hard-wrapped paragraph or a note a line."""
     contents = contents_lines(lines)
     lines = [LEADER.sub(": ", line) if "." in line else line for line in lines if line not in contents]
     if len(lines) < 2:
         return [line_block(line, "paragraph") for line in lines]
     width = max(map(_columns, lines))
-    wrapped = width >= WRAP_COLUMNS.start and any(
-        ends_sentence(line) or THAI.match(line) or line.endswith(":") for line in lines
-    )
+    is_prose = any(ends_sentence(line) or THAI.match(line) or line.endswith(":") for line in lines)
+    wrapped = width >= WRAP_COLUMNS.start and (is_prose or (in_item and lines[1][0].islower()))
     groups = [[lines[0]]]
     for line in lines[1:]:
         if wrapped and _runs_on(groups[-1][-1], line, width):

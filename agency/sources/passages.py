@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from agency.sources.blocks import THAI, UNSPACED, Kind, TextBlock, ends_sentence, join_lines
+from agency.sources.blocks import THAI, UNSPACED, Kind, TextBlock, ends_sentence, is_title, join_lines
 from agents.text.markup import fenced
 from agents.text.sentences import split_sentences
 from agents.text.words import count_words
@@ -20,7 +20,8 @@ SHORT_LIST_WORDS = 80
 MAX_CHARACTERS = 2000
 MAX_HEADING = 200
 LABEL_WORDS = 5
-OPEN_ENDED = re.compile(r"(?:[:;,：；，]|[,;] (?:and|or|und|oder|et|ou|y|o))$")
+CONJUNCTIONS = ("and", "or", "und", "oder", "et", "ou", "y", "o")
+OPEN_ENDS = (*":;,：；，", *(f"{mark} {word}" for mark in ",;" for word in CONJUNCTIONS))
 KEY_FIGURE = re.compile(r"[-+−~$€£¥]{0,2}\d\S{0,12}(?: [a-z]{1,12})?")
 CUTS = (r"(?<=[;；])", r"(?<=[,:] )|(?<=[，、：،])", r"(?<= )", r"(?<=.)")
 
@@ -97,7 +98,7 @@ def _rejoined(blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
 def _is_unfinished(block: TextBlock, is_running: bool) -> bool:
     if ends_sentence(block.text):
         return False
-    return bool(OPEN_ENDED.search(block.text[-8:])) or (
+    return block.text.endswith(OPEN_ENDS) or (
         block.kind == "paragraph" and (is_running or count_words(block.text) > LABEL_WORDS)
     )
 
@@ -121,7 +122,7 @@ def _size(text: str) -> int:
 
 def _with_stop(text: str) -> str:
     """A bullet or a row gets a full stop, or it would read as one sentence with the next."""
-    if ends_sentence(text) or OPEN_ENDED.search(text[-8:]) or THAI.match(text[-1]):
+    if ends_sentence(text) or text.endswith(OPEN_ENDS) or THAI.match(text[-1]):
         return text
     return text + ("。" if UNSPACED.match(text[-1]) else ".")
 
@@ -155,11 +156,18 @@ def _gather(chunks: Sequence[Chunk]) -> list[list[Chunk]]:
     for chunk, following in zip(chunks, [*chunks[1:], None], strict=False):
         opens_next = following is not None and (_leads_in(chunk) or following.kind == "code")
         if not runs or not _belong_together(runs[-1], words, chunk, opens_next):
-            runs.append([])
-            words = 0
+            runs.append([runs[-1].pop()] if runs and _ends_with_title(runs[-1], chunk) else [])
+            words = sum(title.words for title in runs[-1])
         runs[-1].append(chunk)
         words += max(1, chunk.words)
-    return runs
+    return list(filter(None, runs))
+
+
+def _ends_with_title(run: Sequence[Chunk], following: Chunk) -> bool:
+    """A short line names the paragraph below it, unless it says who was quoted above."""
+    is_signed = any(chunk.text.endswith(tuple('"”»')) for chunk in run[-2:-1]) or "," in run[-1].text
+    is_prose = following.kind == "paragraph" and (ends_sentence(following.block.text) or _leads_in(following))
+    return is_prose and is_title(run[-1].block) and not is_signed
 
 
 def _leads_in(chunk: Chunk) -> bool:

@@ -44,7 +44,7 @@ from tests.sources.samples import BEES, TIDES, column, document, partly, pdf, sa
         ("<p>It is <math><msup><mi>r</mi><mn>2</mn></msup></math> wide.", "It is r^2 wide."),
         (
             "<p>The 1<sup>st</sup> holds 2<sup><small>64</small></sup> or 2<sup><i>n</i>-1</sup> rows.",
-            "The 1st holds 2^64 or 2^n-1 rows.",
+            "The 1st holds 2^64 or 2^(n-1) rows.",
         ),
         ("<h2>No dogs</h2><h2>No bikes</h2>", "No dogs. No bikes."),
         (f"<h2>Left open<div><p>{TIDES}", f"Left open. {TIDES}"),

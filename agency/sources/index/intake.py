@@ -19,7 +19,7 @@ from agency.sources.index.cache import Cache
 from agency.sources.limits import MAX_TITLE
 
 # Raise this when the readers give other passages. Files are then read anew, and threads keep the old reading.
-READERS = 6
+READERS = 7
 # Some file systems keep times to two seconds, so a fresh file could change again unnoticed.
 SETTLE_SECONDS = 2
 

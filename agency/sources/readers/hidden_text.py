@@ -42,6 +42,8 @@ TABLE_ROLES |= {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader
 FOOTNOTE = "footnote"
 """The tag for a note's text at the place that refers to it."""
 BOXES = "descendant::*[self::div or self::li or self::a][span][not(text()[normalize-space()])]"
+# Doxygen's code, which has line numbers and tooltips.
+LISTINGS = "descendant::div[@class='fragment'][div[@class='line']]"
 NOTE_LINKS = ".//a[starts-with(@href, '#')][parent::sup or sup or @*[contains(., 'noteref')]]"
 NOTE_NAMES = ("fn", "ftn", "edn", "foot", "note", "endnote", "user-content-fn")
 # React streams an article after the page, and shows this stand-in until a script moves it there.
@@ -89,7 +91,9 @@ def seen(tree: Element) -> Element:
         number_items(numbered)
     for raised in reversed(list(body.iter("sup"))):
         lxml.etree.strip_tags(raised, "*")
-        raised.text = _as_cents(raised) or as_raised(raised.text or "")
+        text = _as_cents(raised) or as_raised(raised.text or "")
+        is_sum = text[:1] == "^" and text[-1] != ")" and set(text[2:-1]) & set("-−+*/")
+        raised.text = f"^({text[1:]})" if is_sum else text
     return body
 
 
@@ -171,11 +175,14 @@ def _place_notes(notes: dict[Element, Element]) -> None:
 
 
 def _lay_out(body: Element) -> None:
-    """What a style sheet would show: a table made of other tags, and a gap between boxes that touch."""
+    """What a style sheet would show: a table or code made of other tags, and a gap between boxes."""
     for element in body.xpath(
         "descendant::*[@role='table' or @role='grid'][not(self::table)]/descendant-or-self::*[@role]"
     ):
         element.tag = TABLE_ROLES.get(element.get("role"), element.tag)
+    for listing in body.xpath(LISTINGS):
+        listing.tag = "pre"
+        remove(listing.find_class("lineno") + listing.find_class("ttc"))
     for box in body.xpath(BOXES):
         for one, other in pairwise(box):
             left, right = one.text_content(), other.text_content()
@@ -204,7 +211,7 @@ def _spell_out(body: Element, styles: PageStyles) -> None:
             label = next((ICONS[name] for name in names if name in ICONS), "")
             # In a list a tick is only a bullet, but a cross denies the words after it.
             label = "" if label == "✓" and not icon.xpath("ancestor::td") else label
-        if label and len(label) <= LABEL_CHARACTERS / 2 and not styles.hides(icon):
+        if label and len(label) <= LABEL_CHARACTERS / 2 and label[0] != "[" and not styles.hides(icon):
             put_text(icon, f" {label} ")
 
 

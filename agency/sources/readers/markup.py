@@ -16,7 +16,7 @@ from agency.sources.blocks import (
 from agency.sources.cells import Cell, spread
 from agency.sources.grid import row_blocks, take_caption
 from agency.sources.headers import header_of
-from agency.sources.readers.hidden_text import FOOTNOTE, put_text, seen_fragment
+from agency.sources.readers.hidden_text import FOOTNOTE, put_text, remove, seen_fragment
 from agency.sources.readers.list_marks import integer
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -35,6 +35,7 @@ ATTRIBUTION = re.compile(
 )
 INCLUDES = "it includes other files, which were not read. Name them too."
 LINE_BREAK = "\u2028"
+ITEM_END = "\u2029"
 TERM_CHARACTERS = 200
 CELL_CHARACTERS = 600
 
@@ -67,7 +68,7 @@ class _Walk:
         self.notes: list[tuple[int, str]] = []
         self.length = self.linked = self.list_depth = 0
         self.term = self.number = self.writer = ""
-        self.after_menu = False
+        self.after_menu = self.opens_with_words = False
         self.signature_level = len(HEADINGS)
 
     def visit(self, element: Element, in_link: bool) -> None:
@@ -138,6 +139,7 @@ class _Walk:
         elif tag == "dt" or _titles_a_note(element):
             return self._read_term(element)
         elif tag in HEADINGS and not _is_left_open(element):
+            remove([link for link in element.iter("a") if link.text_content().strip() in ("#", "§")])
             if title := flat(element).rstrip("¶ "):
                 self.end_section(HEADINGS[tag])
                 self.blocks.append(TextBlock(title, "heading", HEADINGS[tag]))
@@ -196,6 +198,8 @@ class _Walk:
 
     def _add(self, text: str | None, in_link: bool) -> None:
         if text:
+            if not self.linked and in_link:
+                self.opens_with_words = any(map(str.isalpha, "".join(self.text)))
             self.text.append(text)
             self.length += len(text)
             self.linked += len("".join(text.split())) if in_link else 0
@@ -203,16 +207,18 @@ class _Walk:
     def flush(self) -> None:
         if not (self.text or self.notes):
             return
+        # "Added the <a>…</a>" in a list says something. An entry in a menu opens with its link.
+        is_statement = self.opens_with_words and (self.list_depth or self.term or not self.web)
         raw, linked = with_notes("".join(self.text), self.notes), self.linked
         self.text, self.notes, self.length, self.linked = [], [], 0, 0
         if not raw.strip():
             return
-        if linked and _is_menu(raw, linked):
+        if linked and _is_menu(raw, linked) and not is_statement:
             self.after_menu = True
             return
         lines = [clean(line) for line in raw.split(LINE_BREAK)]
         for paragraph in "\n".join(lines).split("\n\n"):
-            for block in unwrap([line for line in paragraph.split("\n") if line]):
+            for block in unwrap([line for line in paragraph.split("\n") if line], self.list_depth > 0):
                 if self.term:
                     joint = " " if ends_sentence(self.term) else ": "
                     block, self.term = replace(block, text=self.term.rstrip(":") + joint + block.text), ""
@@ -224,7 +230,9 @@ class _Walk:
         """Old pages and emails use tables for layout, and their cells hold whole articles."""
         lines = table.xpath("thead/tr") + table.xpath("tr | tbody/tr | form/tr") + table.xpath("tfoot/tr")
         rows = [list(line.iterchildren("td", "th")) for line in lines]
-        if table.get("role") == "presentation" or max(map(len, rows), default=0) < 2:
+        is_list = max(map(len, rows), default=0) < 2 and not table.xpath("thead/tr/th")
+        # DocBook lays out a note as a table, with a picture beside it.
+        if is_list or table.get("role") == "presentation" or table.get("summary", "").lower() in NOTE_BOXES:
             return False
         cells = {element: _cell(element) for row in rows for element in row}
         header = header_of(spread([[cells[element] for element in row] for row in rows]))
@@ -284,14 +292,14 @@ def flat(element: Element) -> str:
         following = "" if item.getnext() is None else item.getnext().text_content().strip()
         is_wrapped = item.tag == "p" and (following[:1].islower() or following[:1] == "(")
         if following and not is_wrapped and item.text_content().strip()[-1:].isalnum():
-            item.tail = ", " + (item.tail or "").removeprefix(",")
-    return clean(element.text_content())
+            item.tail = ITEM_END + (item.tail or "")
+    return ", ".join(filter(None, map(clean, element.text_content().split(ITEM_END))))
 
 
 def _cell(element: Element) -> Cell:
-    text = flat(element)
+    text = clean(f"{flat(element)} {element.tail or ''}")
     bold = (part.text_content() for part in element.iter("b", "strong"))
-    is_bold = len("".join("".join(bold).split())) >= len(text.replace(" ", "")) > 0
+    is_bold = len("".join("".join(bold).split())) >= len(text.partition(" (")[0].replace(" ", "")) > 0
     heads = element.tag == "th" or element.getparent().getparent().tag == "thead"
     across, down = (max(1, integer(element.get(name), 1)) for name in ("colspan", "rowspan"))
     return Cell(text, across, down, is_bold, heads)

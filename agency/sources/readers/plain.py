@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from textwrap import dedent
 
-from agency.sources.blocks import Contents, TextBlock, ends_sentence, opening_heading
+from agency.sources.blocks import Contents, TextBlock, clean, ends_sentence, is_title, opening_heading
 from agency.sources.readers.asciidoc import read_asciidoc
 from agency.sources.readers.markdown import WIKI_MARK, render
 from agency.sources.readers.markup import ATTRIBUTION, read_markup
 from agency.sources.readers.transcript import read_turns
 from agency.sources.readers.typed_tables import is_rule, typed_table
 from agents.text.markup import fenced
-from agents.text.words import count_words
 
 DIVISIONS = {
     2: "part|book|title|teil|partie|parte|titre|título",
@@ -25,6 +25,12 @@ NUMBERED = re.compile(
     r"|第[\d一二三四五六七八九十百]+(.))"
     r"(?:[.:]|[.:]? [^a-z].*[^.,;:])?"
 )
+# Such as "4. Fees", "4. Late Fees." or "4.1. Who pays?". A numbered sentence is an item of a list.
+SECTION = re.compile(
+    r"\d\d?\.(?:\d\d?\.?)* (?=[A-Z])(?:[\w ,'/()-]{2,60}\w|\w+(?: [A-Z]\w+){0,5}\.|.{5,180}\?)"
+)
+# The footer and header of an RFC.
+PAGE_BREAK = re.compile(r"(?<!\n)\n+\S.*  \[Page \d+\]\n+(?:RFC \d.*\n+)?(?=(?P<runs_on> *[a-z]{2})?)")
 SIGN = re.compile(r"([-+>]) ?[$€£]?\d")
 STAND_INS = {"-": "\U000f0001", "+": "\U000f0002", ">": "\U000f0003", "#": "\U000f0004"}
 """What stands for each while the text is parsed."""
@@ -34,13 +40,12 @@ RST = re.compile(
 )
 ASCIIDOC = re.compile(
     r"(?m)\A(?:\s|//.*\n)*= \w.*[^=\n]$|^[|,]={3,}$|^\[(?:source,|cols=|verse\]$)"
-    r"|^:[\w-]+:.*\n+==+ \w.*[^=\n]$"
+    r"|^:[\w-]+:.*\n+==+ \w.*[^=\n]$|\S::\n\t\S|^\+\n-{4,}$|^-{4,}\n\$ [a-z]|\A\S+\(\d\)\n={3,}\n\nNAME$"
     # The older style: an underlined title, and code between lines of dashes.
     r"|\A.+\n={3,}\n(?s:.*?)[\n:+]\n(-{4,})\n[ \t]*[$#a-z].*\n(?:.+\n){0,30}?\1$"
 )
 QUOTE_MARKS = "> \t"
 LEVEL = 4
-HEADING_WORDS = 10
 PROSE_CHARACTERS = 120
 
 
@@ -84,7 +89,9 @@ def _is_listing(lines: list[str], before: str) -> bool:
 
 def _as_meant(lines: list[str]) -> Iterator[str]:
     """A `#` may be a prompt or a script's comment. An unmarked line is no part of the quotation above."""
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for index, (line, following) in enumerate(pairwise([*lines, ""])):
+        # Markdown would make a heading of all the lines above a rule.
+        line = "" if index > 1 and not line.strip("-= ") and not is_rule(lines[index - 2]) else line
         is_shell = line.lstrip().startswith("# ") and (
             line.lstrip()[2:3].islower() or following[:1].islower()
         )
@@ -118,6 +125,7 @@ def _with_signs_kept(lines: list[str]) -> list[str]:
 
 def read_plain(text: str) -> Contents:
     """As notes, but "Article II" is a heading, and so is a short line that stands over a paragraph."""
+    text = PAGE_BREAK.sub(lambda found: "\n" if found["runs_on"] else "\n\n", text)
     if "```" not in text and ASCIIDOC.search(text):
         return read_asciidoc(text)
     if "```" not in text and (found := RST.search(text)) and (not found["comment"] or "\n===" in text):
@@ -125,16 +133,21 @@ def read_plain(text: str) -> Contents:
 
         return read_rst(text)
     blocks = read_notes(WIKI_MARK.sub("", text) if "```" not in text else text).blocks
+    numbered = set(filter(SECTION.fullmatch, map(clean, text.split("\n\n"))))
     levels = [_division(block) for block in blocks] + [0]
-    short = [_is_short_line(block) and not level for block, level in zip(blocks, levels, strict=False)]
+    short = [is_title(block) and not level for block, level in zip(blocks, levels, strict=False)]
     for index, below in enumerate(blocks[1:]):
         is_prose = below.kind == "paragraph" and (
             ends_sentence(below.text) or below.text.endswith(":") or len(below.text) > PROSE_CHARACTERS
         )
         in_run_of_lines = index > 1 and short[index - 1]
         is_subtitle = index > 1 and levels[index - 1] and not is_prose
+        above, text = blocks[index - 1].text if index else "", blocks[index].text
+        level = LEVEL + text.partition(" ")[0].rstrip(".").count(".")
         if short[index] and (is_prose or levels[index + 1]) and not (in_run_of_lines or is_subtitle):
-            levels[index] = LEVEL + blocks[index].text.split()[0].rstrip(".").count(".") if index else 1
+            levels[index] = level if index else 1
+        elif text in numbered and not (above[:1].isdigit() or below.text[:1].isdigit()):
+            levels[index] = level
     if short[:1] == [True] and levels[1]:
         levels[0] = 1
     blocks = [replace(b, kind="heading", level=n) if n else b for b, n in zip(blocks, levels, strict=False)]
@@ -146,16 +159,3 @@ def _division(block: TextBlock) -> int:
     found = NUMBERED.fullmatch(block.text) if is_line else None
     name = (found[1] or found[2]).lower() if found else ""
     return next((level for level, names in DIVISIONS.items() if name in names.split("|")), 0)
-
-
-def _is_short_line(block: TextBlock) -> bool:
-    text = block.text
-    if (
-        block.kind != "paragraph"
-        or block.place
-        or ends_sentence(text)
-        or text[0].islower()
-        or text[0] in "#./"
-    ):
-        return False
-    return not re.search(r"[:：$€£%]|[,;]$|[a-z\d]{4}\. [A-Z]", text) and count_words(text) <= HEADING_WORDS

@@ -40,6 +40,8 @@ NOT_SHOWN = {
     *("default-role", "sectnum", "module", "currentmodule", "testsetup", "tabularcolumns", "graphviz"),
 }
 UNNAMED = {"figure", "container", "class", "rst-class", "tabs", "tab-set", "grid", "hlist", "glossary"}
+DEFINED = {"class", "function", "method", "classmethod", "staticmethod", "attribute", "data", "exception"}
+DEFINED |= {"decorator", "member", "macro", "type", "var", "option", "cmdoption", "envvar", "setting"}
 NAMED_BY_ARGUMENT = {"tab", "group-tab", "tab-item", "admonition", "topic", "sidebar", "dropdown", "card"}
 
 
@@ -60,17 +62,28 @@ class _AnyDirective(Directive):
             return []
         if name in CODE:
             return [nodes.literal_block("", "\n".join(lines), classes=[f"lang-{argument}"])]
+        # To docutils, "class" sets a style, whose name is in lower case.
+        is_style = (
+            name == "class" and argument.replace("-", "").replace(" ", "").isalpha() and argument.islower()
+        )
+        is_defined = argument and name.rpartition(":")[2] in DEFINED and not is_style
         if name in NAMED_BY_ARGUMENT:
             lines = [f"{argument}:", "", *lines]
-        elif name not in UNNAMED:
+        elif name not in UNNAMED and not is_defined:
             lines = [f"{name.rpartition(':')[2].capitalize()}: {argument}", *lines]
         box = nodes.container(classes=["named"] * (name in NAMED_BY_ARGUMENT))
         self.state.nested_parse(StringList(dedent("\n".join(lines)).split("\n")), self.content_offset, box)
-        return [box]
+        entry = nodes.definition_list_item(
+            "", nodes.term("", argument, classes=["sig"]), nodes.definition("", box)
+        )
+        return [nodes.definition_list("", entry) if is_defined else box]
 
 
 def _any_role(name: str, _raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
     """The words of a cross-reference, without its target."""
+    text = (
+        f"{name.upper()} {text}" if name in ("pep", "rfc") and text[0].isdigit() else text.replace("\n", " ")
+    )
     words = text.rpartition(" <")[0] if text.endswith(">") and " <" in text else text.lstrip("~!")
     kind = nodes.superscript if name in ("sup", "superscript") else nodes.inline
     return [kind("", "" if name in ("strike", "del", "strikethrough") else nodes.unescape(words))], []
