@@ -105,7 +105,7 @@ def _is_unfinished(block: TextBlock, is_running: bool) -> bool:
 
 def _chunks(block: TextBlock, before_code: bool) -> list[Chunk]:
     if block.kind == "code":
-        lines = [part for line in block.text.split("\n") for part in _fit(line)]
+        lines = [part for stanza in block.text.split("\n\n") for part in [*_whole_or_lines(stanza), ""]]
         parts = ["\n".join(group).strip("\n") for group in _share(lines)]
         return [Chunk(fenced(part, block.caption), _size(part), block) for part in parts if part]
     text = block.text if before_code and block.kind != "row" else _with_stop(block.text)
@@ -113,6 +113,11 @@ def _chunks(block: TextBlock, before_code: bool) -> list[Chunk]:
         return [Chunk(text, words, block)]
     sentences = [part for sentence in split_sentences(text) for part in _fit(sentence)]
     return [Chunk(part, _size(part), block) for part in map(join_lines, _share(sentences))]
+
+
+def _whole_or_lines(code: str) -> list[str]:
+    """Code is cut at a blank line if it can be, so that a statement stays whole."""
+    return [code] if _size(code) <= MAX_WORDS else [part for line in code.split("\n") for part in _fit(line)]
 
 
 def _size(text: str) -> int:

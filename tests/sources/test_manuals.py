@@ -132,3 +132,13 @@ def test_a_compound_that_breaks_at_a_hyphen_keeps_it(tmp_path):
     lines = ["There is a number for each depth, or else it is not-a-", "number, which the chart leaves out."]
     page = [(72, 720 - 12 * n, line) for n, line in enumerate(lines)]
     assert "not-a-number" in said(tmp_path / "a.pdf", pdf([page]))
+
+
+def test_long_code_is_cut_between_its_statements(tmp_path):
+    columns = "".join(f"  column_{n} text NOT NULL,\n" for n in range(9))
+    statements = [f"CREATE TABLE t{n} (\n{columns}  id int\n);" for n in range(7)]
+    text = "```sql\n" + "\n\n".join(statements) + "\n```\n"
+
+    passages = [passage.text for passage in document(tmp_path / "a.md", text.encode()).passages]
+
+    assert passages[1:] and all(any(each in passage for passage in passages) for each in statements)
