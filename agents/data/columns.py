@@ -15,7 +15,7 @@ MISSING = re.compile(r"(?i)[-–—.?]*|#?n[./]?a\.?|k\. ?a\.|nan|null|#[a-z/0]+
 NUMBER = re.compile(
     r"([-−–(+]?) ?((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )?) ?([-−(]?)"
     r"(\d{1,3}(?:[ '’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*(?:[eE][-+]?\d\d?)?)"
-    r"\)? ?([%‰$€£¥₹]|°?[^\W\d]{1,4}|)\)?\*?"
+    r"\)? ?([%‰$€£¥₹]|°?[^\W\d]{1,4}|)((?<=\d)-|)\)?\*?"
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d\d)*(?:[.,]\d{3})+")
 SPACERS = str.maketrans("", "", " '’")
@@ -32,7 +32,8 @@ _TOTAL += "|итого|всего|[合小总総總][计計]|합계"
 TOTAL = re.compile(rf"(?i)(?:{_TOTAL}):?")
 PART_TOTAL = re.compile(rf"(?i)(?:{_TOTAL})\b.*|.*\b(?:{_TOTAL}):?")
 SUMMARY = re.compile(
-    r"(?i)(?:average|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne|promedio|平均):?"
+    r"(?i)(?:\w+ly |overall )?(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|durchschnitt|moyenne"
+    r"|promedio|平均)(?: (?:per|of|pro|par|por|\().*)?[.:]?"
 )
 IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|postcode|plz|sku|phone|#)\.?$")
 DATE_NAME = re.compile(r"(?i)\b(?:date|datum|fecha)$|日[期付]$")
@@ -105,8 +106,10 @@ def _column(
         and len(numbers) == filled == max(numbers.values()) - min(numbers.values()) + 1
     )
     is_code = is_serial or IDENTIFIER.search(name) or any(c[0] == "0" and c[1:].isdecimal() for c in numbers)
-    # Pounds cannot be added to euros.
-    if is_most(numbers) and len(units) < 2 and not is_code:
+    # Pounds cannot be added to euros, nor 1.2k or 12% to a bare 950.
+    endings = {parts[cell][4] for cell, value in numbers.items() if value}
+    is_mixed = len(units) > 1 or ("" in endings and any(end.isalpha() or end == "%" for end in endings))
+    if is_most(numbers) and not is_mixed and not is_code:
         unit = "".join(f" ({unit})" for unit in units if f"({unit})" not in name)
         return Column(name + unit, "number", [numbers.get(cell) for cell in cells])
     # "NORTH" and "North." are one category, spelled as most of its cells are.
@@ -154,7 +157,7 @@ def _number(parts: tuple[str, ...], decimal: str) -> float | None:
         value = float(whole.replace(group, "").translate(SPACERS) + (fraction and f".{fraction}"))
     except ValueError:
         return None
-    return -value if (parts[0] + parts[2]).strip("+") else value
+    return -value if (parts[0] + parts[2] + parts[5]).strip("+") else value
 
 
 def _dates(cells: Iterable[str]) -> dict[str, str]:
