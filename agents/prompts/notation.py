@@ -101,8 +101,9 @@ def tidy_marks(inline: str) -> str:
 
     for found in reversed(list(_LOOSE_MARK.finditer(mask_code(inline)))):
         before, after = inline[: found.start()], inline[found.end() :]
-        is_bracketed = before.endswith("(") and after.startswith(")")
-        inline = before[: len(before) - is_bracketed] + canonical(found) + after[is_bracketed:]
+        head, opens, label = before.rpartition("(")
+        is_bracketed = opens + after[:1] == "()" and label.rstrip("s:").lower() in ("", "see", "source")
+        inline = (head if is_bracketed else before) + canonical(found) + after[is_bracketed:]
     return inline
 
 

@@ -105,3 +105,8 @@ def test_a_post_is_plain_text_that_keeps_its_lines():
 
 def test_a_title_is_one_plain_line():
     assert plain_line('# "**How bees\nfly** [E1]"') == "How bees fly"
+
+
+@pytest.mark.parametrize("mark", ["(source: [E1])", "(see [E1])", "(Sources: [E1])"])
+def test_a_marks_label_goes_with_it(mark):
+    assert cleaned(f"Bees steer by the sun {mark}.") == "Bees steer by the sun [E1]."
