@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from agents.brief import Brief
 from agents.checks.numerals import figures
-from agents.piece.markdown import heading_markdown, piece_markdown
+from agents.piece.markdown import heading_markdown, piece_markdown, without_comments
 from agents.piece.types import Sentence, failed, own_entries
 from agents.piece.walk import blocks_in, cited, sentences_in, walk
 from agents.ports import Library, Passage
@@ -14,7 +14,7 @@ from agents.state import AgencyState, first_state
 
 def derived(parent: AgencyState, brief: Brief, passages: Mapping[str, Passage]) -> AgencyState:
     """What the user withheld, removed, required or corrected in the parent holds here too."""
-    piece, state = parent["piece"], first_state(brief, review=False)
+    piece, state = without_comments(parent["piece"]), first_state(brief, review=False)
     sections = [section for section in piece["sections"] if "platform" in section] or piece["sections"]
     sentences = sentences_in(blocks_in(sections))
     corrected = [each["text"] for each in sentences if _is_a_correction(parent, each, passages)]
@@ -69,7 +69,7 @@ def with_imported_words(state: AgencyState, library: Library, *, wanted: bool = 
     """The shared passages. An imported post is a source for what is made of it, where none contradicts it."""
     own = [
         s["text"]
-        for s, _, block, _ in walk(state["piece"])
+        for s, _, block, _ in walk(without_comments(state["piece"]))
         if wanted and block and s["author"] == "imported"
         if not (s["verdict"] and s["verdict"].get("fault") == "contradicted")
     ]

@@ -21,7 +21,7 @@ from agency.sites.changes import ChangedPost, NewBlock, PostChange
 from agency.sites.posts import Post
 from agency.sites.site import Site
 from agency.store.threads import Record
-from agents.piece.markdown import piece_markdown
+from agents.piece.markdown import piece_markdown, without_comments
 from agents.piece.parse import cells
 from agents.piece.types import Block, Piece, Section, new_sentence
 from agents.piece.walk import walk
@@ -108,7 +108,7 @@ def _words(piece: Piece) -> set[tuple[str, ...]]:
 
 
 def _change(base: Piece, piece: Piece, to_html: ToHtml) -> PostChange:
-    old, new = (list(_parts(each)) for each in (base, piece))
+    old, new = (list(_parts(without_comments(each))) for each in (base, piece))
     origins = _origins(old, new)
     successors = {origin: new[at] for at, origin in origins.items()}
     pairs = [pair for at, part in enumerate(old) for pair in _paired(part, successors.get(at))]

@@ -85,8 +85,7 @@ def _parts(paragraphs: list[Paragraph], edition: Edition, inputs: dict[str, byte
                 parts[-1]["rows"].append(cells)
             elif each.look == "caption" and parts[-1]["look"] == "figure":
                 parts[-1]["caption"] = cells[0]
-            # A comment in HTML is not for a reader.
-            elif not (block and block["kind"] == "html" and each.text.startswith("<!--")):
+            else:
                 look = "figure" if block and block["kind"] == "figure" and each.look == "text" else each.look
                 alignments = block.get("alignments") if block else None
                 parts.append(

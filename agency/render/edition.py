@@ -12,6 +12,7 @@ from agency.render.wording import Wording, wording
 from agents.brief import Citations, speaks_for_the_client
 from agents.excerpts import start_of
 from agents.outline import standing_warnings
+from agents.piece.markdown import without_comments
 from agents.piece.types import Piece, Section, failed
 from agents.piece.walk import blocks_in, cited, walk
 from agents.ports import Passage
@@ -62,6 +63,10 @@ class Edition:
         return replace(usual, **own)
 
     @property
+    def for_readers(self) -> "Edition":
+        return replace(self, piece=without_comments(self.piece))
+
+    @property
     def own_words(self) -> Mapping[str, str]:
         return self.piece.get("wording", {})
 
@@ -76,10 +81,8 @@ class Edition:
 
     @property
     def description(self) -> str:
-        blocks = (
-            b for b in blocks_in(self.piece["sections"]) if b["kind"] == "paragraph" and "within" not in b
-        )
-        first = next((block["sentences"][0]["text"] for block in blocks), "")
+        blocks = (b for b in blocks_in(self.for_readers.piece["sections"]) if b["kind"] == "paragraph")
+        first = next((block["sentences"][0]["text"] for block in blocks if "within" not in block), "")
         own = self.fields.get("description") or self.fields.get("preview")
         return own or plain_text(start_of(first, DESCRIPTION_WORDS))
 

@@ -33,5 +33,6 @@ def render(edition: Edition, suffix: str) -> bytes:
         raise InputError(f"No format has the extension {suffix!r}. Use one of {', '.join(WRITERS)}.")
     if suffix.lower() == ".pdf":
         require_pdf()
+    edition = edition if suffix.lower() in (*MARKDOWN_SUFFIXES, ".json") else edition.for_readers
     written: str | bytes = resolve_name(f"agency.render.{WRITERS[suffix.lower()]}")(edition)
     return written.encode() if isinstance(written, str) else written

@@ -30,7 +30,7 @@ def read_word_review(
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path given to --from.") from error
-    reviewed = read_review(data, edition, _earlier(session, record))
+    reviewed = read_review(data, edition.for_readers, _earlier(session, record))
     if not force and record.path and Path(record.path) in edited_files(session, record):
         raise InputError(
             f"You have also edited {record.path}, and one version would undo the other. "

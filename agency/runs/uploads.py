@@ -41,7 +41,7 @@ def with_uploads(session: Session, thread: str, edition: Edition, site: Site) ->
         new.add(address)
         return address
 
-    html = to_fragment(edition, upload)
+    html = to_fragment(edition.for_readers, upload)
     warn_of_gaps(session, edition, linked=("https://", "http://"))
     for refusal in sorted(refusals):
         session.watcher.warn(f"The draft shows a gap in place of a picture. {refusal}")

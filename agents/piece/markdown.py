@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
-from agents.piece.marks import as_marks, with_marks
+from agents.piece.marks import as_marks, mask_code, with_marks
 from agents.piece.parse import as_row, cells
 from agents.piece.types import Block, Piece, Section, Sentence
 from agents.piece.walk import numbered
@@ -25,6 +25,29 @@ def marked(block: Block, sentence: Sentence) -> str:
 
 def unmarked(block: Block, sentence: Sentence) -> str:
     return sentence["text"]
+
+
+def without_comments(piece: Piece) -> Piece:
+    """A copy for readers. What the user put between <!-- and --> is for the Markdown file alone."""
+    sections: list[Section] = []
+    for section in piece["sections"]:
+        parts = ((b, [*_uncommented(b["sentences"], b["kind"])]) for b in section["blocks"])
+        blocks: list[Block] = [{**block, "sentences": own} for block, own in parts if own]
+        heading = next(_uncommented([section["heading"]], "heading"), section["heading"])
+        sections.append({**section, "heading": heading, "blocks": blocks})
+    return {**piece, "sections": sections}
+
+
+def _uncommented(sentences: Sequence[Sentence], kind: str) -> Iterator[Sentence]:
+    is_open, ends = False, kind == "html" or (kind != "code" and any("-->" in s["text"] for s in sentences))
+    for sentence in sentences:
+        text = "<!--" * is_open + sentence["text"]
+        is_typed = is_open or sentence["author"] != "model"
+        while ends and is_typed and (start := mask_code(text).find("<!--")) >= 0:
+            _, end, rest = text[start:].partition("-->")
+            text, is_open = (text[:start].rstrip() + rest).strip(), not end
+        if text or not sentence["text"]:
+            yield {**sentence, "text": text}
 
 
 def headings(piece: Piece) -> dict[str, str]:
