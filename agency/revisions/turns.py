@@ -110,8 +110,9 @@ def take_in_edits(session: Session, record: Record) -> Record:
     state = state_at(session, finished(record))
     if edits := take_edits(session, record, state, edition_in(session, record, state)):
         job = _job(session, record, new_ask("change"), Manner(), None)
-        state = after(state, validated("user", edits.update))
-        _run(session, record, replace(job, reviewed_at=0), {**state, "comments": []}, edits, Manner())
+        state = {**after(state, validated("user", edits.update)), "comments": []}
+        for warning in _run(session, record, replace(job, reviewed_at=0), state, edits, Manner()).warnings:
+            session.watcher.warn(warning)
     return finished(session.record(record.id))
 
 

@@ -47,3 +47,9 @@ def test_a_change_that_touches_no_sentence_stops_nothing(shop, ghost):
     edit(shop.prices, "$9 a month", "**$9** a month")
 
     assert agency.publish(1, "ghost").created
+
+
+def test_a_figure_typed_wrongly_is_named_as_it_is_sent(cli, shop, ghost):
+    edit(shop.path, "Pro is $29 a month.", "Pro is $92 a month.")
+
+    assert "$92 a month.” is kept, but unsupported" in cli("publish", "--thread", 1, "--to", "ghost").err
