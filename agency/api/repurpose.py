@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from agency.briefs.client_file import load_client, path_of
 from agency.briefs.orders import in_format
 from agency.errors import InputError
 from agency.options import Options
@@ -42,6 +43,9 @@ def repurpose(
         given = Options(platforms=platforms, posts=posts, start=start)
         briefs = _briefs(state["brief"], [to] if isinstance(to, str) else to, given)
         job = job_from(session, parent, model, detach=detach, repurposed_from=parent.id, translated_from="")
+        if job.client_file and path_of(job.client_file, session.settings).is_file():
+            client = load_client(job.client_file, session.settings)
+            briefs = [{**b, "required": client.required_for(b["variety"] or b["language"])} for b in briefs]
         parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
         state = state_at(session, parent)

@@ -32,6 +32,8 @@ def sheet(rows: Iterable[Sequence[str]]) -> str:
 def csv_warnings(edition: Edition) -> Iterator[str]:
     if edition.draft:
         yield "These posts are not finished, and some may be unchecked."
+    if any(block["kind"] == "figure" for post in edition.piece["sections"] for block in post["blocks"]):
+        yield "A .csv holds no picture or chart. Attach each in your scheduler."
     for number, (*_, text) in enumerate(_rows(edition), 1):
         if text.startswith(FORMULA_OPENINGS):
             yield (
@@ -42,9 +44,9 @@ def csv_warnings(edition: Edition) -> Iterator[str]:
 
 def _rows(edition: Edition) -> list[list[str]]:
     return [
-        [post.get("date", ""), post["platform"], _as_typed(blocks_markdown(post["blocks"], unmarked)).strip()]
+        [post.get("date", ""), post["platform"], _as_typed(blocks_markdown(blocks, unmarked)).strip()]
         for post in edition.piece["sections"]
-        if "platform" in post and post["blocks"]
+        if "platform" in post and (blocks := [block for block in post["blocks"] if block["kind"] != "figure"])
     ]
 
 

@@ -126,3 +126,40 @@ def test_each_kind_of_work_can_go_on_in_the_background(shop):
         eventually(lambda: {each.status for each in agency.list()} == {"done"})
 
     assert ("$29" in shop.text, len(agency.list())) == (False, 2)
+
+
+def test_a_new_piece_gets_the_lines_that_the_client_requires_today(shop):
+    Path("ledgerly.toml").write_text('required = ["The fee is 2%."]')
+    shop.write(client="ledgerly.toml")
+    Path("ledgerly.toml").write_text('required = ["Capital is at risk."]')
+
+    [letter] = agency.repurpose(1, "newsletter")
+
+    assert "Capital is at risk." in Path(letter.path).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def post(shop):
+    shop.write()
+    shop.provider.scripts["prose"] = citing(
+        "Pro is $29 a month {Pro plan costs}. It suits 12 users {12 users}."
+    )
+    return Path(agency.repurpose(1, "social", platforms=["x"], posts=1)[0].path)
+
+
+def test_a_post_that_the_user_makes_too_long_loses_nothing(post):
+    edit(post, "12 users.", f"12 users. We are {'very ' * 47}glad.")
+
+    [warning] = agency.revise(2).thread.warnings
+
+    assert "over the platform's limit" in warning
+    assert "It suits 12 users." in post.read_text(encoding="utf-8")
+
+
+def test_a_pictures_alt_text_is_no_part_of_a_post(cli, post):
+    edit(post, "12 users.", "12 users.\n\n![Our shop](https://ledgerly.example/shop.png)")
+    agency.revise(2)
+
+    exported = cli("export", "--thread", 2, "--out", "posts.csv")
+
+    assert ("Our shop" in exported.piece, "holds no picture" in exported.err) == (False, True)
