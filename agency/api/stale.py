@@ -153,7 +153,7 @@ def _note_as_checked(session: Session, record: Record) -> None:
 
     ledger, state = session.store.ledger, state_at(session, record)
     ask = ledger.threads.last_input(record.id, at_a_gate=False)["ask"]
-    theirs = {s["id"] for s, *_ in walk(state["piece"]) if s["author"] in ("user", "client")}
+    theirs = {at.sentence["id"] for at in walk(state["piece"]) if at.owner in ("user", "client")}
     if theirs.isdisjoint(line["sentence"] for line in ask["stale"]):
         held = {entry.source: entry.digest for entry, _ in reversed(kept_entries(session.store, record.id))}
         note_baseline(

@@ -43,10 +43,15 @@ def as_turn(result: "Turn | Thread") -> "Turn":
 
 def close(thread: "Thread", view: View) -> int:
     """Sum up a run on stderr, print its result, and return the exit status."""
+    from agents.translator.orders import left_lines
+
     for warning in thread.warnings:
         if warning not in view.said:
             warn(warning)
-    if thread.status == "done":
+    is_translated = thread.status == "done" and thread.translated_from
+    if is_a_draft := is_translated and left_lines(agency.snapshot(thread.thread).state):
+        complain(f"Thread {thread.thread} is only a draft, since some of it is not translated.")
+    elif thread.status == "done":
         _say_done(thread)
     elif thread.status == "failed":
         complain(thread.reason or "It failed.")
@@ -59,7 +64,7 @@ def close(thread: "Thread", view: View) -> int:
         terminal.print_text(agency.snapshot(thread.thread).text)
     elif line := {"done": thread.path, "running": thread.thread}.get(thread.status):
         terminal.print_text(f"{line}\n")
-    return EXIT[thread.status]
+    return 1 if is_a_draft else EXIT[thread.status]
 
 
 def _say_done(thread: "Thread") -> None:
@@ -75,10 +80,13 @@ def _say_done(thread: "Thread") -> None:
 
 
 def _say_cuts(id_: str) -> None:
-    cuts = [cut for cut in agency.snapshot(id_).state["piece"]["cuts"] if cut["by"] == "model"]
-    for cut in cuts[:CUTS_SHOWN]:
+    """Those since it was last finished. The user has read that text, so each of them is named."""
+    ends = [step.step for step in agency.history(id_) if step.agent == "notify_user"][-2:-1]
+    told = sum(len(agency.snapshot(id_, step).state["piece"]["cuts"]) for step in ends)
+    cuts = [cut for cut in agency.snapshot(id_).state["piece"]["cuts"][told:] if cut["by"] == "model"]
+    for cut in cuts if ends else cuts[:CUTS_SHOWN]:
         say(f"  Cut “{shortened(cut['text'])}” ({shortened(cut['reason'].rstrip('.'))})")
-    if len(cuts) > CUTS_SHOWN:
+    if len(cuts) > CUTS_SHOWN and not ends:
         command = f"agency export --thread {id_} --report --out FILE.html"
         say(f"  And {len(cuts) - CUTS_SHOWN} more. See all with: {command}")
 

@@ -128,7 +128,7 @@ def _sentence(piece: Piece, suspect: "Suspect", standing: "Standing") -> StaleSe
 
     assert standing.ruling != "holds"
     text, new, older = suspect.sentence["text"], standing.passage, standing.older
-    author = suspect.sentence["author"]
+    author = suspect.located.owner
     return StaleSentence(
         text,
         place_of(piece, suspect.located),

@@ -74,7 +74,8 @@ class LocalStore(Store):
         return lock.is_locked
 
     def unlock(self, thread: str) -> None:
-        self._locks.pop(thread).release()
+        if lock := self._locks.pop(thread, None):
+            lock.release()
 
     def is_owned(self, thread: str) -> bool:
         if thread in self._locks or not self.try_lock(thread):

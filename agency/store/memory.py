@@ -39,7 +39,8 @@ class MemoryStore(Store):
         return self._owners.setdefault(thread, self) is self
 
     def unlock(self, thread: str) -> None:
-        del self._owners[thread]
+        if self._owners.get(thread) is self:
+            del self._owners[thread]
 
     def is_owned(self, thread: str) -> bool:
         return thread in self._owners

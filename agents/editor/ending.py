@@ -31,6 +31,9 @@ def with_ending(state: AgencyState) -> Piece:
             section["blocks"] if "platform" in section else blocks_in(piece["sections"]), unmarked
         )
         lines = [line for line in brief["required"] if _words(line) not in _words(said)]
+        # What is left of a line that the client has changed would stand twice.
+        own = [s for s in sentences_in(section["blocks"]) if s["author"] == "client"]
+        edits += [Remove(s["id"]) for s in own if any(_words(s["text"]) in _words(line) for line in lines)]
         if section["id"] in calling and not _has_call(state, section):
             edits += _echoes(state, section)
             lines.insert(0, _call_for(state, section))

@@ -32,7 +32,7 @@ def refresh_facts(state: AgencyState, ports: Ports) -> Update:
     found, superseded = (ask["stale"], ask["superseded"]) if "stale" in ask else _look_afresh(state, ports)
     places = {each.sentence["id"]: each for each in walk(piece)}
     stale = [(places[line["sentence"]], line) for line in found if line["sentence"] in places]
-    ours = [(at, line) for at, line in stale if at.sentence["author"] in ("model", "imported")]
+    ours = [(at, line) for at, line in stale if at.owner in ("model", "imported")]
     update, notes = as_said_today(state, ports, stale)
     mended = apply(piece, _cited_anew(piece, found, [*superseded, *notes]), by="model")
     for at, line in ours:
@@ -167,7 +167,7 @@ def _caveats(stale: Sequence[tuple[Located, StaleLine]], mended: Piece, ports: P
     doomed = {each.sentence["id"] for each in failures(mended, mended=True)}
     left = {s["id"]: s["text"] for s, *_ in walk(mended) if s["id"] not in doomed}
     for at, line in stale:
-        text, author = at.sentence["text"], at.sentence["author"]
+        text, author = at.sentence["text"], at.owner
         if line["ruling"] == "unsure" and left.get(line["sentence"]) == text:
             if author != "model" or not (ports.has_judge or line["lost"]):
                 yield f"No model could say whether “{text}” still holds. Compare it with its source."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from agents.piece.types import Block, Piece, Section, Sentence
+from agents.piece.types import Author, Block, Piece, Section, Sentence
 from agents.text.words import count_words
 
 
@@ -16,6 +16,11 @@ class Located(NamedTuple):
     """None for those, and for a heading."""
     field: str = ""
     """The name of a field, or "title"."""
+
+    @property
+    def owner(self) -> Author:
+        """Its author. No model rewrites HTML, so even an imported block of it is the user's."""
+        return "user" if self.block and self.block["kind"] == "html" else self.sentence["author"]
 
 
 def walk(piece: Piece) -> Iterator[Located]:

@@ -130,7 +130,7 @@ def _with_what_leads_up(section: Iterable[Located]) -> Iterator[tuple[Located, t
         if block and block["kind"] == "table":
             header = block["sentences"][0]
             yield each, () if each.sentence is header else (header["text"],)
-        elif not block or block["kind"] not in ("rule", "html"):
+        elif not block or (block["kind"] != "rule" and not each.sentence["text"].startswith("<!--")):
             yield each, tuple(earlier[-SENTENCES_BEFORE:])
             earlier += [each.sentence["text"]] if block and block["kind"] == "paragraph" else []
 

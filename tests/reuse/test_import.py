@@ -240,3 +240,15 @@ def test_refresh_gives_the_whole_command_that_updates_the_post(ghost, prices, cl
     prices("£240", "£260")
 
     assert "agency publish --thread 1 --to ghost" in cli("refresh", "--thread", 1).err
+
+
+def test_an_old_price_in_a_block_of_html_is_listed_and_left_for_the_user(prices):
+    button = '<div class="button">Book the wheel course for £240</div>'
+    Path("post.md").write_text(f"{POST}\n{button}\n\n<!-- The wheel course was £240 -->\n", encoding="utf-8")
+    agency.import_post("post.md", sources="docs")
+    prices("£240", "£260")
+
+    [turn] = agency.refresh(1)
+
+    assert any(button in warning for warning in turn.thread.warnings)
+    assert [(each.text, each.own) for each in agency.stale(1)[0].sentences] == [(button, True)]

@@ -548,3 +548,24 @@ def test_a_sentence_is_shown_with_the_old_words_on_its_own_matter(shop):
 
     [old] = [each.old for each in piece.sentences if "Phone" in each.text]
     assert old == "Phone support comes with the Pro plan on weekdays."
+
+
+def test_a_required_line_of_several_sentences_is_replaced_whole(shop):
+    Path("ledgerly.toml").write_text('required = ["Capital is at risk. The fee is 2%."]')
+    before = shop.write(client="ledgerly.toml")
+    edit("ledgerly.toml", "2%", "3%")
+
+    agency.refresh(1)
+
+    assert shop.text == before.replace("2%", "3%")
+
+
+def test_a_refresh_names_each_of_its_own_cuts_and_no_earlier_one(cli, shop):
+    table = "| Plan | Price |\n|---|---|\n| Starter | $9 {Starter plan} |\n| Pro | $29 {Pro plan costs} |"
+    shop.write(f"{PIECE}\nIt has 7,777 fans {{12 users}}.\n\n{table}", scripts={"Mends": {"fixes": []}})
+    edit(shop.prices, "$29", "$35")
+    shop.provider.scripts |= {"Recheck": {"problems": []}, "Mends": {"fixes": []}}
+
+    said = cli("refresh", "--thread", 1).err
+
+    assert ("Cut “| Pro | $29 |”" in said, "7,777" in said) == (True, False)

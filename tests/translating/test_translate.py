@@ -400,3 +400,21 @@ def test_a_translation_says_what_it_will_take(cli):
     said = cli("translate", "--thread", imported().thread, "--language", "German").err
 
     assert re.findall(r"Still to come: about (\d+) calls", said) == ["2"]
+
+
+def test_a_translation_that_is_only_a_draft_fails_the_command(cli, shop):
+    shop.write()
+    shop.provider.scripts["Translations"] = translator(lambda text: in_german(text) * ("Phone" not in text))
+
+    assert "is done" not in cli("translate", "--thread", 1, "--language", "de", code=1).err
+    shop.provider.scripts["Translations"] = translator()
+    cli("refresh", "--thread", 2)
+
+
+def test_one_that_is_refused_before_it_starts_stops_no_other_refresh(cli, shop):
+    agency.add_client("ledgerly")
+    shop.write(client="ledgerly")
+    agency.translate(1, "de")
+    agency.remove_client("ledgerly")
+
+    assert "Thread 2: There is no client" in cli("refresh", "--all", code=1).err
