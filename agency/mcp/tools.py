@@ -117,7 +117,7 @@ class Tool:
             return text
         if is_url(name) and " " not in name:
             raise InputError("check takes a text or the path of a file, and no URL. Give the page's text.")
-        if not (os.path.isfile(name) or (suffix and suffix in TYPES)):  # noqa: PTH113 (never raises)
+        if not (os.path.exists(name) or (suffix and suffix in TYPES)):  # noqa: PTH110 (never raises)
             return text
         self.fence.reading([name])
         return read_document(Path(name).expanduser())

@@ -47,8 +47,12 @@ def trimmed(piece: Piece, sections: Collection[str], surplus: int) -> Piece:
 
 
 def within_limits(piece: Piece, brief: Brief) -> Piece:
-    """Each post loses sentences from its end until it fits, but never its first."""
-    for id_ in [section["id"] for section in piece["sections"] if "platform" in section]:
+    """Each post loses sentences from its end until it fits, but never its first.
+
+    Where the user has written in a post, it is for them to say what goes.
+    """
+    posts = (section for section in piece["sections"] if "platform" in section)
+    for id_ in [p["id"] for p in posts if all(s["author"] != "user" for s in sentences_in(p["blocks"]))]:
         while characters_over(post := next(s for s in piece["sections"] if s["id"] == id_), brief) > 0:
             spare = [s for s in sentences_in(post["blocks"])[1:] if _can_go(s) and not _is_required(s, brief)]
             if not spare:

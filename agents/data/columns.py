@@ -39,6 +39,7 @@ IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|postcode|plz|sku|p
 DATE_NAME = re.compile(r"(?i)\b(?:date|datum|fecha)$|日[期付]$")
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 LONGEST_NAME = 60
+LONGEST_RUN = 400
 
 
 @dataclass(frozen=True)
@@ -184,21 +185,41 @@ def _dates(cells: Iterable[str]) -> dict[str, str]:
 
 
 def _sums(columns: Sequence[Column], is_named: Sequence[bool]) -> set[int]:
-    """The rows that add up those above them, and stand out by their label, by a blank one, or as the last."""
+    """The rows that add up those above them, and stand out by their label, its lack, or their place."""
     figures = [[float(v or 0) for v in column.values] for column in columns if column.kind == "number"]
     labels = [column.values for column in columns if column.kind != "number"][:1]
-    found, start, last = set[int](), 0, len(is_named) - 1
-    for at, named in enumerate(is_named):
+    found, start, last, closing = set[int](), 0, len(is_named) - 1, _closing_runs(figures)
+    for at in range(last + 1):
+        named = is_named[at] or at in closing
         is_blank = any(
-            own[at] is None and own.count(None) * 3 < len(own) for own in labels if at - start < 400
+            own[at] is None and own.count(None) * 3 < len(own) for own in labels if at - start < LONGEST_RUN
         )
         if named or is_blank or at in (0, last):
             others = [n for n in range(last + 1) if n != at and n not in found] if at in (0, last) else []
             for run in (range(start, at), others):
                 sums = [(own[at], sum(own[n] for n in run)) for own in figures]
-                # A sheet adds up figures that it shows rounded.
-                hits = sum(value != 0 and abs(value - sum_) <= abs(value) * 0.0005 for value, sum_ in sums)
+                hits = sum(_is_sum(*each) for each in sums)
                 if hits and (named or (len(run) > 1 and len(run) * hits > (2 if is_blank else 4))):
                     found.add(at)
                     start = at + 1
     return found
+
+
+def _closing_runs(figures: Sequence[Sequence[float]]) -> set[int]:
+    """Rows such as "Q1" and "Q2", where a column is made of runs that each end in their sum."""
+    for own in figures:
+        ends, total = [-1], 0.0
+        for at, value in enumerate(own):
+            if at - ends[-1] > LONGEST_RUN:
+                break
+            is_end = at - ends[-1] > 2 and _is_sum(value, total) and abs(value) > 12
+            ends, total = ([*ends, at], 0.0) if is_end else (ends, total + value)
+        # Fewer or shorter runs could be chance. An unfinished run and a grand total may follow.
+        if ends[2:] and ends[-1] > 6 and len(own) - ends[-1] <= ends[1] + 2:
+            return set(ends)
+    return set()
+
+
+def _is_sum(value: float, total: float) -> bool:
+    """A sheet adds up figures that it shows rounded."""
+    return value != 0 and abs(value - total) <= abs(value) * 0.0005

@@ -25,11 +25,7 @@ def finish(state: AgencyState, ports: Ports) -> Update:
     if state["chapters"][1:]:
         return _next_chapter(state)
     state = after(state, _without_bad_charts(state, ports))
-    piece, brief = with_ending(state), state["brief"]
-    too_long = blocks_in(post for post in piece["sections"] if characters_over(post, brief) > 0)
-    # Where the user has written in a post, it is for them to say what goes.
-    if all(sentence["author"] != "user" for sentence in sentences_in(too_long)):
-        piece = within_limits(piece, brief)
+    piece = within_limits(with_ending(state), state["brief"])
     piece = with_all_fields(after(state, {"piece": piece}))
     caveats = _caveats(after(state, {"piece": piece}), ports)
     update: Update = {"stage": "final", "piece": piece, "chapters": []}

@@ -79,6 +79,9 @@ def _changed_figure(original: str, text: str, source: str, target: str) -> str:
         signs = {other.currency for other in now if other.value == number.value}
         if signs and signs.isdisjoint(("", number.currency)):
             return f"it changes the currency of {number}"
+    for number in (each for each in then if " -#" in f" {each.setting}"):
+        if not any(other.value == number.value and set("-−–▲") & set(other.setting) for other in now):
+            return f"it lacks the minus sign of -{number}"
     before, after = months(original, source), months(text, target)
     return "it names another month" if before and after and before.isdisjoint(after) else ""
 

@@ -256,6 +256,7 @@ def test_check_reads_a_path_and_lists_only_what_needs_a_look(outside):
     assert [claim["text"] for claim in found["result"]] == ["The Starter plan has 75 seats."]
     assert "only the plain lists" in found["warnings"][0]
     assert "Check the path" in refusal("check", text="drafts/none.md", sources="prices.md")
+    assert "folder" in refusal("check", text=".", sources="prices.md")
     assert "outside the folders" in refusal("check", text=str(outside / "pay.md"), sources="prices.md")
 
 

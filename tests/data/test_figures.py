@@ -117,6 +117,8 @@ def test_a_column_is_typed_as_it_is_shown(cells, kind, values):
         ("a 2|b 4|c 9|Monthly_avg. 5|Total 15", [2, 4, 9]),
         ("a 1|b 2|c 3", [1, 2, 3]),
         ("a 1|Total_Eclipse 9|c 4", [1, 9, 4]),
+        ("Jan 10|Feb 25|Mar 31|Q1 66|Apr 12|May 14|Jun 17|Q2 43|Jul 8|Year 117", [10, 25, 31, 12, 14, 17, 8]),
+        ("a 10|b 20|c 30|d 20|e 30|f 50", [10, 20, 30, 20, 30, 50]),
         ("Good 1|Poor 9|Fine 3|Average 4", [1, 9, 3, 4]),
     ],
 )

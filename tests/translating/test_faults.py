@@ -37,6 +37,7 @@ def test_the_local_form_of_the_same_value_passes(language, original, text):
         ("de", "It costs $9.", "Es kostet 19 $.", "lacks the figure $9"),
         ("de", "It costs $1,500.", "Es kostet 1,500 $.", "lacks the figure $1,500"),
         ("de", "It costs $9.", "Es kostet 9 €.", "currency"),
+        ("de", "It fell to −5 °C.", "Es fiel auf 5 °C.", "minus sign"),
         ("de", "It is cheap.", "Es kostet nur 5 $.", "adds the figure"),
         ("de", "We have 2 billion.", "Wir haben 2 Billionen.", "lacks the figure"),
         ("de", "It ends on 5 March.", "Es endet am 5. April.", "month"),
