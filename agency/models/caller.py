@@ -44,9 +44,12 @@ class Caller:
             return embedded.complete(model, request, retry, self._settings, self._host)
         return self._hosted(model).complete(request, retry, corrects=corrects)
 
-    def room(self, model: str, *, probe: bool = True) -> int:
-        """The most tokens in one request and its reply. To `probe` is to ask a new key for its plan."""
-        return (profile(model).context or 0) if is_embedded(model) else self._hosted(model).room(probe=probe)
+    def room(self, model: str) -> int:
+        """The most tokens in one request and its reply. On a new key, a tiny call asks for the plan."""
+        return (profile(model).context or 0) if is_embedded(model) else self._hosted(model).room()
+
+    def knows_plan(self, model: str) -> bool:
+        return not is_embedded(model) and self._hosted(model).pacer.plan() is not None
 
     def claim(self, rank: float, work: Mapping[str, tuple[int, int]], *, whole: bool) -> None:
         """Keep these calls and tokens, by model, from threads made after the time `rank`.

@@ -66,8 +66,8 @@ def _work_by_model(
     by_model: dict[str, Work] = {}
     for given, models in threads:
         # Until the survey, a state has the free plan's room, and a paid plan reads far more.
-        is_new = given["stage"] in ("scoping", "surveying")
-        state = after(given, {"room": caller.room(models["strong"], probe=False)}) if is_new else given
+        is_new = given["stage"] in ("scoping", "surveying") and caller.knows_plan(models["strong"])
+        state = after(given, {"room": caller.room(models["strong"])}) if is_new else given
         for tier, work in remaining(state, small=is_embedded(models["strong"])).items():
             model = models.get(tier) or models["strong"]
             before = by_model.get(model, Work(0, 0))

@@ -133,4 +133,4 @@ def test_a_post_over_its_limit_loses_no_required_line_and_no_sentence_of_the_use
 
     post = blocks_markdown(within_limits(with_ending(state), state["brief"])["sections"][-1]["blocks"])
 
-    assert (post.endswith(line), post.count(LONG)) == (True, 2)
+    assert (post.endswith(line), post.count(LONG)) == (True, 3 if writer == "user" else 2)

@@ -68,9 +68,9 @@ class HostedModel:
         plan = self.pacer.plan() or {}
         return self._stated.lowered(total=plan.get("TPM"), prompt=plan.get("ITPM"), reply=plan.get("OTPM"))
 
-    def room(self, *, probe: bool) -> int:
+    def room(self) -> int:
         context = self._context or profile(self._model).likely_context
-        if probe and context > LEAST_PLAN and self.pacer.plan() is None:
+        if context > LEAST_PLAN and self.pacer.plan() is None:
             self.learn_plan()
         ceilings = self.ceilings()
         return int(min(context, ceilings.total, ceilings.prompt))
