@@ -1,6 +1,7 @@
 """Arithmetic behind a figure that no source states. Code works every sum out for itself."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Collection, Iterator
@@ -72,22 +73,24 @@ def _steps(offer: str, language: str) -> Iterator[tuple[str, list[Number], float
             at = number.end
         written += _signs(step[at:])
         try:
-            tree = ast.parse(_PERCENT.sub(r"(\1/100)", written), mode="eval").body
+            tree = ast.parse(_PERCENT.sub(r"(\1/100)", written).replace("^", "**"), mode="eval").body
             if operands[1:] and isinstance(tree, ast.BinOp):
                 yield written, operands, abs(_value(tree))
-        except (SyntaxError, ArithmeticError):
+        except (SyntaxError, ArithmeticError, ValueError):
             continue
 
 
 def _signs(text: str) -> str:
     bare = _UNIT.sub("", text).translate(str.maketrans("×x÷−–", "**/--"))
-    return "".join(sign for sign in bare if sign in "-+*/()%")
+    return "".join(sign for sign in bare.replace("**", "^") if sign in "-+*/^()%")
 
 
 def _value(node: ast.expr) -> float:
     match node:
         case ast.Constant(value=int() | float() as value):
             return float(value)
+        case ast.BinOp(left, ast.Pow(), right):
+            return math.pow(_value(left), _value(right))
         case ast.BinOp(left, op, right) if operation := _OPERATIONS.get(type(op).__name__):
             return float(operation(_value(left), _value(right)))
     raise SyntaxError

@@ -59,7 +59,11 @@ def _places(evidence: Mapping[str, Passage], leads: Mapping[str, str] | None) ->
         document = f"Document {name}{p.date and f' of {p.date}'}{lead and f', which opens: {lead}'}"
         trail = " > ".join(trail_of(p)[-2:])
         heading = trail and f"Under “{trail}”"
-        lines = [document if sources[1:] or leads else "", heading, p.speaker and f"{p.speaker} says:"]
+        lines = [
+            document if sources[1:] or leads or p.date else "",
+            heading,
+            p.speaker and f"{p.speaker} says:",
+        ]
         places[id_] = "\n".join(" ".join(line.split()) for line in lines if line)
     return places
 

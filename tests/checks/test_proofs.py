@@ -57,6 +57,14 @@ def test_another_way_to_write_the_same_thing_needs_no_proof(source, text):
         ("We sell in the UK.", "It sells to British customers [E1].", "British", "the UK"),
         ("Locking is its weak point.", "Locking is its Achilles' heel [E1].", "Achilles", "common"),
         ("One in four users leaves.", "Some 25% of users leave [E1].", "25%", "One in four"),
+        (
+            "Speed ratios. Photos: 0.820.",
+            "Photos are read at 0.82 times the speed [E1].",
+            "0.82",
+            "Photos: 0.820",
+        ),
+        ("Speed ratios. Photos: 0.820.", "Photos are read at 82% of the speed [E1].", "82%", "Photos: 0.820"),
+        ("It takes 10 tests.", "The 10 tests cover 1,024 commits [E1].", "1,024", "2 ** 10"),
         ("It stood for two centuries.", "It stood for 200 years [E1].", "200", "two centuries"),
         (
             "Il museo ha venticinque sale ed è aperto tutti i giorni.",
