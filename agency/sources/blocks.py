@@ -175,7 +175,10 @@ def unwrap(lines: Sequence[str], in_item: bool = False) -> list[TextBlock]:
         return [line_block(line, "paragraph") for line in lines]
     width = max(map(_columns, lines))
     is_prose = any(ends_sentence(line) or THAI.match(line) or line.endswith(":") for line in lines)
-    wrapped = width >= WRAP_COLUMNS.start and (is_prose or (in_item and lines[1][0].islower()))
+    # Notes may be in lower case too, but each stops short where it is done.
+    is_full = bool(lines[2:]) and all(_columns(line) > 0.85 * width for line in lines[:-1])
+    runs_on = (in_item and lines[1][0].islower()) or (is_full and any(". " in line for line in lines))
+    wrapped = width >= WRAP_COLUMNS.start and (is_prose or runs_on)
     groups = [[lines[0]]]
     for line in lines[1:]:
         if wrapped and _runs_on(groups[-1][-1], line, width):

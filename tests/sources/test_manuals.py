@@ -142,3 +142,13 @@ def test_long_code_is_cut_between_its_statements(tmp_path):
     passages = [passage.text for passage in document(tmp_path / "a.md", text.encode()).passages]
 
     assert passages[1:] and all(any(each in passage for passage in passages) for each in statements)
+
+
+def test_a_wrapped_paragraph_with_no_last_stop_gets_none_inside(tmp_path):
+    lines = [
+        "we hire vans by the day. Each one comes with a full tank and",
+        "a map of the county, and you may leave it at any depot when",
+        "you are done (but not at night)",
+    ]
+
+    assert said(tmp_path / "a.txt", "\n".join(lines)) == " ".join(lines) + "."
