@@ -6,7 +6,6 @@ from typing import Any
 from zipfile import ZipFile
 
 import lxml.etree
-import xlrd
 
 from agency.errors import SourceError
 
@@ -21,6 +20,8 @@ TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 
 
 def open_package(data: bytes, suffix: str) -> ZipFile:
+    import xlrd
+
     # Office wraps a protected document in the container of its old formats, which is what "xls" means here.
     if data and xlrd.inspect_format(content=data) == "xls":
         raise SourceError(f"{LOCKED} {suffix}.")
