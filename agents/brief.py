@@ -129,6 +129,11 @@ def speaks_for_the_client(form: Format) -> bool:
     return form["own_voice"] or traits(form).selling
 
 
+def language_tag(brief: Brief) -> str:
+    """With its region or script, if it has one, as in pt-BR."""
+    return brief["variety"] or brief["language"]
+
+
 def no_voice() -> Voice:
     return {"guide": "", "tone": "", "banned": [], "terms": [], "unread": []}
 

@@ -17,7 +17,7 @@ from agency.runs.snapshots import state_at
 from agency.runs.starting import job_from, start_each
 from agency.runs.views import Thread
 from agency.runs.watching import Stop, Watcher
-from agents.brief import Brief, traits
+from agents.brief import Brief, language_tag, traits
 from agents.reuse import derived, with_imported_words
 from agents.router import hand_over
 from agents.state import AgencyState, after
@@ -45,7 +45,7 @@ def repurpose(
         job = job_from(session, parent, model, detach=detach, repurposed_from=parent.id, translated_from="")
         if job.client_file and path_of(job.client_file, session.settings).is_file():
             client = load_client(job.client_file, session.settings)
-            briefs = [{**b, "required": client.required_for(b["variety"] or b["language"])} for b in briefs]
+            briefs = [{**b, "required": client.required_for(language_tag(b))} for b in briefs]
         parent = take_in_edits(session, session.own(parent.id))
         session.store.unlock(parent.id)
         state = state_at(session, parent)

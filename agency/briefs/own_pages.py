@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from agency.briefs.client_file import Client
 from agency.sources.addresses import has_secret
-from agents.brief import Brief, Link, Voice, vouched_in
+from agents.brief import Brief, Link, Voice, language_tag, vouched_in
 from agents.planner.site_pages import shortlist
 from agents.text.words import one_line
 
@@ -38,7 +38,7 @@ def with_client_as_it_is(brief: Brief, client: Client) -> Brief:
         "call_to_action": client.call_to_action,
         "facts": client.facts,
         "links": links,
-        "required": client.required_for(brief["variety"] or brief["language"]),
+        "required": client.required_for(language_tag(brief)),
     }
 
 

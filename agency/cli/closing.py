@@ -43,13 +43,10 @@ def as_turn(result: "Turn | Thread") -> "Turn":
 
 def close(thread: "Thread", view: View) -> int:
     """Sum up a run on stderr, print its result, and return the exit status."""
-    from agents.translator.orders import left_lines
-
     for warning in thread.warnings:
         if warning not in view.said:
             warn(warning)
-    is_translated = thread.status == "done" and thread.translated_from
-    if is_a_draft := is_translated and left_lines(agency.snapshot(thread.thread).state):
+    if is_a_draft := _is_part_translated(thread):
         complain(f"Thread {thread.thread} is only a draft, since some of it is not translated.")
     elif thread.status == "done":
         _say_done(thread)
@@ -65,6 +62,14 @@ def close(thread: "Thread", view: View) -> int:
     elif line := {"done": thread.path, "running": thread.thread}.get(thread.status):
         terminal.print_text(f"{line}\n")
     return 1 if is_a_draft else EXIT[thread.status]
+
+
+def _is_part_translated(thread: "Thread") -> bool:
+    if thread.status != "done" or not thread.translated_from:
+        return False
+    from agents.translator.orders import left_lines
+
+    return bool(left_lines(agency.snapshot(thread.thread).state))
 
 
 def _say_done(thread: "Thread") -> None:

@@ -9,7 +9,7 @@ from agency.render.escaping import escaped_heading
 from agency.render.report import Report, report_of
 from agency.render.syntax import one_line, plain_text
 from agency.render.wording import Wording, wording
-from agents.brief import Citations, speaks_for_the_client
+from agents.brief import Citations, language_tag, speaks_for_the_client
 from agents.excerpts import start_of
 from agents.outline import standing_warnings
 from agents.piece.markdown import without_comments
@@ -81,10 +81,11 @@ class Edition:
 
     @property
     def description(self) -> str:
+        if own := self.fields.get("description") or self.fields.get("preview"):
+            return own
         blocks = (b for b in blocks_in(self.for_readers.piece["sections"]) if b["kind"] == "paragraph")
         first = next((block["sentences"][0]["text"] for block in blocks if "within" not in block), "")
-        own = self.fields.get("description") or self.fields.get("preview")
-        return own or plain_text(start_of(first, DESCRIPTION_WORDS))
+        return plain_text(start_of(first, DESCRIPTION_WORDS))
 
     @property
     def keeps_lines(self) -> bool:
@@ -101,7 +102,7 @@ def edition_of(
     return Edition(
         piece={**piece, "title": {**piece["title"], "text": piece["title"]["text"] or brief["topic"]}},
         passages={id_: passages[id_] for id_ in cited(piece) if id_ in passages},
-        language=brief["variety"] or brief["language"] or "en",
+        language=language_tag(brief) or "en",
         citations=brief["citations"],
         format=form["name"],
         own_voice=speaks_for_the_client(form),

@@ -10,6 +10,7 @@ from agency.runs.session import Session
 from agency.runs.snapshots import state_at
 from agency.sources.index.searching import Index
 from agency.store.threads import Record
+from agents.brief import language_tag
 from agents.piece.markdown import piece_markdown
 from agents.piece.walk import cited, walk
 from agents.router import hand_over
@@ -27,10 +28,6 @@ def original_for(session: Session, record: Record, tag: str) -> Original:
     return Original(state, kept_passages(session.store, record.id), terms, required)
 
 
-def _tag(state: AgencyState) -> str:
-    return state["brief"]["variety"] or state["brief"]["language"]
-
-
 def changes_in(session: Session, record: Record, parent: Record) -> list[StaleSentence]:
     """What a refresh would change in a translation. Raises InputError if its original cannot be read."""
     if parent.status != "done":
@@ -39,7 +36,7 @@ def changes_in(session: Session, record: Record, parent: Record) -> list[StaleSe
             f"Carry it on first: agency resume --thread {parent.id}"
         )
     state, source = state_at(session, record), f"thread {parent.id}"
-    original = original_for(session, parent, _tag(state))
+    original = original_for(session, parent, language_tag(state["brief"]))
     then, now = state["translation"]["original"], original.piece
     own, old, new = ({each.sentence["id"]: each for each in walk(p)} for p in (state["piece"], then, now))
 
@@ -69,7 +66,10 @@ def changes_in(session: Session, record: Record, parent: Record) -> list[StaleSe
 
 def following(session: Session, thread: str, parent: Record, index: Index, state: AgencyState) -> Update:
     """The update that sets a translation to work on what its original has changed."""
-    original, documents = original_for(session, parent, _tag(state)), session.store.ledger.documents
+    original, documents = (
+        original_for(session, parent, language_tag(state["brief"])),
+        session.store.ledger.documents,
+    )
     library = ThreadLibrary(session.store, thread, session.settings, index, session.watcher, session.stop)
     # A revision of the translation may have given the same ids to other passages.
     theirs = [id_ for id_ in cited(original.piece) if id_ in original.passages]
