@@ -15,6 +15,7 @@ from agency.settings import Settings
 
 if TYPE_CHECKING:
     from agency import Difference, Response, Thread, Turn
+    from agents.piece.types import Cut
 
 T = TypeVar("T")
 
@@ -87,8 +88,12 @@ def _say_done(thread: "Thread") -> None:
 def _say_cuts(id_: str) -> None:
     """Those since it was last finished. The user has read that text, so each of them is named."""
     ends = [step.step for step in agency.history(id_) if step.agent == "notify_user"][-2:-1]
-    told = sum(len(agency.snapshot(id_, step).state["piece"]["cuts"]) for step in ends)
-    cuts = [cut for cut in agency.snapshot(id_).state["piece"]["cuts"][told:] if cut["by"] == "model"]
+
+    def cuts_at(step: int | None) -> list["Cut"]:
+        """Only the model's are sure to stay in the list. The user can put theirs back."""
+        return [cut for cut in agency.snapshot(id_, step).state["piece"]["cuts"] if cut["by"] == "model"]
+
+    cuts = cuts_at(None)[len(cuts_at(ends[0])) if ends else 0 :]
     for cut in cuts if ends else cuts[:CUTS_SHOWN]:
         say(f"  Cut “{shortened(cut['text'])}” ({shortened(cut['reason'].rstrip('.'))})")
     if len(cuts) > CUTS_SHOWN and not ends:

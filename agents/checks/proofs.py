@@ -82,10 +82,13 @@ def _is_same(query: Query, words: str, record: PassageRecord) -> bool:
     values = [
         o.value
         for o in theirs
-        if is_any_kind or o.kind == figure.kind or (o.kind == "plain" and (o.digits > 2 or o.value % 1))
+        if is_any_kind or o.kind == figure.kind or (o.kind == "plain" and o.digits > 2)
     ]
+    ratios = [o.value for o in theirs if o.kind == "plain" and o.value % 1 and not o.currency]
+    if figure.kind == "multiple":
+        values += ratios
     if figure.kind == "percent":
-        values += [100 * o.value for o in theirs if o.kind == "plain" and o.value < 1 and not o.currency]
+        values += [100 * ratio for ratio in ratios if ratio < 1]
     # "One in four" is 25%, and the other way round.
     if figure.kind == "percent" and len(theirs) == 2 and theirs[0].value < theirs[1].value:
         values.append(100 * theirs[0].value / theirs[1].value)

@@ -280,3 +280,11 @@ def test_code_must_parse_where_a_parser_is_at_hand(code, is_sound):
     verdict = Hearing("Some words.", f"```{code}\n```").verdict
 
     assert verdict.get("fault") == (None if is_sound else "syntax")
+
+
+def test_a_bare_decimal_proves_no_percentage_with_the_same_digits():
+    hearing = Hearing(
+        "A batch takes 2.5 hours.", "Waste fell by 2.5% [E1].", proofs=offered("2.5%", "2.5 hours")
+    )
+
+    assert not hearing.stays

@@ -569,3 +569,20 @@ def test_a_refresh_names_each_of_its_own_cuts_and_no_earlier_one(cli, shop):
     said = cli("refresh", "--thread", 1).err
 
     assert ("Cut “| Pro | $29 |”" in said, "7,777" in said) == (True, False)
+
+
+def test_a_new_cut_is_named_although_the_user_has_put_their_own_back(cli, shop):
+    shop.write(PIECE)
+    path = Path(agency.show(1).path)
+    whole = path.read_text("utf-8")
+    edit(path, "Phone support is there on weekdays.", "")
+    agency.revise(1)
+    assert [cut["by"] for cut in agency.snapshot(1).state["piece"]["cuts"]] == ["user"]
+    path.write_text(whole, "utf-8")
+    edit(shop.prices, "$29", "$35")
+    shop.provider.scripts |= {"Recheck": {"problems": []}, "Mends": {"fixes": []}}
+
+    said = cli("refresh", "--thread", 1).err
+
+    cuts = [cut["text"] for cut in agency.snapshot(1).state["piece"]["cuts"] if cut["by"] == "model"]
+    assert cuts and all(f"  Cut “{text}”" in said for text in cuts)
